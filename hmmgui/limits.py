@@ -1,0 +1,27 @@
+"""The largest inputs that are accepted. docs/limits.md explains them."""
+
+from hmmgui.errors import InputError
+from hmmgui.i18n import N_, _
+
+
+class Limit:
+    def __init__(self, most: int, counted: str) -> None:
+        self.most = most
+        self.counted = counted
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise InputError(
+                _("Too many {things}: {count:,}, and the limit is {most:,}.").format(
+                    things=_(self.counted), count=count, most=self.most
+                )
+            )
+
+
+STATES = Limit(2_000, N_("states"))
+SYMBOLS = Limit(500_000, N_("symbols"))
+OBSERVATIONS = Limit(50_000_000, N_("observations"))
+SEQUENCES = Limit(1_000_000, N_("sequences"))
+EMISSION_CELLS = Limit(100_000_000, N_("emission probabilities (states × symbols)"))
+TRELLIS_CELLS = Limit(200_000_000, N_("trellis cells (states × observations)"))
+FILE_BYTES = Limit(1_000_000_000, N_("bytes in the file"))
