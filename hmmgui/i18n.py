@@ -27,6 +27,11 @@ def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue.ngettext(singular, plural, count)
 
 
+def example_text(text: str) -> str:
+    """A name or sentence of a shipped scenario; these have a context of their own in the catalogue."""
+    return _catalogue.pgettext("example", text)
+
+
 def N_(text: str) -> str:
     """Mark a constant for extraction; it goes through `_` when shown."""
     return text

@@ -1,0 +1,1 @@
+"""Figures painted by Qt, for the screen and for files alike."""

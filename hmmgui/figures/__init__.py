@@ -1,0 +1,1 @@
+"""The geometry of every figure, with no toolkit in it."""

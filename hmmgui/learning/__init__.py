@@ -1,0 +1,1 @@
+"""Models from data: searching, counting, diagnosing and evaluating."""

@@ -1,0 +1,94 @@
+"""Numbers as people type them and as we show them."""
+
+import math
+import re
+import unicodedata
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+
+_DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = re.compile(rf"([-+]?{_DECIMAL})\s*(?:/\s*({_DECIMAL})|(%))?", re.ASCII)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_PLAIN_SIGNS = str.maketrans("−⁄。", "-/.")
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LONGEST = 400
+
+
+def plain_digits(text: str) -> str:
+    """Full-width digits, ½ and the like in ASCII. NFKC would turn 10² into 102, so powers stay as they are."""
+    folded = (
+        c if unicodedata.name(c, "").startswith("SUPERSCRIPT") else unicodedata.normalize("NFKC", c) for c in text
+    )
+    return "".join(folded).translate(_PLAIN_SIGNS).strip()
+
+
+def parse_number(text: str) -> float:
+    """Read 0.25, .25, 0,25, 1/4, 25% or 2.5e-1."""
+    match = _NUMBER.fullmatch(plain_digits(text)) if len(text) <= _LONGEST else None
+    if not match or re.search(r"\d[¼-¾⅐-⅞]", text):
+        raise InputError(_("“{text}” is not a number. Write it like 0.25, 1/4 or 25%.").format(text=shorten(text)))
+    top, bottom, percent = match.groups()
+    if _THOUSANDS.fullmatch(top):
+        raise InputError(
+            _("“{text}” could be {decimal} or {whole}. Write it one of those ways.").format(
+                text=text, decimal=top.replace(",", "."), whole=top.replace(",", "")
+            )
+        )
+    numerator = float(top.replace(",", "."))
+    denominator = float(bottom.replace(",", ".")) if bottom else 1.0
+    if denominator == 0:
+        raise InputError(_("“{text}” divides by zero.").format(text=shorten(text)))
+    # In decimal, so that 7% is exactly the float 0.07.
+    value = float(Decimal(repr(numerator)) / 100) if percent else numerator / denominator
+    if not math.isfinite(value) or (value == 0 and re.match(r"[^eE]*[1-9]", top)):
+        raise InputError(_("“{text}” is too large or too small to compute with.").format(text=shorten(text)))
+    return value + 0.0
+
+
+def exact_text(value: float) -> str:
+    """The shortest text that reads back as this very float."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def format_number(value: float, digits: int = 4) -> str:
+    """To so many significant digits, halves rounded up as on paper; whole digits are never dropped."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if math.isnan(value):
+        return "?"
+    # Twelve digits first: 0.074649999999999 is 0.07465 with rounding noise.
+    return _format_decimal(Decimal(f"{value:.{max(12, digits)}g}"), digits)
+
+
+def format_exp(log_value: float, digits: int = 4) -> str:
+    """e to the power given, written out even where no float can hold it: 3.1 × 10⁻⁴⁵⁶."""
+    if abs(log_value) < 700 or not math.isfinite(log_value):
+        return format_number(math.exp(log_value), digits)
+    exponent, fraction = divmod(log_value / math.log(10), 1)
+    known_digits = 15 - len(str(int(abs(exponent))))
+    if known_digits < 1:
+        return f"exp({format_number(log_value, digits)})"
+    mantissa = format_number(10**fraction, min(digits, known_digits))
+    return _scientific("1", int(exponent) + 1) if mantissa == "10" else _scientific(mantissa, int(exponent))
+
+
+def _format_decimal(value: Decimal, digits: int) -> str:
+    if not value:
+        return "0"
+    if 0 <= value.adjusted() < 12:
+        digits = max(digits, value.adjusted() + 1)
+    rounded = value.normalize(Context(prec=digits, rounding=ROUND_HALF_UP))
+    exponent = rounded.adjusted()
+    text = f"{rounded:f}" if -5 < exponent < 12 else _scientific(f"{rounded.scaleb(-exponent):f}", exponent)
+    return text.replace("-", "−")
+
+
+def _scientific(mantissa: str, exponent: int) -> str:
+    return f"{mantissa} × 10{str(exponent).translate(_SUPERSCRIPT)}"
+
+
+def shorten(text: str, most: int = 60) -> str:
+    """For quoting input in a message."""
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,7 @@
+"""The document: a model with names, as it was typed, and its sequences; its edits; its JSON."""
+
+from hmmgui.scenario.document import Scenario, Stop
+from hmmgui.scenario.grid import Cell, Grid
+from hmmgui.scenario.series import Series
+
+__all__ = ["Cell", "Grid", "Scenario", "Series", "Stop"]

@@ -1,0 +1,73 @@
+"""A table of parameters that remembers how its numbers were typed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hmmgui.numerals import exact_text, format_number, parse_number, plain_digits
+
+TableName = Literal["start", "transition", "end", "emission"]
+Index = tuple[int, int]
+
+
+class Cell(NamedTuple):
+    """The address of one parameter. Every table has one row a state; start and end have a single column."""
+
+    table: TableName
+    row: int
+    column: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    values: NDArray[np.float64]
+    typed: Mapping[Index, str] = field(default_factory=dict)  # Fractions and percentages only.
+    locked: frozenset[Index] = frozenset()
+
+    def __post_init__(self) -> None:
+        self.values.flags.writeable = False
+
+    @classmethod
+    def of(cls, values: ArrayLike) -> "Grid":
+        """A copy of a matrix, or of a vector as one column."""
+        array = np.array(values, dtype=np.float64)
+        return cls(array[:, None] if array.ndim == 1 else array)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Grid)
+            and (self.typed, self.locked) == (other.typed, other.locked)
+            and np.array_equal(self.values, other.values)
+        )
+
+    @cached_property
+    def row_sums(self) -> NDArray[np.float64]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(self.values.sum(axis=1))
+
+    def text(self, row: int, column: int) -> str:
+        """In full, for editing."""
+        return self.typed.get((row, column)) or exact_text(self.values[row, column])
+
+    def label(self, row: int, column: int, digits: int = 4) -> str:
+        """For showing."""
+        return self.typed.get((row, column)) or format_number(self.values[row, column], digits)
+
+    def with_entries(self, entries: Mapping[Index, float | str]) -> "Grid":
+        """Text is parsed, and kept where it is a fraction or a percentage."""
+        values, typed = self.values.copy(), dict(self.typed)
+        for index, entry in entries.items():
+            typed.pop(index, None)
+            values[index] = parse_number(entry) if isinstance(entry, str) else entry
+            if isinstance(entry, str) and (spelling := kept_spelling(entry)):
+                typed[index] = spelling
+        return replace(self, values=values, typed=typed)
+
+
+def kept_spelling(text: str) -> str | None:
+    spelling = "".join(plain_digits(text).split())
+    return spelling if "/" in spelling or "%" in spelling else None

@@ -1,0 +1,107 @@
+"""One sequence of observations, and the step between names and the indices that the core takes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.core import MISSING
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.numerals import shorten
+from hmmgui.scenario.words import stand_ins
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Observations are indices into the scenario's alphabet (MISSING for none), or numbers (NaN for none)."""
+
+    observations: NDArray[Any]
+    name: str = ""
+    states: NDArray[Any] | None = None  # The true ones, as indices; MISSING where unknown.
+    times: NDArray[Any] | None = None  # Numbers or text: the data's own time axis.
+    words: NDArray[Any] | None = None  # As written, where an open vocabulary's stand-ins replace some.
+
+    def __post_init__(self) -> None:
+        for array in (self.observations, self.states, self.times, self.words):
+            if array is not None:
+                array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.observations)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.observations, dtype=dtype, copy=copy)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Series)
+            and all(_same(getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
+        )
+
+
+def _same(left: object, right: object) -> bool:
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        return np.array_equal(left, right, equal_nan=left.dtype.kind == right.dtype.kind == "f")
+    return type(left) is type(right) and left == right
+
+
+class UnknownName(InputError):
+    def __init__(self, name: str, time: int, known: Sequence[str]) -> None:
+        super().__init__(
+            _("“{name}” at position {position} is not one of: {known}.").format(
+                name=shorten(name), position=time + 1, known=shorten(", ".join(known[:50]), 120)
+            )
+        )
+        self.name = name
+        self.time = time
+
+
+class Alphabet:
+    """Finds names: exactly; else in another letter case or spacing, where only one name fits."""
+
+    def __init__(self, names: Sequence[str], open_vocabulary: bool = False) -> None:
+        self.names = names
+        self.open_vocabulary = open_vocabulary
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def _loose(self) -> dict[str, int | None]:
+        found: dict[str, int | None] = {}
+        for index, name in enumerate(self.names):
+            key = _loosely(name)
+            found[key] = None if key in found else index
+        return found
+
+    def find(self, name: str) -> int | None:
+        if name in self._exact:
+            return self._exact[name]
+        if self.open_vocabulary:
+            return next((self._exact[symbol] for symbol in stand_ins(name) if symbol in self._exact), None)
+        return self._loose.get(_loosely(name))
+
+    def encode(self, names: Iterable[str | None]) -> NDArray[np.int32]:
+        names = list(names)
+        codes = {name: MISSING if name is None else self.find(name) for name in dict.fromkeys(names)}
+        for name, code in codes.items():
+            if code is None:
+                raise UnknownName(str(name), names.index(name), self.names)
+        return np.fromiter(map(codes.__getitem__, names), np.int32, len(names))
+
+    def decode(self, indices: NDArray[Any]) -> list[str | None]:
+        names: list[str | None] = self._with_missing[indices].tolist()
+        return names
+
+    @cached_property
+    def _with_missing(self) -> NDArray[Any]:
+        return np.array([*self.names, None], dtype=object)  # MISSING is −1: the last.
+
+
+def _loosely(name: str) -> str:
+    return " ".join(name.casefold().split())

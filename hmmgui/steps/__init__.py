@@ -1,0 +1,1 @@
+"""Each algorithm as a list of explained steps."""
