@@ -1,1 +1,18 @@
-"""Readers of data files and of other tools' models."""
+"""Real data: readers for tables, text, FASTA and tagged corpora, and the step from data to a model's sequences."""
+
+from hmmgui.data.attaching import attach, foreign_states, true_states
+from hmmgui.data.dataset import Dataset
+from hmmgui.data.families import as_family, suggest_family
+from hmmgui.data.options import ReadOptions
+from hmmgui.data.reading import read_dataset
+
+__all__ = [
+    "Dataset",
+    "ReadOptions",
+    "as_family",
+    "attach",
+    "foreign_states",
+    "read_dataset",
+    "suggest_family",
+    "true_states",
+]

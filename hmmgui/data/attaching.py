@@ -1,0 +1,89 @@
+"""Putting a data set to a model, name by name."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.core import MISSING
+from hmmgui.data.dataset import Dataset, renumbered, split
+from hmmgui.data.families import as_family, place_of
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.numerals import parse_number, shorten
+from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.series import Alphabet
+
+_UNKNOWN = -2
+
+
+def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
+    """The scenario with the data set's sequences in place of its own.
+
+    A true state that the model lacks is left unknown; `true_states` keeps it, for judging a decoding.
+    """
+    dataset = as_family(dataset, scenario.family)
+    lengths = [len(series) for series in dataset.sequences]
+    pooled = dataset.pooled()
+    words: Sequence[NDArray[Any] | None] = [None] * len(lengths)
+    if dataset.symbols is not None:
+        if scenario.open_vocabulary:
+            words = split(np.array([*dataset.symbols, None], dtype=object)[pooled], lengths)
+        pooled = _as_model_symbols(scenario.alphabet, dataset, pooled)
+    known = np.maximum(_matched(scenario.state_alphabet, dataset.states), MISSING)
+    sequences = tuple(
+        Series(part, series.name, _renamed(series, known) if (known != MISSING).any() else None, series.times, written)
+        for series, part, written in zip(dataset.sequences, split(pooled, lengths), words, strict=True)
+    )
+    return replace(scenario, sequences=sequences)
+
+
+def true_states(scenario: Scenario, dataset: Dataset) -> tuple[tuple[str, ...], list[NDArray[np.int32] | None]]:
+    """The model's states followed by those that only the data has, and each sequence's true states as indices of them."""
+    codes = _matched(scenario.state_alphabet, dataset.states)
+    foreign = np.flatnonzero(codes == _UNKNOWN)
+    codes[foreign] = len(scenario.states) + np.arange(len(foreign))
+    names = scenario.states + tuple(dataset.states[index] for index in foreign)
+    return names, [_renamed(series, codes) for series in dataset.sequences]
+
+
+def foreign_states(scenario: Scenario, dataset: Dataset) -> tuple[str, ...]:
+    """The data's true states that the model does not have."""
+    return true_states(scenario, replace(dataset, sequences=()))[0][len(scenario.states) :]
+
+
+def _renamed(series: Series, codes: NDArray[Any]) -> NDArray[np.int32] | None:
+    return None if series.states is None else renumbered(series.states, codes)
+
+
+def _as_model_symbols(alphabet: Alphabet, dataset: Dataset, pooled: NDArray[Any]) -> NDArray[np.int32]:
+    symbols = dataset.symbols or ()
+    codes = renumbered(pooled, _matched(alphabet, symbols))
+    if len(codes) and codes.min() == _UNKNOWN:
+        first = int(codes.argmin())
+        with naming(place_of(dataset, first)):
+            known = shorten(", ".join(alphabet.names[:50]), 120)
+            text = _("“{name}” is not one of the model's symbols: {known}.")
+            raise InputError(text.format(name=shorten(symbols[pooled[first]]), known=known))
+    return codes
+
+
+def _matched(alphabet: Alphabet, names: Sequence[str]) -> NDArray[np.int32]:
+    """By name; else by value, as a spreadsheet turns 01 into 1."""
+    codes = [alphabet.find(name) for name in names]
+    if None in codes:
+        by_value: dict[float | None, int | None] = {}
+        for index, value in enumerate(map(_value, alphabet.names)):
+            by_value[value] = None if value is None or value in by_value else index
+        codes = [by_value.get(_value(name)) if code is None else code for name, code in zip(names, codes, strict=True)]
+    return np.array([_UNKNOWN if code is None else code for code in codes], dtype=np.int32)
+
+
+def _value(name: str) -> float | None:
+    with suppress(InputError):
+        return parse_number(name) if name[-1:].isdigit() else None
+    return None
