@@ -1,11 +1,48 @@
 """How the reader wants numbers and symbols written."""
 
+import math
 from dataclasses import dataclass
+
+from hmmgui.i18n import N_
+from hmmgui.numerals import format_exp, format_number
+
+NUMBER_MODES = {
+    "probability": N_("probability"),
+    "scaled": N_("scaled"),
+    "ln": "ln",
+    "log2": "log₂",
+    "log10": "log₁₀",
+}
+_LOG_OF_BASE = {"ln": 1.0, "log2": math.log(2), "log10": math.log(10)}
+_ROUNDING_NOISE = 1e-14
 
 
 @dataclass(frozen=True)
 class Notation:
-    numbers: str = "probability"
+    numbers: str = "probability"  # A key of NUMBER_MODES.
     digits: int = 4
-    book: str = "rabiner"
+    book: str = "rabiner"  # A key of books.BOOKS.
     first_time: int = 1
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.numbers in _LOG_OF_BASE
+
+    def text(self, log: float, digits: int | None = None) -> str:
+        """A probability, given by its natural log, in this number mode."""
+        if self.logarithmic:
+            return format_number(self.logarithm(log), digits or self.digits)
+        return format_exp(log, digits or self.digits)
+
+    def entry(self, log: float) -> float | str:
+        """The same for a table: a number wherever a float can hold it."""
+        if self.logarithmic:
+            return self.logarithm(log) if log > -math.inf else "−∞"
+        return math.exp(log) if abs(log) < 700 or log == -math.inf else format_exp(log, self.digits)
+
+    def logarithm(self, log: float) -> float:
+        return 0.0 if abs(log) < _ROUNDING_NOISE else float(log) / _LOG_OF_BASE[self.numbers]
+
+
+def ln(value: float) -> float:
+    return math.log(value) if value > 0 else -math.inf

@@ -1,0 +1,136 @@
+"""A formula as a tree. Its leaves are pieces of text that know which parameter or trellis cell they stand for.
+
+Symbols come from `symbolic`; numbers, and arithmetic that follows the reader's number mode, from `writer.Writer`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from hmmgui.scenario import Cell
+
+Script = Literal["", "sub", "sup"]
+_MARKUP = re.compile(r"([_^])\{([^{}]*)\}")
+_PLACEHOLDER = re.compile(r"\$([A-Za-z]+)")
+
+
+class Place(NamedTuple):
+    """A cell of the trellis, counted from 0. The layer names another table than the one being filled."""
+
+    time: int
+    state: int
+    layer: str = ""
+
+
+class Binding(IntEnum):
+    """How tightly a formula holds together, which decides where brackets are needed."""
+
+    SIGNED = 0
+    SUM = 1
+    PRODUCT = 2
+    ATOM = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A leaf: plain text, never markup."""
+
+    text: str
+    script: Script = ""
+    bold: bool = False
+    accent: bool = False
+    state: int | None = None  # Written in this state's colour, unless accented.
+    source: Cell | Place | None = None
+    tip: str = ""  # What the number is, with its full value.
+    binding: Binding = Binding.ATOM
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Parts written one after another, operators and brackets among them."""
+
+    parts: tuple["Formula", ...]
+    binding: Binding = Binding.ATOM
+
+
+Formula = Span | Group
+
+
+def spans(formula: Formula) -> Iterator[Span]:
+    if isinstance(formula, Span):
+        yield formula
+    else:
+        for part in formula.parts:
+            yield from spans(part)
+
+
+def symbolic(template: str, **values: "str | int | Formula") -> Formula:
+    """`symbolic("α_{$t}($name)", t=3, name=state)`. The template may have _{sub} and ^{sup}; values stay literal."""
+    pieces = _MARKUP.split(template)
+    parts = list(_filled(pieces[0], "", values))
+    for mark, raised, following in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        parts += _filled(raised, "sub" if mark == "_" else "sup", values)
+        parts += _filled(following, "", values)
+    return Group(tuple(parts))
+
+
+def _filled(text: str, script: Script, values: dict[str, str | int | Formula]) -> Iterator[Formula]:
+    for index, piece in enumerate(_PLACEHOLDER.split(text)):
+        value = values[piece] if index % 2 else piece
+        if isinstance(value, Span | Group):
+            yield mapped(value, lambda span: replace(span, script=script)) if script else value
+        elif value != "":
+            yield Span(str(value), script)
+
+
+def mapped(formula: Formula, change: Callable[[Span], Span]) -> Formula:
+    if isinstance(formula, Span):
+        return change(formula)
+    return Group(tuple(mapped(part, change) for part in formula.parts), formula.binding)
+
+
+def bold(formula: Formula) -> Formula:
+    return mapped(formula, lambda span: replace(span, bold=True))
+
+
+def joined(separator: str, items: Iterable[Formula], binding: Binding = Binding.SUM) -> Formula:
+    parts = [part for item in items for part in (Span(separator), item)][1:]
+    return parts[0] if len(parts) == 1 else Group(tuple(parts), binding)
+
+
+def enclosed(opening: str, formula: Formula, closing: str) -> Formula:
+    return Group((Span(opening), formula, Span(closing)))
+
+
+def plus(*terms: Formula) -> Formula:
+    return joined(" + ", [terms[0], *(_held(term, Binding.SUM) for term in terms[1:])]) if terms else Span("0")
+
+
+def minus(left: Formula, right: Formula) -> Formula:
+    return joined(" − ", [left, _held(right, Binding.PRODUCT)])
+
+
+def times(*factors: Formula, sign: str = " × ") -> Formula:
+    if len(factors) < 2:
+        return factors[0] if factors else Span("1")
+    return joined(sign, [_held(factor, Binding.PRODUCT) for factor in factors], Binding.PRODUCT)
+
+
+def over(top: Formula, bottom: Formula) -> Formula:
+    return joined(" / ", [_held(top, Binding.PRODUCT), _held(bottom, Binding.ATOM)], Binding.PRODUCT)
+
+
+def squared(base: Formula) -> Formula:
+    return Group((_held(base, Binding.ATOM), Span("2", "sup")))
+
+
+def largest(*candidates: Formula) -> Formula:
+    return enclosed("max [ ", joined(",  ", candidates), " ]")
+
+
+def _held(formula: Formula, least: Binding) -> Formula:
+    if formula.binding >= least:
+        return formula
+    return enclosed("(", formula, ")") if isinstance(formula, Span) else enclosed("( ", formula, " )")

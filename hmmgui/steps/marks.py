@@ -1,0 +1,34 @@
+"""What a step shows on the trellis."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from hmmgui.steps.formula import Place
+
+
+class Arrow(NamedTuple):
+    """From `origin` at `time` to `target` one step later."""
+
+    time: int
+    origin: int
+    target: int
+    kind: Literal["used", "rival", "dead"] = "used"
+    label: str = ""
+    result: str = ""  # Follows the label after an equals sign, where there is room.
+
+
+@dataclass(frozen=True)
+class Marks:
+    time: int | None = None  # The column to keep in view; its observation is lit.
+    cell: Place | None = None  # The cell being worked out.
+    lit: frozenset[Place] = frozenset()  # Cells that the formula reads.
+    dead: frozenset[Place] = frozenset()  # Cells at which paths die.
+    arrows: tuple[Arrow, ...] = ()
+    hidden: bool = False  # The cell shows a question mark, and no backpointer.
+
+    def concealed(self, chooses: bool) -> "Marks":
+        """Where the answer is a choice of state, the cell itself would give it away."""
+        if chooses:
+            return Marks(self.time, hidden=True)
+        arrows = tuple(arrow._replace(kind="rival", result="") for arrow in self.arrows)
+        return replace(self, arrows=arrows, dead=frozenset(), hidden=True)

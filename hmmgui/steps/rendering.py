@@ -1,0 +1,106 @@
+"""A step as plain text, and as HTML that both Qt's rich text and a browser show alike."""
+
+import unicodedata
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+from typing import Protocol
+
+from hmmgui.steps.formula import Formula, Span, spans
+from hmmgui.steps.step import Line, Step
+
+_SCRIPTS = {
+    "sub": dict(zip("0123456789+−-=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
+    "sup": dict(zip("0123456789+−-=()inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁱⁿᵀ", strict=True)),
+}
+_SERIF = "Cambria, 'STIX Two Text', 'DejaVu Serif', 'Noto Serif', 'Noto Sans CJK SC', serif"
+
+
+class Colours(Protocol):
+    """A figures.palette.Palette is one."""
+
+    @property
+    def ink(self) -> str: ...
+    @property
+    def muted(self) -> str: ...
+    @property
+    def accent(self) -> str: ...
+    def state(self, index: int) -> str: ...
+
+
+def formula_text(formula: Formula) -> str:
+    """With Unicode's subscripts where it has them all, else as x_{ab}."""
+    pieces = []
+    for script, run in groupby(spans(formula), lambda span: span.script):
+        text = "".join(span.text for span in run)
+        if script and set(text) <= _SCRIPTS[script].keys():
+            text = "".join(_SCRIPTS[script][character] for character in text)
+        elif script:
+            text = ("_" if script == "sub" else "^") + (text if len(text) == 1 else f"{{{text}}}")
+        pieces.append(text)
+    return "".join(pieces)
+
+
+def step_text(step: Step) -> str:
+    """The formula and the sentence, without the title."""
+    rows, indent = [], ""
+    for line in step.lines:
+        left = indent if line.left is None else formula_text(line.left)
+        indent = " " * sum(map(_columns, left))
+        rows.append(f"{left} {formula_text(line.right)}".rstrip())
+    return "\n".join([*rows, step.sentence]).strip("\n")
+
+
+def _columns(character: str) -> int:
+    return 0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = None) -> str:
+    """Given `links`, each number becomes a link to `#n`, and its span is appended there as item n."""
+    return "".join(_span_html(span, colours, links) for span in spans(formula))
+
+
+def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] | None = None) -> str:
+    """Title, formula and sentence as a fragment with inline styles; `size` is that of the sentence, in pixels."""
+    gap = round(size * 0.3)
+    title = f'<p style="margin:0 0 {gap}px 0; font-size:{round(size * 1.1)}px; font-weight:bold; color:{colours.ink}">'
+    prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
+    return "".join(
+        [
+            f"{title}{escape(step.title)}</p>",
+            _lines_html(step.lines, colours, size, links),
+            *(f"{prose}{escape(paragraph)}</p>" for paragraph in step.sentence.splitlines()),
+        ]
+    )
+
+
+def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: list[Span] | None) -> str:
+    cell = f"padding:{round(size * 0.25)}px 0; vertical-align:baseline; border:none;"
+    font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
+    rows = []
+    for line in lines:
+        left = "" if line.left is None else formula_html(line.left, colours, links)
+        right = formula_html(line.right, colours, links)
+        if line.sides:
+            rows.append(
+                f'<tr><td align="right" style="{cell} white-space:nowrap">{left}&nbsp;</td>'
+                f'<td align="left" style="{cell}">{right}</td></tr>'
+            )
+        else:
+            rows.append(f'<tr><td colspan="2" align="left" style="{cell}">{left}{right}</td></tr>')
+    return f'<table cellspacing="0" style="{font}">{"".join(rows)}</table>' if rows else ""
+
+
+def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
+    # A number such as 3.1 × 10⁻⁴⁵⁶ must not break across lines, and a wide gap must not collapse.
+    text = escape(span.text).replace(" ", "&nbsp;") if span.tip else escape(span.text).replace("  ", "&nbsp; ")
+    if span.script:
+        text = f"<{span.script}>{text}</{span.script}>"
+    colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)
+    style = f"color:{colour}; font-weight:{'bold' if span.bold else 'normal'}"
+    if links is not None and (span.tip or span.source):
+        links.append(span)
+        return f'<a href="#{len(links) - 1}" style="{style}; text-decoration:none">{text}</a>'
+    if span.tip:
+        return f'<span style="{style}" title="{escape(span.tip)}">{text}</span>'
+    return f'<span style="{style}">{text}</span>' if span.bold or colour != colours.ink else text

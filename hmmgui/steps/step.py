@@ -1,0 +1,71 @@
+"""One explained step, as data. The window, `hmmgui explain`, practice and the exports all render this."""
+
+from dataclasses import dataclass, field, replace
+
+from hmmgui.steps.formula import Formula, Group, Span, joined, mapped
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Marks
+
+
+@dataclass(frozen=True)
+class Line:
+    """`left = side = side …`, aligned with its neighbours at the first equals sign.
+
+    With no left it continues the line above; with no sides it is `left` alone, unaligned.
+    """
+
+    left: Formula | None
+    sides: tuple[Formula, ...] = ()
+    note: Formula | None = None  # Set apart at the end of the line.
+
+    @property
+    def right(self) -> Formula:
+        """Everything from the first equals sign on."""
+        parts = [Span("= "), joined(" = ", self.sides)] if self.sides else []
+        return Group((*parts, Span("      "), self.note) if self.note else tuple(parts))
+
+
+def equation(left: Formula | None, *sides: Formula, note: Formula | None = None) -> Line:
+    return Line(left, sides, note)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a step works out, for checking a student's attempt."""
+
+    log: float | None = None  # The natural log of the value, whatever the number mode shows.
+    text: str = ""  # The value as it is shown.
+    states: tuple[int, ...] = ()  # The backpointer, or the state chosen; more than one if they tie.
+
+
+@dataclass(frozen=True)
+class Step:
+    """`Step(title, sentence)` is enough. Title, sentence and phase are translated plain text.
+
+    By custom the first line is the general formula, the second has its numbers put in, and the rest give the result.
+    """
+
+    title: str
+    sentence: str = ""  # A newline starts another paragraph.
+    lines: tuple[Line, ...] = ()
+    phase: str = ""  # A word or two for the transport, such as "recursion".
+    highlight: Highlight = field(default_factory=Highlight)
+    marks: Marks = field(default_factory=Marks)
+    answer: Answer | None = None
+
+    def concealed(self, lines: int = 1) -> "Step":
+        """For practice: only so many lines, and nothing that gives the answer away in panel, graph or trellis."""
+
+        def even(formula: Formula) -> Formula:
+            return mapped(formula, lambda span: replace(span, bold=False, accent=False))
+
+        kept = tuple(Line(line.left, tuple(map(even, line.sides[:1]))) for line in self.lines[:-1][:lines])
+        touched = self.highlight.parameters | self.highlight.rivals
+        chooses = self.answer is not None and self.answer.log is None
+        return replace(
+            self,
+            sentence="",
+            lines=(*kept, equation(None, Span("?", bold=True))),
+            highlight=Highlight() if chooses else Highlight(touched, states=self.highlight.states),
+            marks=self.marks.concealed(chooses),
+        )
