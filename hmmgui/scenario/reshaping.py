@@ -1,0 +1,93 @@
+"""Grids with other rows and columns. Spellings and locks move with their numbers."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.scenario.grid import Grid, Index
+
+NEW = -1  # In place of a former index: a row or column of zeros.
+_MOST_SPELLED = 100
+
+
+def picked(grid: Grid, rows: Sequence[int], columns: Sequence[int] | None = None) -> Grid:
+    height, width = grid.values.shape
+    columns = range(width) if columns is None else columns
+    if (list(rows), list(columns)) == (list(range(height)), list(range(width))):
+        return grid
+    new_row, new_column = ({old: new for new, old in enumerate(order)} for order in (rows, columns))
+    moved = {
+        (i, j): (new_row[i], new_column[j]) for i, j in (*grid.typed, *grid.locked) if i in new_row and j in new_column
+    }
+    return Grid(
+        np.pad(grid.values, (0, 1)).take(np.array(rows, int), 0).take(np.array(columns, int), 1),
+        {moved[index]: text for index, text in grid.typed.items() if index in moved},
+        frozenset(moved[index] for index in grid.locked if index in moved),
+    )
+
+
+def joined(transition: Grid, end: Grid | None) -> Grid:
+    """With the end probabilities as a last column."""
+    if end is None:
+        return transition
+    last = transition.values.shape[1]
+    return Grid(
+        np.hstack([transition.values, end.values]),
+        {**transition.typed, **{(row, last): text for (row, _column), text in end.typed.items()}},
+        transition.locked | {(row, last) for row, _column in end.locked},
+    )
+
+
+def split(grid: Grid, n: int) -> tuple[Grid, Grid | None]:
+    return picked(grid, range(n), range(n)), picked(grid, range(n), [n]) if grid.values.shape[1] > n else None
+
+
+def even_rows(rows: int, length: int) -> Grid:
+    spelled = np.ndindex(rows, length) if length > 1 and rows * length <= _MOST_SPELLED**2 else ()
+    return Grid(np.ones((rows, length)) / length, {(row, column): f"1/{length}" for row, column in spelled})
+
+
+def scaled(grid: Grid, rows: NDArray[np.bool_], total: float = 1, *, stay: bool = False) -> Grid:
+    """The chosen rows brought to a total, by their unlocked entries where those can do it.
+
+    A row with nothing left in it is spread evenly or, with `stay`, goes to the diagonal.
+    """
+    values, typed = grid.values.copy(), dict(grid.typed)
+    locked = np.zeros(values.shape, bool)
+    for index in grid.locked:
+        locked[index] = True
+    fractional = {row for (row, _column), text in typed.items() if "/" in text}
+    for row in np.flatnonzero(rows & (np.abs(grid.row_sums - total) > 1e-12)).tolist():
+        line, free = values[row], ~locked[row]
+        if not line.any():
+            line[row if stay else slice(None)] = 1
+        if not line[free].any() or line[~free].sum() > total:
+            free[:] = True
+        line[free] = _without_noise(line[free] / line[free].sum() * (total - line[~free].sum()))
+        if row in fractional and len(line) <= _MOST_SPELLED:
+            for column in np.flatnonzero(free).tolist():
+                fraction = Fraction(line[column]).limit_denominator(1000)
+                if fraction.denominator > 1 and abs(fraction - line[column]) < 1e-15:
+                    line[column], typed[row, column] = float(fraction), str(fraction)
+    kept = {index: text for index, text in typed.items() if _still_spells(grid, index, text, values[index])}
+    return Grid(values, kept, grid.locked)
+
+
+def _still_spells(grid: Grid, index: Index, text: str, value: float) -> bool:
+    return text != grid.typed.get(index) or bool(value == grid.values[index])
+
+
+def _without_noise(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """0.72, and not 0.7200000000000001."""
+    rounded = np.round(values, 12)
+    return np.where(np.abs(rounded - values) <= 1e-15 * values, rounded, values)
+
+
+def transposed(grid: Grid) -> Grid:
+    return Grid(
+        grid.values.T.copy(),
+        {(j, i): text for (i, j), text in grid.typed.items()},
+        frozenset((j, i) for i, j in grid.locked),
+    )
