@@ -1,1 +1,78 @@
-"""Hidden Markov models that explain themselves."""
+"""Hidden Markov models that explain themselves. docs/python.md is the guide to these names."""
+
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hmmgui.core import (
+    HMM,
+    MISSING,
+    Categorical,
+    Gaussian,
+    ImpossibleSequence,
+    Poisson,
+    baum_welch,
+    best_paths,
+    filtered,
+    forecast,
+    log_alpha,
+    log_beta,
+    log_likelihood,
+    log_likelihoods,
+    path_log_probability,
+    posterior,
+    posterior_many,
+    posterior_path,
+    sample,
+    sample_many,
+    viterbi,
+    viterbi_many,
+)
+from hmmgui.errors import InputError
+
+if TYPE_CHECKING:
+    from hmmgui.data.hmmlearn_models import from_hmmlearn, to_hmmlearn
+    from hmmgui.gui.shell.window import MainWindow
+    from hmmgui.learning import fit
+    from hmmgui.scenario import Scenario
+    from hmmgui.scenario.reading import load
+    from hmmgui.scenario.writing import save
+
+__all__ = [
+    "HMM", "MISSING", "Categorical", "Gaussian", "ImpossibleSequence", "InputError", "Poisson", "Scenario",
+    "baum_welch", "best_paths", "filtered", "fit", "forecast", "from_hmmlearn", "load", "log_alpha", "log_beta",
+    "log_likelihood", "log_likelihoods", "path_log_probability", "posterior", "posterior_many", "posterior_path",
+    "sample", "sample_many", "save", "show", "to_hmmlearn", "viterbi", "viterbi_many",
+]  # fmt: skip
+
+# Imported when first used, so that a script that needs only the core starts quickly.
+_HOMES = {
+    "Scenario": "scenario",
+    "load": "scenario.reading",
+    "save": "scenario.writing",
+    "fit": "learning",
+    "from_hmmlearn": "data.hmmlearn_models",
+    "to_hmmlearn": "data.hmmlearn_models",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hmmgui' has no attribute {name!r}")
+    return getattr(import_module(f"hmmgui.{_HOMES[name]}"), name)
+
+
+def show(what: "str | PathLike[str] | HMM | Scenario | None" = None) -> "MainWindow":
+    """Open a scenario file, a data file, a model or a scenario in the window.
+
+    This returns at once if the caller has a QApplication, and otherwise when the window is closed.
+    """
+    from hmmgui.gui.launch import open_window
+    from hmmgui.scenario import Scenario
+    from hmmgui.scenario.reading import is_scenario_file, load
+
+    if isinstance(what, str | PathLike):
+        path = Path(what)
+        return open_window(load(path, drafts=True) if is_scenario_file(path) else None, path)
+    return open_window(Scenario.of(what) if isinstance(what, HMM) else what, None)

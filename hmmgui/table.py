@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from hmmgui.numerals import format_number
+
 Entry = str | int | float | None
+
+
+def entry_text(entry: Entry, digits: int) -> str:
+    return "" if entry is None else format_number(entry, digits) if isinstance(entry, float) else str(entry)
 
 
 @dataclass(frozen=True)

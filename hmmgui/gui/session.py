@@ -25,6 +25,7 @@ class Session(QObject):
     changed = Signal()  # The document, in any way, or the choice of sequence.
     revised = Signal()  # Follows `changed` when results must be computed anew.
     opened = Signal()  # Comes first when another document takes this one's place.
+    settled = Signal()  # Comes last then.
     previewed = Signal()
     restyled = Signal()  # The settings or the palette.
     explained = Signal()  # `step`, and so `highlight`.
@@ -73,6 +74,7 @@ class Session(QObject):
         self.opened.emit()
         self.changed.emit()
         self.revised.emit()
+        self.settled.emit()
 
     def edit(
         self, label: str, change: Callable[[Scenario], Scenario], *, gesture: object = None, sequence: int | None = None
@@ -144,6 +146,15 @@ class Session(QObject):
 
     def complain(self, text: str) -> None:
         self.notified.emit(text, True)
+
+    def dismiss_panels(self) -> None:
+        """Let go of every listener and its jobs, before the panels are made anew."""
+        self.jobs.drop_outdated()
+        for owner in (self, self.jobs):
+            owner.disconnect(None, None, None)
+        self.jobs.refused.connect(self.complain)
+        self.typing_problem = ""
+        self._forget_results()
 
     def _forget_results(self) -> None:
         self.revision += 1

@@ -1,6 +1,6 @@
 """The reader's preferences. They are no part of the document, and are kept between runs."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,13 @@ from PySide6.QtCore import QSettings
 from hmmgui.steps.notation import Notation
 
 _REMEMBERED = ("theme", "language", "book", "first_time", "digits")
+STOP_SETTINGS = ("numbers", "stride", "graph", "practising")  # A lesson's stop resets these unless it sets them.
+_CHOICES: dict[str, Container[object]] = {
+    "numbers": ("probability", "scaled", "ln", "log2", "log10"),
+    "stride": ("cell", "column", "phase"),
+    "graph": ("states", "emissions", "unrolled"),
+    "practising": (False, True),
+}
 
 
 @dataclass(frozen=True)
@@ -50,3 +57,8 @@ def remember(settings: Settings) -> None:
     saved, values = store(), settings.flat()
     for key in _REMEMBERED:
         saved.setValue(key, values[key])
+
+
+def known_choices(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Of settings that come from a file, those that this version has."""
+    return {key: value for key, value in values.items() if value in _CHOICES.get(key, ())}

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from hmmgui.export.tables import to_tsv
 from hmmgui.gui.widgets import action, plain_tip
 from hmmgui.i18n import _
-from hmmgui.numerals import format_number
-from hmmgui.table import Table
+from hmmgui.table import Table, entry_text
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -40,7 +39,7 @@ class _Model(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(str(entry))
-        return format_number(entry, self.digits) if isinstance(entry, float) else str(entry)
+        return entry_text(entry, self.digits)
 
 
 class TableView(QTableView):

@@ -95,10 +95,23 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def ask(parent: QWidget, text: str, *answers: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> int:
-    """The index of the answer. The first is the default, and the last is what Escape means."""
+def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> QMessageBox:
     box = QMessageBox(icon, "hmmgui", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    return box
+
+
+def tell(parent: QWidget, problem: str) -> None:
+    """A refusal that must not be missed. It does not hold up the caller, and "" says nothing."""
+    if problem:
+        box = message_box(parent, problem, QMessageBox.Icon.Warning)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+
+def ask(parent: QWidget, text: str, *answers: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> int:
+    """The index of the answer. The first is the default, and the last is what Escape means."""
+    box = message_box(parent, text, icon)
     roles = [QMessageBox.ButtonRole.ActionRole] * len(answers)
     roles[-1], roles[0] = QMessageBox.ButtonRole.RejectRole, QMessageBox.ButtonRole.AcceptRole
     buttons = [box.addButton(literal(answer), role) for answer, role in zip(answers, roles, strict=True)]

@@ -144,14 +144,14 @@ class Scenario:
     def sequence_name(self, index: int) -> str:
         return self.sequences[index].name or _("Sequence {number}").format(number=index + 1)
 
-    def why_impossible(self, index: int, time: int) -> str:
+    def why_impossible(self, index: int, time: int, first_time: int = 1) -> str:
         series, name = self.sequences[index], self.sequence_name(index)
         if time < len(series):
             text = _("{sequence} is impossible under this model: no path explains “{observation}” at t = {time}.")
         else:
             text = _("{sequence} is impossible under this model: no path can stop after “{observation}” at t = {time}.")
             time -= 1
-        return text.format(sequence=name, observation=self.observation_text(series, time), time=time + 1)
+        return text.format(sequence=name, observation=self.observation_text(series, time), time=time + first_time)
 
     @contextmanager
     def naming_impossible(self, index: int | None = None) -> Iterator[None]:

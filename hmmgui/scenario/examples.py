@@ -18,6 +18,10 @@ _WORDED_KEYS = {"title", "description", "text", "name", "states", "symbols", "ob
 class Example:
     path: Path
 
+    @property
+    def title(self) -> str:
+        return example_text(parse_json(self.path.read_bytes())["title"])
+
     def load(self) -> Scenario:
         return from_tree(map_words(parse_json(self.path.read_bytes()), example_text))
 

@@ -21,6 +21,10 @@ from hmmgui.scenario.document import Scenario, Stop
 from hmmgui.scenario.series import Series
 
 
+def is_scenario_file(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
 def load(path: str | PathLike[str], *, drafts: bool = False) -> Scenario:
     """Read a scenario file. With `drafts`, one that was saved with its model unfinished is let through."""
     with naming(path):

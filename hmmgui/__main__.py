@@ -1,0 +1,3 @@
+from hmmgui.cli import main
+
+main()

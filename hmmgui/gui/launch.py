@@ -1,0 +1,119 @@
+"""Starting the window, or saying why it cannot start."""
+
+import ctypes
+import os
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+
+if TYPE_CHECKING:
+    from hmmgui.gui.shell.window import MainWindow
+
+_open_windows: set["MainWindow"] = set()  # A caller need not keep its window alive.
+
+
+def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
+    """A path with no scenario is a data file to import. Runs Qt's loop unless the caller has an application."""
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise InputError(_missing_library(error)) from error
+    own_loop = _start_application() if QApplication.instance() is None or _owned else False
+
+    from hmmgui.gui.shell.window import MainWindow
+
+    window = MainWindow(scenario, path if scenario else None)
+    _open_windows.difference_update([each for each in _open_windows if each.closed])
+    _open_windows.add(window)
+    window.show()
+    if path and not scenario:
+        window.documents.open(path)
+    if own_loop:
+        _run_loop(window)
+    return window
+
+
+_owned = False
+
+
+def _start_application() -> bool:
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    def explain_fatal(kind: QtMsgType, _context: object, text: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(_why_no_screen(), file=sys.stderr, flush=True)
+            os._exit(2)  # Qt would abort on return.
+
+    global _owned
+    if not _owned:
+        if _no_display():
+            raise InputError(_why_no_screen())
+        previous = qInstallMessageHandler(explain_fatal)
+        QApplication(["hmmgui"])
+        qInstallMessageHandler(previous)
+        QApplication.setStyle("Fusion")
+        _owned = True
+    return True
+
+
+def _run_loop(window: "MainWindow") -> None:
+    import gc
+
+    from PySide6.QtWidgets import QApplication
+
+    from hmmgui.gui.widgets import tell
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            window.close()
+            return
+        traceback.print_exception(kind, error, trace)
+        if QApplication.activeModalWidget() is None:
+            text = _("hmmgui has hit a fault of its own: {fault}. Your work is still here; save it.")
+            tell(window, text.format(fault=repr(error)))
+
+    # Qt would print an exception in a slot and carry on as if all were well.
+    hook, interval = sys.excepthook, sys.getswitchinterval()
+    sys.excepthook = report
+    # Each Qt or NumPy call that lets go of the interpreter waits this long to get it back from a busy worker.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()  # Later collections need not walk through every imported module.
+    try:
+        QApplication.exec()
+    finally:
+        sys.excepthook = hook
+        sys.setswitchinterval(interval)
+        gc.unfreeze()
+
+
+def _no_display() -> bool:
+    return sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def _why_no_screen() -> str:
+    from PySide6.QtCore import QLibraryInfo
+
+    plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")
+    if plugin.exists() and not _no_display():
+        try:
+            ctypes.CDLL(str(plugin))
+        except OSError as error:
+            return _missing_library(error)
+    return _(
+        "There is no display to open the window on. Run hmmgui on a desktop, or over ssh -X. "
+        "The commands listed by “hmmgui --help” need no display."
+    )
+
+
+def _missing_library(error: Exception) -> str:
+    return _(
+        "The window needs a system library that is missing: {library}. Install it with your package manager; "
+        "on Debian and Ubuntu, “python3 start.py” in hmmgui’s folder installs all that it needs."
+    ).format(library=str(error).split(": ")[0])

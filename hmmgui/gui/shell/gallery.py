@@ -1,0 +1,44 @@
+"""The examples as thumbnails."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem
+
+from hmmgui.export.painting.pictures import to_image
+from hmmgui.figures.graph import graph_drawing
+from hmmgui.gui.session import Session
+from hmmgui.gui.shell.window import MainWindow
+from hmmgui.gui.widgets import column, label, plain_tip
+from hmmgui.i18n import _
+from hmmgui.scenario.examples import examples
+
+_THUMBNAIL = QSize(220, 165)
+
+
+def show_gallery(session: Session, window: MainWindow) -> None:
+    dialog = QDialog(window, windowTitle=_("Examples"))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    shelf = QListWidget(viewMode=QListView.ViewMode.IconMode, movement=QListView.Movement.Static, iconSize=_THUMBNAIL)
+    shelf.setAccessibleName(_("Examples"))
+    shelf.setResizeMode(QListView.ResizeMode.Adjust)
+    shelf.setGridSize(_THUMBNAIL + QSize(16, 34))
+    shipped = examples()
+    for example in shipped:
+        scenario = example.load()
+        image = to_image(graph_drawing(scenario, session.palette, 400, 300), scale=1.1)
+        item = QListWidgetItem(QIcon(QPixmap.fromImage(image)), scenario.title, shelf)
+        item.setToolTip(plain_tip(scenario.description))
+
+    def choose(item: QListWidgetItem) -> None:
+        if dialog.isVisible():
+            example = shipped[shelf.row(item)]
+            dialog.accept()
+            window.documents.open_example(example)
+
+    shelf.itemClicked.connect(choose)
+    shelf.itemActivated.connect(choose)
+    layout = column(label(_("Click an example to open it."), "muted"), shelf)
+    layout.setContentsMargins(12, 12, 12, 12)
+    dialog.setLayout(layout)
+    dialog.resize(4 * shelf.gridSize().width() + 50, 3 * shelf.gridSize().height() + 54)
+    dialog.open()

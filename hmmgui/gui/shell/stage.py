@@ -1,0 +1,167 @@
+"""The right-hand side: tabs, observations, the open page's view, the transport and the explanation."""
+
+from importlib import import_module
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QWidget
+
+from hmmgui.gui.explanation import ExplanationPanel
+from hmmgui.gui.numbers_menu import NumbersButton
+from hmmgui.gui.observations.bar import ObservationBar
+from hmmgui.gui.pages import PAGES, Page
+from hmmgui.gui.session import Session
+from hmmgui.gui.shell.tabs import Tabs
+from hmmgui.gui.shell.transport import Transport
+from hmmgui.gui.shell.veil import Veil
+from hmmgui.gui.view import View
+from hmmgui.gui.widgets import button, card, column, label, row
+from hmmgui.i18n import _
+
+
+class Stage(QWidget):
+    page_changed = Signal()
+    view: View
+
+    def __init__(self, session: Session, first_page: str) -> None:
+        super().__init__()
+        self._session = session
+        self._views: dict[str, View] = {}
+        self._fresh = False  # Whether the view has shown this document on this page.
+        self._describing = True
+        self.practice: QWidget | None = None
+        self.page: Page = PAGES[first_page]
+        self._build()
+        self.tabs.chosen.connect(self.open)
+        session.page_requested.connect(self.open)
+        session.opened.connect(self._start_afresh)
+        session.revised.connect(self._refresh)
+        session.blocked.connect(self._refresh)
+        session.restyled.connect(self._restyle)
+        session.changed.connect(self._arrange)
+        self.open(first_page)
+
+    def _build(self) -> None:
+        session = self._session
+        self.tabs = Tabs()
+        self.practise = button(
+            _("Practise"), self._toggle_practice, _("Hide each next value, and work it out yourself"), "quiet"
+        )
+        self.practise.setCheckable(True)
+        self._top = card(row(self.tabs, None, NumbersButton(session), self.practise, spacing=2))
+        self.observations = ObservationBar(session)
+        self._holder = QWidget()
+        self._holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._stack = QStackedLayout(self._holder)
+        self.veil = Veil(self._holder)
+        self.transport = Transport(session)
+        upper = column(self.tabs.pages, self.observations, self._holder, self.transport, spacing=4)
+        upper.setStretchFactor(self._holder, 1)
+        self.explanation = ExplanationPanel(session)
+        self.description = label(role="muted", wrap=True)
+        self._lower = column(self.explanation, self.description, spacing=2)
+        self._lower.setStretchFactor(self.explanation, 1)
+        self._lower_card = card(self._lower)
+        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
+        splitter.addWidget(card(upper))
+        splitter.addWidget(self._lower_card)
+        splitter.setSizes([4250, 2250])
+        layout = column(self._top, splitter, spacing=8)
+        layout.setStretchFactor(splitter, 1)
+        self.setLayout(layout)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def open(self, key: str) -> None:
+        self.page = page = PAGES[key]
+        for view in self._views.values():
+            view.page = ""
+        self._session.show_preview(None)
+        self._session.explain(None)
+        if page.view not in self._views:
+            module, name = page.view.split(":")
+            self._views[page.view] = view = getattr(import_module(f"hmmgui.gui.{module}"), name)(self._session)
+            view.veiled.connect(self._cover)
+            view.player.moved.connect(self._stop_describing)
+            self._stack.addWidget(view)
+        self.view = self._views[page.view]
+        self.view.page = key
+        self._fresh = False
+        self._stack.setCurrentWidget(self.view)
+        self.tabs.mark(key)
+        self.transport.follow(self.view.player)
+        self._arrange()
+        self._refresh()
+        self.page_changed.emit()
+
+    @property
+    def current(self) -> bool:
+        """Whether what the view shows belongs to the document as it stands."""
+        return self.veil.isHidden()
+
+    def toggle_description(self) -> None:
+        self._describing = not self._describing
+        self._arrange()
+
+    def _stop_describing(self) -> None:
+        if self._describing:
+            self.toggle_description()
+
+    def _obstacle(self) -> str:
+        session, page = self._session, self.page
+        if page.needs != "nothing" and session.scenario.review.problems:
+            return session.scenario.review.problems[0].message
+        if page.observations and session.typing_problem:
+            return session.typing_problem
+        if page.needs == "sequence" and not session.series:
+            return _("Type some observations above, or sample or import them.")
+        return ""
+
+    def _refresh(self) -> None:
+        self.view.refusal, self.view.waiting = "", False
+        if self._obstacle():
+            self._session.jobs.drop(self.view.lane)
+        else:
+            self.view.refresh()
+        self._cover()
+
+    def _cover(self) -> None:
+        problem = self._obstacle() or self.view.refusal
+        self.transport.setEnabled(not problem and not self.view.waiting)
+        if problem:
+            self.view.player.pause()
+        if problem or self.view.waiting:
+            self._session.explain(None)
+            self.veil.cover(problem or ("" if self._fresh else _("Computing…")), opaque=not self._fresh)
+        else:
+            self._fresh = True
+            self.veil.hide()
+
+    def _start_afresh(self) -> None:
+        self._fresh, self._describing = False, True
+        self.view.player.pause()
+
+    def _restyle(self) -> None:
+        self._arrange()
+        self._refresh()
+
+    def _toggle_practice(self) -> None:
+        self._session.configure(practising=not self._session.settings.practising)
+
+    def _arrange(self) -> None:
+        settings, page, text = self._session.settings, self.page, self._session.scenario.description
+        self._top.setVisible(not settings.presenting)
+        self.tabs.pages.setVisible(not settings.presenting)
+        self.observations.setVisible(page.observations and not settings.presenting)
+        self.transport.setVisible(page.stepped)
+        self._lower_card.setVisible(page.stepped)
+        self.description.setText(text)
+        self.description.setVisible(
+            self._describing and bool(text) and not (settings.presenting or settings.practising)
+        )
+        self.practise.setChecked(settings.practising)
+        if settings.practising and self.practice is None and self._views:
+            from hmmgui.gui.practice.panel import PracticePanel
+
+            self.practice = PracticePanel(self._session, self)
+            self._lower.insertWidget(0, self.practice)
+        if self.practice:
+            self.practice.setVisible(settings.practising)

@@ -1,0 +1,84 @@
+"""The bottom line: what is open, its probability, the last message, and any long job."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from hmmgui import core
+from hmmgui.gui.session import Session
+from hmmgui.gui.widgets import button, label, row, set_role
+from hmmgui.i18n import _, ngettext
+from hmmgui.numerals import exact_text, format_exp, format_number
+
+
+class Status(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.counts = label(role="muted")
+        self.score = label(role="muted")
+        self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message = label(wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._fade = QTimer(self, singleShot=True, interval=15_000)
+        self._fade.timeout.connect(self.message.clear)
+        self._job = label(role="muted")
+        self._bar = QProgressBar(textVisible=False, maximumWidth=120)
+        self.cancel = button(_("Cancel"), self._cancel, role="quiet")
+        layout = row(self.counts, self.score, self.message, self._job, self._bar, self.cancel, spacing=20)
+        layout.setStretchFactor(self.message, 1)
+        layout.setContentsMargins(6, 0, 6, 0)
+        self.setLayout(layout)
+        self.setMinimumHeight(24)
+        session.changed.connect(self.message.clear)
+        for signal in (session.revised, session.blocked, session.restyled):
+            signal.connect(self._summarise)
+        session.notified.connect(self._say)
+        session.jobs.progressed.connect(self._show_job)
+        self._summarise()
+        self._show_job()
+
+    def _summarise(self) -> None:
+        session = self._session
+        scenario, series = session.scenario, session.series
+        states, symbols, length = len(scenario.states), len(scenario.symbols), len(series or ())
+        parts = [ngettext("{count:,} state", "{count:,} states", states).format(count=states)]
+        if scenario.family == "categorical":
+            parts.append(ngettext("{count:,} symbol", "{count:,} symbols", symbols).format(count=symbols))
+        parts.append(ngettext("{count:,} observation", "{count:,} observations", length).format(count=length))
+        self.counts.setText("  ·  ".join(parts))
+        self.score.clear()
+        session.jobs.drop("score")
+        # In practice the total is one of the answers.
+        if series and not (scenario.review.problems or session.typing_problem or session.settings.practising):
+            session.jobs.run(
+                "score",
+                lambda _progress: core.log_likelihood(scenario.model, series.observations),
+                self._show_score,
+                small=core.is_small(states, length),
+                failed=self.score.setToolTip,
+            )
+
+    def _show_score(self, log_likelihood: float) -> None:
+        digits = self._session.settings.notation.digits
+        self.score.setText(
+            f"P(O) = {format_exp(log_likelihood, digits)}      ln P(O) = {format_number(log_likelihood, digits)}"
+        )
+        self.score.setToolTip(f"ln P(O) = {exact_text(log_likelihood)}")
+
+    def _say(self, text: str, error: bool) -> None:
+        set_role(self.message, "error" if error else "")
+        self.message.setText(text)
+        self._fade.start()
+
+    def _show_job(self) -> None:
+        job = self._session.jobs.labelled()
+        for widget in (self._job, self._bar, self.cancel):
+            widget.setVisible(job is not None)
+        if job:
+            self._job.setText(job.label)
+            self._bar.setMaximum(100 if job.progress.fraction else 0)
+            self._bar.setValue(round(100 * job.progress.fraction))
+
+    def _cancel(self) -> None:
+        if job := self._session.jobs.labelled():
+            job.progress.cancelled = True

@@ -1,0 +1,44 @@
+"""The two rows of buttons that choose a page."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from hmmgui.gui.pages import TABS
+from hmmgui.gui.widgets import button, row
+from hmmgui.i18n import _
+
+
+class Tabs(QWidget):
+    """Each tab returns to the page that was last open in it. `pages` is the second row, placed by the stage."""
+
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last = {tab: pages[0].key for tab, pages in TABS.items()}
+        self.tab_buttons: dict[str, QPushButton] = {}
+        self.page_buttons: dict[str, QPushButton] = {}
+        for number, (tab, pages) in enumerate(TABS.items(), 1):
+            self.tab_buttons[tab] = button(_(tab), partial(self.choose_tab, tab), f"Ctrl+{number}", "tab")
+            for page in pages:
+                self.page_buttons[page.key] = button(_(page.title), partial(self.chosen.emit, page.key), role="subtab")
+        for each in (*self.tab_buttons.values(), *self.page_buttons.values()):
+            each.setCheckable(True)
+        self.setLayout(row(*self.tab_buttons.values(), spacing=2))
+        self.pages = QWidget()
+        self.pages.setLayout(row(*self.page_buttons.values(), None, spacing=2))
+
+    def choose_tab(self, tab: str) -> None:
+        self.chosen.emit(self._last[tab])
+
+    def mark(self, key: str) -> None:
+        for tab, pages in TABS.items():
+            current = any(page.key == key for page in pages)
+            self.tab_buttons[tab].setChecked(current)
+            if current:
+                self._last[tab] = key
+            for page in pages:
+                self.page_buttons[page.key].setVisible(current and len(pages) > 1)
+                self.page_buttons[page.key].setChecked(page.key == key)

@@ -1,0 +1,145 @@
+"""The main window: it puts the parts together, and answers the desktop."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
+from PySide6.QtWidgets import QMainWindow
+
+from hmmgui.gui.session import Session
+from hmmgui.gui.settings import recall, remember
+from hmmgui.gui.shell.appearance import apply_language, apply_theme, palette_for
+from hmmgui.gui.shell.documents import Documents
+from hmmgui.gui.shell.keys import SteppingKeys
+from hmmgui.gui.shell.menus import build_menus
+from hmmgui.gui.shell.recovery import Autosave, RecoveryOffer
+from hmmgui.gui.shell.stage import Stage
+from hmmgui.gui.shell.workspace import Workspace
+from hmmgui.gui.widgets import button, literal
+from hmmgui.i18n import _
+from hmmgui.numerals import shorten
+from hmmgui.paths import RESOURCES
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.examples import example
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, scenario: Scenario | None = None, path: Path | None = None) -> None:
+        super().__init__()
+        self._applied = settings = recall()
+        self._qt_texts = QTranslator(self)
+        self.closed = False
+        apply_language(settings, self._qt_texts)
+        self.session = Session(scenario or example().load(), settings, self)
+        self.session.path = path
+        self.documents = Documents(self.session, self, None if scenario else example())
+        self.autosave = Autosave(self.session)
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+        self.session.undo_stack.cleanChanged.connect(self._show_title)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self._furnish("forward")
+        self.workspace.lesson.start()
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.session.scenario
+
+    @property
+    def stage(self) -> Stage:
+        return self.workspace.stage
+
+    def take(self, content: QMimeData | None) -> None:
+        """Something dropped or pasted: a file, or data as text."""
+        if content and (files := [url.toLocalFile() for url in content.urls() if url.isLocalFile()]):
+            self.documents.open(Path(files[0]))
+        elif content and content.text().strip():
+            from hmmgui.gui.data.importing import import_text
+
+            import_text(self.session, self, content.text())
+        else:
+            self.session.complain(_("There is no text or file to paste."))
+
+    def _furnish(self, page: str) -> None:
+        session = self.session
+        # First, so that the panels find the new palette when they hear of it.
+        session.restyled.connect(self._restyle)
+        self._restyle()
+        self.offer = RecoveryOffer(session, self.documents, self.autosave)
+        self.workspace = Workspace(session, page, self.offer)
+        self.setCentralWidget(self.workspace)
+        self._keys = SteppingKeys(session, self.workspace)
+        self._title = button("", self.stage.toggle_description, _("Show or hide what to look for"), "quiet")
+        bar = build_menus(self)
+        bar.setCornerWidget(self._title)
+        self.setMenuBar(bar)
+        bar.setVisible(not session.settings.presenting)
+        session.changed.connect(self._show_title)
+        session.settled.connect(self.workspace.lesson.start)
+        self._show_title()
+        self.stage.setFocus()
+
+    def _restyle(self) -> None:
+        session, before = self.session, self._applied
+        self._applied = settings = session.settings
+        session.palette = palette_for(settings)
+        apply_theme(self, session.palette, settings.text_scale)
+        if settings != before:
+            remember(settings)
+        if settings.presenting != before.presenting:
+            self.menuBar().setVisible(not settings.presenting)
+            self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        if settings.language != before.language:
+            QTimer.singleShot(0, self, self._translate)
+
+    def _follow_system(self) -> None:
+        self.session.restyled.emit()
+
+    def _translate(self) -> None:
+        """The panels are made anew around the same document and undo history."""
+        page, step, stop = self.stage.page.key, self.stage.view.player.index, self.workspace.lesson.index
+        self.stage.view.player.pause()
+        self.session.dismiss_panels()
+        apply_language(self.session.settings, self._qt_texts)
+        self.documents.translate_example()
+        self.workspace.hide()
+        self._furnish(page)
+        if stop is not None:
+            self.workspace.lesson.go(stop)
+        self.stage.view.player.go(step)
+
+    def _show_title(self) -> None:
+        session = self.session
+        title = shorten(session.scenario.title or (session.path.stem if session.path else _("Untitled")))
+        self.setWindowTitle(title.replace("[*]", "[*][*]") + "[*] — hmmgui")
+        self.setWindowModified(not session.undo_stack.isClean())
+        if self._title.text() != literal(title):
+            self._title.setText(literal(title))
+            self.menuBar().setCornerWidget(self._title)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._keys.press(event):
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.take(event.mimeData())
+        event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.closed:
+            self.documents.settle(self._shut_down)
+        event.setAccepted(self.closed)
+
+    def _shut_down(self) -> None:
+        self.closed = True
+        self.stage.view.player.pause()
+        self.session.undo_stack.setClean()
+        self.session.jobs.shut_down()
+        self.autosave.remove()
+        # After a long save, the close event that asked for it has already been turned down.
+        QTimer.singleShot(0, self, self.close)

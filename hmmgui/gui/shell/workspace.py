@@ -1,0 +1,51 @@
+"""Where the panels stand: the model on the left, the stage on the right."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from hmmgui.gui.graph.panel import GraphPanel
+from hmmgui.gui.session import Session
+from hmmgui.gui.shell.lesson import LessonBar
+from hmmgui.gui.shell.stage import Stage
+from hmmgui.gui.shell.status import Status
+from hmmgui.gui.tables.panel import TablesPanel
+from hmmgui.gui.widgets import card, column
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, first_page: str, offer: QWidget) -> None:
+        super().__init__()
+        self._session = session
+        self.graph = GraphPanel(session)
+        self.tables = TablesPanel(session)
+        self.stage = Stage(session, first_page)
+        self.lesson = LessonBar(session, self.stage)
+        self.status = Status(session)
+        self._graph_card, self._tables_card = card(column(self.graph)), card(column(self.tables))
+        self._model_side = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
+        self._model_side.addWidget(self._graph_card)
+        self._model_side.addWidget(self._tables_card)
+        self._model_side.setSizes([3600, 3400])
+        sides = QSplitter(handleWidth=8, childrenCollapsible=False)
+        sides.addWidget(self._model_side)
+        sides.addWidget(self.stage)
+        sides.setSizes([4120, 9300])
+        layout = column(offer, self.lesson, sides, self.status, spacing=4)
+        layout.setStretchFactor(sides, 1)
+        layout.setContentsMargins(8, 8, 8, 3)
+        self.setLayout(layout)
+        for signal in (session.restyled, session.explained, self.stage.page_changed):
+            signal.connect(self._show_what_is_needed)
+
+    def _show_what_is_needed(self) -> None:
+        """A presentation leaves out the panels that the step does not use."""
+        session = self._session
+        presenting = session.settings.presenting
+        uses_model = self.stage.page.stepped
+        # The graph shows transitions; the rest can only be read in the tables.
+        uses_tables = session.preview is not None or any(
+            cell.table != "transition" for cell in session.highlight.parameters
+        )
+        self._model_side.setVisible(uses_model or not presenting)
+        self._tables_card.setVisible(uses_tables or not presenting)
+        self.status.setVisible(not presenting)
