@@ -3,9 +3,13 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
+from html import escape
+from itertools import chain
 
+from hmmgui.export.tex import tex_text
 from hmmgui.numerals import exact_text
-from hmmgui.table import Entry, Table
+from hmmgui.table import Entry, Table, entry_text
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -21,6 +25,40 @@ def to_csv(table: Table, delimiter: str = ",") -> str:
 
 def to_tsv(table: Table) -> str:
     return to_csv(table, "\t")
+
+
+def csv_bytes(table: Table, delimiter: str = ",") -> bytes:
+    """With the byte-order mark, without which Excel misreads Chinese."""
+    return to_csv(table, delimiter).encode("utf-8-sig")
+
+
+def to_markdown(table: Table, digits: int = 4) -> str:
+    rows = [[_markdown(text) for text in row] for row in _texts(table, digits)]
+    rows.insert(1, ["---"] * len(table.header))
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def to_latex(table: Table, digits: int = 4) -> str:
+    header, *rows = (" & ".join(map(tex_text, row)) + r" \\" for row in _texts(table, digits))
+    columns = "l" + "r" * (len(table.header) - 1)
+    return "\n".join([rf"\begin{{tabular}}{{{columns}}}", header, r"\hline", *rows, r"\end{tabular}", ""])
+
+
+def to_html(table: Table, digits: int = 4) -> str:
+    header, *rows = ([escape(text) for text in row] for row in _texts(table, digits))
+    lines = [
+        f"<tr><th>{'</th><th>'.join(header)}</th></tr>",
+        *(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows),
+    ]
+    return '<table cellspacing="0" cellpadding="4">\n' + "\n".join(lines) + "\n</table>"
+
+
+def _texts(table: Table, digits: int) -> Iterator[list[str]]:
+    return ([entry_text(entry, digits) for entry in row] for row in chain([table.header], table))
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.splitlines()))
 
 
 def _spreadsheet_cell(entry: Entry) -> str:

@@ -12,6 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Point = tuple[float, float]
+SANS = ["Segoe UI", "Helvetica Neue", "Noto Sans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+SERIF = ["Cambria", "STIX Two Text", "DejaVu Serif", "Noto Serif", "Noto Sans CJK SC", "Microsoft YaHei UI"]
+SCRIPT_DROP = {"": 0.0, "sub": 0.22, "sup": -0.36}
 SCRIPT_SCALE = 0.72
 
 
@@ -107,6 +110,10 @@ class Text(Pointable):
     @property
     def runs(self) -> tuple[Run, ...]:
         return (Run(self.content),) if isinstance(self.content, str) else self.content
+
+    @property
+    def baseline(self) -> float:
+        return self.y + 0.36 * self.size
 
     @property
     def bounds(self) -> Box:

@@ -7,11 +7,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
-from hmmgui.figures.drawing import SCRIPT_SCALE, Box, Curve, Drawing, Point, Polyline, Raster, Text
-
-SANS = ["Segoe UI", "Helvetica Neue", "Noto Sans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
-SERIF = ["Cambria", "STIX Two Text", "DejaVu Serif", "Noto Serif", "Noto Sans CJK SC", "Microsoft YaHei UI"]
-_SCRIPT_DROP = {"": 0.0, "sub": 0.22, "sup": -0.36}
+from hmmgui.figures.drawing import (
+    SANS,
+    SCRIPT_DROP,
+    SCRIPT_SCALE,
+    SERIF,
+    Box,
+    Curve,
+    Drawing,
+    Point,
+    Polyline,
+    Raster,
+    Text,
+)
 
 
 def paint(painter: QPainter, drawing: Drawing) -> None:
@@ -81,7 +89,7 @@ def _paint_text(painter: QPainter, text: Text) -> None:
     painter.setPen(_pen(text.colour))
     for run, size, width in zip(runs, sizes, widths, strict=True):
         painter.setFont(font(size, text.bold, text.serif))
-        painter.drawText(QPointF(x, text.y + text.size * (0.36 + _SCRIPT_DROP[run.script])), run.text)
+        painter.drawText(QPointF(x, text.baseline + text.size * SCRIPT_DROP[run.script]), run.text)
         x += width
 
 

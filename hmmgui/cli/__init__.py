@@ -1,0 +1,84 @@
+"""The command line. Each command's module is imported only when it is asked for."""
+
+import io
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hmmgui
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+
+_COMMANDS = {
+    "score": "infer",
+    "decode": "infer",
+    "table": "infer",
+    "forecast": "infer",
+    "chain": "chain",
+    "sample": "sample",
+    "train": "learn",
+    "fit": "learn",
+    "evaluate": "learn",
+    "lab": "learn",
+    "compare": "learn",
+    "explain": "explain",
+    "export": "export",
+    "exercise": "export",
+}
+
+
+@click.command(hidden=True)
+@click.argument("file", type=click.Path(path_type=Path, exists=True, dir_okay=False))
+def _open(file: Path) -> None:
+    hmmgui.show(file)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"hmmgui.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and (Path(args[0]).suffix or Path(args[0]).is_file()):
+            return "", _open, args
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            problem = str(error)
+        except MemoryError:
+            problem = _("There is not enough memory for this job.")
+        click.echo(f"hmmgui: {problem}", err=True)
+        ctx.exit(2)
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[FILE | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    help=_("Hidden Markov models, one number at a time. With no command, the window opens."),
+)
+@click.version_option(package_name="hmmgui")
+@click.pass_context
+def commands(context: click.Context) -> None:
+    if context.invoked_subcommand is None:
+        hmmgui.show()
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    commands(prog_name="hmmgui")

@@ -1,0 +1,177 @@
+"""Commands that put a model to its sequences: score, decode, table and forecast."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui import core
+from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
+from hmmgui.cli.output import DIGITS, Exp, print_json, print_table
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.numerals import format_exp, format_number
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.typed_observations import parse_names
+from hmmgui.table import Entry, Table
+
+
+def _each(scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any]) -> list[Any]:
+    """All are worked out before any is printed, so that a refusal leaves no half of a result."""
+    results = []
+    for index, series in enumerate(scenario.sequences):
+        with scenario.naming_impossible(index):
+            results.append(work(scenario.model, series.observations))
+    return results
+
+
+def _print_sequences(scenario: Scenario, entries: Sequence[dict[str, Any]], **head: Any) -> None:
+    named = [{"name": scenario.sequence_name(index), **entry} for index, entry in enumerate(entries)]
+    print_json({**head, "sequences": named})
+
+
+def _probability_text(log: float) -> str:
+    return f"{format_exp(log, DIGITS)}  (ln {format_number(log, DIGITS)})"
+
+
+@click.command(help=_("The probability of each sequence."))
+@scenario_and_data()
+@click.option("--path", help=_("States, as A,B,C: also the probability of this path with the observations."))
+@first_time_option
+@json_option
+def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) -> None:
+    with scenario.naming_impossible():
+        logs = core.log_likelihoods(scenario.model, [series.observations for series in scenario.sequences]).tolist()
+    path_logs = [] if path is None else _path_logs(scenario, path)
+    entries, lines = [], []
+    for index, (series, log) in enumerate(zip(scenario.sequences, logs, strict=True)):
+        entry: dict[str, Any] = {"log_likelihood": log, "probability": Exp(log)}
+        lines.append(f"{scenario.sequence_name(index)}: P(O) = {_probability_text(log)}")
+        if log == -math.inf and (time := core.impossible_at(scenario.model, series.observations)) is not None:
+            entry["impossible_at"] = min(time, len(series) - 1) + first_time
+            lines.append("  " + scenario.why_impossible(index, time, first_time))
+        if path_logs:
+            path_log = path_logs[index]
+            entry |= {"path_log_probability": path_log, "path_probability": None if path_log is None else Exp(path_log)}
+            lines.append(
+                "  "
+                + (
+                    _("The path has another length.")
+                    if path_log is None
+                    else f"P(O, Q) = {_probability_text(path_log)}"
+                )
+            )
+        entries.append(entry)
+    total = math.fsum(logs)
+    if as_json:
+        _print_sequences(scenario, entries, log_likelihood=total)
+        return
+    if len(logs) > 1:
+        lines.append(_("All sequences: ln P = {value}").format(value=format_number(total, DIGITS)))
+    click.echo("\n".join(lines))
+
+
+def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
+    """None for a sequence of another length."""
+    with naming("--path"):
+        names = parse_names(text, scenario.state_alphabet)
+        if None in names:
+            raise InputError(_("A path needs a state at every step."))
+        lengths = sorted({len(series) for series in scenario.sequences})
+        if len(names) not in lengths:
+            problem = _("The path has {count} states, but the observations number {lengths}.")
+            raise InputError(problem.format(count=len(names), lengths=", ".join(map(str, lengths[:10]))))
+    path = scenario.state_alphabet.encode(names)
+    return _each(
+        scenario, lambda model, seen: core.path_log_probability(model, seen, path) if len(seen) == len(path) else None
+    )
+
+
+@click.command(help=_("The likeliest states behind each sequence."))
+@scenario_and_data()
+@click.option(
+    "--method",
+    type=click.Choice(["viterbi", "posterior"], case_sensitive=False),
+    default="viterbi",
+    help=_("The best whole path, or the best state at each step."),
+)
+@json_option
+def decode(scenario: Scenario, method: str, as_json: bool) -> None:
+    def work(model: core.HMM, seen: NDArray[Any]) -> dict[str, Any]:
+        if method == "viterbi":
+            best = core.viterbi(model, seen)
+            path, log, extra = best.path, best.log_probability, {"tied": core.viterbi_tied(model, seen)}
+        else:
+            path = core.posterior_path(model, seen)
+            log, extra = core.path_log_probability(model, seen, path), {}
+        return {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
+
+    entries = _each(scenario, work)
+    if as_json:
+        _print_sequences(scenario, entries)
+        return
+    for index, entry in enumerate(entries):
+        click.echo(f"{scenario.sequence_name(index)}: P(O, Q) = {_probability_text(entry['log_probability'])}")
+        click.echo("  " + ", ".join(entry["path"]))
+        if entry.get("tied"):
+            click.echo("  " + _("Another path is just as good."))
+        if entry["log_probability"] == -math.inf:
+            click.echo("  " + _("Each state is the likeliest at its step, but together they make an impossible path."))
+
+
+def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.float64]:
+    if kind == "beta":
+        return core.log_beta(model, seen)
+    if kind == "delta":
+        return core.viterbi_table(model, seen).log_delta
+    logs = core.log_alpha(model, seen)
+    if kind == "alpha":
+        return logs
+    # From α and β, since a share too small for a float still has a log.
+    if (time := core.impossible_at(model, seen)) is not None:
+        raise core.ImpossibleSequence(time)
+    if kind == "posterior":
+        logs = logs + core.log_beta(model, seen)
+    logs = logs - logs.max(axis=1, keepdims=True)
+    return np.asarray(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
+
+
+@click.command(help=_("A trellis as a table, one row a time step."))
+@click.argument("kind", type=click.Choice(["alpha", "beta", "delta", "filtered", "posterior"], case_sensitive=False))
+@scenario_and_data()
+@click.option("--log", is_flag=True, help=_("Natural logarithms."))
+@first_time_option
+@json_option
+def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bool) -> None:
+    tables = _each(scenario, lambda model, seen: _log_table(kind, model, seen))
+    if as_json:
+        _print_sequences(scenario, [{"values": logs if log else Exp(logs)} for logs in tables], states=scenario.states)
+        return
+    for index, logs in enumerate(tables):
+
+        def row(time: int, index: int = index, logs: Any = logs) -> list[Entry]:
+            values = [value if log else format_exp(value, DIGITS) for value in logs[time].tolist()]
+            return [time + first_time, scenario.observation_text(scenario.sequences[index], time), *values]
+
+        print_table(Table(scenario.sequence_name(index), ["t", _("observed"), *scenario.states], len(logs), row))
+
+
+@click.command(help=_("The states and symbols to expect after each sequence."))
+@scenario_and_data()
+@click.option("--steps", type=click.IntRange(1), default=1, help=_("How far ahead."))
+@first_time_option
+@json_option
+def forecast(scenario: Scenario, steps: int, first_time: int, as_json: bool) -> None:
+    results = _each(scenario, lambda model, seen: core.forecast(model, seen, steps))
+    entries = [{"states": each.states} | ({"symbols": each.symbols} if scenario.symbols else {}) for each in results]
+    if as_json:
+        _print_sequences(scenario, entries, states=scenario.states, symbols=scenario.symbols)
+        return
+    for index, entry in enumerate(entries):
+        first = len(scenario.sequences[index]) + first_time
+        rows = [[first + step, *values] for step, values in enumerate(np.hstack(list(entry.values())).tolist())]
+        print_table(Table.of(scenario.sequence_name(index), ["t", *scenario.states, *scenario.symbols], rows))

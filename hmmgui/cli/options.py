@@ -1,0 +1,65 @@
+"""Arguments and options that commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hmmgui.cli.data_options import data_options
+from hmmgui.data import ReadOptions, attach, read_dataset
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.reading import load
+
+Command = Callable[..., None]
+FILE = click.Path(path_type=Path, dir_okay=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help=_("Print one JSON object."))
+first_time_option = click.option(
+    "--first-time", type=click.IntRange(0, 1), default=1, help=_("Count time from 0 or from 1.")
+)
+
+
+def open_scenario(file: Path) -> Scenario:
+    scenario = load(file)
+    for notice in scenario.review.notices:
+        click.echo(f"hmmgui: {notice.message}", err=True)
+    return scenario
+
+
+def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Command]:
+    """FILE, --data and the readers' options, which reach the command as one `scenario`."""
+
+    def decorate(command: Command) -> Command:
+        @click.argument("file", type=FILE)
+        @click.option("--data", type=FILE, help=_("Use this file’s sequences in place of the scenario’s."))
+        @data_options
+        @wraps(command)
+        def loaded(file: Path, data: Path | None, read_options: ReadOptions, **others: Any) -> None:
+            scenario = open_scenario(file)
+            if data:
+                dataset = read_dataset(data, read_options, scenario)
+                with naming(data):
+                    scenario = attach(scenario, dataset)
+            elif read_options != ReadOptions():
+                raise InputError(_("Options for reading data, such as --column, need --data."))
+            if needs_sequences:
+                with naming(file):
+                    require_sequences(scenario)
+            command(scenario=scenario, **others)
+
+        return loaded
+
+    return decorate
+
+
+def require_sequences(scenario: Scenario) -> None:
+    if not scenario.sequences:
+        raise InputError(_("There are no sequences. Add some to the file, or give --data."))
+    for index, series in enumerate(scenario.sequences):
+        if not len(series):
+            raise InputError(_("{sequence} has no observations.").format(sequence=scenario.sequence_name(index)))

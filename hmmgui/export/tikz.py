@@ -1,0 +1,106 @@
+"""A Drawing as a TeX document whose picture can be pasted into another."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from hmmgui.export.tex import has_wide_characters, tex_text
+from hmmgui.figures.drawing import Box, Curve, Drawing, Point, Polyline, Raster, Shape, Text
+
+_POINTS = 0.6  # A pixel, in TeX points.
+_MOST_RASTER_CELLS = 4_000  # TeX's memory holds little more.
+
+_PLAIN = r"""\documentclass[tikz,border=4pt]{standalone}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern}
+"""
+_CHINESE = r"""% !TEX program = xelatex
+\documentclass[tikz,border=4pt]{standalone}
+\usepackage{xeCJK}
+"""
+
+
+def to_tikz(drawing: Drawing) -> str:
+    picture = _Picture()
+    body = [line for shape in drawing.shapes for line in picture.lines(shape)]
+    return "\n".join(
+        [
+            (_CHINESE if has_wide_characters("".join(body)) else _PLAIN) + r"\begin{document}",
+            rf"\begin{{tikzpicture}}[x={_POINTS}pt, y=-{_POINTS}pt, inner sep=1pt]",
+            *(rf"\definecolor{{{name}}}{{HTML}}{{{colour[1:].upper()}}}" for colour, name in picture.colours.items()),
+            rf"\clip (0,0) rectangle {_at((drawing.width, drawing.height))};",
+            *body,
+            r"\end{tikzpicture}",
+            "\\end{document}\n",
+        ]
+    )
+
+
+class _Picture:
+    def __init__(self) -> None:
+        self.colours: dict[str, str] = {}
+
+    def lines(self, shape: Shape) -> Iterator[str]:
+        match shape:
+            case Box():
+                radius = min(shape.radius, shape.width / 2, shape.height / 2) * _POINTS
+                style = self._style(shape.fill, shape.stroke, shape.weight, shape.dashed)
+                corners = f"{_at((shape.left, shape.top))} rectangle {_at((shape.left + shape.width, shape.top + shape.height))}"
+                yield rf"\path[{style}, rounded corners={radius:.1f}pt] {corners};"
+            case Curve():
+                shaft, head = shape.shaft_and_head()
+                form = "{} -- {}" if len(shaft) == 2 else "{} .. controls {} and {} .. {}"
+                yield rf"\path[{self._style(None, shape.stroke, shape.weight, shape.dashed)}] {form.format(*map(_at, shaft))};"
+                if head:
+                    yield from self.lines(Polyline(head, None, fill=shape.stroke))
+            case Polyline():
+                corners = " -- ".join([*map(_at, shape.points), *(["cycle"] if shape.fill else [])])
+                yield rf"\path[{self._style(shape.fill, shape.stroke, shape.weight, shape.dashed)}] {corners};"
+            case Text():
+                yield self._node(shape)
+            case Raster():
+                for box in _raster_boxes(shape):
+                    yield from self.lines(box)
+
+    def _node(self, text: Text) -> str:
+        wrappers = {"": "{}", "sub": r"\textsubscript{{{}}}", "sup": r"\textsuperscript{{{}}}"}
+        content = "".join(wrappers[run.script].format(tex_text(run.text)) for run in text.runs)
+        size = text.size * _POINTS
+        font = (
+            rf"\fontsize{{{size:.1f}}}{{{size:.1f}}}"
+            + (r"\rmfamily" if text.serif else r"\sffamily")
+            + r"\bfseries" * text.bold
+        )
+        anchor = {"start": "mid west", "middle": "mid", "end": "mid east"}[text.anchor]
+        backing = f", fill={self._colour(text.backing)}" if text.backing else ""
+        return rf"\node[anchor={anchor}, text={self._colour(text.colour)}, font={font}{backing}] at {_at((text.x, text.y + 1))} {{{content}}};"
+
+    def _style(self, fill: str | None, stroke: str | None, weight: float, dashed: bool) -> str:
+        parts = [f"fill={self._colour(fill)}"] if fill else []
+        if stroke:
+            parts += [f"draw={self._colour(stroke)}", f"line width={weight * _POINTS:.2f}pt", *(["dashed"] * dashed)]
+        return ", ".join(parts)
+
+    def _colour(self, colour: str) -> str:
+        return self.colours.setdefault(colour, f"hmm{len(self.colours)}")
+
+
+def _raster_boxes(raster: Raster) -> Iterator[Box]:
+    rows, columns = raster.pixels.shape[:2]
+    pixels = raster.pixels[:: -(-rows // 40), :: -(-columns * min(rows, 40) // _MOST_RASTER_CELLS)]
+    height, width = raster.height / pixels.shape[0], raster.width / pixels.shape[1]
+    for row, colours in enumerate(pixels.tolist()):
+        column = 0
+        for colour, run in groupby(colours):
+            count = len(list(run))
+            yield Box(
+                raster.left + column * width,
+                raster.top + row * height,
+                count * width,
+                height,
+                fill="#" + bytes(colour).hex(),
+            )
+            column += count
+
+
+def _at(point: Point) -> str:
+    return f"({point[0]:.1f},{point[1]:.1f})"

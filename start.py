@@ -1,0 +1,70 @@
+"""Set up whatever is missing, then open hmmgui or run its tests. It needs only Python 3.11 or later.
+
+python3 start.py [FILE | COMMAND ...]    the window, or any command of the command line
+python3 start.py test [PYTEST ARGS ...]  the tests
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# What Qt needs and a bare Debian or Ubuntu lacks, and fonts for formulas and Chinese.
+DEBIAN_PACKAGES = """
+    libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 libxkbcommon-x11-0 libxcb-cursor0
+    libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 fonts-dejavu-core fonts-noto-cjk
+""".split()  # noqa: SIM905
+
+
+def install_system_packages() -> None:
+    if not shutil.which("apt-get"):
+        return
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
+    lines = subprocess.run(query, capture_output=True, text=True, check=True).stdout.splitlines()
+    present = {word.strip(",") for line in lines if line.startswith("installed") for word in line.split()}
+    if missing := [name for name in DEBIAN_PACKAGES if name not in present]:
+        print("Installing system packages:", *missing, file=sys.stderr)
+        apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
+        try:
+            subprocess.run([*apt, "update"], check=True, stdout=sys.stderr)
+            subprocess.run([*apt, "install", "-y", "--no-install-recommends", *missing], check=True, stdout=sys.stderr)
+        except (OSError, subprocess.CalledProcessError):
+            print("They could not be installed. The window may need them; the commands do not.", file=sys.stderr)
+
+
+def set_up(*, testing: bool) -> None:
+    """Does nothing once it has succeeded for this pyproject.toml."""
+    stamp = ENVIRONMENT / ("set-up-to-test" if testing else "set-up-to-run")
+    wanted = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == wanted:
+        return
+    install_system_packages()
+    print("Installing Python packages in", ENVIRONMENT, file=sys.stderr)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet"]
+    subprocess.run([*install, "pip>=25.1"], check=True)
+    subprocess.run([*install, "--editable", ".", *(["--group", "dev"] if testing else [])], check=True, cwd=ROOT)
+    stamp.write_bytes(wanted)
+
+
+def main(words: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("hmmgui needs Python 3.11 or later.")
+    testing = words[:1] == ["test"]
+    try:
+        set_up(testing=testing)
+    except subprocess.CalledProcessError:
+        sys.exit("The set-up failed; the reason is above.")
+    if testing:
+        return subprocess.call([str(PYTHON), "-m", "pytest", "--numprocesses=auto", *words[1:]], cwd=ROOT)
+    return subprocess.call([str(PYTHON), "-m", "hmmgui", *words])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
