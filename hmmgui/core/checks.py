@@ -1,0 +1,109 @@
+"""Turning what callers pass into arrays that a kernel can trust. Kernels check nothing themselves."""
+
+import numbers
+from collections.abc import Callable
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core.arrays import Array, Floats, Mask, Values, read_only
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+
+MISSING = -1
+SUM_TOLERANCE = 2e-6
+_BLOCK = 1 << 16
+
+
+def parameter(values: Values, name: str, dimensions: int) -> Floats:
+    """A read-only copy of a list (one dimension) or a matrix (two) of finite numbers."""
+    try:
+        array = None if np.iscomplexobj(values) else np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        array = None
+    if array is not None and dimensions == 1 and array.ndim > 1 and array.shape[:1] == (array.size,):
+        array = array.ravel()
+    if array is None or array.ndim != dimensions or array.size == 0:
+        if dimensions == 1:
+            raise InputError(_("“{name}” must be a list of numbers, one for each state.").format(name=name))
+        raise InputError(_("“{name}” must be a matrix of numbers, with one row for each state.").format(name=name))
+    limits.STATES.check(len(array))
+    require(np.isfinite(array), array, name, _("{place} is {value}, which is not a finite number."))
+    return read_only(array)
+
+
+def probabilities(values: Values, name: str, dimensions: int) -> Floats:
+    array = parameter(values, name, dimensions)
+    valid = (array >= 0) & (array <= 1 + SUM_TOLERANCE)
+    require(valid, array, name, _("{place} is {value}, but a probability lies between 0 and 1."))
+    return array
+
+
+def require(valid: Mask, array: Floats, name: str, message: str) -> None:
+    """Refuse the first entry that is not valid, with a message that has {place} and {value}."""
+    if valid.all():
+        return
+    index = np.argwhere(~valid)[0]
+    place = _("Entry {row} of “{name}”") if array.ndim == 1 else _("Row {row}, column {column} of “{name}”")
+    place = place.format(name=name, row=index[0] + 1, column=index[-1] + 1)
+    raise InputError(message.format(place=place, value=f"{array[tuple(index)]:.10g}"))
+
+
+def whole_number(value: object, name: str, least: int) -> int:
+    if not isinstance(value, numbers.Real) or not float(value).is_integer() or float(value) < least:
+        message = _("“{name}” must be a whole number, {least} or more, not {value}.")
+        raise InputError(message.format(name=name, least=least, value=value))
+    return int(float(value))
+
+
+def amount(value: object, name: str) -> float:
+    if not isinstance(value, numbers.Real) or not 0 <= float(value) < np.inf:
+        raise InputError(_("“{name}” must be a number, 0 or more, not {value}.").format(name=name, value=value))
+    return float(value)
+
+
+def series(values: Values) -> Array:
+    """One dimension of integers or floats, with NaN for None. An array that is so already is not copied."""
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.empty((0, 0))
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(_("A sequence must be a flat list of numbers, one for each time step."))
+    if len(array) == 0:
+        raise InputError(_("The sequence is empty."))
+    limits.OBSERVATIONS.check(len(array))
+    if array.dtype.kind in "iuf":
+        return array
+    if array.dtype.kind == "b":
+        return array.view(np.uint8)
+    # NumPy turns every item into text if one is, so the culprit is looked for in the original.
+    items = np.asarray(values, dtype=object).ravel()
+    for time, item in enumerate(items):
+        if item is not None and not (isinstance(item, numbers.Real) and not abs(item) > 1e308):
+            message = _("Step {time} is “{value}”, but a number is needed: a value, or the index of a symbol or state.")
+            raise InputError(message.format(time=time + 1, value=item))
+    return items.astype(np.float64)
+
+
+def require_range(values: Array, least: float, most: float, *, whole: bool, message: Callable[[], str]) -> None:
+    """Refuse the first value out of range, with a message that has {time}, {value} and {most}. NaN passes."""
+    integers = values.dtype.kind != "f"
+    for first in range(0, len(values), _BLOCK):
+        block = values[first : first + _BLOCK]
+        if integers:
+            if least <= int(np.minimum.reduce(block)) and int(np.maximum.reduce(block)) <= most:
+                continue
+        elif not whole and least <= float(np.fmin.reduce(block)) and float(np.fmax.reduce(block)) <= most:
+            continue
+        exact = block.astype(np.float64, copy=False)
+        wrong = (exact < least) | (exact > most)
+        if whole:
+            wrong |= np.floor(exact) < exact
+        if wrong.any():
+            time = int(wrong.argmax())
+            raise InputError(message().format(time=first + time + 1, value=block[time], most=most))

@@ -1,0 +1,114 @@
+"""The two halves of an EM iteration: counts from sequences, and a model from counts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgui.core import checks
+from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, reestimate_rows
+from hmmgui.core.jit import chunks
+from hmmgui.core.model import HMM
+from hmmgui.core.sequences import Sequences, prepare
+from hmmgui.core.sequences import state_paths as joined_paths
+from hmmgui.core.smoothing import Smoother
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+
+
+class Counts(NamedTuple):
+    """Sums over all sequences. Each family describes its `emission` statistics; a visible chain has no columns."""
+
+    log_likelihood: float
+    start: Floats
+    transition: Floats
+    end: Floats
+    emission: Floats
+
+    @property
+    def occupancy(self) -> Floats:
+        """The number of steps spent in each state."""
+        occupancy: Floats = self.transition.sum(axis=1) + self.end
+        return occupancy
+
+
+@dataclass(frozen=True, eq=False)
+class Locks:
+    """Boolean masks of the parameters that training leaves alone. The emission's has the shape of its `table`."""
+
+    start: Values | None = None
+    transition: Values | None = None
+    end: Values | None = None
+    emission: Values | None = None
+
+    def checked(self, model: HMM) -> "Locks":
+        table = None if model.emission is None else model.emission.table
+        parameters = {"start": model.start, "transition": model.transition, "end": model.end, "emission": table}
+        masks: dict[str, Mask] = {}
+        for name, parameter in parameters.items():
+            if getattr(self, name) is not None:
+                masks[name] = np.asarray(getattr(self, name), dtype=np.bool_)
+                if parameter is None or masks[name].shape != parameter.shape:
+                    raise InputError(_("The locks on “{name}” do not have its shape.").format(name=name))
+        return Locks(**masks)
+
+
+def _empty_statistics(model: HMM) -> Floats:
+    return np.zeros((model.n_states, 0)) if model.emission is None else model.emission.empty_statistics()
+
+
+@quiet
+def expected_counts(model: HMM, sequences: Iterable[Values]) -> Counts:
+    """The E-step."""
+    data = prepare(model, sequences)
+    smoother, statistics = Smoother(model, data, counting=True), _empty_statistics(model)
+    for step, gamma in smoother.posteriors():
+        if model.emission is not None:
+            for first, last in chunks(0, len(gamma), model.n_states):
+                model.emission.accumulate(statistics, data.values[step + first : step + last], gamma[first:last])
+    moves = smoother.move_counts()
+    return Counts(float(smoother.forward.totals.sum()), moves[-2], moves[:-2], moves[-1], statistics)
+
+
+def path_counts(model: HMM, data: Sequences, states: Indices, log_likelihood: float = np.nan) -> Counts:
+    """The counts along known paths, joined as the sequences are."""
+    n, statistics = model.n_states, _empty_statistics(model)
+    # As a move to state n, a sequence's last step is counted with the others.
+    following = np.append(states[1:], n)
+    following[data.bounds[1:] - 1] = n
+    moves = np.bincount(states * (n + 1) + following, minlength=n * (n + 1)).reshape(n, n + 1).astype(np.float64)
+    if model.emission is not None:
+        model.emission.accumulate_known(statistics, data.values, states)
+    start = np.bincount(states[data.bounds[:-1]], minlength=n).astype(np.float64)
+    return Counts(log_likelihood, start, moves[:, :n], moves[:, n], statistics)
+
+
+def reestimate(model: HMM, counts: Counts, data: Sequences, pseudocount: float, locks: Locks) -> HMM:
+    """The M-step, with checked locks."""
+    start = reestimate_rows(model.start, counts.start, pseudocount, locks.start)
+    if model.end is None:
+        transition, end = reestimate_rows(model.transition, counts.transition, pseudocount, locks.transition), None
+    else:
+        locked = np.zeros((model.n_states, model.n_states + 1), np.bool_)
+        locked[:, :-1] = False if locks.transition is None else locks.transition
+        locked[:, -1] = False if locks.end is None else locks.end
+        current = np.column_stack([model.transition, model.end])
+        rows = reestimate_rows(current, np.column_stack([counts.transition, counts.end]), pseudocount, locked)
+        transition, end = rows[:, :-1].copy(), rows[:, -1].copy()
+    emission = model.emission
+    if emission is not None:
+        emission = emission.refit(counts.emission, data.fit_floor(emission), pseudocount, locks.emission)
+    return model._reestimated(start, transition, emission, end)
+
+
+def count_model(
+    template_model: HMM, sequences: Iterable[Values], state_paths: Iterable[Values], pseudocount: float = 0.0
+) -> HMM:
+    """The likeliest model for sequences whose states are known.
+
+    The template gives the shape, and the parameters of states that never occur. Its zeros get no pseudocount.
+    """
+    data = prepare(template_model, sequences)
+    counts = path_counts(template_model, data, joined_paths(template_model, state_paths, data))
+    return reestimate(template_model, counts, data, checks.amount(pseudocount, "pseudocount"), Locks())

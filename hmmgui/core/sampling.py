@@ -1,0 +1,94 @@
+"""Generating sequences from a model."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import checks
+from hmmgui.core.arrays import Array, Floats, Indices
+from hmmgui.core.draws import cumulative, pick
+from hmmgui.core.jit import CHUNK_CELLS, Kernel, check_cancelled, chunks
+from hmmgui.core.model import HMM
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+
+Seed = int | np.random.Generator | None
+
+
+class Sample(NamedTuple):
+    states: Indices
+    observations: Array
+
+
+@Kernel
+def _walk(
+    sums: Floats, uniforms: Floats, most: int, state: int, s: int, lengths: Indices, states: Indices
+) -> tuple[int, int, int]:
+    """Go on with sequence s from `state` until the draws or the sequences run out. Index n is both start and stop."""
+    n, written = len(sums) - 1, 0
+    for draw in range(len(uniforms)):
+        state = pick(sums, state, uniforms[draw])
+        if state < n:
+            states[written] = state
+            written += 1
+            lengths[s] += 1
+        if state == n or lengths[s] == most:
+            state = n
+            s += 1
+            if s == len(lengths):
+                break
+    return state, s, written
+
+
+def _generator(seed: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(_("A seed is a whole number, 0 or more, not {seed}.").format(seed=seed)) from None
+
+
+def _state_paths(model: HMM, length: int, count: int, random: np.random.Generator) -> tuple[Indices, Indices]:
+    n = model.n_states
+    moves = np.zeros((n + 1, n + (model.end is not None)))
+    moves[:n, :n], moves[n, :n] = model.transition, model.start
+    if model.end is None:
+        limits.OBSERVATIONS.check(length * count)
+    else:
+        moves[:n, n] = model.end
+    sums, lengths = cumulative(moves), np.zeros(count, np.intp)
+    pieces, state, s, total = [], n, 0, 0
+    while s < count:
+        check_cancelled()
+        # A model that stops may need far fewer draws than `length` allows.
+        wanted = length * count - total if model.end is None else total + 64
+        uniforms = random.random(min(wanted, CHUNK_CELLS))
+        piece = np.empty(len(uniforms), np.intp)
+        walk = _walk.for_job(2e-6 * wanted)
+        state, s, written = walk(sums, uniforms, min(length, limits.OBSERVATIONS.most + 1), state, s, lengths, piece)
+        pieces.append(piece[:written])
+        total += written
+        limits.OBSERVATIONS.check(total)
+    return np.concatenate(pieces), lengths
+
+
+def sample_many(model: HMM, length: int, count: int, seed: Seed = None) -> list[Sample]:
+    """`count` sequences of `length` steps. A model with an end state stops when it does, or at `length`."""
+    length, count = checks.whole_number(length, "length", 1), checks.whole_number(count, "count", 1)
+    limits.SEQUENCES.check(count)
+    if model.partial:
+        raise InputError(_("A partial model cannot be sampled: some of its probabilities are left out."))
+    random = _generator(seed)
+    states, lengths = _state_paths(model, length, count, random)
+    if model.emission is None:
+        observations = states.copy()
+    else:
+        draw = model.emission.draw
+        observations = np.concatenate([draw(states[first:last], random) for first, last in chunks(0, len(states), 1)])
+    bounds = [0, *lengths.cumsum().tolist()]
+    return [Sample(states[first:last], observations[first:last]) for first, last in pairwise(bounds)]
+
+
+def sample(model: HMM, length: int, seed: Seed = None) -> Sample:
+    return sample_many(model, length, 1, seed)[0]
