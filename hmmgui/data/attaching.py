@@ -43,7 +43,7 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
 
 
 def true_states(scenario: Scenario, dataset: Dataset) -> tuple[tuple[str, ...], list[NDArray[np.int32] | None]]:
-    """The model's states followed by those that only the data has, and each sequence's true states as indices of them."""
+    """The model's states, then those that only the data has; and each sequence's true states as indices of these."""
     codes = _matched(scenario.state_alphabet, dataset.states)
     foreign = np.flatnonzero(codes == _UNKNOWN)
     codes[foreign] = len(scenario.states) + np.arange(len(foreign))

@@ -1,5 +1,6 @@
 """Sequences that have been read, before any model has been put to them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -48,15 +49,39 @@ class Dataset:
         sequences = tuple(Series(part, series.name, series.states, series.times) for series, part in parts)
         return replace(self, sequences=sequences, symbols=symbols, words=self.words and symbols is not None)
 
+    def sorted(self) -> "Dataset":
+        """With the states, and the symbols unless they are words, in the order of a dictionary: 2 before 10."""
+        states, new_states = _in_order(self.states)
+        symbols, new_symbols = (self.symbols, None) if self.symbols is None or self.words else _in_order(self.symbols)
+        sequences = tuple(
+            Series(
+                series.observations if new_symbols is None else new_symbols[series.observations],
+                series.name,
+                None if series.states is None else new_states[series.states],
+                series.times,
+            )
+            for series in self.sequences
+        )
+        return replace(self, sequences=sequences, symbols=symbols, states=states)
+
+
+def _in_order(names: tuple[str, ...]) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+    def key(index: int) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), names[index].casefold()), names[index]
+
+    order = sorted(range(len(names)), key=key)
+    return tuple(names[index] for index in order), np.append(np.argsort(order), MISSING).astype(np.int32)
+
 
 class Codebook(dict[str | None, int]):
     """Numbers each name when it is first met; None is missing."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: limits.Limit = limits.SYMBOLS) -> None:
         super().__init__({None: MISSING})
+        self._limit = limit
 
     def __missing__(self, name: str) -> int:
-        limits.SYMBOLS.check(len(self))
+        self._limit.check(len(self))
         self[name] = len(self) - 1
         return self[name]
 

@@ -12,7 +12,7 @@ from hmmgui.numerals import exact_text, parse_number
 
 _MOST_CODES = 12
 _LARGEST_COUNT = 1000
-_MOST_DISPERSION = 4.0
+_MOST_DISPERSION = 2.0
 
 
 def suggest_family(dataset: Dataset) -> str:
@@ -38,7 +38,7 @@ def suggest_family(dataset: Dataset) -> str:
     ratios = steps[sums > 0] ** 2 / sums[sums > 0]
     dispersion = np.median(ratios) / 0.455 if len(ratios) else 1.0
     small = np.median(values) <= 30
-    return "poisson" if small or 0.5 <= dispersion <= _MOST_DISPERSION / 2 else "gaussian"
+    return "poisson" if small or 0.5 <= dispersion <= _MOST_DISPERSION else "gaussian"
 
 
 def as_family(dataset: Dataset, family: str | None) -> Dataset:

@@ -1,0 +1,100 @@
+"""FASTA: one sequence a record."""
+
+import re
+import string
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui import limits
+from hmmgui.core import MISSING
+from hmmgui.data.dataset import Dataset, split
+from hmmgui.data.source import BLOCK, at_line
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario, Series
+
+SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".fsa")
+_AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+_UNCERTAIN_BASES = "NXRYSWKMBDHV?"
+_UNCERTAIN_ACIDS = "XBZJ?"
+_FILLERS = string.whitespace + string.digits + "-.*"  # Position numbers, an alignment's gaps, a protein's stop.
+_HEADING = re.compile(r"[^\S\n]*([>;#])([^\n]*)")
+_NEXT_HEADING = re.compile(r"\n(?=[ \t]*[>;#])")
+
+
+def looks_like_fasta(opening: list[str]) -> bool:
+    """Quoted e-mail begins with > too, but goes on in words."""
+    filled = [line.strip() for line in opening if line.strip() and line[0] not in ";#"]
+    body = [line for line in filled if line[0] != ">"]
+    runs = sum(line.isupper() or line.islower() or " " not in line for line in body)
+    return bool(filled) and filled[0][0] == ">" and runs * 2 >= len(body)
+
+
+def read_fasta(text: str, scenario: Scenario | None) -> Dataset:
+    """A letter that the model has as a symbol is kept, even where it would be missing, as N is, or passed over."""
+    own = "".join(name.upper() for name in (scenario.alphabet.names if scenario else ()) if _is_letter(name))
+    fillers = bytes(ord(character) for character in _FILLERS if character not in own)
+    names: list[str] = []
+    lengths: list[int] = []
+    letters = bytearray()
+    for name, start, end in _stretches(text):
+        before = len(letters)
+        for first in range(start, end, BLOCK):
+            block = text[first : min(end, first + BLOCK)].replace("\xa0", " ")
+            letters += block.encode("ascii", "backslashreplace").upper().translate(None, fillers)
+            limits.OBSERVATIONS.check(len(letters))
+        if name is not None or (not names and letters):
+            names.append(name or "")
+            lengths.append(0)
+            limits.SEQUENCES.check(len(names))
+        if names:
+            lengths[-1] += len(letters) - before
+    if 0 in lengths:
+        number = lengths.index(0)
+        raise InputError(_("The record “{name}” has no sequence.").format(name=names[number] or number + 1))
+    codes, symbols = _coded(np.frombuffer(letters, np.uint8), own, text)
+    return Dataset(tuple(map(Series, split(codes, lengths), names)), tuple(symbols))
+
+
+def _is_letter(name: str) -> bool:
+    return len(name) == 1 and name.isascii() and not name.isspace()
+
+
+def _stretches(text: str) -> Iterator[tuple[str | None, int, int]]:
+    """The text between headings, each with its record's name; None where it follows a comment."""
+    position = 0
+    while position < len(text):
+        heading = _HEADING.match(text, position)
+        start = heading.end() if heading else position
+        following = _NEXT_HEADING.search(text, start)
+        position = following.end() if following else len(text)
+        yield heading[2].strip() if heading and heading[1] == ">" else None, start, position
+
+
+def _coded(letters: NDArray[np.uint8], own: str, text: str) -> tuple[NDArray[np.int32], str]:
+    counts = np.zeros(128, np.int64)
+    for start in range(0, len(letters), BLOCK):
+        counts += np.bincount(letters[start : start + BLOCK], minlength=128)
+    present = "".join(map(chr, np.flatnonzero(counts)))
+    bases = sum(int(counts[ord(base)]) for base in "ACGTUN")
+    if bases >= 0.9 * len(letters) or (bases > 0.6 * len(letters) and set(present) <= set("ACGTU" + _UNCERTAIN_BASES)):
+        symbols, uncertain, rare = "ACGU" if "U" in present and "T" not in present else "ACGT", _UNCERTAIN_BASES, "U"
+    else:
+        symbols, uncertain, rare = _AMINO_ACIDS, _UNCERTAIN_ACIDS, "OU"
+    symbols += "".join(letter for letter in present if letter in own + rare and letter not in symbols)
+    if set(present) - set(symbols + uncertain):
+        raise _stray(text, symbols + uncertain + _FILLERS + "\xa0")
+    table = np.full(128, MISSING, np.int32)
+    table[list(symbols.encode())] = np.arange(len(symbols))
+    return table[letters], symbols
+
+
+def _stray(text: str, allowed: str) -> InputError:
+    pattern = re.compile(f"[^{re.escape(allowed + allowed.lower())}]")
+    stray = next(match for _name, start, end in _stretches(text) if (match := pattern.search(text, start, end)))
+    problem = _(
+        "“{letter}” does not belong in this sequence. Write N for an unknown base, X for an unknown amino acid."
+    )
+    return at_line(text.count("\n", 0, stray.start()) + 1, problem.format(letter=stray[0]))

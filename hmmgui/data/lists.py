@@ -1,0 +1,143 @@
+"""Observations written out in a list or a run, as in “sun, rain, sun”, “1.5 2.25” or “HTTH”."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.data.cells import is_missing, looks_numeric
+from hmmgui.data.dataset import Codebook, Dataset
+from hmmgui.data.options import Unit
+from hmmgui.data.source import BLOCK, at_line, lines
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.typed_lists import CLOSING, OPENING, UnreadableText
+from hmmgui.scenario.typed_numbers import read_numbers
+from hmmgui.scenario.typed_observations import parse_series
+
+_COMMAS = ",，、;；\t"
+_WRAPPING = OPENING + CLOSING + "\"'"
+_MOST_NAMES = 50
+_MOST_LETTERS = 26
+_WRAPPED_WIDTH = 50
+
+
+def read_for_model(text: str, scenario: Scenario) -> Dataset:
+    """As if it had been typed in the observations bar."""
+    sequences = []
+    for line, written in _written_sequences(text):
+        try:
+            sequences.append(parse_series(written, scenario))
+        except UnreadableText as error:
+            raise at_line(line + written.count("\n", 0, error.span[0]), error) from error
+    return Dataset.of(replace(scenario, sequences=tuple(sequences)))
+
+
+def read_list(text: str, opening: list[str], unit: Unit | None) -> Dataset | None:
+    """With no model to go by. None if the text is not a list but running prose."""
+    sample = "\n".join(opening)[:20_000]
+    separators = _COMMAS if any(comma in sample for comma in _COMMAS) else " "
+    item = re.compile(rf"[^{separators}\n]+")
+    names = list(_names(item, sample))
+    words = [name for name in _names(re.compile(rf"[^\s{_COMMAS}]+"), sample) if name]
+    in_runs = separators == " " and _is_runs(words)
+    if unit != "letter" and not in_runs and sum(map(looks_numeric, words)) * 2 > len(words):
+        return _read_numbers(text)
+    if in_runs and unit != "word":
+        return _read_runs(text)
+    if unit == "letter" or not _is_names([name for name in names if name], separators):
+        return None
+    book = Codebook()
+    sequences = tuple(Series(book.encode(_names(item, written))) for _line, written in _written_sequences(text))
+    return Dataset(sequences, book.names).sorted()
+
+
+def _names(item: re.Pattern[str], text: str) -> Iterator[str | None]:
+    for match in item.finditer(text):
+        if name := " ".join(match[0].split()).strip(_WRAPPING + " "):
+            yield None if is_missing(name) else name
+
+
+def _is_names(names: list[str], separators: str) -> bool:
+    """Few and short, with no sentence's punctuation; and met again, unless commas set single words apart."""
+    distinct = set(names)
+    if (
+        not names
+        or len(distinct) > _MOST_NAMES
+        or any(re.search(r"[!?。！？“”]|[.:](?!\d)", name) for name in distinct)
+    ):
+        return False
+    longest = max(len(name.split()) for name in distinct)
+    repeated = len(distinct) * 4 <= len(names) * 3
+    listed = separators != " " and longest == 1 and max(map(len, distinct)) < 20
+    return longest <= 4 and (repeated or listed or max(map(len, distinct)) == 1)
+
+
+def _is_runs(words: list[str]) -> bool:
+    """Long words made of few letters, such as ACGT or a die's faces."""
+    joined = "".join(words).replace("?", "")
+    if not joined.isalnum() or len(set(joined.upper())) > _MOST_LETTERS:
+        return False
+    typical = len(joined) / len(words)
+    if joined.isdecimal():
+        return typical > 15 or (len(words) == 1 and typical > 4)
+    few_letters = len(set(joined.upper())) <= 4 and typical >= 4 and len(set(words)) * 4 > len(words) * 3
+    return few_letters or (typical > 15 and joined.isascii())
+
+
+def _read_numbers(text: str) -> Dataset:
+    sequences = []
+    for line, written in _written_sequences(text):
+        try:
+            sequences.append(Series(np.asarray(read_numbers(written, False, Progress()))))
+        except UnreadableText as error:
+            raise at_line(line + written.count("\n", 0, error.span[0]), error) from error
+    return Dataset(tuple(sequences))
+
+
+def _read_runs(text: str) -> Dataset:
+    bases = set(text[:BLOCK].upper()) - set("N? \n") in (set("ACGT"), set("ACGU"))
+    unknown = "N?" if bases else "?"
+    book, sequences = Codebook(), []
+    for _line, written in _written_sequences(text):
+        letters = "".join(written.split())
+        limits.OBSERVATIONS.check(len(letters))
+        letters = letters.upper() if bases else letters
+        sequences.append(Series(book.encode(None if letter in unknown else letter for letter in letters)))
+    return Dataset(tuple(sequences), book.names).sorted()
+
+
+def _written_sequences(text: str) -> Iterator[tuple[int, str]]:
+    """Each line is a sequence, with its line number, unless the lines of its paragraph are one list wrapped."""
+    count = 0
+    for filled, group in groupby(enumerate(lines(text), 1), lambda numbered: bool(numbered[1].strip())):
+        paragraph = [(number, line.strip()) for number, line in group if filled]
+        written = [line for _number, line in paragraph]
+        if _is_wrapped(written):
+            paragraph = [(paragraph[0][0], "\n".join(written))]
+        count += len(paragraph)
+        limits.SEQUENCES.check(count)
+        yield from paragraph
+
+
+def _is_wrapped(written: list[str]) -> bool:
+    if len(written) < 2:
+        return False
+    full = written[:-1]
+    if any(line[-1] in CLOSING for line in (line.rstrip(_COMMAS) or line for line in full)):
+        return False
+    if all(line[-1] in _COMMAS for line in full) and written[-1][-1] not in _COMMAS:
+        return True
+    if written[0][0] in OPENING and written[-1][-1] in CLOSING:
+        return True
+    widths = {len(line) for line in full}
+    if all(line.isalnum() for line in full):  # Runs wrap at one width exactly.
+        width = max(widths)
+        last = len(written[-1])
+        return len(widths) == 1 and width >= _WRAPPED_WIDTH and (last < width or width in (60, 70, 80))
+    return (
+        min(widths) >= max(widths) - 15 >= _WRAPPED_WIDTH and max(widths) <= 120 and len(written[-1]) < min(widths) - 15
+    )

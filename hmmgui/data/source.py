@@ -1,0 +1,114 @@
+"""The bytes of a data file, and their text."""
+
+import gzip
+import io
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hmmgui import limits
+from hmmgui.errors import InputError
+from hmmgui.files import read_bytes
+from hmmgui.i18n import _
+from hmmgui.numerals import shorten
+
+# Long text is handled a block at a time, so that a worker never keeps the window waiting.
+BLOCK = 1 << 18
+_INVISIBLE = "\ufeff\u200b\u00ad\x1a"
+_OPENING_FENCE = re.compile(r"\s*```[^\n]*")
+
+
+@dataclass(frozen=True)
+class Source:
+    content: bytes
+    title: str = ""
+    suffix: str = ""
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Source":
+        content = read_bytes(path)
+        if content.startswith(b"\x1f\x8b"):
+            content = _unpacked(content)
+        plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+        return cls(content, plain.stem, plain.suffix.lower())
+
+    @classmethod
+    def of_text(cls, text: str) -> "Source":
+        return cls(text.encode(errors="replace"))
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+    def text(self, encoding: str | None) -> str:
+        """With one kind of line end, composed accents, and no code fence around it."""
+        text = "".join(map(_tidied, blocks(self._decoded(encoding))))
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            message = _("Line {line} holds a NUL character, so this is not plain text. Save it as UTF-8 text.")
+            raise InputError(message.format(line=line))
+        if fence := _OPENING_FENCE.match(text):
+            text = "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix("```")
+        if not text or text.isspace():
+            raise InputError(_("The file is empty."))
+        return text
+
+    def _decoded(self, encoding: str | None) -> str:
+        try:
+            return self.content.decode(encoding or "utf-8")
+        except UnicodeDecodeError as error:
+            text = _(
+                "Line {line} is not {encoding} text. Save the file as UTF-8, "
+                "or choose its encoding (--encoding), such as gb18030, utf-16 or cp1252."
+            )
+            line = self.content.count(b"\n", 0, error.start) + 1
+            raise InputError(text.format(line=line, encoding=encoding or "UTF-8")) from error
+        except (LookupError, ValueError) as error:
+            raise InputError(_("The encoding “{name}” is unknown.").format(name=shorten(encoding or ""))) from error
+
+
+def blocks(text: str) -> Iterator[str]:
+    """Runs of whole lines."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+def lines(text: str) -> Iterator[str]:
+    for block in blocks(text):
+        yield from block.removesuffix("\n").split("\n")
+
+
+def opening_lines(text: str) -> list[str]:
+    """Enough of the text to tell its form."""
+    found = text[:BLOCK].split("\n")
+    return (found[:-1] if len(text) > BLOCK and len(found) > 1 else found)[:400]
+
+
+def at_line(line: int, problem: object) -> InputError:
+    return InputError(_("Line {line}: {problem}").format(line=line, problem=problem))
+
+
+def _tidied(block: str) -> str:
+    if "\r" in block:
+        block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    for character in _INVISIBLE:
+        block = block.replace(character, "")
+    return unicodedata.normalize("NFC", block)
+
+
+def _unpacked(content: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            while block := file.read(16 * BLOCK):
+                limits.FILE_BYTES.check(unpacked.tell() + len(block))
+                unpacked.write(block)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(_("The gzip file is damaged or cut short.")) from error
+    return unpacked.getvalue()

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hmmgui.core import MISSING
+from hmmgui.data import Dataset, as_family, attach, foreign_states, suggest_family, true_states
+from hmmgui.errors import InputError
+from hmmgui.scenario import Series
+from hmmgui.scenario.writing import to_json
+
+
+def numbers(values):
+    return Dataset((Series(np.array(values, dtype=float)),))
+
+
+random = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("values", "family"),
+    [
+        (random.integers(0, 2, 100), "categorical"),
+        (random.integers(1, 7, 100), "categorical"),
+        (random.integers(0, 4, 100), "categorical"),
+        (random.poisson(1.2, 300), "poisson"),
+        (random.poisson(np.repeat([2, 9], 100)), "poisson"),
+        (random.poisson(np.repeat([100, 200], 200)), "poisson"),
+        (random.normal(900, 150, 100).round(), "gaussian"),
+        (random.normal(170, 3, 100).round(), "gaussian"),
+        (random.normal(0, 10, 100).round(), "gaussian"),
+        (random.normal(3, 1, 100), "gaussian"),
+    ],
+)
+def test_the_suggested_family(values, family):
+    assert suggest_family(numbers([*values, np.nan])) == family
+
+
+def test_numbers_become_symbols_and_back(observed):
+    symbols = as_family(numbers([10, 2, np.nan, 2]), "categorical")
+    assert (symbols.symbols, observed(symbols)) == (("2", "10"), [["10", "2", None, "2"]])
+    assert observed(as_family(symbols, "poisson")) == [[10, 2, None, 2]]
+
+
+def test_what_a_family_cannot_take_is_refused_with_its_place(read):
+    with pytest.raises(InputError, match=r"position 2: 2\.5 is not a count"):
+        as_family(numbers([1, 2.5]), "poisson")
+    with pytest.raises(InputError, match="position 1: “H” is not a number"):
+        as_family(read("HTTH", "a.txt"), "gaussian")
+
+
+def test_symbols_are_matched_by_name(read, model_of):
+    assert attach(model_of("t", "h"), read("HTTH?", "a.txt")).sequences[0].observations.tolist() == [
+        1,
+        0,
+        0,
+        1,
+        MISSING,
+    ]
+    assert attach(model_of("02", "01"), numbers([1, 2])).sequences[0].observations.tolist() == [1, 0]
+    with pytest.raises(InputError, match="b, position 2: “G” is not one of"):
+        attach(model_of("A", "C"), read(">a\nAC\n>b\nAGC\n", "a.fa"))
+
+
+def test_a_state_that_the_model_lacks_is_kept_for_judging(read, model_of):
+    scenario, dataset = model_of(), read("state,x\nCold,1.5\nmild,2\n,3\nhot,4\n")
+    assert attach(scenario, dataset).sequences[0].states.tolist() == [1, MISSING, MISSING, 0]
+    names, (states,) = true_states(scenario, dataset)
+    assert (names, states.tolist()) == (("hot", "cold", "mild"), [1, 2, MISSING, 0])
+    assert foreign_states(scenario, dataset) == ("mild",)
+
+
+def test_an_open_vocabulary_keeps_the_words_through_a_saved_file(read, observed, labelled, model_of):
+    tagger = replace(model_of("the", "‹?›"), open_vocabulary=True)
+    tagged = attach(tagger, read("The/hot zebra/cold", "a.txt"))
+    assert tagged.sequences[0].observations.tolist() == [0, 1]
+    again = read(to_json(tagged), "tagger.json")
+    assert (observed(again), labelled(again), again.words) == ([["The", "zebra"]], [["hot", "cold"]], True)
