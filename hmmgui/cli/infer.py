@@ -128,16 +128,16 @@ def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.flo
         return core.log_beta(model, seen)
     if kind == "delta":
         return core.viterbi_table(model, seen).log_delta
-    logs = core.log_alpha(model, seen)
     if kind == "alpha":
-        return logs
-    # From α and β, since a share too small for a float still has a log.
-    if (time := core.impossible_at(model, seen)) is not None:
-        raise core.ImpossibleSequence(time)
-    if kind == "posterior":
-        logs = logs + core.log_beta(model, seen)
-    logs = logs - logs.max(axis=1, keepdims=True)
-    return np.asarray(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
+        return core.log_alpha(model, seen)
+    shares = (core.filtered if kind == "filtered" else core.posterior)(model, seen)
+    with np.errstate(divide="ignore"):
+        logs = np.log(shares)
+    # A share too small for a float still has a log, which α and β give.
+    if (tiny := shares < 1e-280).any():
+        joint = core.log_alpha(model, seen) + (core.log_beta(model, seen) if kind == "posterior" else 0)
+        logs[tiny] = (joint - np.logaddexp.reduce(joint, axis=1, keepdims=True))[tiny]
+    return np.asarray(logs)
 
 
 @click.command(help=_("A trellis as a table, one row a time step."))
