@@ -97,7 +97,7 @@ class _Reader:
         self.text, self.spelling = text, spelling
         self.codes = array("i")
         self.unknown: dict[str, tuple[Span, int]] = {}
-        self._known: dict[str, Sequence[int]] = {mark: (MISSING,) for mark in _MISSING_MARKS}
+        self._known: dict[str, Sequence[int]] = dict.fromkeys(_MISSING_MARKS, (MISSING,))
 
     def read(self, kind: str, start: int, end: int) -> tuple[Sequence[int], int] | None:
         word, spelling = self.text[start:end], self.spelling

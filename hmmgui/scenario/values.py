@@ -197,8 +197,8 @@ def _check_range(scenario: Scenario, cell: Cell) -> None:
     value = scenario.value(cell)
     if not is_probability(scenario, cell.table):
         assert scenario.family is not None
-        trial = np.ones((1, scenario.grids[cell.table].values.shape[1]))  # Only this cell is on trial.
-        trial[0, cell.column] = value
+        trial = np.ones((cell.row + 1, scenario.grids[cell.table].values.shape[1]))  # Only this cell is on trial.
+        trial[cell.row, cell.column] = value
         FAMILIES[scenario.family].from_table(trial)
     elif not 0 <= value <= 1:
         text = _("A probability lies between 0 and 1, and {value} does not.")

@@ -1,0 +1,1 @@
+"""The bar in which observations are typed, chosen and sampled."""

@@ -1,0 +1,1 @@
+"""The tables of start, transition and emission probabilities."""

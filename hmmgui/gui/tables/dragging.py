@@ -1,0 +1,48 @@
+"""Changing a value by dragging it."""
+
+import math
+
+from PySide6.QtCore import QPoint
+
+from hmmgui.errors import InputError
+from hmmgui.gui.session import Session
+from hmmgui.i18n import _
+from hmmgui.scenario import Cell, values
+
+_DEAD_ZONE = 8  # Pixels: an unsteady click changes nothing.
+_PIXELS_A_NOTCH = 2
+
+
+class ValueDrag:
+    """Right or up is more. Each move starts from the document as it was, so going back restores it exactly."""
+
+    def __init__(self, session: Session, cell: Cell, origin: QPoint) -> None:
+        self._session, self._cell, self._origin = session, cell, origin
+        self._before = self._latest = session.scenario
+        self.started = False
+        self._places = 2
+        if not values.is_probability(self._before, cell.table):
+            size = abs(self._before.value(cell)) or 1
+            self._places = 2 - round(math.log10(size))
+
+    def move(self, position: QPoint) -> None:
+        offset = position - self._origin
+        self.started = self.started or offset.manhattanLength() >= _DEAD_ZONE
+        if self.started:
+            self._set(int((offset.x() - offset.y()) / _PIXELS_A_NOTCH))
+
+    def cancel(self) -> None:
+        self._set(0)
+
+    def _set(self, notches: int) -> None:
+        before, cell = self._before, self._cell
+        if self._session.scenario is not self._latest:  # Undo, or a job's result, came in between.
+            return
+        value = round(before.value(cell) + notches * 10.0**-self._places, self._places)
+        try:
+            after = values.drag_value(before, cell, value) if notches else before
+        except InputError as error:
+            self._session.complain(str(error))
+            return
+        self._session.edit(_("Drag a value"), lambda _now: after, gesture=self)
+        self._latest = self._session.scenario
