@@ -125,8 +125,11 @@ def _read_series(keys: schema.SequenceKeys, scenario: Scenario) -> Series:
             times = read_list(keys.times, length)
             worded = any(isinstance(time, str) for time in times)
             details["times"] = np.array(read_names(times), dtype=object) if worded else read_numbers(times)
-    if scenario.numeric:
-        return Series(read_numbers(keys.observations), **details)
+    if scenario.family and scenario.numeric:
+        values, family = read_numbers(keys.observations), FAMILIES[scenario.family]
+        # Any parameters will do to ask what the family can emit; the file's own may be unfinished.
+        family.from_table(np.ones((1, len(family.keys)))).check(values)
+        return Series(values, **details)
     return scenario.series(read_names(keys.observations), **details)
 
 

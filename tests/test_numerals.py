@@ -1,0 +1,33 @@
+import math
+
+import pytest
+
+from hmmgui import InputError
+from hmmgui.numerals import format_exp, format_number, parse_number
+
+
+@pytest.mark.parametrize("text", ["0.25", ".25", "1/4", " 1 / 4 ", "25%", "0,25", "2.5e-1", "０．２５", "¼", "+0.25"])
+def test_a_quarter_as_people_type_it(text):
+    assert parse_number(text) == 0.25
+
+
+@pytest.mark.parametrize(
+    "text", ["", "1/0", "nan", "inf", "1e999999999", "1e-999", "1,250", "1½", "10²", "1_0", "0.2.5"]
+)
+def test_what_is_no_number_or_could_be_two_is_refused(text):
+    with pytest.raises(InputError):
+        parse_number(text)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.3, "0.3"), (0.0999996, "0.1"), (0.012345, "0.01235"), (-66678.07, "−66678"), (1.2e-7, "1.2 × 10⁻⁷"), (0, "0")],
+)
+def test_four_digits_rounded_as_on_paper(value, text):
+    assert format_number(value) == text
+
+
+def test_a_probability_below_the_smallest_float_is_written_out():
+    assert format_exp(math.log(3.1) - 456 * math.log(10)) == "3.1 × 10⁻⁴⁵⁶"
+    assert format_exp(math.log(9.99999) - 456 * math.log(10)) == "1 × 10⁻⁴⁵⁵"
+    assert format_exp(-math.inf) == "0"
