@@ -80,7 +80,8 @@ def fill_new_menu(menu: QMenu, open_new: Callable[[Scenario], None]) -> None:
 
 
 def _describe(parent: QWidget, session: Session) -> None:
-    title = QLineEdit(session.scenario.title, minimumWidth=380)
+    title = QLineEdit(session.scenario.title)
+    title.setMinimumWidth(380)
     description = QPlainTextEdit(session.scenario.description, tabChangesFocus=True)
     if _filled_in(parent, _("Title and description"), {_("Title"): title, _("Description"): description}):
         session.edit(

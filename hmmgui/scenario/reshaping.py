@@ -46,7 +46,7 @@ def split(grid: Grid, n: int) -> tuple[Grid, Grid | None]:
 
 def even_rows(rows: int, length: int) -> Grid:
     spelled = np.ndindex(rows, length) if length > 1 and rows * length <= _MOST_SPELLED**2 else ()
-    return Grid(np.ones((rows, length)) / length, {(row, column): f"1/{length}" for row, column in spelled})
+    return Grid(np.ones((rows, length)) / length, dict.fromkeys(spelled, f"1/{length}"))
 
 
 def scaled(grid: Grid, rows: NDArray[np.bool_], total: float = 1, *, stay: bool = False) -> Grid:

@@ -108,7 +108,7 @@ def _holds(codes: NDArray[Any] | None, indices: Collection[int]) -> bool:
 
 
 def _coordinate(value: float) -> float:
-    return round(min(FURTHEST, max(-FURTHEST, float(value))), 1) + 0.0
+    return round(min(FURTHEST, max(-FURTHEST, float(value))), 4) + 0.0
 
 
 def _free_name(names: Sequence[str], stem: str) -> str:

@@ -1,0 +1,68 @@
+"""Which parameters get an arrow. In a large model the faint ones give way."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.figures.graph.layout import strongest
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.grid import TableName
+
+MOST_SYMBOLS = 8
+_ALL_UP_TO = 64
+_MOST = 300
+_MOST_OF_ONE_STATE = 24
+
+
+@dataclass(frozen=True)
+class Arrows:
+    cells: tuple[Cell, ...]
+    total: int  # How many there would be with none left out.
+    symbols: tuple[int, ...]  # Those that get a node.
+
+    @property
+    def crowded(self) -> bool:
+        return self.total > _ALL_UP_TO
+
+
+def choose_arrows(scenario: Scenario, with_emissions: bool) -> Arrows:
+    n, tables = len(scenario.states), _tables(scenario, with_emissions)
+    symbols: list[int] = []
+    if "emission" in tables:
+        symbols = sorted(np.argsort(-tables["emission"].sum(axis=0), kind="stable")[:MOST_SYMBOLS].tolist())
+    total = sum(int(np.count_nonzero(values)) for values in tables.values())
+    cells = []
+    for table, values in tables.items():
+        columns = symbols if table == "emission" else range(values.shape[1])
+        shown = values[:, symbols] if table == "emission" else values
+        if total <= _ALL_UP_TO:
+            indices = [(row, column) for row, column in np.argwhere(shown).tolist()]
+        elif table == "transition":
+            indices = strongest(shown, 3 if n <= 30 else 2 if n <= 150 else 1, square=True)[:_MOST]
+            indices += [(state, state) for state in np.flatnonzero(shown.diagonal() >= min(0.1, 1 / n)).tolist()]
+        else:
+            indices = strongest(shown, 2, square=False)[: 2 * _MOST_OF_ONE_STATE]
+        cells += [Cell(table, row, columns[column]) for row, column in sorted(indices)]
+    return Arrows(tuple(cells), total, tuple(symbols))
+
+
+def arrows_of(scenario: Scenario, states: Collection[int], symbols: Collection[int]) -> list[Cell]:
+    """Those that leave these states, then those that reach them."""
+    transition, leaving, reaching = scenario.transition.values, [], []
+    for state in sorted(states):
+        leaving += [Cell("transition", state, target) for target in _largest(transition[state])]
+        ends = [Cell("end", state)] if scenario.end is not None else []
+        leaving += filter(scenario.value, [*ends, *(Cell("emission", state, symbol) for symbol in symbols)])
+        reaching += [Cell("transition", source, state) for source in _largest(transition[:, state])]
+    return list(dict.fromkeys(leaving + reaching))
+
+
+def _largest(values: NDArray[np.float64]) -> list[int]:
+    return sorted(index for index in np.argsort(-values, kind="stable")[:_MOST_OF_ONE_STATE].tolist() if values[index])
+
+
+def _tables(scenario: Scenario, with_emissions: bool) -> dict[TableName, NDArray[np.float64]]:
+    left_out = {"start"} if with_emissions and not scenario.numeric else {"start", "emission"}
+    return {table: grid.values for table, grid in scenario.grids.items() if table not in left_out}

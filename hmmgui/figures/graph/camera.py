@@ -1,0 +1,112 @@
+"""From the document's units to pixels, and how large the states are drawn there."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.figures.graph.layout import Places, nearest
+
+WIDEST_GAP = 215
+MARGIN = 5
+_WAYS = np.exp(2j * math.pi * np.arange(24) / 24)
+_MOST_TURNED = 150  # In larger graphs every loop points up.
+
+
+@dataclass(frozen=True)
+class Camera:
+    across: float = 1
+    down: float = 1
+    origin: complex = 0
+    zoom: float = 1  # Relative to the fit.
+
+    def to_screen(self, places: Places) -> Places:
+        return np.asarray(places.real * self.across + 1j * places.imag * self.down + self.origin)
+
+    def to_document(self, point: complex) -> complex:
+        return complex((point - self.origin).real / self.across, (point - self.origin).imag / self.down)
+
+    def zoomed(self, factor: float, about: complex) -> "Camera":
+        factor = min(60.0, max(0.25, self.zoom * factor)) / self.zoom
+        origin = about + (self.origin - about) * factor
+        return Camera(self.across * factor, self.down * factor, origin, self.zoom * factor)
+
+    def panned(self, shift: complex) -> "Camera":
+        return replace(self, origin=self.origin + shift)
+
+
+def fitted(places: Places, size: complex, largest: float, unit: float, *, above_symbols: bool) -> Camera:
+    """The largest view with room for every state and its loop. It may stretch a little to use the room."""
+    if len(places) < 2:
+        return Camera(unit, unit, size / 2 - places.sum() * unit)
+    most = WIDEST_GAP * unit / (float(np.median(nearest(places))) or WIDEST_GAP)
+    stretch = 2.2 if above_symbols else 1.3
+    ways = loop_ways(places, above_symbols=above_symbols)
+    radius = largest
+    for _round in range(4):
+        tips = ways * (radius + loop_length(radius))
+        label = 20 * unit if radius >= 11 else 0
+        beside = np.abs(tips.real) + 0.3 * radius + label / 2
+        over = np.abs(tips.imag) + np.maximum(label * np.abs(ways.imag), 0.3 * radius)
+        left, right, top, bottom = (
+            np.maximum(radius, np.where(side, reach, 0)) + MARGIN
+            for side, reach in (
+                (tips.real < 0, beside),
+                (tips.real > 0, beside),
+                (tips.imag < 0, over),
+                (tips.imag > 0, over),
+            )
+        )
+        across = _largest_scale(places.real, left, right, size.real, most)
+        down = _largest_scale(places.imag, top, bottom, size.imag, most)
+        across, down = min(across, down * stretch), min(down, across * stretch)
+        x, y = places.real * across, places.imag * down
+        middle = complex((x + right).max() + (x - left).min(), (y + bottom).max() + (y - top).min()) / 2
+        camera = Camera(across, down, size / 2 - middle)
+        radius = (radius + 2 * state_radius(camera.to_screen(places), largest)) / 3
+    return camera
+
+
+def state_radius(centres: Places, largest: float) -> float:
+    if len(centres) < 2:
+        return largest
+    gaps = nearest(centres)
+    share = 0.27 if len(centres) <= 3 else 0.21 if len(centres) <= 8 else 0.31
+    return max(2.0, min(largest, share * float(np.median(gaps)), max(15.0, 0.4 * float(gaps.min()))))
+
+
+def loop_length(radius: float) -> float:
+    return min(0.8 * radius + 4, 1.1 * radius)
+
+
+def loop_ways(
+    centres: Places, *, above_symbols: bool, screen: Places | None = None, within: complex = 0, reach: float = 0
+) -> Places:
+    """The direction of each state's loop: clear of its neighbours, outwards, and on the screen `within` that size."""
+    if not 0 < len(centres) <= _MOST_TURNED:
+        return np.full(len(centres), -1j)
+    offsets = centres - centres[:, None]
+    offsets = np.take_along_axis(offsets, np.argsort(np.abs(offsets), axis=1)[:, 1:7], axis=1)
+    if above_symbols:
+        offsets = np.column_stack([offsets, np.full(len(centres), 1j)])
+    clearance = np.abs(np.angle(offsets[:, None, :] / _WAYS[:, None])).min(axis=2, initial=math.pi / 2)
+    outwards = np.exp(1j * np.angle(centres - centres.mean()))
+    in_a_row = np.ptp(centres.imag) <= 0.2 * np.ptp(centres.real)
+    score = clearance - 0.02 * _WAYS.imag + (0 if in_a_row else 0.2) * (_WAYS / outwards[:, None]).real
+    if within and screen is not None:
+        tips = screen[:, None] + _WAYS * reach - within / 2
+        score -= np.maximum(np.maximum(np.abs(tips.real) - within.real / 2, np.abs(tips.imag) - within.imag / 2), 0) / 8
+    return np.asarray(_WAYS[score.argmax(axis=1)])
+
+
+def _largest_scale(
+    at: NDArray[np.float64], before: NDArray[np.float64], after: NDArray[np.float64], room: float, most: float
+) -> float:
+    """Shrinks until the two states that stick out furthest fit."""
+    scale = most
+    for _round in range(4):
+        first, last = (at * scale - before).argmin(), (at * scale + after).argmax()
+        if at[last] > at[first]:
+            scale = min(scale, max(room - before[first] - after[last], room / 5) / (at[last] - at[first]))
+    return float(scale)

@@ -1,0 +1,180 @@
+"""The state graph in pixels. It depends on which arrows there are, and not on their numbers or colours."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.figures.drawing import text_width
+from hmmgui.figures.graph import routes
+from hmmgui.figures.graph.arrows import Arrows
+from hmmgui.figures.graph.camera import Camera, fitted, loop_length, loop_ways, state_radius
+from hmmgui.figures.graph.layout import Places, free_spot
+from hmmgui.scenario import Cell, Scenario
+
+NAME_SIZE = 12
+SMALLEST_LABELLED = 11  # The radius below which only the arrows in focus have loops and labels.
+_MOST_AVOIDED = 30
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The room for the picture."""
+
+    width: float
+    height: float
+    text_scale: float = 1
+    with_emissions: bool = False
+
+    @property
+    def size(self) -> complex:
+        return complex(self.width, self.height)
+
+    @property
+    def unit(self) -> float:
+        """Type grows with the picture, up to a point."""
+        return max(self.text_scale, min(1.4, self.width / 420, self.height / 340))
+
+
+@dataclass(frozen=True)
+class Labels:
+    spots: Mapping[Cell, complex]
+    size: complex
+    type_size: float
+    digits: int
+
+
+class Geometry:
+    """Its centres are the states', and then the end state's if there is one."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        places: Places,
+        arrows: Arrows,
+        frame: Frame,
+        camera: Camera | None = None,
+        carried: Mapping[int, complex] | None = None,
+    ) -> None:
+        """With no camera, everything fits. `carried` shifts states that are being dragged, by pixels."""
+        self.arrows, self.frame, self.n = arrows, frame, len(scenario.states)
+        unit = frame.unit
+        self.emitting = frame.with_emissions and scenario.family is not None
+        if scenario.end is not None and self.n:
+            places = np.append(places, free_spot(places, places[scenario.end.values[:, 0] > 0]))
+        widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
+        largest = unit * min(40, max(28, widest / 2 + 4))
+        self.foot = 16 * unit if len(arrows.cells) < arrows.total else 0  # Room to say what is left out.
+        below = min(0.3 * frame.height, 110 * unit) if self.emitting else 0
+        self._room = complex(frame.width, max(20, frame.height - self.foot - below))
+        self.camera = camera or fitted(places, self._room, largest, unit, above_symbols=self.emitting)
+        self.centres = self.camera.to_screen(places)
+        self.radius = state_radius(self.centres, largest)
+        for state, shift in (carried or {}).items():
+            self.centres[state] += shift
+        self._pinned = camera is not None and camera.zoom == 1
+        self._drawn = set(arrows.cells)
+        self._routes: dict[Cell, routes.Route] = {}
+        self._labels: dict[object, tuple[Mapping[int, float], Labels]] = {}
+        self.held = False  # Labels keep their places though their widths change.
+
+        outputs = list(arrows.symbols)
+        if self.emitting and scenario.numeric:
+            outputs = np.argsort(self.centres[: self.n].real, kind="stable").tolist() if self.n <= 8 else []
+        self.output_width = frame.width / max(1, len(outputs))
+        self.output_height = (38 if scenario.family == "gaussian" else 26) * unit
+        y = frame.height - self.foot - self.output_height / 2 - 3
+        # Symbols by index or, where emissions are numbers, each state's distribution by state.
+        self.outputs = {key: complex((place + 0.5) * self.output_width, y) for place, key in enumerate(outputs)}
+
+    def radius_of(self, node: int) -> float:
+        return self.radius if node < self.n else min(self.radius, 21 * self.frame.unit)
+
+    @cached_property
+    def visible(self) -> list[int]:
+        return [int(node) for node in np.flatnonzero(self.inside(3 * self.radius))]
+
+    def node_at(self, point: complex, slack: float = 0) -> int | None:
+        if not len(self.centres):
+            return None
+        node = int(np.abs(self.centres - point).argmin())
+        return node if abs(self.centres[node] - point) <= self.radius_of(node) + slack else None
+
+    def has_arrow(self, cell: Cell) -> bool:
+        """Whether this parameter could be drawn as one."""
+        return cell.table in ("transition", "end") or (cell.table == "emission" and cell.column in self.arrows.symbols)
+
+    def route(self, cell: Cell) -> routes.Route:
+        if cell not in self._routes:
+            self._routes[cell] = self._find_route(cell)
+        return self._routes[cell]
+
+    def route_to_output(self, state: int, output: int) -> routes.Route:
+        source, top = self.centres[state], self.outputs[output] - 0.5j * self.output_height
+        lean = (source - top).real / self.frame.width * min(self.output_width, 90)
+        return self._arc(state, None, top + 0.8 * lean, 0)
+
+    def labels(self, cells: Sequence[Cell], widths: Mapping[int, float], urgent: int = 0) -> Labels:
+        """In the largest type, and with the most digits, that leave room for all. `widths` are in ems, by digits."""
+        key = tuple(cells), urgent
+        if key not in self._labels or (self._labels[key][0] != widths and not self.held):
+            if len(self._labels) > 200:
+                self._labels.clear()
+            self._labels[key] = widths, self._find_labels(cells, widths, urgent)
+        return self._labels[key][1]
+
+    def _find_labels(self, cells: Sequence[Cell], widths: Mapping[int, float], urgent: int) -> Labels:
+        full, brief = max(widths), min(widths)
+        tries = [(13, full)] * (len(cells) <= 16) + [(11, full)] * (len(cells) * widths[full] <= 90)
+        lines, centres = [self.route(cell) for cell in cells], self.centres[self.visible]
+        for points, digits in dict.fromkeys([*tries, (11, brief), (10, brief)][: None if len(cells) <= 45 else -1]):
+            type_size = points * self.frame.unit
+            size = complex(widths[digits] * type_size + 4, 1.3 * type_size)
+            found: list[complex | None] = []
+            if cells:
+                spots = [routes.label_spots(self.route(cell), is_loop(cell), size) for cell in cells]
+                bottom = self.frame.size - 1j * (self.foot + (self.output_height + 4 if self.outputs else 0))
+                found = routes.place_labels(np.array(spots), lines, size, centres, self.radius, bottom, urgent)
+            if None not in found:
+                break
+        placed = {cell: spot for cell, spot in zip(cells, found, strict=True) if spot is not None}
+        return Labels(placed, size, type_size, digits)
+
+    def inside(self, slack: float) -> NDArray[np.bool_]:
+        off = self.centres - self._room / 2
+        return (np.abs(off.real) <= self._room.real / 2 + slack) & (np.abs(off.imag) <= self._room.imag / 2 + slack)
+
+    @cached_property
+    def _loop_ways(self) -> Places:
+        reach = self.radius + loop_length(self.radius) + 14 * self.frame.unit
+        within = self._room if self._pinned else 0
+        # In the document's proportions, as when the room for them was measured.
+        unstretched = Camera(1 / self.camera.across, 1 / self.camera.down).to_screen(self.centres)
+        return loop_ways(unstretched, above_symbols=self.emitting, screen=self.centres, within=within, reach=reach)
+
+    def _find_route(self, cell: Cell) -> routes.Route:
+        if is_loop(cell):
+            return routes.loop(self.centres[cell.row], self.radius, self._loop_ways[cell.row])
+        if cell.table == "emission":
+            return self.route_to_output(cell.row, cell.column)
+        target = self.n if cell.table == "end" else cell.column
+        two_way = cell.table == "transition" and (
+            self.arrows.crowded or Cell("transition", target, cell.row) in self._drawn
+        )
+        length = max(1.0, abs(self.centres[target] - self.centres[cell.row]))
+        swing = (30 if self.n <= 3 else 19) * self.frame.unit
+        return self._arc(cell.row, target, self.centres[target], min(0.24, swing / length) if two_way else 0)
+
+    def _arc(self, source: int, target: int | None, goal: complex, bend: float) -> routes.Route:
+        ends = [source] if target is None else [source, target]
+        others = (
+            np.delete(self.centres, ends) if self.n <= _MOST_AVOIDED and not self.arrows.crowded else self.centres[:0]
+        )
+        arrive = 0 if target is None else self.radius_of(target)
+        return routes.arc_around(self.centres[source], goal, self.radius, arrive, bend, others, self.radius + 7)
+
+
+def is_loop(cell: Cell) -> bool:
+    return cell.table == "transition" and cell.row == cell.column

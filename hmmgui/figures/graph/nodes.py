@@ -1,0 +1,167 @@
+"""The states of the graph, what they emit, and the small notes that hang on them."""
+
+from collections.abc import Iterator
+
+from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
+from hmmgui.figures.graph.edges import point
+from hmmgui.figures.graph.geometry import NAME_SIZE, Geometry, Labels
+from hmmgui.figures.graph.marks import End, Marks, State, Symbol, WrongSum
+from hmmgui.figures.graph.wording import cell_tip, column_name, fitted_name, trend
+from hmmgui.figures.palette import Palette
+from hmmgui.i18n import _
+from hmmgui.numerals import format_number, shorten
+from hmmgui.scenario import Cell, Scenario
+
+_MOST_NOTES = 12
+
+
+def circle(
+    centre: complex,
+    radius: float,
+    fill: str | None,
+    stroke: str | None,
+    weight: float = 1,
+    target: object = None,
+    tip: str = "",
+) -> Box:
+    left, top = point(centre - radius * (1 + 1j))
+    return Box(left, top, 2 * radius, 2 * radius, radius, fill, stroke, weight, target=target, tip=tip)
+
+
+def pill(centre: complex, size: complex, fill: str, stroke: str, target: object = None, tip: str = "") -> Box:
+    return Box(*point(centre - size / 2), *point(size), min(size.imag, 26) / 2, fill, stroke, target=target, tip=tip)
+
+
+class Nodes:
+    def __init__(self, scenario: Scenario, geometry: Geometry, palette: Palette, marks: Marks, digits: int) -> None:
+        self._scenario, self._geometry, self._palette, self._marks = scenario, geometry, palette, marks
+        self._digits, self._unit = digits, geometry.frame.unit
+
+    def states(self) -> Iterator[Shape]:
+        geometry, palette, marks = self._geometry, self._palette, self._marks
+        radius = geometry.radius
+        outline = min(2.0, max(1.0, radius / 10))
+        for state in geometry.visible:
+            centre = complex(geometry.centres[state])
+            if state == geometry.n:
+                yield from self._end(centre, geometry.radius_of(state))
+                continue
+            colour, name, lit = palette.state(state), self._scenario.states[state], state in marks.highlight.states
+            if state in marks.selected:
+                yield circle(centre, radius + 2.5 * outline, palette.tint(colour, 0.35), palette.ink)
+            fill = palette.tint(colour, 0.13 if not lit else 0.24 if radius > 12 else 0.7)
+            yield circle(centre, radius, fill, colour, outline * (1.9 if lit else 1), State(state), shorten(name, 200))
+            yield from self._name(name, centre, radius, palette.ink)
+
+    def outputs(self) -> Iterator[Shape]:
+        geometry, palette, scenario = self._geometry, self._palette, self._scenario
+        size = 12 * self._unit
+        lit = {cell.column for cell in self._marks.highlight.parameters if cell.table == "emission"}
+        for key, centre in geometry.outputs.items():
+            if scenario.numeric:
+                yield from self._distribution(key, centre)
+                continue
+            name = elide(scenario.symbols[key], geometry.output_width - 14, size)
+            room = complex(min(geometry.output_width - 4, text_width(name, size) + 24), geometry.output_height)
+            colours = (
+                (palette.tint(palette.accent, 0.1), palette.accent) if key in lit else (palette.ground, palette.line)
+            )
+            yield pill(centre, room, *colours, Symbol(key), shorten(scenario.symbols[key], 200))
+            yield Text(*point(centre), name, palette.ink, size)
+
+    def notes(self, labels: Labels) -> Iterator[Shape]:
+        """Numbers that matter now and have no arrow, wrong sums, and names too long for a small state."""
+        geometry, size = self._geometry, 11 * self._unit
+        taken = [(spot, labels.size) for spot in labels.spots.values()]
+        for state, content, colour, target, tip in [note for note in self._notes() if note[0] in geometry.visible][
+            :_MOST_NOTES
+        ]:
+            room = complex(text_width(content, size, True) + 10, 1.5 * size)
+            reach = max(0.8 * geometry.radius, min(geometry.radius, 12) + room.imag / 2 + 2)
+            side = -1j if isinstance(target, Cell) and target.table == "start" else 1j
+            spots = [
+                self._kept_inside(complex(geometry.centres[state]) + way * (reach + extra * (room.imag + 1)), room)
+                for extra in range(3)
+                for way in (side, -side)
+            ]
+            spot = next((spot for spot in spots if not any(_touch(spot, room, *other) for other in taken)), spots[0])
+            taken.append((spot, room))
+            yield pill(spot, room, self._palette.paper, colour, target, tip)
+            yield Text(*point(spot), content, colour, size, bold=True, target=target, tip=tip)
+
+    def _notes(self) -> Iterator[tuple[int, str, str, object, str]]:
+        scenario, geometry, palette, marks = self._scenario, self._geometry, self._palette, self._marks
+        lit = sorted(cell for cell in marks.highlight.parameters if cell.table in ("start", "emission"))
+        starts = [Cell("start", state) for state in marks.selected if len(marks.selected) == 1]
+        for cell in dict.fromkeys([marks.chosen, marks.pointed, *(lit if len(lit) <= 6 else []), *starts]):
+            if (
+                cell
+                and not geometry.has_arrow(cell)
+                and (cell.table == "start" or not self._has_distribution(cell.row))
+            ):
+                colour = palette.accent if cell in marks.highlight.parameters else palette.ink
+                yield cell.row, self._worded(cell), colour, cell, cell_tip(scenario, marks.before, cell)
+        for state in sorted(marks.selected | marks.highlight.states)[:3]:
+            name = scenario.states[state]
+            if not fitted_name(name, geometry.radius, NAME_SIZE * self._unit)[0]:
+                yield state, shorten(name, 24), palette.state(state), State(state), ""
+        for problem in scenario.review.problems:
+            if problem.total is not None and (
+                problem.table == "transition" or (problem.table == "emission" and geometry.emitting)
+            ):
+                text = _("sum {total}").format(total=format_number(problem.total, 7))
+                tip = _("{problem} Click to scale them.").format(problem=problem.message)
+                yield problem.row, text, palette.bad, WrongSum(problem.table, problem.row), tip
+
+    def _has_distribution(self, state: int) -> bool:
+        return self._scenario.numeric and state in self._geometry.outputs
+
+    def _worded(self, cell: Cell) -> str:
+        scenario = self._scenario
+        value = scenario.grids[cell.table].label(cell.row, cell.column, self._digits)
+        value += trend(scenario, self._marks.before, cell)
+        if cell.table == "start":
+            return _("start {value}").format(value=value)
+        name = shorten(column_name(scenario, cell.column), 14)
+        return f"{name} = {value}" if scenario.numeric else _("{name}: {value}").format(name=name, value=value)
+
+    def _distribution(self, state: int, centre: complex) -> Iterator[Shape]:
+        geometry, palette, marks = self._geometry, self._palette, self._marks
+        cells = [Cell("emission", state, column) for column in range(self._scenario.grids["emission"].values.shape[1])]
+        widest = max(text_width(self._worded(cell), 1, True) for cell in cells)
+        size = max(8.0, min(12 * self._unit, (geometry.output_width - 12) / widest))
+        colour = palette.accent if marks.highlight.parameters.intersection(cells) else palette.state(state)
+        yield Curve([point(place) for place in geometry.route_to_output(state, state)], colour, 1.4, True, True)
+        room = complex(min(geometry.output_width - 4, widest * size + 18), geometry.output_height)
+        yield pill(centre, room, palette.tint(colour, 0.08), colour)
+        for cell in cells:
+            lit = cell in marks.highlight.parameters
+            yield Text(
+                *point(centre + 15j * self._unit * (cell.column - (len(cells) - 1) / 2)),
+                elide(self._worded(cell), room.real, size),
+                palette.accent if lit else palette.ink,
+                size,
+                bold=lit or cell in (marks.pointed, marks.chosen),
+                target=cell,
+                tip=cell_tip(self._scenario, marks.before, cell),
+            )
+
+    def _end(self, centre: complex, radius: float) -> Iterator[Shape]:
+        palette = self._palette
+        yield circle(centre, radius, palette.paper, palette.muted, 1.4, End(), _("The end state"))
+        yield circle(centre, 0.84 * radius, palette.ground, palette.muted)
+        yield from self._name(_("End"), centre, 0.84 * radius, palette.muted)
+
+    def _name(self, name: str, centre: complex, radius: float, colour: str) -> Iterator[Shape]:
+        lines, size = fitted_name(name, radius, NAME_SIZE * self._unit)
+        for number, line in enumerate(lines):
+            yield Text(*point(centre + 1.15j * size * (number - (len(lines) - 1) / 2)), line, colour, size, bold=True)
+
+    def _kept_inside(self, spot: complex, room: complex) -> complex:
+        low, high = room / 2 + 1 + 1j, self._geometry.frame.size - room / 2 - 1 - 1j
+        return complex(min(high.real, max(low.real, spot.real)), min(high.imag, max(low.imag, spot.imag)))
+
+
+def _touch(first: complex, first_size: complex, second: complex, second_size: complex) -> bool:
+    apart, reach = first - second, (first_size + second_size) / 2
+    return abs(apart.real) < reach.real and abs(apart.imag) < reach.imag

@@ -1,0 +1,109 @@
+"""The curves of arrows, as the four points of a cubic Bézier, and the places of their labels."""
+
+import cmath
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.figures.graph.camera import loop_length
+from hmmgui.figures.graph.layout import Places
+
+Route = tuple[complex, complex, complex, complex]
+
+_SHARES = np.array([0.5, 0.43, 0.57, 0.36, 0.64, 0.29, 0.71, 0.22, 0.78, 0.15, 0.85, 0.09])
+_SAMPLES = np.linspace(0.02, 0.98, 25)
+_MOST_UNTANGLED = 60
+
+
+def along(routes: Sequence[Route], shares: NDArray[np.float64]) -> Places:
+    """Routes × shares."""
+    rest = 1 - shares
+    return np.asarray(np.array(routes) @ np.array([rest**3, 3 * rest**2 * shares, 3 * rest * shares**2, shares**3]))
+
+
+def loop(centre: complex, radius: float, way: complex) -> Route:
+    first, last = way * cmath.rect(radius, -0.45), way * cmath.rect(radius + 1, 0.45)
+    out = 1.45 * loop_length(radius) * way
+    return centre + first, centre + first + out * (1 - 0.5j), centre + last + out * (1 + 0.5j), centre + last
+
+
+def arc(source: complex, target: complex, leave: float, arrive: float, bend: float) -> Route:
+    """From the rim of one circle to the rim of another. A positive bend swings to the left of the way."""
+    if abs(target - source) < 1:
+        target += 1
+    pull = (source + target) / 2 - 1j * (target - source) * bend
+    first = source + (pull - source) / abs(pull - source) * leave
+    last = target + (pull - target) / abs(pull - target) * (arrive + 1.5)
+    return first, first + (pull - first) * 2 / 3, last + (pull - last) * 2 / 3, last
+
+
+def arc_around(
+    source: complex, target: complex, leave: float, arrive: float, bend: float, others: Places, clearance: float
+) -> Route:
+    """Bent further where that keeps it clear of the other states. Only a straight one may swing to the right."""
+    plain = arc(source, target, leave, arrive, bend)
+    if not len(others) or np.abs(along([plain], _SAMPLES)[0][:, None] - others).min() >= clearance:
+        return plain
+    bends = [sign * size for size in (0.1, 0.2, 0.3, 0.42, 0.55) for sign in ((1,) if bend else (-1, 1))]
+    routes = [arc(source, target, leave, arrive, size) for size in bends]
+    room = np.abs(along(routes, _SAMPLES)[:, :, None] - others).min(axis=(1, 2))
+    return routes[int(np.minimum(room, clearance).argmax())]
+
+
+def label_spots(route: Route, is_loop: bool, size: complex) -> Places:
+    """Best first."""
+    spots = along([route], _SHARES)[0]
+    if is_loop:
+        tip, base = spots[0], (route[0] + route[3]) / 2
+        way = (tip - base) / abs(tip - base)
+        turns = way * np.exp(1j * np.array([0, 0.5, -0.5, 1, -1, 1.5, -1.5, 1.9, -1.9]))
+        middle = tip - way * abs(tip - base) * 0.42
+        ring = middle + turns * (abs(tip - base) * 0.5 + 1)
+        push = np.minimum(size.real / (np.abs(turns.real) + 1e-9), size.imag / (np.abs(turns.imag) + 1e-9)) / 2
+        spots[:9] = ring + turns * push
+        spots[9:] = tip
+    return np.asarray(spots)
+
+
+def place_labels(
+    spots: Places, routes: Sequence[Route], size: complex, centres: Places, radius: float, within: complex, urgent: int
+) -> list[complex | None]:
+    """One of each label's spots, so that none touches another, a state or the edge. None where there is no room.
+
+    The first `urgent` labels choose first. After them, whichever has the least choice left.
+    """
+    half = size / 2
+    free = (np.abs(spots.real - within.real / 2) <= within.real / 2 - half.real + 2) & (
+        np.abs(spots.imag - within.imag / 2) <= within.imag / 2 - half.imag
+    )
+    apart = spots[:, :, None] - centres
+    gaps = np.hypot(
+        np.maximum(np.abs(apart.real) - half.real + 2, 0), np.maximum(np.abs(apart.imag) - half.imag + 1, 0)
+    )
+    free &= (gaps > radius).all(axis=2)
+    cost = np.tile(np.arange(spots.shape[1]) * 0.25, (len(spots), 1))
+    if len(spots) <= _MOST_UNTANGLED:
+        # A label that lies on another arrow as well could be read as that arrow's.
+        lines = along(routes, _SAMPLES).astype(np.complex64)
+        crossed = _overlap(spots.astype(np.complex64)[:, :, None, None] - lines, half * 0.8).max(axis=3)
+        crossed[np.arange(len(spots)), :, np.arange(len(spots))] = False
+        cost += crossed.sum(axis=2) + 2 * _overlap(spots[:, :, None] - lines[:, -2], half).sum(axis=2)
+    chosen: list[complex | None] = [None] * len(spots)
+    for turn in range(len(spots)):
+        choice = free.sum(axis=1)
+        label = turn if turn < urgent else int(np.where(choice, choice, 99).argmin())
+        if not choice[label]:
+            continue
+        options = np.flatnonzero(free[label])
+        free[label] = False
+        taken = _overlap(spots - spots[label, options, None, None], size) & free
+        harm = (taken.sum(axis=2) / np.maximum(choice, 1)) ** 2
+        best = int((cost[label, options] + 6 * harm.sum(axis=1)).argmin())
+        chosen[label] = complex(spots[label, options[best]])
+        free &= ~taken[best]
+    return chosen
+
+
+def _overlap(apart: NDArray[np.complexfloating], size: complex) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(apart.real) < size.real) & (np.abs(apart.imag) < size.imag))

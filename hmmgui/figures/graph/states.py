@@ -1,0 +1,23 @@
+"""The state graph, put together."""
+
+from hmmgui.figures.drawing import Drawing, Text, elide
+from hmmgui.figures.graph.edges import Edges
+from hmmgui.figures.graph.geometry import Geometry
+from hmmgui.figures.graph.marks import Marks
+from hmmgui.figures.graph.nodes import Nodes
+from hmmgui.figures.palette import Palette
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+
+
+def states_drawing(scenario: Scenario, geometry: Geometry, palette: Palette, marks: Marks, digits: int) -> Drawing:
+    frame, arrows = geometry.frame, geometry.arrows
+    edges, nodes = Edges(scenario, geometry, palette, marks, digits), Nodes(scenario, geometry, palette, marks, digits)
+    shapes = [*edges.curves(), *nodes.states(), *nodes.outputs(), *edges.texts(), *nodes.notes(edges.labels)]
+    if geometry.foot:
+        size = 11 * frame.unit
+        note = _("The model has {count:,} arrows, and the faint ones are left out.").format(count=arrows.total)
+        y, note = frame.height - geometry.foot / 2, elide(note, frame.width, size)
+        tip = _("Select a state to see its own arrows.")
+        shapes.append(Text(frame.width / 2, y, note, palette.muted, size, backing=palette.paper, tip=tip))
+    return Drawing(frame.width, frame.height, palette.paper, shapes)

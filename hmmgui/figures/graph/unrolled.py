@@ -1,0 +1,152 @@
+"""The model unrolled in time as a Bayesian network, with the joint probability's factors on its arrows."""
+
+from collections.abc import Iterator
+
+from hmmgui.figures.drawing import Curve, Drawing, Run, Shape, Text, elide
+from hmmgui.figures.graph.edges import point
+from hmmgui.figures.graph.geometry import Frame
+from hmmgui.figures.graph.nodes import circle
+from hmmgui.figures.palette import Palette
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario, Series
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.notation import Notation
+
+Runs = tuple[Run, ...]
+_COLUMN = 105
+
+
+def unrolled_drawing(
+    scenario: Scenario,
+    series: Series | None,
+    frame: Frame,
+    palette: Palette,
+    notation: Notation,
+    highlight: Highlight | None = None,
+    time: int | None = None,
+) -> Drawing:
+    """As many time steps as fit, around `time`. The factors that a step uses there are lit."""
+    network = _Network(scenario, series, frame, palette, notation, highlight or Highlight(), time)
+    return Drawing(frame.width, frame.height, palette.paper, [*network.columns(), *network.product()])
+
+
+class _Network:
+    def __init__(
+        self,
+        scenario: Scenario,
+        series: Series | None,
+        frame: Frame,
+        palette: Palette,
+        notation: Notation,
+        highlight: Highlight,
+        time: int | None,
+    ) -> None:
+        self._scenario, self._series, self._frame, self._palette = scenario, series, frame, palette
+        self._notation, self._time = notation, time
+        self._unit = unit = min(frame.unit, frame.width / 340, frame.height / 250)
+        self._lit = {cell.table for cell in highlight.parameters}
+        self._length = len(series) if series else None
+        room = max(2, int((frame.width - 40 * unit) / (_COLUMN * unit)))
+        count = min(room, self._length or room)
+        first = max(0, min((time or 0) - count // 2, (self._length or count) - count))
+        self._times = range(first, first + count)
+        self._pitch = min((frame.width - 130 * unit) / max(1, count - 1), 150 * unit)
+        self._radius = 20 * unit
+        self._drop = min(frame.height - 165 * unit, 115 * unit) if scenario.family else 0
+        self._top = (frame.height - self._drop - 150 * unit) / 2 + 50 * unit
+
+    def columns(self) -> Iterator[Shape]:
+        hidden, radius, unit = self._scenario.family is not None, self._radius, self._unit
+        for time in self._times:
+            centre = self._centre(time)
+            if time:
+                yield from self._transition(time)
+            else:
+                lit = "start" in self._lit
+                yield self._arrow(centre - radius - 34 * unit, centre - radius, lit)
+                yield self._factor(centre - radius - 18 * unit - 30j * unit, self._given(self._state(0)), lit)
+            yield from self._node(centre, self._state(time), time, observed=not hidden)
+            if hidden:
+                below, lit = centre + 1j * self._drop, "emission" in self._lit and time == self._emitting
+                yield self._arrow(centre + 1j * radius, below - 1j * radius, lit)
+                yield self._factor((centre + below) / 2, self._given(self._output(time), self._state(time)), lit)
+                yield from self._node(below, self._output(time), time, observed=True)
+        last = self._times[-1]
+        after = self._centre(last) + radius
+        if last + 1 != self._length:
+            yield self._arrow(after, after + 22 * unit, False)
+            yield Text(*point(after + 33 * unit), "⋯", self._palette.muted, 15 * unit)
+        elif self._scenario.end is not None:
+            yield self._arrow(after, after + 30 * unit, "end" in self._lit)
+            stop = self._given((Run(_("end")),), self._state(last))
+            yield self._factor(after + 8 * unit - 30j * unit, stop, "end" in self._lit)
+
+    def product(self) -> Iterator[Shape]:
+        state, before, output = self._state("t"), self._state("t−1"), self._output("t")
+        factors = [*self._given(self._state(0)), Run(" ∏"), Run(f"t>{self._notation.first_time}", "sub"), Run(" ")]
+        factors += self._given(state, before)
+        if self._scenario.family is not None:
+            factors += [Run(" ∏"), Run("t", "sub"), Run(" "), *self._given(output, state)]
+        if self._scenario.end is not None:
+            factors += [
+                Run(" "),
+                *self._given((Run(_("end")),), self._state("T" if self._notation.first_time else "T−1")),
+            ]
+        x, y = self._frame.width / 2, self._top + self._drop + 66 * self._unit
+        caption = elide(_("The joint probability is the product of the arrows:"), self._frame.width, 12 * self._unit)
+        yield Text(x, y, caption, self._palette.muted, 12 * self._unit)
+        wide = Text(0, 0, tuple(factors), "", 100).bounds.width * 1.15
+        size = min(14 * self._unit, 100 * self._frame.width / wide)
+        yield Text(x, y + 22 * self._unit, tuple(factors), self._palette.ink, size, serif=True)
+
+    @property
+    def _emitting(self) -> int | None:
+        return self._time
+
+    def _transition(self, time: int) -> Iterator[Shape]:
+        end, unit = self._centre(time) - self._radius, self._unit
+        lit = "transition" in self._lit and time == self._emitting
+        if time == self._times[0]:
+            yield Text(*point(end - 33 * unit), "⋯", self._palette.muted, 15 * unit)
+            yield self._arrow(end - 22 * unit, end, lit)
+        else:
+            start = self._centre(time - 1) + self._radius
+            yield self._arrow(start, end, lit)
+            yield self._factor(
+                (start + end) / 2 - 14j * unit, self._given(self._state(time), self._state(time - 1)), lit
+            )
+
+    def _node(self, centre: complex, name: Runs, time: int, *, observed: bool) -> Iterator[Shape]:
+        palette, unit = self._palette, self._unit
+        fill, tip = (palette.faint, _("Observed")) if observed else (palette.paper, _("Hidden"))
+        now = time == self._time
+        yield circle(centre, self._radius, fill, palette.accent if now else palette.muted, 2.4 if now else 1.6, tip=tip)
+        yield Text(*point(centre), name, palette.ink, 15 * unit * (1 if time < 999 else 0.65), serif=True)
+        if observed and self._series:
+            text = elide(self._scenario.observation_text(self._series, time), self._pitch - 8, 12 * unit)
+            yield Text(*point(centre + 1j * (self._radius + 12 * unit)), text, palette.ink, 12 * unit)
+
+    def _centre(self, time: int) -> complex:
+        return complex(self._frame.width / 2 + (time - (self._times[0] + self._times[-1]) / 2) * self._pitch, self._top)
+
+    def _arrow(self, start: complex, end: complex, lit: bool) -> Curve:
+        return Curve(
+            [point(start), point(end)], self._palette.accent if lit else self._palette.line, 2.2 if lit else 1.6, True
+        )
+
+    def _factor(self, spot: complex, runs: Runs, lit: bool) -> Text:
+        colour = self._palette.accent if lit else self._palette.ink
+        return Text(*point(spot), runs, colour, 12 * self._unit, serif=True, backing=self._palette.paper)
+
+    def _state(self, time: int | str) -> Runs:
+        return self._variable("q", time)
+
+    def _output(self, time: int | str) -> Runs:
+        return self._variable("o", time)
+
+    def _variable(self, letter: str, time: int | str) -> Runs:
+        return Run(letter), Run(time if isinstance(time, str) else str(time + self._notation.first_time), "sub")
+
+    @staticmethod
+    def _given(event: Runs, condition: Runs = ()) -> Runs:
+        return Run("P("), *event, *((Run(" | "), *condition) if condition else ()), Run(")")

@@ -1,0 +1,59 @@
+"""Parameters and names as the graph writes them."""
+
+import math
+from functools import lru_cache
+
+from hmmgui.figures.drawing import elide, text_width
+from hmmgui.i18n import _
+from hmmgui.numerals import shorten
+from hmmgui.scenario import Cell, Scenario
+
+PARAMETER_LETTERS = {"gaussian": ("μ", "σ²"), "poisson": ("λ",)}
+
+
+def cell_name(scenario: Scenario, cell: Cell) -> str:
+    state = shorten(scenario.states[cell.row])
+    if cell.table == "start":
+        return _("Start in {state}").format(state=state)
+    if cell.table == "end":
+        return _("End after {state}").format(state=state)
+    if cell.table == "transition":
+        return f"{state} → {shorten(scenario.states[cell.column])}"
+    if scenario.numeric:
+        return _("{parameter} of {state}").format(parameter=column_name(scenario, cell.column), state=state)
+    return _("{state} emits {symbol}").format(state=state, symbol=shorten(scenario.symbols[cell.column]))
+
+
+def column_name(scenario: Scenario, column: int) -> str:
+    return PARAMETER_LETTERS.get(scenario.family or "", scenario.symbols)[column]
+
+
+def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
+    words = {"name": cell_name(scenario, cell), "value": scenario.grids[cell.table].text(cell.row, cell.column)}
+    if before is None or not trend(scenario, before, cell):
+        return _("{name}: {value}").format(**words)
+    return _("{name}: {value}, was {old}").format(**words, old=before.grids[cell.table].text(cell.row, cell.column))
+
+
+def trend(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
+    if before is None or math.isclose(scenario.value(cell), before.value(cell), rel_tol=5e-5):
+        return ""
+    return "↑" if scenario.value(cell) > before.value(cell) else "↓"
+
+
+@lru_cache(4096)
+def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ...], float]:
+    """One or two lines for a circle, and their type size. No lines where not even a few letters fit."""
+    name = name[:80]
+    cuts = [place for place, letter in enumerate(name) if place and (letter == " " or text_width(letter, 1) == 1)]
+    cut = min(cuts, key=lambda place: abs(place - len(name) / 2), default=0)
+    halves = name[:cut].rstrip(), name[cut:].lstrip()
+    two_lines = bool(cut) and radius >= 17
+    for size in range(round(largest), 8, -1):
+        if text_width(name, size, True) <= 2 * radius - 4 and size <= 1.3 * radius:
+            return (name,), size
+        if two_lines and max(text_width(half, size, True) for half in halves) <= 1.8 * radius - 4:
+            return halves, size
+    if two_lines:
+        return tuple(elide(half, 1.8 * radius - 4, 10, True) for half in halves), 10
+    return ((elide(name, 2 * radius - 3, 9, True),) if radius >= 12 else ()), 9
