@@ -104,7 +104,7 @@ def _all_at_once(cells: NDArray[Any]) -> NDArray[np.float64] | None:
     with suppress(ValueError), np.errstate(over="ignore"):
         values[filled] = cells[filled].astype(np.float64)
         if not np.isinf(values).any() and (np.strings.find(cells, "_") < 0).all():
-            return values + 0.0
+            return np.asarray(values + 0.0)  # Never −0.
     return None
 
 

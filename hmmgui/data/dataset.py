@@ -38,6 +38,11 @@ class Dataset:
     def length(self) -> int:
         return sum(map(len, self.sequences))
 
+    @property
+    def missing(self) -> int:
+        pooled = self.pooled()
+        return int(np.count_nonzero(np.isnan(pooled) if self.symbols is None else pooled == MISSING))
+
     def pooled(self) -> NDArray[Any]:
         """All observations, end to end."""
         empty = np.empty(0, np.float64 if self.symbols is None else np.int32)
@@ -102,8 +107,7 @@ def coded(names: Iterable[str | None]) -> tuple[NDArray[np.int32], tuple[str, ..
 
 def renumbered(codes: NDArray[Any], new_codes: Sequence[int] | NDArray[Any]) -> NDArray[np.int32]:
     """Code k becomes new_codes[k]; what is missing stays so."""
-    table: NDArray[np.int32] = np.append(new_codes, MISSING).astype(np.int32)  # MISSING is −1: the last.
-    return table[codes]
+    return np.append(new_codes, MISSING).astype(np.int32).take(codes)  # MISSING is −1: the last.
 
 
 def split(pooled: NDArray[Any], lengths: Iterable[int]) -> list[NDArray[Any]]:

@@ -35,7 +35,7 @@ class _Letters(dict[int, str]):
     def _letter(self, character: str) -> str:
         alphabet = self._alphabet
         if alphabet and not character.isspace() and (code := alphabet.find(character)) is not None:
-            return character if alphabet.names[code] not in SPACES else " "
+            return alphabet.names[code] if alphabet.names[code] not in SPACES else " "
         if character in _APOSTROPHES:
             return ""
         if unicodedata.category(character)[0] not in "LM":

@@ -1,13 +1,11 @@
 """A data file as a data set: which reader it needs, and what that reader chose."""
 
+import re
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from hmmgui import limits
-from hmmgui.core import MISSING
 from hmmgui.data import fasta, headings, lists, prose, tagged
 from hmmgui.data.cells import holds_numbers
 from hmmgui.data.dataset import Dataset
@@ -51,11 +49,7 @@ class Reader:
         dataset = self._read_workbook() if self._source.is_workbook else self._read_text()
         limits.OBSERVATIONS.check(dataset.length)
         limits.STATES.check(len(dataset.states))
-        observed = (
-            series.observations != MISSING if dataset.symbols is not None else ~np.isnan(series.observations)
-            for series in dataset.sequences
-        )
-        if not any(known.any() for known in observed):
+        if dataset.missing == dataset.length:
             raise InputError(_("There are no observations in it."))
         return replace(dataset, sequences=tuple(filter(len, dataset.sequences)), title=self._source.title)
 
@@ -96,7 +90,7 @@ class Reader:
     def _find_table(self, text: str) -> Sheet | None:
         """A table has a row for each time. Rows that are lists have a column for each."""
         declared = self._source.suffix in _TABLE_SUFFIXES
-        if not self._asks_for_table and sum(bool(line.strip()) for line in self.opening) == 1:
+        if not self._asks_for_table and self._is_list(declared):
             return None
         delimiter = find_delimiter(self.opening)
         try:
@@ -114,6 +108,14 @@ class Reader:
             return sheet if declared or self._one_a_line(sample, numeric) else None
         tall = len(sheet.columns) < len(sample) and sheet.widths.most_common(1)[0][1] >= 0.8 * len(sample)
         return sheet if (sheet.headed and numeric) or (tall and (declared or delimiter == "\t" or numeric)) else None
+
+    def _is_list(self, declared: bool) -> bool:
+        """In brackets, or on one line that is not a header with nothing under it."""
+        filled = [line.strip() for line in self.opening if line.strip()]
+        if len(filled) != 1:
+            return not filled or (filled[0][0] == "[" and not declared)
+        keys = [headings.key(cell) for cell in re.split("[,;\t]", filled[0][:1000]) if len(cell) > 1]
+        return not declared or headings.KNOWN.isdisjoint(keys) or len(set(keys)) < len(keys)
 
     def _one_a_line(self, cells: list[str], numeric: bool) -> bool:
         """Whether each line is one observation, and not a list, a run or a sentence."""

@@ -65,6 +65,7 @@ def assign_roles(columns: Sequence[Column], options: ReadOptions, scenario: Scen
 def _named(columns: Sequence[Column], choice: str) -> Column:
     """By heading; else by number, so that a column headed 2 is found as such."""
     tests: list[Callable[[Column], bool]] = [
+        lambda column: column.reference == choice,
         lambda column: column.heading == choice.strip(),
         lambda column: str(column.index + 1) == choice.strip(),
         lambda column: column.heading.casefold() == choice.strip().casefold(),

@@ -20,6 +20,8 @@ from hmmgui.i18n import N_, _
 from hmmgui.numerals import exact_text, shorten
 
 if TYPE_CHECKING:
+    from _csv import Reader
+
     from python_calamine import CalamineSheet
 
 Row = tuple[int, list[str]]
@@ -65,9 +67,8 @@ def text_rows(text: str, delimiter: str) -> Iterator[Row]:
         raise at_line(line, _("A quotation mark is out of place or never closed, or a cell is too long.")) from error
 
 
-def _reader(text: Iterable[str], delimiter: str, *, quoted: bool = True) -> "csv._reader":
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(text, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+def _reader(text: Iterable[str], delimiter: str, *, quoted: bool = True) -> "Reader":
+    return csv.reader(text, delimiter=delimiter, quotechar='"' if quoted else None, skipinitialspace=True, strict=True)
 
 
 def _share_alike(body: list[str], delimiter: str) -> float:
@@ -101,7 +102,8 @@ class Workbook:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
             names = [about.name for about in book.sheets_metadata if (about.typ, about.visible) == shown]
-            self.sheets = {sheet.name: sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height}
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            self.sheets = {sheet.name: sheet for sheet in sheets if sheet.height}
         if not self.sheets:
             raise InputError(_("The file is empty."))
 
@@ -123,7 +125,8 @@ class Workbook:
 
     def rows(self, name: str) -> Iterator[Row]:
         with _refusing_damage():
-            for number, cells in enumerate(self.sheets[name].iter_rows(preserve_errors=True), 1):
+            rows: Iterable[Iterable[object]] = self.sheets[name].iter_rows(preserve_errors=True)
+            for number, cells in enumerate(rows, 1):
                 yield number, [_cell_text(cell) for cell in cells]
 
 

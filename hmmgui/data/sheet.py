@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
+from hmmgui.core.jit import check_cancelled
 from hmmgui.data import headings
 from hmmgui.data.cells import Chunks, holds_numbers, is_text, looks_numeric
 from hmmgui.data.options import ReadOptions
@@ -37,6 +38,11 @@ class Column:
     @property
     def name(self) -> str:
         return self.heading or _("Column {number}").format(number=self.index + 1)
+
+    @property
+    def reference(self) -> str:
+        """How an option names it beyond doubt, even where headings repeat or are numbers."""
+        return f"#{self.index + 1}"
 
     @property
     def key(self) -> str:
@@ -82,6 +88,7 @@ class Sheet:
         size, count = max(20, _CHUNK_CELLS // self._width), 0
         waiting = list(islice(rows, size))
         while waiting:
+            check_cancelled()
             following = list(islice(rows, size))
             if len(following) < size:
                 waiting, following = _without_footer(waiting + following), []
@@ -111,7 +118,9 @@ class _Top:
         columns = zip(*(_padded(cells, width) for cells in later), strict=True)
         self._numeric = [index for index, cells in enumerate(columns) if holds_numbers(cells)]
         choices = (options.column, options.state_column, options.sequence_column, options.time_column)
-        self._known = headings.KNOWN | {headings.key(name) for name in choices if name and not name.isdecimal()}
+        self._known = headings.KNOWN | {
+            headings.key(name) for name in choices if name and not name.lstrip("#").isdecimal()
+        }
 
     def header(self) -> tuple[int, list[list[str]], int]:
         """Its line, its rows with the one that names the columns first, and the index of the first row of data."""
@@ -135,7 +144,9 @@ class _Top:
         return [cells[index] for index in self._numeric if index < len(cells)]
 
     def _is_title(self, cells: list[str]) -> bool:
-        return sum(map(bool, cells)) == 1 < self._full and not (len(cells) > 1 and not cells[0] and self._full == 2)
+        filled = [cell for cell in cells if cell]
+        beside_index = len(cells) > 1 and not cells[0] and self._full == 2
+        return len(filled) == 1 < self._full and is_text(filled[0]) and not beside_index
 
     def _lead(self) -> int:
         """How many rows come before the first with numbers where the later ones have them."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hmmgui import limits
+from hmmgui.core.jit import check_cancelled
 from hmmgui.errors import InputError
 from hmmgui.files import read_bytes
 from hmmgui.i18n import _
@@ -74,6 +75,7 @@ def blocks(text: str) -> Iterator[str]:
     """Runs of whole lines."""
     start = 0
     while start < len(text):
+        check_cancelled()
         end = text.find("\n", start + BLOCK) + 1 or len(text)
         yield text[start:end]
         start = end

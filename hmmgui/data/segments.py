@@ -1,0 +1,134 @@
+"""Decoded sequences as tables: one row a segment, or one row a step."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.core import MISSING, ImpossibleSequence, posterior_many, prepare, viterbi_many
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario, Series
+from hmmgui.table import Entry, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    """One of a scenario's sequences, with its Viterbi path and its posteriors."""
+
+    scenario: Scenario
+    index: int
+    path: NDArray[Any]
+    posterior: NDArray[np.float64]
+    bounds: NDArray[Any]  # Segment k, a run of one state, is bounds[k] : bounds[k + 1].
+
+    @property
+    def series(self) -> Series:
+        return self.scenario.sequences[self.index]
+
+    @property
+    def n_segments(self) -> int:
+        return len(self.bounds) - 1
+
+
+def decode(scenario: Scenario, indices: Sequence[int] | None = None) -> list[Decoded]:
+    """The sequences with these indices, or all of them."""
+    indices = range(len(scenario.sequences)) if indices is None else indices
+    data = prepare(scenario.model, [scenario.sequences[index].observations for index in indices])
+    try:
+        paths, posteriors = viterbi_many(scenario.model, data), posterior_many(scenario.model, data)
+    except ImpossibleSequence as error:
+        raise InputError(scenario.why_impossible(indices[error.sequence], error.time)) from error
+    return [
+        Decoded(scenario, index, path, posterior, np.flatnonzero(np.diff(path, prepend=-1, append=-1)))
+        for index, (path, _log), posterior in zip(indices, paths, posteriors, strict=True)
+    ]
+
+
+def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
+    """A segment's ends are both within it. Its certainty is the mean posterior of its state."""
+    rows = _Rows(decoded, [each.n_segments for each in decoded])
+    numeric = decoded[0].scenario.numeric
+    header = [_("state"), _("first t"), _("last t"), *([_("from"), _("to")] if rows.timed else []), _("length")]
+    header += [*([_("mean")] if numeric else []), _("mean posterior")]
+
+    def row(number: int) -> list[Entry]:
+        each, segment = rows.find(number)
+        start, end = each.bounds[segment : segment + 2].tolist()
+        state = each.path[start]
+        entries: list[Entry] = [
+            *rows.named(each),
+            each.scenario.states[state],
+            start + first_time,
+            end - 1 + first_time,
+        ]
+        entries += [*rows.time(each, start), *rows.time(each, end - 1), end - start]
+        if numeric:
+            entries.append(_mean(each.series.observations[start:end]))
+        return [*entries, float(each.posterior[start:end, state].mean())]
+
+    return Table(_("Segments"), [*rows.name_heading, *header], rows.length, row)
+
+
+def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
+    """Each step's observation, its state on the Viterbi path, and the posterior of every state."""
+    rows = _Rows(decoded, [len(each.path) for each in decoded])
+    scenario = decoded[0].scenario
+    labelled = any(each.series.states is not None for each in decoded)
+    header = [*rows.name_heading, "t", *([_("time")] if rows.timed else []), _("observation"), _("state")]
+    header += [*([_("true state")] if labelled else []), *(f"P({state})" for state in scenario.states)]
+
+    def row(number: int) -> list[Entry]:
+        each, time = rows.find(number)
+        series = each.series
+        entries: list[Entry] = [*rows.named(each), time + first_time, *rows.time(each, time)]
+        if scenario.numeric:
+            entries.append(_entry(series.observations[time]))
+        else:
+            entries.append(None if series.observations[time] == MISSING else scenario.observation_text(series, time))
+        entries.append(scenario.states[each.path[time]])
+        if labelled:
+            true = MISSING if series.states is None else series.states[time]
+            entries.append(None if true == MISSING else scenario.states[true])
+        return [*entries, *each.posterior[time].tolist()]
+
+    return Table(_("States and posteriors"), header, rows.length, row)
+
+
+class _Rows:
+    """The rows of several sequences, one after another, and the columns that only some data needs."""
+
+    def __init__(self, decoded: Sequence[Decoded], counts: list[int]) -> None:
+        self._decoded = decoded
+        self._starts = [0, *accumulate(counts)]
+        self.length = self._starts[-1]
+        self.timed = any(each.series.times is not None for each in decoded)
+        self.name_heading = [_("sequence")] if len(decoded) > 1 else []
+
+    def find(self, number: int) -> tuple[Decoded, int]:
+        index = bisect_right(self._starts, number) - 1
+        return self._decoded[index], number - self._starts[index]
+
+    def named(self, each: Decoded) -> list[Entry]:
+        return [each.scenario.sequence_name(each.index)] if self.name_heading else []
+
+    def time(self, each: Decoded, step: int) -> list[Entry]:
+        if not self.timed:
+            return []
+        return [None if each.series.times is None else _entry(each.series.times[step])]
+
+
+def _entry(value: Any) -> Entry:
+    if value is None or isinstance(value, str):
+        return value
+    number = float(value)
+    return None if number != number else int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+def _mean(values: NDArray[Any]) -> float | None:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else None

@@ -1,0 +1,1 @@
+"""Importing data, and showing it decoded."""

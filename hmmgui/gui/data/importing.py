@@ -1,0 +1,101 @@
+"""Opening, dropping and pasting data. Whatever it becomes is one edit that can be undone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from hmmgui import limits
+from hmmgui.data import Dataset, ReadOptions, attach
+from hmmgui.data.preview import Preview, preview
+from hmmgui.data.source import Source
+from hmmgui.files import naming
+from hmmgui.gui.data.import_dialog import LANE, ImportDialog, Use
+from hmmgui.gui.session import Session
+from hmmgui.gui.widgets import tell
+from hmmgui.i18n import _, ngettext
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+
+
+def choose_and_import(session: Session, parent: QWidget) -> None:
+    patterns = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.fa *.fasta *.fna *.faa *.gz *.conllu *.json"
+    kinds = _("Data ({patterns})").format(patterns=patterns) + ";;" + _("All files (*)")
+    folder = str(session.path.parent) if session.path else ""
+    name, _kind = QFileDialog.getOpenFileName(parent, _("Import data"), folder, kinds)
+    if name:
+        import_file(session, parent, Path(name))
+
+
+def import_file(session: Session, parent: QWidget, path: Path) -> None:
+    def load() -> Source:
+        with naming(path):
+            return Source.of_file(path)
+
+    _import(session, parent.window(), load)
+
+
+def import_text(session: Session, parent: QWidget, text: str) -> None:
+    _import(session, parent.window(), lambda: Source.of_text(text))
+
+
+def _import(session: Session, window: QWidget, load: Callable[[], Source]) -> None:
+    scenario = session.scenario
+
+    def read(_progress: Progress) -> tuple[Source, Preview]:
+        source = load()
+        return source, preview(source, ReadOptions(), scenario)
+
+    def offer(found: tuple[Source, Preview]) -> None:
+        source, first = found
+        for earlier in window.findChildren(ImportDialog):
+            earlier.reject()
+        if first.dataset and not first.has_choices:
+            _use(session, window, first.dataset, "new", None)
+            return
+        dialog = ImportDialog(session, window, source, first)
+        dialog.chosen.connect(lambda dataset, use, family: _use(session, window, dataset, use, family))
+        dialog.open()
+
+    session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=_("Reading…"), follows_document=False)
+
+
+def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: str | None) -> None:
+    before = session.scenario
+
+    def work(_progress: Progress) -> Scenario:
+        if use == "new":
+            from hmmgui.learning import starting_scenario
+
+            return starting_scenario(dataset, family)
+        sequences = attach(before, dataset).sequences
+        if len(sequences) == 1 and not sequences[0].name:
+            sequences = (replace(sequences[0], name=dataset.title),)
+        sequences = before.sequences + sequences if use == "add" else sequences
+        limits.SEQUENCES.check(len(sequences))
+        limits.OBSERVATIONS.check(sum(map(len, sequences)))
+        return replace(before, sequences=sequences)
+
+    def done(after: Scenario) -> None:
+        if use != "new" and session.scenario is not before:  # It was edited meanwhile.
+            _use(session, window, dataset, use, family)
+            return
+        if use == "new":
+            session.path = None  # Save must not overwrite the older model's file.
+        session.block("")
+        session.edit(_("Import data"), lambda _old: after, sequence=len(before.sequences) if use == "add" else 0)
+        session.page_requested.emit("fit" if use == "new" and not dataset.states else "data")
+        length = dataset.length
+        if use == "new":
+            text = ngettext(
+                "Started a new model from {count:,} observation. Undo brings back the old one.",
+                "Started a new model from {count:,} observations. Undo brings back the old one.",
+                length,
+            )
+        else:
+            text = ngettext("Imported {count:,} observation.", "Imported {count:,} observations.", length)
+        session.notify(text.format(count=length))
+
+    session.jobs.run(LANE, work, done, failed=partial(tell, window), label=_("Importing…"), follows_document=False)
