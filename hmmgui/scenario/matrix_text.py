@@ -12,9 +12,11 @@ Rows = list[list[str]]
 
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{0,30})?(?:[eE][-+]?[0-9]{1,2})?")
 _PUNCTUATION = str.maketrans("，；［］（）\u00a0\u3000\ufeff", ",;[]()   ")
-_R_LABEL = re.compile(r"\[(?:,\d+|\d+,)\]|^ *\[\d+\](?= +\d)", re.MULTILINE)
+_CONSOLE_LABEL = re.compile(r"^(?:In |Out)\[\d+\]:|\[(?:,\d+|\d+,)\]|^ *\[\d+\](?= +\d)", re.MULTILINE)
 _OPENS = re.compile(r"^[^\t\n\[({]{0,80}[\[({][\s\[({'\"]*+(?:array\(\[)?[-+−.\d]", re.MULTILINE)
 _INNERMOST = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
+_LATEX_ROW = re.compile(r"[^\t]*?(?:[\d}$%] *+& *+[\d.$\\]|\\[dt]?frac)[^\t]*+\Z")
+_COMMENT = re.compile(r"#[^\n]*+|(?<!\d)% *+[^\W\d][^\n]*+")
 _FACTOR = re.compile(r"^ *(1\.0e[-+]\d+) \*\s*$", re.MULTILINE)
 _LATEX_RULES = [
     (r"\\[dtcs]?(?:nice)?frac\s*(?:\{([^{}]*+)\}|(\d))\s*(?:\{([^{}]*+)\}|(\d))", r"\1\2/\3\4"),
@@ -38,9 +40,9 @@ def number_in(cell: str) -> float | None:
 
 def split_matrix(text: str) -> Rows:
     """From a spreadsheet, CSV, Markdown, NumPy, MATLAB, R or LaTeX. Empty rows and margins are dropped."""
-    text = _R_LABEL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = _CONSOLE_LABEL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     plain = text.translate(_PUNCTUATION)
-    if "\\begin" in text or ("\\\\" in text and "&" in text) or re.search(r"\d\s*+&\s*+[\d.\\]", text):
+    if "\\begin" in text or ("\\\\" in text and "&" in text) or _LATEX_ROW.match(text):
         rows = _latex(text)
     elif (opening := _OPENS.search(plain)) and _is_bracketed(plain[opening.start() :]):
         rows = _bracketed(plain[opening.start() :])
@@ -57,12 +59,13 @@ def split_matrix(text: str) -> Rows:
 
 def _is_bracketed(text: str) -> bool:
     """As against a table that has a bracket in its title or in a name."""
-    outside = _INNERMOST.sub("", text)
-    return not re.search(r"(?<![\w.])\d*\.\d", outside)
+    outside = _INNERMOST.sub("", _COMMENT.sub(" ", text))
+    unclosed = sum(map(text.count, "[({")) > sum(map(text.count, "])}"))
+    return unclosed or not re.search(r"(?<![\w.])\.?\d", outside)
 
 
 def _bracketed(text: str) -> Rows:
-    text = re.sub(r"(?<!,)(?<!, )(?<=[\d ])\.\.\. *\n(?= *[-\d.])|#[^\n]*| % *[^\W\d][^\n]*", " ", text)
+    text = re.sub(r"(?<!,)(?<!, )(?<=[\d ])\.\.\. *\n(?= *[-\d.])", " ", _COMMENT.sub(" ", text))
     text = re.sub(r"(?:np\.float\d+|Fraction)\(([^()]*+)\)", lambda call: re.sub(r", *", "/", call[1]), text)
     if re.search(r"[\])}],?\s*+\.\.\.", text):
         return [["..."]]

@@ -221,6 +221,8 @@ def _first_column(scenario: Scenario, width: int, at: Cell) -> int:
 
 def _places(headings: Sequence[str], names: Sequence[str], first: int, count: int) -> list[int] | None:
     """By name where every heading is known; else in order, unless that goes against a heading that is known."""
+    if list(headings) == list(names[first : first + count]) and headings:  # A state may itself be called “end”.
+        return list(range(first, first + count))
     known = Alphabet(names)
     found = [known.find(heading) for heading in headings]
     named = [index for index in found if index is not None]

@@ -147,8 +147,9 @@ class _Reader:
             codes = (code,)
         elif word in _MISSING_WORDS and self._one_by_one:
             codes = (MISSING,)
-        elif re.fullmatch(r"-?\d{2,3}|-\d|-?\d+\.\d+", word) and (self._one_by_one or not word.isdigit()):
-            codes = None  # In “3, 1, 12” the last is twelve, and 1.5 is never 1 and 5.
+        elif self._is_one_number(word):
+            code = self.spelling.find(re.sub(r"\.0*$", "", word))
+            codes = None if code is None else (code,)
         elif self.spelling.longest == 1:
             table = {character: self._character(character) for character in set(word)}
             codes = None if None in table.values() else [code for each in word for code in table[each] or ()]
@@ -157,6 +158,12 @@ class _Reader:
         if codes is not None and len(word) < 100:
             self._known[word] = codes
         return codes
+
+    def _is_one_number(self, word: str) -> bool:
+        """In “3, 1, 12” the last is twelve, and 1.5 is never 1 and 5."""
+        if re.fullmatch(r"\d{2,3}", word):
+            return self._one_by_one
+        return bool(re.fullmatch(r"-\d+|-?\d+\.\d+|\d\.", word))
 
     def _run_together(self, word: str, start: int) -> Sequence[int] | None:
         """Names with nothing between them, where they can be told apart in one way only."""
@@ -187,7 +194,7 @@ class _Reader:
         end = start + len(word)
         strays = {character for character in set(word) if self._character(character) is None}
         few = sum(map(word.count, strays)) * 2 <= len(word) or len(word) > 30
-        if self.spelling.longest == 1 and strays and few and not self._one_by_one:
+        if self.spelling.longest == 1 and strays and few and not self._one_by_one and not self._is_one_number(word):
             for index in sorted(map(word.index, strays)):
                 self._note(word[index], start + index, start + index + 1, index)
             return [MISSING] * len(word), end

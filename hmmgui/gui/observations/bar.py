@@ -1,6 +1,6 @@
 """The row above the trellis."""
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QWidget
 
 from hmmgui.gui.observations.chooser import SequenceMenu
@@ -99,7 +99,10 @@ class ObservationBar(QWidget):
     def _escape(self) -> None:
         """The keys go back to stepping."""
         self.editor.rewrite()
-        self.field.clearFocus()
+        taker = self.parentWidget()
+        while taker and taker.focusPolicy() == Qt.FocusPolicy.NoFocus:
+            taker = taker.parentWidget()
+        (taker or self).setFocus()
 
     def _rename(self) -> None:
         session, index = self._session, self._session.sequence_index

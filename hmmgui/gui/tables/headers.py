@@ -51,6 +51,7 @@ class NameHeader(QHeaderView):
         self._across = orientation == Qt.Orientation.Horizontal
         self._kind = _SYMBOL if self._across and model.table == "emission" else _STATE
         self.thickness = 20
+        self.type_size = HEADING_SIZE  # One size for all the columns.
         self.setMinimumSectionSize(1)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setSectionsClickable(True)
@@ -138,7 +139,8 @@ class NameHeader(QHeaderView):
         model, palette = self._model, self._model.session.palette
         total = _total(model.problems.get(("start", 0))) if model.table == "transition" and not section else ""
         name = model.column_name(section)
-        self._write(painter, rect, total or name.strip() or "␣", palette.bad if total else palette.muted, HEADING_SIZE)
+        colour = palette.bad if total else palette.muted
+        self._write(painter, rect, total or name.strip() or "␣", colour, self.type_size)
 
     def _paint_row(self, painter: QPainter, rect: QRect, section: int) -> None:
         model, palette = self._model, self._model.session.palette

@@ -73,12 +73,12 @@ class MatrixView(QTableView):
         needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 8, round(36 * scale))
         share = (width - self.rows.thickness - 10 * self.verticalScrollBar().isVisible()) // max(1, count)
         size = min(share, round(_WIDEST_COLUMN * scale))
+        headings = (text_width(model.column_name(j)[:40], round(HEADING_SIZE * scale)) for j in columns)
+        heading = max(headings, default=0)
         if share < needed:
-            heading = max(
-                (text_width(model.column_name(j)[:40], round(HEADING_SIZE * scale)) for j in columns), default=0
-            )
             unseen = 82 if max(count, model.rowCount()) > 100 else 54  # Room for 1.234 × 10⁻⁵, or for 0.1234.
             size = max(needed + 6, round(unseen * scale), min(heading + 8, round(84 * scale)))
+        self.columns.type_size = HEADING_SIZE if heading + 4 <= size else SMALLEST_SIZE
         if size != self.columns.defaultSectionSize():
             self.columns.setDefaultSectionSize(size)
         self.updateGeometries()
