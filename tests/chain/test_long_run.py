@@ -1,0 +1,112 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from hmmgui.core import HMM, analyse_chain
+from hmmgui.errors import InputError
+from hmmgui.figures.chain_limit import ThreeWays
+from hmmgui.figures.drawing import Text
+from hmmgui.figures.palette import LIGHT
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.chain_limit import STOPS, LongRun, Walk
+from hmmgui.steps.chain_path import ChainPath
+from hmmgui.steps.chain_steps import stationary_step
+from hmmgui.steps.chain_structure import absorption_table, states_table, structure_summary
+from hmmgui.steps.notation import Notation
+from hmmgui.steps.rendering import step_text
+
+FAST_FOOD = [[0.2, 0.6, 0.2], [0.3, 0, 0.7], [0.5, 0, 0.5]]
+RUIN = [[1, 0, 0, 0], [0.6, 0, 0.4, 0], [0, 0.6, 0, 0.4], [0, 0, 0, 1]]
+SWING = [[0, 1], [1, 0]]
+
+
+def chain(transition, start=None, **more):
+    n = len(transition)
+    return Scenario.of(HMM(start or [1] + [0] * (n - 1), transition, **more), tuple("abcd"[:n]) if n <= 4 else ())
+
+
+def told(scenario, steps=20):
+    run = LongRun(scenario)
+    return stationary_step(run, Walk(run, 1, 100), steps, Notation())
+
+
+def test_simple_numbers_give_exact_fractions_and_others_do_not():
+    assert LongRun(chain(FAST_FOOD)).fractions == (Fraction(25, 71), Fraction(15, 71), Fraction(31, 71))
+    assert LongRun(chain([[1 / math.pi, 1 - 1 / math.pi], [0.5, 0.5]])).fractions is None
+
+
+@pytest.mark.parametrize("steps", STOPS)
+def test_the_iteration_is_the_start_times_a_power_of_the_matrix(steps):
+    slow = np.array([[1 - 1e-6, 1e-6], [3e-6, 1 - 3e-6]])
+    assert LongRun(chain(slow)).after(steps) == pytest.approx(np.linalg.matrix_power(slow, steps)[0])
+
+
+def test_a_longer_walk_begins_as_the_shorter_and_each_step_lights_its_move():
+    run = LongRun(chain(FAST_FOOD))
+    short, long = Walk(run, 3, 20), Walk(run, 3, 500)
+    assert short.states.tolist() == long.states[:21].tolist()
+    step = stationary_step(run, short, 7, Notation())
+    assert step.highlight.parameters == {Cell("transition", *short.states[6:8])}
+    assert f"= {(short.states[1:8] == short.states[7]).sum()} / 7 =" in step_text(step)
+
+
+def test_several_closed_classes_give_the_mixture_that_the_start_leads_to():
+    scenario = chain(RUIN, [0, 1, 0, 0])
+    assert LongRun(scenario).fractions == (Fraction(15, 19), 0, 0, Fraction(4, 19))
+    assert "not unique" in told(scenario).sentence
+
+
+def test_a_periodic_chain_says_why_it_never_settles_and_is_drawn_swinging_to_the_end():
+    assert "never settles: {a, b} has period 2" in told(chain(SWING)).sentence
+    assert "never settles" not in told(chain(SWING, [0.5, 0.5])).sentence
+    assert LongRun(chain(SWING)).curves(STOPS[-1])[1][-3:, 0].tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(("leak", "words"), [({"end": [0.5, 0.5]}, "end state"), ({"partial": True}, "excerpt")])
+def test_a_chain_that_leaks_has_no_stationary_distribution(leak, words):
+    step = told(chain([[0.25, 0.25], [0.25, 0.25]], **leak), 50)
+    assert words in step.sentence and "no stationary distribution" in step.sentence
+    assert "left the chain" in step.title
+
+
+@pytest.mark.parametrize("transition", [FAST_FOOD, RUIN, SWING, [[1]], [[0]], np.full((40, 40), 1 / 40)])
+def test_labels_stay_inside_the_picture_and_apart(transition):
+    run = LongRun(chain(transition, partial=True))
+    walk = Walk(run, 1, 2000)
+    for steps in (0, 1, 20, 2000):
+        drawing = ThreeWays(run, walk, steps, 4, LIGHT).draw(900, 260)
+        boxes = [shape.bounds for shape in drawing.shapes if isinstance(shape, Text)]
+        for index, a in enumerate(boxes):
+            assert 0 <= a.left <= 902 - a.width and 0 <= a.top <= 260 - a.height
+            for b in boxes[:index]:
+                across = min(a.left + a.width, b.left + b.width) - max(a.left, b.left)
+                assert min(across, min(a.top + a.height, b.top + b.height) - max(a.top, b.top)) < 2
+
+
+def test_structure_of_the_gamblers_ruin():
+    scenario = chain(RUIN)
+    analysis = analyse_chain(RUIN)
+    assert "a, d are absorbing" in structure_summary(scenario, analysis)
+    assert [row[2] for row in states_table(scenario, analysis)] == ["absorbing", "transient", "transient", "absorbing"]
+    assert absorption_table(scenario, analysis).row(0)[1:] == pytest.approx([35 / 19, 15 / 19, 4 / 19])
+
+
+def test_a_path_includes_its_stop_and_follows_the_number_mode():
+    path = ChainPath.typed(chain([[0.5, 0.25], [0.1, 0.5]], end=[0.25, 0.4]), "a a b")
+    assert "1 × 0.5 × 0.25 × 0.4\n" in step_text(path.step(3, Notation()))
+    assert path.step(3, Notation()).answer.text == "0.05"
+    assert path.step(2, Notation("log2")).answer.text == "−3"
+
+
+def test_a_long_path_folds_its_factors_and_never_underflows():
+    path = ChainPath.typed(chain([[0.1, 0.9], [0.5, 0.5]]), "a" * 1001)
+    step = path.step(1000, Notation())
+    assert step.answer.text == "1 × 10⁻¹⁰⁰⁰" and len(step_text(step)) < 400
+
+
+@pytest.mark.parametrize(("text", "words"), [("a ? b", "Position 2"), ("a z", "“z”"), (" ", "Type the states")])
+def test_a_bad_path_is_refused_with_its_place(text, words):
+    with pytest.raises(InputError, match=words):
+        ChainPath.typed(chain(SWING), text)
