@@ -12,16 +12,18 @@ from typing import Literal, NamedTuple
 from hmmgui.scenario import Cell
 
 Script = Literal["", "sub", "sup"]
+WHOLE_COLUMN = -1
 _MARKUP = re.compile(r"([_^])\{([^{}]*)\}")
 _PLACEHOLDER = re.compile(r"\$([A-Za-z]+)")
 
 
 class Place(NamedTuple):
-    """A cell of the trellis, counted from 0. The layer names another table than the one being filled."""
+    """A cell of the trellis, counted from 0. A layer is the key of a table, such as "alpha"; "" is the one in view."""
 
     time: int
-    state: int
+    state: int  # WHOLE_COLUMN for a number that sums the column up.
     layer: str = ""
+    onward: int | None = None  # Makes it the arrow from this cell to that state.
 
 
 class Binding(IntEnum):

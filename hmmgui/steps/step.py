@@ -33,7 +33,7 @@ def equation(left: Formula | None, *sides: Formula, note: Formula | None = None)
 class Answer:
     """What a step works out, for checking a student's attempt."""
 
-    log: float | None = None  # The natural log of the value, whatever the number mode shows.
+    log: float | None = None  # The natural log of the value; in the scaled mode, of the scaled value.
     text: str = ""  # The value as it is shown.
     states: tuple[int, ...] = ()  # The backpointer, or the state chosen; more than one if they tie.
 
@@ -62,10 +62,11 @@ class Step:
         kept = tuple(Line(line.left, tuple(map(even, line.sides[:1]))) for line in self.lines[:-1][:lines])
         touched = self.highlight.parameters | self.highlight.rivals
         chooses = self.answer is not None and self.answer.log is None
+        states = self.highlight.states if self.marks.cell else frozenset()
         return replace(
             self,
             sentence="",
             lines=(*kept, equation(None, Span("?", bold=True))),
-            highlight=Highlight() if chooses else Highlight(touched, states=self.highlight.states),
+            highlight=Highlight() if chooses else Highlight(touched, states=states),
             marks=self.marks.concealed(chooses),
         )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from hmmgui.numerals import format_number
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.formula import Binding, Formula, Place, Span, enclosed, minus, over, plus, times
+from hmmgui.steps.formula import Binding, Formula, Place, Span, enclosed, minus, over, plus, symbolic, times
 from hmmgui.steps.notation import NUMBER_MODES, Notation, ln
 
 FULL_DIGITS = 12
@@ -53,6 +53,12 @@ class Writer:
         if not self.notation.logarithmic or len(terms) == 1:
             return plus(*terms)
         return enclosed(f"{NUMBER_MODES[self.notation.numbers]} [ ", plus(*map(self.power, terms)), " ]")
+
+    def summed(self, index: Formula, term: Formula) -> Formula:
+        """Σ over an index, for a general formula."""
+        if self.notation.logarithmic:
+            return self.logged(symbolic("Σ_{$index} $term", index=index, term=self.power(term)))
+        return symbolic("Σ_{$index} [ $term ]", index=index, term=term)
 
     def power(self, logarithm: Formula) -> Formula:
         """Back from a logarithm to a probability."""

@@ -1,0 +1,127 @@
+"""The lines between the cells of a trellis."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from hmmgui.figures.drawing import Curve, Point, Shape, Text, text_width
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.trellis.layout import Layout
+from hmmgui.figures.trellis.scene import Scene
+from hmmgui.steps.marks import Arrow
+
+_MOST_FAINT_LINES = 200
+
+
+def arrow_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
+    board, gaps = scene.board, layout.times[:-1]
+    arrows = [arrow for arrow in scene.marks.arrows if arrow.time in gaps]
+    if board.arrows:
+        arrows += [arrow for time in gaps for arrow in board.arrows(time)]
+    return [
+        *_mesh(layout, palette),
+        *_pointers(scene, layout, palette),
+        *_paths(scene, layout, palette),
+        *_step_arrows(arrows, scene, layout, palette),
+        *(_labels(arrows, layout, palette) if layout.mode == "numbers" else ()),
+    ]
+
+
+def _ends(layout: Layout, time: int, origin: int, target: int, lift: float = 0) -> tuple[Point, Point]:
+    half = layout.cell_width / 2 + 2
+    spread = 0.18 * layout.cell_height * ((origin > target) - (origin < target))
+    return (layout.x(time) + half, layout.y(origin) + lift), (
+        layout.x(time + 1) - half,
+        layout.y(target) + spread + lift,
+    )
+
+
+def _line(
+    layout: Layout, arrow: Arrow, colour: str, weight: float, *, dashed: bool = False, lift: float = 0
+) -> Iterator[Curve]:
+    """Cut off where it leaves the rows in view."""
+    (x0, y0), (x1, y1) = _ends(layout, arrow.time, arrow.origin, arrow.target, lift)
+    top, bottom = layout.body_top, layout.body_bottom
+    if max(y0, y1) <= top or min(y0, y1) >= bottom:
+        return
+
+    def inside(x: float, y: float) -> Point:
+        kept = min(max(y, top), bottom)
+        return (x, y) if kept == y else (x0 + (x1 - x0) * (kept - y0) / (y1 - y0), kept)
+
+    headed = arrow.target in layout.states and x1 - x0 > 24 and layout.mode == "numbers"
+    yield Curve((inside(x0, y0), inside(x1, y1)), colour, weight * layout.scale, headed, dashed)
+
+
+def _mesh(layout: Layout, palette: Palette) -> Iterator[Shape]:
+    rows = slice(layout.states.start, layout.states.stop)
+    moves = np.argwhere(layout.board.solution.model.transition[rows, rows]) + rows.start
+    if len(moves) * (len(layout.times) - 1) <= _MOST_FAINT_LINES:
+        colour = palette.tint(palette.faint, 0.8)
+        for origin, target in moves.tolist():
+            for time in layout.times[:-1]:
+                yield Curve(_ends(layout, time, origin, target), colour)
+
+
+def _pointers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
+    board, marks = scene.board, scene.marks
+    if board.pointers is None:
+        return
+    colour = palette.muted if board.path is None else palette.line
+    busy = marks.cell[:2] if marks.cell and board.path is None else None
+    for time in range(max(1, layout.times.start + 1), layout.times.stop):
+        for state in layout.states:
+            if board.filled(time, state) and (time, state) != busy and board.layer.log(time, state) > -math.inf:
+                yield from _line(layout, Arrow(time - 1, int(board.pointers[time, state]), state), colour, 1.5)
+
+
+def _paths(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
+    for before, after in pairwise(scene.on_path(layout.times)):
+        yield from _line(layout, Arrow(before.time, before.state, after.state), palette.accent, 3)
+    paths = scene.overlay.paths
+    for number, path in enumerate(paths):
+        lift = (number - (len(paths) - 1) / 2) * min(6 * layout.scale, 0.6 * layout.cell_height / len(paths))
+        for time in range(max(0, layout.times.start), min(layout.times.stop, len(path.states)) - 1):
+            arrow = Arrow(time, int(path.states[time]), int(path.states[time + 1]))
+            if arrow.origin >= 0 and arrow.target >= 0:
+                yield from _line(layout, arrow, path.colour, path.weight, dashed=path.dashed, lift=lift)
+
+
+def _step_arrows(arrows: list[Arrow], scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
+    pointed = scene.pointed
+    if pointed and pointed.onward is not None and pointed.time in layout.times[:-1]:
+        yield from _line(layout, Arrow(pointed.time, pointed.state, pointed.onward), palette.ink, 5)
+    alone = len({arrow[1:3] for arrow in arrows if arrow.kind == "used"}) == 1
+    for arrow in sorted(arrows, key=lambda arrow: arrow.kind == "used"):
+        if arrow.kind == "used":
+            yield from _line(layout, arrow, palette.accent, 3 if alone else 2)
+        else:
+            colour = palette.bad if arrow.kind == "dead" else palette.tint(palette.accent, 0.55)
+            yield from _line(layout, arrow, colour, 1.4, dashed=True)
+
+
+def _labels(arrows: list[Arrow], layout: Layout, palette: Palette) -> Iterator[Shape]:
+    """Each stands towards the end at which the arrows fan out."""
+    size, room = 12 * layout.scale, layout.pitch - layout.cell_width - 10 * layout.scale
+    arrows = [
+        arrow for arrow in arrows if arrow.label and arrow.origin in layout.states and arrow.target in layout.states
+    ]
+    origins, targets = len({arrow.origin for arrow in arrows}), len({arrow.target for arrow in arrows})
+    texts = [f"{arrow.label} = {arrow.result}" if arrow.result else arrow.label for arrow in arrows]
+    if any(text_width(text, size, bold=True) > room for text in texts):
+        texts = [arrow.label for arrow in arrows]
+    taken: list[Point] = []
+    for arrow, text in sorted(zip(arrows, texts, strict=True), key=lambda pair: pair[0].kind != "used"):
+        width = text_width(text, size, bold=True)
+        (x0, y0), (x1, y1) = _ends(layout, arrow.time, arrow.origin, arrow.target)
+        edge = min(0.5, max(0.36, (width / 2 + 3) / max(1.0, x1 - x0)))
+        share = edge if origins > targets else 1 - edge if targets > origins else 0.5
+        x, y = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
+        y -= 0.95 * size if arrow.origin == arrow.target and layout.row_pitch > 3.6 * size else 0
+        crowded = any(abs(x - other[0]) < width and abs(y - other[1]) < size for other in taken)
+        if width <= room + 8 and not crowded:
+            taken.append((x, y))
+            colour = {"used": palette.accent, "rival": palette.muted, "dead": palette.bad}[arrow.kind]
+            yield Text(x, y, text, colour, size, bold=arrow.kind != "rival", backing=palette.paper)

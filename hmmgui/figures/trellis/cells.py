@@ -1,0 +1,174 @@
+"""The trellis close up: observations above, states down the side, and a number in each cell."""
+
+from collections.abc import Iterator
+
+from hmmgui.figures.drawing import Box, Run, Shape, Text, elide, text_width
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.trellis.arrows import arrow_shapes
+from hmmgui.figures.trellis.layout import BESIDE, NAME_SIZE, NUMBER_SIZE, Layout, caption_text
+from hmmgui.figures.trellis.scene import Scene
+from hmmgui.i18n import _
+from hmmgui.steps.formula import WHOLE_COLUMN, Place, spans
+from hmmgui.steps.writer import FULL_DIGITS
+from hmmgui.table import entry_text
+
+
+def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
+    path = {*scene.on_path(layout.times)}
+    return [
+        *_caption(layout, palette),
+        *state_names(layout, palette),
+        *_observations(scene, layout, palette),
+        *arrow_shapes(scene, layout, palette),
+        *(
+            shape
+            for time in layout.times
+            for state in layout.states
+            for shape in _cell(Place(time, state), Place(time, state) in path, scene, layout, palette)
+        ),
+        *_footers(scene, layout, palette),
+    ]
+
+
+def state_names(layout: Layout, palette: Palette) -> Iterator[Shape]:
+    """Where the rows are too thin for every name, some of them."""
+    size = min(NAME_SIZE * layout.scale, max(10.0, 0.85 * layout.row_pitch))
+    every = int(size / layout.row_pitch) + 1
+    for state in layout.states[every // 2 :: every]:
+        name = layout.board.solution.scenario.states[state]
+        text = elide(name, layout.left - 8, size, bold=True)
+        yield Text(2, layout.y(state), text, palette.state(state), size, "start", bold=True, tip=name)
+
+
+def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
+    board = layout.board
+    layers = [layer for layer in (board.beside, board.layer) if layer]
+    for row, layer in enumerate(layers):
+        runs = tuple(Run(span.text, span.script) for span in spans(layer.caption))
+        runs = (Run(BESIDE.lstrip()), *runs) if row else runs
+        y = (31 - 18 * (len(layers) - 1 - row)) * layout.scale
+        width = 1.08 * Text(0, 0, runs, palette.muted, NAME_SIZE).bounds.width
+        size = NAME_SIZE * min(layout.scale, layout.left / width)
+        yield Text(2, y, runs, palette.muted, size, "start", serif=True, tip=caption_text(board))
+
+
+def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
+    board, scale, solution = scene.board, layout.scale, scene.board.solution
+    numbered, size = layout.mode == "numbers", 13 * scale
+    first_time = board.layer.notation.first_time
+    needed = text_width(f"{layout.times[-1] + 1:,}", 11 * scale) + 8
+    every = 1 if numbered else next(n for n in (1, 2, 5, 10, 20) if n * layout.pitch >= needed or n == 20)
+    for time in layout.times:
+        x, number, text = layout.x(time), time + first_time, board.observation(time)
+        if number % every == 0:
+            yield Text(x, 8 * scale, f"t = {number:,}" if numbered else f"{number:,}", palette.muted, 11 * scale)
+        if not text:
+            continue
+        fill, stroke, target, tip = palette.ground, None, None, text
+        if time >= solution.known:
+            fill, stroke = palette.paper, palette.line
+        if time == scene.marks.time:
+            fill, stroke = palette.tint(palette.accent, 0.1), palette.accent
+        if solution.death is not None and time == min(solution.death, solution.length - 1):
+            fill, stroke, target = palette.tint(palette.bad, 0.12), palette.bad, Place(time, WHOLE_COLUMN, "death")
+            tip = _("Every path dies here. Click to see why.")
+        shown = elide(text, layout.pitch - (18 if numbered else 4) * scale, size)
+        width = min(layout.pitch - 3, max(text_width(shown, size) + 22 * scale, 34 * scale))
+        box = x - width / 2, 19 * scale, width, 24 * scale, min(width / 2, 12 * scale)
+        yield Box(*box, fill, stroke, dashed=time >= solution.known, target=target, tip=tip)
+        yield Text(x, 31 * scale, shown if numbered or shown == text else text[0], palette.ink, size)
+
+
+def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
+    board, marks, (time, state) = scene.board, scene.marks, place[:2]
+    current = place == marks.cell
+    secret = current and marks.hidden
+    filled = board.filled(time, state) and not secret
+    text = board.layer.text(time, state) if filled else ""
+    earlier = ""
+    if board.beside and board.beside_filled(time, state) and not (secret and not board.filled(time, state)):
+        earlier = board.beside.text(time, state)
+    colour = palette.state(state)
+    fill, stroke, weight = palette.paper, palette.faint, 1.0
+    if text:
+        fill, stroke, weight = palette.tint(colour, 0.06 + 0.3 * board.layer.share(time, state)), colour, 1.4
+        if layout.mode == "dots":
+            fill = palette.tint(colour, 0.06 + 0.9 * board.layer.share(time, state))
+    elif earlier:
+        stroke = colour
+    if place in marks.lit or on_path or (board.lit and board.lit(time, state)):
+        stroke, weight = (palette.accent, 2.4) if on_path or not marks.cell else (colour, 2.6)
+    if place in marks.dead:
+        fill, stroke, weight = palette.tint(palette.bad, 0.1), palette.bad, 2.2
+    if current:
+        stroke, weight = palette.accent, 3.2
+    x, y, width, height = layout.x(time), layout.y(state), layout.cell_width, layout.cell_height
+    pointed = scene.pointed
+    rings = [scene.overlay.cells.get(place)]
+    if pointed and pointed.time == time and pointed.state in (state, WHOLE_COLUMN) and pointed.onward is None:
+        rings.append(None if any(footer.place(time) == pointed for footer in board.footers) else palette.ink)
+    for number, ring in enumerate(filter(None, rings), 1):
+        grown = (2 + 2.5 * number) * layout.scale
+        box = x - width / 2 - grown, y - height / 2 - grown, width + 2 * grown, height + 2 * grown
+        yield Box(*box, height / 2 + grown, None, ring, 2 * layout.scale)
+    tip = ""
+    if text:
+        tip = _("{state} at t = {time}").format(
+            state=board.solution.scenario.states[state], time=time + board.layer.notation.first_time
+        )
+        tip += ": " + board.layer.text(time, state, FULL_DIGITS)
+    weight *= layout.scale if layout.mode == "numbers" else 0.75
+    yield Box(
+        x - width / 2,
+        y - height / 2,
+        width,
+        height,
+        min(width, height) / 2,
+        fill,
+        stroke,
+        weight,
+        target=place,
+        tip=tip,
+    )
+    if layout.mode == "numbers":
+        yield from _numbers(x, y, earlier, "?" if secret else text, current or on_path, layout, palette)
+
+
+def _numbers(
+    x: float, y: float, earlier: str, text: str, bold: bool, layout: Layout, palette: Palette
+) -> Iterator[Shape]:
+    size = min(NUMBER_SIZE * layout.scale, 0.68 * layout.cell_height)
+    lead = earlier + BESIDE if earlier and text else earlier
+    widths = text_width(lead, size), text_width(text, size, bold)
+    shrink = min(1.0, (layout.cell_width - 12) / max(1.0, sum(widths)))
+    size *= max(shrink, 0.3)
+    if earlier and text:
+        joint = x + (widths[0] - widths[1]) * shrink / 2
+        yield Text(joint, y, lead, palette.muted, size, "end")
+        yield Text(joint, y, text, palette.ink, size, "start", bold=bold)
+    elif earlier or text:
+        yield Text(x, y, earlier or text, palette.ink, size, bold=bold)
+
+
+def _footers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
+    board, marks, size = scene.board, scene.marks, 12 * layout.scale
+    for row, footer in enumerate(board.footers):
+        y = layout.footer_y(row)
+        yield Text(2, y, elide(footer.label, layout.left - 8, size), palette.muted, size, "start", tip=footer.label)
+        for time in layout.times if layout.mode == "numbers" else ():
+            if footer.shown(time):
+                place, entry = footer.place(time), footer.entry(time)
+                secret = marks.hidden and place == marks.cell
+                lit = place in (marks.cell, scene.pointed)
+                text = "?" if secret else entry_text(entry, board.layer.notation.digits)
+                tip = "" if secret else entry_text(entry, FULL_DIGITS)
+                colour = palette.accent if lit else palette.ink
+                yield Text(layout.x(time), y, text, colour, size, bold=lit, target=place, tip=tip)
+    truth, names = board.solution.series.states, board.solution.scenario.states
+    if truth is not None:
+        y = layout.footer_y(len(board.footers))
+        yield Text(2, y, elide(_("true state"), layout.left - 4, size), palette.muted, size, "start")
+        for time in layout.times:
+            if 0 <= time < len(truth) and (state := int(truth[time])) >= 0:
+                text = elide(names[state], layout.pitch - 8, size) if layout.mode == "numbers" else names[state][:1]
+                yield Text(layout.x(time), y, text, palette.state(state), size, tip=names[state])

@@ -1,0 +1,146 @@
+"""Where the visible columns and rows of a trellis lie."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from hmmgui.figures.drawing import Point, text_width
+from hmmgui.figures.trellis.scene import Scene
+from hmmgui.steps.board import Board, Layer
+from hmmgui.steps.formula import Place
+from hmmgui.steps.rendering import formula_text
+
+NUMBER_SIZE = 14
+NAME_SIZE = 13
+BESIDE = " → "
+_HEADER, _FOOTER = 46, 20
+_LEAST_ROW, _NATURAL_ROW, _MOST_ROW = 22, 64, 88
+_LEAST_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 56, 130, 290
+_LEAST_DOT_PITCH, _MOST_DOTS = 22, 160
+_CLASSROOM_COLUMNS, _CLASSROOM_ROWS = 40, 20
+
+
+@dataclass(frozen=True)
+class Viewport:
+    first: int = -1  # The time of the leftmost column.
+    count: int | None = None  # Columns across. None is as many as read well; more than there are is the heat map.
+    top: int = 0  # The state of the top row.
+
+
+class Layout:
+    def __init__(self, board: Board, viewport: Viewport, width: float, height: float, scale: float = 1) -> None:
+        self.board, self.width, self.height, self.scale = board, width, height, scale
+        self.span = range(board.first, board.solution.length)
+        self.left = min(_label_width(board) * scale, 0.2 * width)
+        self.across = max(1.0, width - self.left - 4)
+        self.body_top = _HEADER * scale
+        body = max(1.0, height - self.body_top - _footer_rows(board) * _FOOTER * scale - 2)
+        n, cell = board.solution.n_states, _cell_width(board) * scale
+        self.natural = min(len(self.span), max(2, int(self.across / (cell + _NATURAL_GAP * scale) + 1e-6)))
+        wanted = max(viewport.count or self.natural, 1)
+        count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (_LEAST_ROW * scale))))
+        self.pitch = self.across / count
+        self.mode: Literal["numbers", "dots", "heat"] = "heat"
+        if wanted <= self.natural or (wanted == count and self.pitch >= cell + _LEAST_GAP * scale):
+            self.mode = "numbers"
+        elif wanted == count and self.pitch >= _LEAST_DOT_PITCH * scale and count * rows <= _MOST_DOTS:
+            self.mode = "dots"
+        if self.mode == "heat":
+            self.span, rows = range(board.solution.length), n
+            count, body = min(count, len(self.span)), max(1.0, height - self.body_top - 6)
+            self.pitch, self.row_pitch = self.across / count, body / n
+        else:
+            self.pitch, self.row_pitch = min(self.pitch, _MOST_PITCH * scale), min(body / rows, _MOST_ROW * scale)
+        first = max(self.span.start, min(viewport.first, self.span.stop - count))
+        top = max(0, min(viewport.top, n - rows))
+        self.viewport = Viewport(first, viewport.count, viewport.top if self.mode == "heat" else top)
+        self.times, self.states = range(first, first + count), range(top, top + rows)
+        self.body_bottom = self.body_top + rows * self.row_pitch
+        self.cell_height = min(max(0.56 * self.row_pitch, min(26 * scale, self.row_pitch - 3)), 42 * scale)
+        self.cell_width = max(8.0, min(cell, self.pitch - _LEAST_GAP * scale))
+        if self.mode == "dots":
+            self.cell_width = self.cell_height = min(self.cell_height, 0.5 * self.pitch)
+
+    def x(self, time: float) -> float:
+        return self.left + (time - self.times.start + 0.5) * self.pitch
+
+    def y(self, state: float) -> float:
+        return self.body_top + (state - self.states.start + 0.5) * self.row_pitch
+
+    def footer_y(self, row: int) -> float:
+        return self.body_bottom + (row + 0.5) * _FOOTER * self.scale
+
+    def shows(self, place: Place) -> bool:
+        return place.time in self.times and place.state in self.states
+
+    def place_at(self, point: Point) -> Place | None:
+        time = self.times.start + math.floor((point[0] - self.left) / self.pitch)
+        place = Place(time, self.states.start + math.floor((point[1] - self.body_top) / self.row_pitch))
+        return place if self.shows(place) else None
+
+    def following(self, scene: Scene) -> Viewport:
+        """The least move that brings a step into view."""
+        marks = scene.marks
+        times = [arrow.time + side for arrow in marks.arrows[:1] for side in (0, 1)]
+        times += [] if marks.time is None else [marks.time]
+        viewport = self.viewport
+        if times and self.mode == "numbers":
+            viewport = replace(viewport, first=_nudged(self.times, min(times), max(times)))
+        elif times and not (min(times) in self.times and max(times) in self.times):
+            viewport = replace(viewport, first=times[-1] - len(self.times) // 2)
+        moment = range(0) if marks.time is None else range(marks.time, marks.time + 1)
+        cell = marks.cell or next(scene.on_path(moment), None) or min(marks.lit, default=None)
+        if cell is not None and cell.state >= 0 and self.mode != "heat":
+            viewport = replace(viewport, top=_nudged(self.states, cell.state, cell.state))
+        return viewport
+
+    def zoomed(self, factor: float, x: float) -> Viewport:
+        """With `factor` times as many columns, and the one at x staying there."""
+        total = self.board.solution.length - self.board.first
+        count = min(self.viewport.count or self.natural, total + 1)
+        wanted = max(count + 1, round(count * factor)) if factor > 1 else min(count - 1, round(count * factor))
+        if factor < 1 and count > self.natural > wanted:
+            wanted = self.natural
+        wanted = max(min(2, total), min(wanted, total if count < total else total + 1))
+        share = min(1.0, max(0.0, (x - self.left) / (self.pitch * len(self.times))))
+        first = round(self.times.start + share * (len(self.times) - wanted))
+        return Viewport(first, None if wanted == self.natural else wanted, self.viewport.top)
+
+
+def natural_size(board: Board, scale: float = 1) -> tuple[float, float]:
+    """Room for the whole of a classroom trellis; for a larger one, for a stretch of it."""
+    columns, rows = board.solution.length - board.first, min(board.solution.n_states, _CLASSROOM_ROWS)
+    columns = columns if columns <= _CLASSROOM_COLUMNS else 8
+    across = columns * (_cell_width(board) + (_ROOMY_GAP if columns <= 5 else _NATURAL_GAP))
+    labels = _label_width(board)
+    height = _HEADER + rows * (_NATURAL_ROW if rows <= 6 else 34) + _footer_rows(board) * _FOOTER + 2
+    return math.ceil(max(labels + across + 4, 5 * labels) * scale), math.ceil(height * scale)
+
+
+def caption_text(board: Board) -> str:
+    return BESIDE.join(formula_text(layer.caption) for layer in (board.beside, board.layer) if layer)
+
+
+def _nudged(visible: range, low: int, high: int) -> int:
+    return min(max(visible.start, high - len(visible) + 1), low)
+
+
+def _footer_rows(board: Board) -> int:
+    return len(board.footers) + (board.solution.series.states is not None)
+
+
+def _label_width(board: Board) -> float:
+    names = [*board.solution.scenario.states[:40], *(footer.label for footer in board.footers)]
+    captions = [formula_text(layer.caption) for layer in (board.beside, board.layer) if layer]
+    widest = max(text_width(name[:60], NAME_SIZE, bold=True) for name in names)
+    return min(180, max(68, widest, *(0.9 * text_width(caption, NAME_SIZE) for caption in captions))) + 12
+
+
+def _cell_width(board: Board) -> float:
+    width = _number_width(board.layer) + 22
+    return width + _number_width(board.beside) + text_width(BESIDE, NUMBER_SIZE) - 8 if board.beside else width
+
+
+def _number_width(layer: Layer) -> float:
+    usual = "0.0" + "0" * layer.notation.digits
+    return max(text_width(text, NUMBER_SIZE, bold=True) for text in (usual, *layer.long_texts))

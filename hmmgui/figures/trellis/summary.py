@@ -1,0 +1,75 @@
+"""Running totals over time, from which any stretch of a sequence is averaged into pixels at a fixed cost."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.core.arrays import Floats
+from hmmgui.core.jit import chunks
+from hmmgui.figures.palette import LIGHT, Palette, channels
+from hmmgui.steps.solution import Solution
+
+Pixels = NDArray[np.uint8]
+_LEVELS = 255
+_COLOURS = len(LIGHT.states)
+
+
+class Totals:
+    """Whole numbers that may wrap round: differences are still exact."""
+
+    def __init__(self, length: int, width: int, shares: Callable[[slice], NDArray[Any]]) -> None:
+        self._sums = np.zeros((length + 1, width), np.uint32)
+        for first, last in chunks(0, length, width):
+            levels = (shares(slice(first, last)) * _LEVELS + 0.5).astype(np.uint32)
+            self._sums[first + 1 : last + 1] = levels.cumsum(axis=0, dtype=np.uint32) + self._sums[first]
+
+    def means(self, times: range, most: int) -> Floats:
+        """At most so many rows, which cover the times evenly. Times past the end count as 0."""
+        bins = max(1, min(len(times), most))
+        edges = times.start + np.arange(bins + 1) * len(times) // bins
+        sums = self._sums[np.minimum(edges, len(self._sums) - 1)]
+        means: Floats = (sums[1:] - sums[:-1]) / (np.diff(edges)[:, None] * _LEVELS)
+        return means
+
+
+class Summary:
+    """Get it by `solution.keep(Summary)`; for a long sequence, first on a worker."""
+
+    def __init__(self, solution: Solution) -> None:
+        beliefs, truth = solution.beliefs(), solution.series.states
+        self.best = solution.best.path if solution.death is None else None
+        self._beliefs = Totals(len(beliefs), solution.n_states, beliefs.__getitem__)
+        self.best_shares = None if self.best is None else _colour_shares(self.best, solution.n_states)
+        self.true_shares = None if truth is None else _colour_shares(truth, solution.n_states)
+
+    def heat(self, times: range, width: int, height: int, palette: Palette) -> Pixels:
+        """One row a state, or as many as there is height for."""
+        shares = self._beliefs.means(times, width).T
+        states = np.arange(len(shares))
+        if len(shares) > height:
+            states = np.arange(height) * len(shares) // height
+            shares = np.minimum(np.add.reduceat(shares, states), 1)
+        paper = np.array(channels(palette.paper), np.float32)
+        contrast = 0.8 * (_state_colours(palette)[states % _COLOURS] - paper)
+        pixels: Pixels = (paper + shares.astype(np.float32)[:, :, None] * contrast[:, None, :]).astype(np.uint8)
+        return pixels
+
+
+def ribbon(totals: Totals, times: range, width: int, palette: Palette) -> Pixels:
+    """A path as one row of its states' colours, blended where a pixel covers several."""
+    shares, paper = totals.means(times, width), np.array(channels(palette.paper))
+    pixels: Pixels = (paper + shares @ (_state_colours(palette)[: shares.shape[1]] - paper)).astype(np.uint8)
+    return pixels[None]
+
+
+def _state_colours(palette: Palette) -> NDArray[np.float32]:
+    return np.array([channels(colour) for colour in palette.states], np.float32)
+
+
+def _colour_shares(path: NDArray[Any], n_states: int) -> Totals:
+    colours = np.arange(min(n_states, _COLOURS))
+    return Totals(
+        len(path), len(colours), lambda part: (path[part, None] % _COLOURS == colours) & (path[part, None] >= 0)
+    )

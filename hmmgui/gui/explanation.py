@@ -1,0 +1,83 @@
+"""The current step, worked out. Each number lights its source under the mouse, and leads there on a click."""
+
+from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QTextBrowser, QToolTip
+
+from hmmgui.gui.session import Session
+from hmmgui.gui.trellis.links import place_links
+from hmmgui.gui.widgets import plain_tip
+from hmmgui.i18n import _
+from hmmgui.scenario import Cell
+from hmmgui.steps.formula import Place, Span
+from hmmgui.steps.rendering import step_html
+
+_SIZES = (14, 13, 12, 11)  # The first that fits is taken.
+
+
+class ExplanationPanel(QTextBrowser):
+    def __init__(self, session: Session) -> None:
+        super().__init__(openLinks=False, accessibleName=_("Explanation"), tabChangesFocus=True, minimumHeight=60)
+        self._session = session
+        self._links = place_links(session)
+        self._numbers: list[Span] = []
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().setDocumentMargin(2)
+        self.anchorClicked.connect(self._follow)
+        for signal in (session.explained, session.restyled):
+            signal.connect(self._show)
+
+    def _number(self, anchor: str) -> Span | None:
+        return self._numbers[int(anchor[1:])] if anchor else None
+
+    def number_at(self, position: QPoint) -> Span | None:
+        return self._number(self.anchorAt(position))
+
+    def _show(self) -> None:
+        session = self._session
+        self._point_at(None)
+        self._numbers = []
+        if session.step is None:
+            self.clear()
+            return
+        room = self.maximumViewportSize()
+        for size in _SIZES:
+            self._numbers = []
+            self.setHtml(step_html(session.step, session.palette, size * session.settings.text_scale, self._numbers))
+            if not self.isVisible() or self.document().size().height() <= room.height():
+                break
+
+    def _point_at(self, number: Span | None) -> None:
+        source = number.source if number else None
+        self._session.point_at(source if isinstance(source, Cell) else None)
+        self._links.pointed.emit(source if isinstance(source, Place) else None)
+
+    def _follow(self, url: QUrl) -> None:
+        number = self._number(url.toString())
+        if number and isinstance(number.source, Cell):
+            self._session.revealed.emit(number.source)
+        elif number and number.source is not None:
+            self._links.followed.emit(number.source)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        number = self.number_at(event.position().toPoint())
+        self._point_at(number)
+        leads_on = number is not None and number.source is not None
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if leads_on else Qt.CursorShape.ArrowCursor)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().height() != event.oldSize().height():
+            self._show()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            number = self.number_at(event.pos())
+            QToolTip.showText(event.globalPos(), plain_tip(number.tip) if number else "", self)
+            return True
+        return super().viewportEvent(event)

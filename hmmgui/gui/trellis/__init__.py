@@ -1,0 +1,1 @@
+"""The pages that step through an algorithm on the trellis."""

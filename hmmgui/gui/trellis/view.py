@@ -1,0 +1,219 @@
+"""One view for every algorithm that is stepped through on the trellis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import QModelIndex
+
+from hmmgui.core import is_small
+from hmmgui.errors import InputError
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
+from hmmgui.figures.trellis.summary import Summary
+from hmmgui.gui.session import Session
+from hmmgui.gui.table_view import TableView
+from hmmgui.gui.trellis.links import place_links
+from hmmgui.gui.trellis.options import OptionsBar
+from hmmgui.gui.trellis.panel import TrellisPanel
+from hmmgui.gui.view import Figure, View
+from hmmgui.gui.widgets import button, label, row, set_role
+from hmmgui.i18n import _
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+from hmmgui.steps.algorithms.impossible import ImpossibleTrace
+from hmmgui.steps.formula import Place
+from hmmgui.steps.notation import Notation
+from hmmgui.steps.solution import Impossible, Solution
+from hmmgui.steps.step import Step
+from hmmgui.steps.trace import Options, Phase, Trace
+from hmmgui.steps.traces import build_trace, trace_class
+from hmmgui.table import Table
+
+# Where to go for a number that the page in view only uses.
+_HOME_PAGES = {"alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
+
+
+@dataclass
+class _Bookmark:
+    step: int = 0
+    viewport: Viewport = field(default_factory=Viewport)
+
+
+class TrellisView(View):
+    """Practice sets `conceal`, to `Step.concealed` or the like, and calls `show_step`; `trace` has the answers."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.trace: Trace | None = None
+        self.conceal: Callable[[Step], Step] | None = None
+        self._made_for: tuple[str, int, Options] | None = None
+        self._shown_page = ""
+        self._bookmarks: dict[str, _Bookmark] = {}
+        self._sought: Place | None = None
+        self._listed: Phase | None = None
+        self._build()
+        self.player.neighbour = self._neighbour
+        self.player.moved.connect(self.show_step)
+        self.panel.canvas.clicked.connect(self.go_to)
+        self.controls.changed.connect(self.refresh)
+        place_links(session).followed.connect(self.go_to)
+        session.opened.connect(self._start_afresh)
+
+    def _build(self) -> None:
+        self.panel = TrellisPanel(self.session)
+        self.controls = OptionsBar()
+        self.problem = label(role="error", wrap=True)
+        self.table = TableView(_("Trellis table"))
+        self.path_list = TableView(_("Paths"))
+        self.path_list.clicked.connect(self._choose_path)
+        self.as_table = button(_("Table"), self._arrange, _("The same numbers as a table"), "quiet")
+        self.as_table.setCheckable(True)
+        self.copy = button(_("Copy"), self.table.copy, _("Copy the table, to paste into a spreadsheet"), "quiet")
+        self.panel.tools.insertWidget(0, self.controls)
+        self.panel.tools.addWidget(self.copy)
+        self.panel.tools.addWidget(self.as_table)
+        layout = row(self.panel, self.path_list)
+        layout.setStretch(0, 5)
+        layout.setStretch(1, 4)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        session, page = self.session, self.page
+        if page != self._shown_page:
+            self._turn_page()
+        scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
+        wanted = page, session.revision, self.controls.options
+        if self.trace and wanted == self._made_for:
+            session.jobs.drop(self.lane)
+            self.veil()
+            self._arrived(wanted, self.trace.restyled(notation))
+            return
+        self._made_for = None
+        try:
+            size = trace_class(page).size(scenario, index, wanted[2])
+        except InputError as error:
+            self._refuse_options(str(error))
+            return
+        self.compute(
+            partial(_solve, page, scenario, index, notation, wanted[2]),
+            partial(self._arrived, wanted),
+            small=is_small(len(scenario.states), size),
+        )
+
+    def show_step(self) -> None:
+        if self.trace is None or self._made_for is None or not self.page or self.refusal:
+            return
+        index = self.player.index
+        step = self.conceal(self.trace[index]) if self.conceal else self.trace[index]
+        preview = None if self.conceal else self.trace.phase(index).preview
+        self.session.show_preview(preview, preview and self.session.scenario)
+        self.panel.show_scene(Scene(self.trace.board(index), step.marks))
+        self._show_in_tables(step)
+        self.explain(step)
+
+    def go_to(self, place: Place) -> None:
+        """To the step that works out a cell, on another page if need be."""
+        if self.trace is None or self._made_for is None or not self.page:
+            return
+        index = self.trace.step_of(place, self.player.index)
+        if index is not None:
+            self.player.jump(index)
+        elif _HOME_PAGES.get(place.layer, self.page) != self.page:
+            self._sought = place
+            self.session.page_requested.emit(_HOME_PAGES[place.layer])
+
+    def figures(self) -> dict[str, Figure]:
+        trace, index, layout = self.trace, self.player.index, self.panel.canvas.arrangement()
+        if trace is None or layout is None or self._made_for is None:
+            return {}
+
+        def figure(palette: Palette) -> Drawing:
+            if layout.mode == "numbers":
+                return trellis_drawing(trace, index, palette)
+            return trellis_drawing(trace, index, palette, layout.width, layout.height, viewport=layout.viewport)
+
+        return {_("Trellis"): figure}
+
+    def tables(self) -> list[Table]:
+        return self.trace.tables() if self.trace and self._made_for else []
+
+    def _turn_page(self) -> None:
+        canvas = self.panel.canvas
+        if self._shown_page:
+            self._bookmarks[self._shown_page] = _Bookmark(self.player.index, canvas.viewport)
+        bookmark = self._bookmarks.get(self.page, _Bookmark())
+        self._shown_page, self.trace, canvas.viewport = self.page, None, bookmark.viewport
+        self.player.reset(0, bookmark.step)
+        self.panel.show_scene(None)
+        self._arrange()
+
+    def _start_afresh(self) -> None:
+        self._bookmarks.clear()
+        self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
+        self.controls.continuation.clear()
+
+    def _arrived(self, made_for: tuple[str, int, Options], trace: Trace) -> None:
+        if made_for[0] != self._shown_page:
+            return
+        self.trace, self._made_for, self._listed = trace, made_for, None
+        sought, self._sought = self._sought, None
+        self.player.reset(len(trace), None if sought is None else trace.step_of(sought))
+        self._arrange()
+
+    def _refuse_options(self, problem: str) -> None:
+        """Not by the veil, which would cover the field that is being typed in."""
+        self.session.jobs.drop(self.lane)
+        self.veil()
+        self.trace = None
+        self.player.reset(0)
+        self.problem.setText(problem)
+        self.panel.cover(self.problem)
+        set_role(self.controls.continuation, "error")
+        self.explain(None)
+
+    def _arrange(self) -> None:
+        practising, listing = self.session.settings.practising, self._shown_page == "paths"
+        self.as_table.setVisible(not practising and not listing)
+        tabular = self.as_table.isChecked() and not practising and not listing
+        self.copy.setVisible(tabular)
+        self.path_list.setVisible(listing and not practising)
+        self.controls.show_for(self._shown_page)
+        set_role(self.controls.continuation, "")
+        self.panel.cover(self.table if tabular else None)
+        self._listed = None
+        self.show_step()
+
+    def _show_in_tables(self, step: Step) -> None:
+        view = self.path_list if self._shown_page == "paths" else self.table
+        if self.trace is None or (view is self.table and self.copy.isHidden()):
+            return
+        index = self.player.index
+        if (phase := self.trace.phase(index)) is not self._listed:
+            self._listed = phase
+            view.show_table(self.trace.table(index), self.trace.notation.digits)
+        line = index if view is self.path_list else step.marks.time
+        if line is not None and 0 <= line < view.table.length and (view is self.path_list or not phase.table):
+            view.selectRow(line)
+            view.scrollTo(view.model().index(line, 0))
+        else:
+            view.clearSelection()
+
+    def _choose_path(self, index: QModelIndex) -> None:
+        self.player.jump(index.row())
+
+    def _neighbour(self, index: int, direction: int) -> int:
+        return self.trace.neighbour(index, direction, self.session.settings.stride) if self.trace else index
+
+
+def _solve(
+    page: str, scenario: Scenario, index: int, notation: Notation, options: Options, _progress: Progress
+) -> Trace:
+    try:
+        trace = build_trace(page, scenario, index, notation, options)
+    except Impossible:
+        trace = ImpossibleTrace(Solution(scenario, index), notation)
+    if not is_small(trace.solution.n_states, trace.solution.length):
+        trace.solution.keep(Summary)
+    return trace

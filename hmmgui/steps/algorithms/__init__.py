@@ -1,0 +1,1 @@
+"""One algorithm a file, as explained steps. The numbers are the core’s; nothing is computed a second way."""

@@ -1,0 +1,82 @@
+"""The forward algorithm: α_t(j) = Σ_i α_{t−1}(i) a_ij · b_j(o_t)."""
+
+from functools import partial
+
+from hmmgui.i18n import N_, _
+from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
+from hmmgui.steps.formula import Place, Span
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Marks
+from hmmgui.steps.step import Answer, Step, equation
+from hmmgui.steps.trace import Phase, Trace, single_step
+
+
+class ForwardTrace(Trace):
+    title = N_("Forward algorithm")
+
+    def plan(self) -> list[Phase]:
+        return forward_phases(Recursion(self.terms, "alpha", self.solution.alpha))
+
+
+def forward_phases(alpha: Recursion) -> list[Phase]:
+    solution, n = alpha.solution, alpha.solution.n_states
+    if solution.death is None:
+        last = single_step(_("termination"), partial(_termination, alpha), alpha.board(), solution.length - 1, "total")
+    else:
+        last = death_phase(alpha)
+    return [
+        *start_phases(alpha.terms),
+        Phase(_("initialisation"), range(1), n, lambda _time, j: first_cell(alpha, j), alpha.board, ("alpha",)),
+        Phase(_("recursion"), range(1, reached(alpha.terms)), n, partial(next_cell, alpha), alpha.board, ("alpha",)),
+        last,
+    ]
+
+
+def next_cell(alpha: Recursion, time: int, state: int) -> Step:
+    terms, write = alpha.terms, alpha.write
+    arrivals, emitted = Arrivals(terms, alpha.layer, time, state), terms.emitted(time, state)
+    general = write.product(alpha.symbol(time - 1), terms.quantity(terms.book.move), sign=" · ")
+    sides = [
+        write.product(write.summed(Span("i"), general), *emitted.symbols, sign=" · "),
+        write.product(arrivals.formula, *emitted.factors),
+    ]
+    if emitted.factors:
+        sides.append(write.product(write.probability(arrivals.log), *emitted.factors))
+        sentence = _("Add up every way of arriving at {state}, then weigh the sum by seeing “{observation}” there.")
+    else:
+        sentence = _("Add up every way of arriving at {state}. The observation is missing, so nothing weighs the sum.")
+    words = {"state": terms.name(state), "time": terms.time(time), "observation": terms.observed(time)}
+    return Step(
+        _("All ways to be at {state} at t = {time}").format(**words),
+        sentence.format(**words),
+        tuple(alpha.lines(time, state, "j", sides, emitted.note)),
+        highlight=Highlight(arrivals.parameters | emitted.parameters, states=frozenset({state})),
+        marks=arrivals.marks,
+        answer=alpha.answer(time, state),
+    )
+
+
+def _termination(alpha: Recursion) -> Step:
+    terms, write, solution = alpha.terms, alpha.write, alpha.solution
+    last = solution.length - 1
+    logs = alpha.layer.column(last) + solution.model.dynamics.log_end
+    total = terms.total(logs, lambda state: write.product(alpha.cell(last, state), *terms.stops(state)))
+    general = write.summed(Span("i"), write.product(alpha.symbol(last), *terms.stop_symbols(), sign=" · "))
+    if solution.model.end is not None:
+        sentence = _("Every path ends in the last column and then stops, so these terms add up to the whole sequence.")
+    else:
+        sentence = _("Every path ends in the last column, so its cells add up to the whole sequence.")
+    density = solution.scenario.family == "gaussian"
+    return Step(
+        _("The density of the observations") if density else _("The probability of the observations"),
+        sentence,
+        (
+            equation(terms.quantity(terms.book.total), write.product(*alpha.factor_symbols(), general, sign=" · ")),
+            equation(None, write.product(*alpha.factors(range(solution.length)), total.formula)),
+            equation(None, terms.result(solution.log_total)),
+        ),
+        highlight=Highlight(terms.stop_cells(total.shown)),
+        marks=Marks(last, lit=frozenset(Place(last, state) for state in total.shown)),
+        answer=Answer(solution.log_total, terms.notation.text(solution.log_total)),
+    )

@@ -1,0 +1,164 @@
+"""The Viterbi algorithm: δ_t(j) = max_i δ_{t−1}(i) a_ij · b_j(o_t), and then back along the pointers."""
+
+import math
+from dataclasses import replace
+
+from hmmgui.i18n import N_, _
+from hmmgui.scenario import Cell
+from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
+from hmmgui.steps.board import Board
+from hmmgui.steps.formula import Formula, Place, Span, joined, symbolic
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.step import Answer, Step, equation
+from hmmgui.steps.terms import sentences, ties
+from hmmgui.steps.trace import Phase, Trace, single_step
+
+
+class ViterbiTrace(Trace):
+    title = N_("Viterbi algorithm")
+
+    def plan(self) -> list[Phase]:
+        solution, n, last = self.solution, self.solution.n_states, self.solution.length - 1
+        self._pointers = solution.viterbi.backpointers
+        self._delta = delta = Recursion(self.terms, "delta", solution.viterbi.log_delta)
+        filling = [
+            *start_phases(self.terms),
+            Phase(_("initialisation"), range(1), n, lambda _time, j: first_cell(delta, j), self._filling, ("delta",)),
+            Phase(_("recursion"), range(1, reached(self.terms)), n, self._next_cell, self._filling, ("delta",)),
+        ]
+        if solution.death is not None:
+            return [*filling, death_phase(delta, self._pointers)]
+        self._path = solution.best.path
+        return [
+            *filling,
+            single_step(_("termination"), self._termination, self._tracing(last, 0)),
+            Phase(_("backtracking"), range(last - 1, -1, -1), 1, self._backtrack, self._tracing),
+        ]
+
+    def _filling(self, time: int, state: int) -> Board:
+        return self._delta.board(time, state, pointers=self._pointers)
+
+    def _tracing(self, time: int, _number: int) -> Board:
+        return self._delta.board(pointers=self._pointers, path=self._path, path_times=range(time, len(self._path)))
+
+    def _next_cell(self, time: int, state: int) -> Step:
+        terms, write, delta = self.terms, self.write, self._delta
+        winner = int(self._pointers[time, state])
+        arrivals, emitted = Arrivals(terms, delta.layer, time, state, winner), terms.emitted(time, state)
+        general = write.product(delta.symbol(time - 1), terms.quantity(self.book.move), sign=" · ")
+        sides = [
+            write.product(symbolic("max_{i} [ $term ]", term=general), *emitted.symbols, sign=" · "),
+            write.product(arrivals.formula, *emitted.factors),
+        ]
+        if emitted.factors:
+            sides.append(write.product(write.probability(arrivals.log), *emitted.factors))
+        winners = ties(arrivals.logs)
+        pointer = joined(" = ", [terms.symbol(self.book.pointer, time, terms.name(state)), self._state(winner)])
+        lines = delta.lines(time, state, "j", sides, pointer if winners else None)
+        lines[1] = replace(lines[1], note=emitted.note)
+        return Step(
+            _("Best way to be at {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
+            self._verdict(time, state, winner, winners),
+            tuple(lines),
+            highlight=Highlight(arrivals.parameters | emitted.parameters, arrivals.rivals, frozenset({state})),
+            marks=arrivals.marks,
+            answer=delta.answer(time, state, winners),
+        )
+
+    def _verdict(self, time: int, state: int, winner: int, winners: tuple[int, ...]) -> str:
+        terms = self.terms
+        if not winners:
+            text = _("No path can arrive at {state} here, so there is no backpointer.")
+        elif self._delta.layer.log(time, state) == -math.inf:
+            text = _("{state} cannot give “{observation}”, so every path through this cell dies.")
+        elif len(winners) > 1:
+            text = _("The ways from {tied} tie. The backpointer takes {winner}; another would do as well.")
+        elif winner == state:
+            text = _("Of the ways to arrive, staying at {state} is the likeliest, so the backpointer goes there.")
+        else:
+            text = _("Of the ways to arrive, coming from {winner} is the likeliest, so the backpointer goes there.")
+        return sentences(
+            text.format(
+                state=terms.name(state),
+                winner=terms.name(winner),
+                tied=terms.names(winners, len(winners)),
+                observation=terms.observed(time),
+            ),
+            _("The observation is missing, so it weighs nothing.") if self.solution.missing(time) else "",
+        )
+
+    def _termination(self) -> Step:
+        terms, write, delta, solution = self.terms, self.write, self._delta, self.solution
+        last, winner, log = solution.length - 1, int(self._path[-1]), solution.best.log_probability
+        logs = delta.layer.column(last) + solution.model.dynamics.log_end
+        best = terms.maximum(
+            logs, lambda i: write.product(delta.cell(last, i), *terms.stops(i, accent=i == winner)), winner
+        )
+        general = symbolic(
+            "max_{i} [ $term ]", term=write.product(delta.symbol(last), *terms.stop_symbols(), sign=" · ")
+        )
+        winners = ties(logs)
+        if len(winners) > 1:
+            text = _("Paths that end at {tied} tie. We take {state}, and follow the backpointers from there.")
+        else:
+            text = _("The best path ends at {state}. Its backpointers lead back through the rest of it.")
+        sentence = text.format(state=terms.name(winner), tied=terms.names(winners, len(winners)))
+        return Step(
+            _("Where the best path ends"),
+            sentence if last else self._named(0),
+            (
+                equation(terms.quantity(self.book.best), write.product(*delta.factor_symbols(), general, sign=" · ")),
+                equation(None, write.product(*delta.factors(range(solution.length)), best.formula)),
+                equation(None, terms.result(log), note=joined(" = ", [self._chosen(last), self._state(winner)])),
+            ),
+            highlight=Highlight(
+                terms.stop_cells([winner]), terms.stop_cells(set(best.shown) - {winner}), frozenset({winner})
+            ),
+            marks=Marks(last),
+            answer=Answer(log, self.notation.text(log), winners),
+        )
+
+    def _backtrack(self, time: int, _number: int) -> Step:
+        terms, state, later = self.terms, int(self._path[time]), int(self._path[time + 1])
+        winners = ties(self._delta.layer.column(time) + self.solution.model.dynamics.log_transition[:, later])
+        tie = _("Here {tied} tie, so another path is just as good.").format(tied=terms.names(winners, len(winners)))
+        followed = _("The backpointer of {later} leads to {state}.")
+        lines = [
+            equation(self._chosen(time), symbolic(
+                self.book.pointer, t=terms.time(time + 1), i=self._chosen(time + 1)
+            )),
+            equation(None, symbolic(self.book.pointer, t=terms.time(time + 1), i=replace(
+                self._state(later), bold=False, source=Place(time + 1, later, "delta")
+            ))),
+            equation(None, self._state(state)),
+        ]  # fmt: skip
+        return Step(
+            _("Back to t = {time}").format(time=terms.time(time)),
+            sentences(
+                followed.format(later=terms.name(later), state=terms.name(state)),
+                tie if len(winners) > 1 else "",
+                self._named(time),
+            ),
+            tuple(lines),
+            highlight=Highlight(frozenset({Cell("transition", state, later)}), states=frozenset({state})),
+            marks=Marks(time, Place(time, state), arrows=(Arrow(time, state, later),)),
+            answer=Answer(states=tuple(sorted({state, *winners}))),
+        )
+
+    def _named(self, time: int) -> str:
+        path = self.terms.names(self._path[time:], len(self._path) - time, " → ")
+        if time:
+            return _("From here on the path is {path}.").format(path=path)
+        density = self.solution.scenario.family == "gaussian"
+        text = _("The best path is {path}, with density {value}.")
+        text = text if density else _("The best path is {path}, with probability {value}.")
+        plain = replace(self.notation, numbers="probability")
+        return text.format(path=path, value=plain.text(self.solution.best.log_probability))
+
+    def _chosen(self, time: int) -> Formula:
+        return self.terms.symbol(self.book.state + "*", time)
+
+    def _state(self, state: int) -> Span:
+        return Span(self.terms.name(state), bold=True, state=state)

@@ -1,0 +1,139 @@
+"""What stands in the trellis at some step: tables of numbers, how far they are filled, pointers and a path."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from hmmgui.core.arrays import Floats, Indices, log_sum
+from hmmgui.i18n import _
+from hmmgui.steps.formula import Formula, Place
+from hmmgui.steps.marks import Arrow
+from hmmgui.steps.notation import Notation
+from hmmgui.steps.rendering import formula_text
+from hmmgui.steps.solution import Solution
+from hmmgui.table import Entry, Table
+
+CellTest = Callable[[int, int], bool]
+
+
+class Layer:
+    """One table of the trellis. `logs(time)` gives a column as natural logs, with NaN for a cell left blank.
+
+    Scaled, each column is divided by its sum. `direction` is the way in which the table is filled: +1, or −1.
+    """
+
+    def __init__(
+        self,
+        key: str,
+        caption: Formula,
+        logs: Callable[[int], Floats],
+        length: int,
+        notation: Notation,
+        *,
+        scaled: bool = False,
+        direction: int = 1,
+    ) -> None:
+        self.key, self.caption, self.length, self.notation = key, caption, length, notation
+        self.scaled, self.direction = scaled, direction
+        self._logs = lru_cache(128)(logs)
+        self.log_sum = lru_cache(128)(lambda time: log_sum(self._logs(time)))
+
+    def column(self, time: int) -> Floats:
+        """As shown."""
+        return self._logs(time) - self.log_scale(time) if self.scaled else self._logs(time)
+
+    def log(self, time: int, state: int) -> float:
+        return float(self._logs(time)[state]) - self.log_scale(time)
+
+    def text(self, time: int, state: int, digits: int | None = None) -> str:
+        log = self.log(time, state)
+        return "" if math.isnan(log) else self.notation.text(log, digits)
+
+    def share(self, time: int, state: int) -> float:
+        """Of its column; what the shading shows."""
+        total = self.log_sum(time)
+        return math.exp(float(self._logs(time)[state]) - total) if math.isfinite(total) else 0.0
+
+    def log_scale(self, time: int) -> float:
+        """All that this column has been divided by. A column of zeros is left as it is."""
+        if not self.scaled or not 0 <= time < self.length or self.log_sum(time) == -math.inf:
+            return 0.0
+        return self.log_sum(time)
+
+    def log_factor(self, time: int) -> float:
+        """The sum of a column that was worked out from the scaled one before it."""
+        return self.log_sum(time) - self.log_scale(time - self.direction)
+
+    @cached_property
+    def long_texts(self) -> list[str]:
+        """A sample that tells how wide a cell must be, whichever step is on show."""
+        times = {min(1, self.length - 1), self.length // 2, self.length - 1, 0}
+        return [self.text(time, state) for time in times for state in range(min(6, len(self._logs(time))))]
+
+
+@dataclass(frozen=True)
+class Footer:
+    """A row of numbers beneath the states."""
+
+    label: str
+    entry: Callable[[int], Entry]  # In full, for a table; None where there is no number.
+    shown: Callable[[int], bool]
+    place: Callable[[int], Place]
+
+
+def _always(time: int, state: int) -> bool:
+    return True
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    solution: Solution
+    layer: Layer
+    filled: CellTest = _always
+    beside: Layer | None = None  # Written in each cell before the layer's own number.
+    beside_filled: CellTest = _always
+    pointers: Indices | None = None  # Drawn for the cells that are filled.
+    path: Indices | None = None
+    path_times: range | None = None  # The part of the path to draw; None is all of it.
+    footers: tuple[Footer, ...] = ()
+    first: int = 0  # −1 where the start is for the step before the first observation.
+    revealed: int | None = None  # The observations from this column on are not shown yet.
+    lit: CellTest | None = None  # For sums over time, whose terms are too many for a step's marks.
+    arrows: Callable[[int], Iterable[Arrow]] | None = None
+
+    def observation(self, time: int) -> str:
+        if time < 0 or (self.revealed is not None and time >= self.revealed):
+            return ""
+        return self.solution.scenario.observation_text(self.solution.series, time)
+
+    def table(self, title: str) -> Table:
+        """Every number, however far the steps have come; one row a time step."""
+        states, notation = self.solution.scenario.states, self.layer.notation
+        layers = [layer for layer in (self.beside, self.layer) if layer]
+        header = ["t", _("Observed")]
+        for layer in layers:
+            header += [f"{formula_text(layer.caption)}: {state}" for state in states] if self.beside else states
+        header += [footer.label for footer in self.footers]
+        if self.pointers is not None:
+            header += [_("Before {state}").format(state=state) for state in states]
+
+        @lru_cache(64)
+        def row(time: int) -> list[Entry]:
+            entries: list[Entry] = [time + notation.first_time]
+            entries.append(self.solution.scenario.observation_text(self.solution.series, time))
+            for layer in layers:
+                entries += [None if math.isnan(log) else notation.entry(log) for log in layer.column(time).tolist()]
+            entries += [footer.entry(time) for footer in self.footers]
+            if self.pointers is not None:
+                pairs = zip(self.pointers[time].tolist(), self.layer.column(time).tolist(), strict=True)
+                entries += [states[before] if time and log > -math.inf else None for before, log in pairs]
+            return entries
+
+        heading = title if self.beside else f"{title}: {formula_text(self.layer.caption)}"
+        return Table(heading, header, self.solution.length, row)
+
+
+def filled_up_to(time: int, state: int, direction: int = 1) -> CellTest:
+    """Column by column, each from the top."""
+    return lambda when, which: (when * direction, which) <= (time * direction, state)

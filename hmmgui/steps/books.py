@@ -1,0 +1,80 @@
+"""The symbols that each textbook uses, as templates for `formula.symbolic`.
+
+$t is the time, $i and $j are states, $o is an observation; $first, $next and $last are times too.
+"""
+
+from dataclasses import dataclass
+
+from hmmgui.i18n import N_
+
+
+@dataclass(frozen=True)
+class Book:
+    title: str
+    alpha: str = "α_{$t}($i)"
+    beta: str = "β_{$t}($i)"
+    delta: str = "δ_{$t}($i)"
+    pointer: str = "ψ_{$t}($i)"
+    gamma: str = "γ_{$t}($i)"
+    xi: str = "ξ_{$t}($i, $j)"
+    start: str = "π_{$i}"
+    move: str = "a_{$i$j}"
+    stop: str = "a_{$i,F}"
+    emission: str = "b_{$i}($o)"
+    observation: str = "o_{$t}"
+    state: str = "q_{$t}"
+    total: str = "P(O)"
+    joint: str = "P(Q, O)"
+    best: str = "P*"
+    filtered: str = "P(q_{$t} = $i | o_{$first:$t})"
+    predicted: str = "P(q_{$t} = $i | o_{$first:$seen})"
+
+
+BOOKS = {
+    "rabiner": Book(N_("Rabiner, Li Hang (α, β, δ, ψ)"), total="P(O | λ)", joint="P(O, Q | λ)"),
+    "durbin": Book(
+        N_("Durbin et al. (f, b, v)"),
+        alpha="f_{$i}($t)",
+        beta="b_{$i}($t)",
+        delta="v_{$i}($t)",
+        pointer="ptr_{$t}($i)",
+        gamma="P(π_{$t} = $i | x)",
+        xi="P(π_{$t} = $i, π_{$next} = $j | x)",
+        start="a_{0$i}",
+        stop="a_{$i0}",
+        emission="e_{$i}($o)",
+        observation="x_{$t}",
+        state="π_{$t}",
+        total="P(x)",
+        joint="P(x, π)",
+        best="P(x, π*)",
+        filtered="P(π_{$t} = $i | x_{$first…$t})",
+        predicted="P(π_{$t} = $i | x_{$first…$seen})",
+    ),
+    "jurafsky": Book(
+        N_("Jurafsky and Martin (α, β, v, bt)"),
+        delta="v_{$t}($i)",
+        pointer="bt_{$t}($i)",
+        total="P(O | λ)",
+        joint="P(O, Q)",
+    ),
+    "russell": Book(
+        N_("Russell and Norvig (f, b, m)"),
+        alpha="ℓ_{$first:$t}($i)",
+        beta="b_{$next:$last}($i)",
+        delta="m_{$first:$t}($i)",
+        pointer="prev_{$t}($i)",
+        gamma="P(X_{$t} = $i | e_{$first:$last})",
+        xi="P(X_{$t} = $i, X_{$next} = $j | e_{$first:$last})",
+        start="P(X_{$first} = $i)",
+        move="T_{$i$j}",
+        stop="T_{$i,F}",
+        emission="P($o | $i)",
+        observation="e_{$t}",
+        state="x_{$t}",
+        total="P(e_{$first:$last})",
+        joint="P(x_{$first:$last}, e_{$first:$last})",
+        filtered="f_{$first:$t}($i)",
+        predicted="P(X_{$t} = $i | e_{$first:$seen})",
+    ),
+}

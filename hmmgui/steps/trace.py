@@ -1,0 +1,139 @@
+"""An algorithm as a sequence of steps, each made on demand in a time that does not depend on the sequence's length."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+from hmmgui.steps.board import Board
+from hmmgui.steps.formula import Place
+from hmmgui.steps.notation import Notation
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Step
+from hmmgui.steps.terms import Terms
+from hmmgui.table import Table
+
+
+@dataclass(frozen=True)
+class Options:
+    """What some algorithms ask of the reader."""
+
+    ahead: int = 3  # How far to forecast.
+    continuation: str = ""  # As typed; none repeats the last observation.
+    draws: int = 10  # The length of a sample.
+    seed: int = 1
+
+
+@dataclass(frozen=True)
+class Phase:
+    """`width` steps for each of `times`. The functions are given the time, and the step's number within it."""
+
+    name: str
+    times: range
+    width: int
+    step: Callable[[int, int], Step]
+    board: Callable[[int, int], Board]
+    layers: tuple[str, ...] = ()  # Those whose cells it works out, each a run of one step a state.
+    table: Callable[[], Table] | None = None  # Where the board's own is not the one to copy.
+    preview: Scenario | None = None  # The model to show meanwhile.
+
+    def __len__(self) -> int:
+        return len(self.times) * self.width
+
+
+def single_step(name: str, step: Callable[[], Step], board: Board, time: int = 0, layer: str = "") -> Phase:
+    return Phase(name, range(time, time + 1), 1, lambda _time, _k: step(), lambda _time, _k: board, (layer,))
+
+
+class Trace(ABC):
+    """Making one does all the long work, and may raise InputError; nothing asked of it afterwards takes long."""
+
+    title: ClassVar[str]
+
+    def __init__(self, solution: Solution, notation: Notation) -> None:
+        self.solution, self.notation = solution, notation
+        self.terms = Terms(solution, notation)
+        self.write, self.book = self.terms.write, self.terms.book
+        self.phases = [phase for phase in self.plan() if len(phase)]
+
+    @classmethod
+    def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
+        return Solution(scenario, index)
+
+    @classmethod
+    def size(cls, scenario: Scenario, index: int, options: Options) -> int:
+        """How many time steps there are to compute. Raises InputError for options that make no sense."""
+        return len(scenario.sequences[index])
+
+    @abstractmethod
+    def plan(self) -> list[Phase]:
+        """Must touch every table of the solution that the steps will read."""
+
+    def restyled(self, notation: Notation) -> Self:
+        return self if notation == self.notation else type(self)(self.solution, notation)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        return sum(map(len, self.phases))
+
+    def __getitem__(self, index: int) -> Step:
+        phase, time, number = self._locate(index)
+        step = phase.step(time, number)
+        return step if step.phase else replace(step, phase=phase.name)
+
+    def __iter__(self) -> Iterator[Step]:
+        return map(self.__getitem__, range(len(self)))
+
+    def board(self, index: int = -1) -> Board:
+        phase, time, number = self._locate(index)
+        return phase.board(time, number)
+
+    def table(self, index: int = -1) -> Table:
+        """The whole of the table that this step works on."""
+        phase = self.phase(index)
+        return phase.table() if phase.table else self.board(index).table(_(self.title))
+
+    def tables(self) -> list[Table]:
+        return [self.table()]
+
+    def phase(self, index: int) -> Phase:
+        return self._locate(index)[0]
+
+    def neighbour(self, index: int, direction: int, stride: str = "cell") -> int:
+        """A longer stride lands on the last step of a column or a phase."""
+        if stride == "cell" or not 0 <= index + direction < len(self):
+            return max(0, min(index + direction, len(self) - 1))
+        inside = index + 1 if direction > 0 else index
+        phase, time, number = self._locate(inside)
+        if stride == "phase":
+            number += phase.times.index(time) * phase.width
+        first = inside - number
+        return first + (len(phase) if stride == "phase" else phase.width) - 1 if direction > 0 else max(0, first - 1)
+
+    def step_of(self, place: Place, near: int = -1) -> int | None:
+        """The step that works out a cell. One with no layer is in the table that step `near` shows."""
+        layer, start = place.layer or self.board(near).layer.key, 0
+        for phase in self.phases:
+            if layer in phase.layers and place.time in phase.times:
+                n = self.solution.n_states
+                number = phase.layers.index(layer) * n + max(0, place.state)
+                if place.onward is not None and phase.width == n * n:
+                    number = place.state * n + place.onward
+                return start + phase.times.index(place.time) * phase.width + min(number, phase.width - 1)
+            start += len(phase)
+        return None
+
+    def _locate(self, index: int) -> tuple[Phase, int, int]:
+        rest = index + len(self) if index < 0 else index
+        for phase in self.phases:
+            if 0 <= rest < len(phase):
+                column, number = divmod(rest, phase.width)
+                return phase, phase.times[column], number
+            rest -= len(phase)
+        raise IndexError(index)
