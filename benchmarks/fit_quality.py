@@ -1,0 +1,125 @@
+"""Whether `fit`, with its default settings, finds the best known model for every seed.
+
+usage: fit_quality.py DATA_FOLDER [--seeds 10] [--only NAME]
+
+The folder holds the public data sets that docs/learning.md lists. The status is 1 if any run falls short.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from hmmgui.core import HMM, Categorical, Emission, Gaussian, Poisson, log_likelihoods, sample_many, viterbi
+from hmmgui.data import ReadOptions, read_dataset
+from hmmgui.learning import Fit, evaluate, fit
+
+Outcome = tuple[float, bool]  # The figure, and whether it is good enough.
+
+
+def switches(found: Fit) -> list[int]:
+    path = viterbi(found.model, found.scenario.sequences[0].observations).path
+    return [int(step) + 1 for step in np.flatnonzero(np.diff(path))]
+
+
+def earthquakes(states: int, best: float, folder: Path, seed: int) -> Outcome:
+    found = fit(read_dataset(folder / "earthquakes_1900_2006.csv"), states, seed=seed)
+    return found.log_likelihood, abs(found.log_likelihood - best) < 5e-4
+
+
+def nile(folder: Path, seed: int) -> Outcome:
+    found = fit(read_dataset(folder / "nile.csv"), 2, seed=seed)
+    means = found.model.emitter.table[:, 0].round().tolist()
+    right = means == [851, 1097] and switches(found) == [1899 - 1871]
+    return found.log_likelihood, right and abs(found.log_likelihood + 629.804) < 5e-4
+
+
+def phage(folder: Path, seed: int) -> Outcome:
+    found = fit(read_dataset(folder / "lambda_phage_NC_001416.1.fa"), 2, seed=seed)
+    return found.log_likelihood, abs(found.log_likelihood + 66678.07) < 5e-3 and len(switches(found)) == 6
+
+
+def alice(folder: Path, seed: int) -> Outcome:
+    found = fit(read_dataset(folder / "alice_in_wonderland.txt", ReadOptions(unit="letter")), 2, seed=seed)
+    return found.log_likelihood, found.log_likelihood >= -365_742.5
+
+
+def geyser(states: int, folder: Path, seed: int) -> Outcome:
+    """The figure is the least variance."""
+    found = fit(read_dataset(folder / "old_faithful_geyser_299.csv", ReadOptions(column="duration")), states, seed=seed)
+    least = float(found.model.emitter.table[:, 1].min())
+    told = any(diagnosis.kind == "set-aside" for diagnosis in found.diagnoses)
+    return least, least > 1e-3 and (states < 4 or told)
+
+
+def treebank(folder: Path, seed: int) -> Outcome:
+    tagger = fit(read_dataset(folder / "en_ewt-ud-dev.conllu"), seed=seed).scenario
+    accuracy = evaluate(tagger, read_dataset(folder / "en_ewt-ud-test.conllu")).accuracy
+    return accuracy, accuracy >= 0.90
+
+
+def random_model(family: str, n: int, random: np.random.Generator) -> HMM:
+    emissions: dict[str, Emission] = {
+        "categorical": Categorical(random.dirichlet(np.full(random.integers(3, 12), 0.5), n)),
+        "gaussian": Gaussian(random.normal(0, 3, n), random.uniform(0.2, 2, n)),
+        "poisson": Poisson(random.uniform(0.5, 40, n)),
+    }
+    stay = random.choice([0, 0.5, 0.9])
+    moves = stay * np.eye(n) + (1 - stay) * random.dirichlet(np.full(n, random.choice([0.3, 1])), n)
+    return HMM(random.dirichlet(np.ones(n)), moves, emissions[family])
+
+
+def sampled(family: str, n: int, folder: Path, seed: int) -> Outcome:
+    """The figure is the lead over the model that made the data, which is another for each seed."""
+    random = np.random.default_rng([seed, n])
+    model = random_model(family, n, random)
+    length, count = [(2000, 1), (200, 10), (500, 20)][seed % 3]
+    sequences = [sample.observations for sample in sample_many(model, length, count, random)]
+    lead = fit(sequences, n, family, seed=seed).log_likelihood - float(log_likelihoods(model, sequences).sum())
+    return lead, lead >= 0
+
+
+CASES: dict[str, Callable[[Path, int], Outcome]] = {
+    "earthquakes 2": partial(earthquakes, 2, -341.879),
+    "earthquakes 3": partial(earthquakes, 3, -328.527),
+    "nile": nile,
+    "lambda": phage,
+    "alice": alice,
+    **{f"geyser {n}": partial(geyser, n) for n in (2, 3, 4)},
+    "treebank": treebank,
+    **{
+        f"sampled {family} {n}": partial(sampled, family, n)
+        for family in ("categorical", "gaussian", "poisson")
+        for n in range(2, 7)
+    },
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--only", default="", help="the cases whose names hold this")
+    options = parser.parse_args()
+    failed = False
+    print(f"{'case':24}{'passed':>8}{'lowest':>16}{'highest':>16}{'median s':>10}")
+    for name, case in CASES.items():
+        if options.only in name:
+            outcomes, seconds = [], []
+            for seed in range(options.seeds):
+                began = time.perf_counter()
+                outcomes.append(case(options.folder, seed))
+                seconds.append(time.perf_counter() - began)
+            figures, passed = zip(*outcomes, strict=True)
+            failed |= not all(passed)
+            score = f"{sum(passed)}/{len(passed)}"
+            print(f"{name:24}{score:>8}{min(figures):16.4f}{max(figures):16.4f}{np.median(seconds):10.1f}", flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,206 @@
+"""Commands that learn a model or judge one: train, fit, evaluate, lab and compare."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from hmmgui import learning
+from hmmgui.cli.data_options import data_options
+from hmmgui.cli.options import FILE, json_option, open_scenario, require_sequences, scenario_and_data
+from hmmgui.cli.output import print_json, print_table
+from hmmgui.cli.waiting import waiting
+from hmmgui.core import FAMILIES
+from hmmgui.data import ReadOptions, read_dataset
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.learning import Diagnosis, LabSettings, comparison
+from hmmgui.learning.fitting import MOST_STATES
+from hmmgui.learning.selection import candidates_table
+from hmmgui.learning.training import History, TrainSettings
+from hmmgui.numerals import format_number
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.scenario.writing import model_tree, save
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_WIDEST_TABLE = 60
+_AMOUNT = click.FloatRange(0)
+
+
+def _checked_output(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """Before the work, which may be long, and so that a data file is never written over."""
+    if path is not None and path.suffix.lower() != ".json":
+        raise InputError(_("{path} must end in one of: {known}.").format(path=path, known=".json"))
+    if path is not None and not path.parent.is_dir():
+        raise InputError(_("{path} cannot be written: its folder does not exist.").format(path=path))
+    return path
+
+
+_output = click.option("--output", type=FILE, callback=_checked_output, help=_("Save the result as a scenario."))
+_pseudocount = click.option("--pseudocount", type=_AMOUNT, default=0.0, help=_("Added to every count."))
+_viterbi = click.option("--viterbi", is_flag=True, help=_("Viterbi training: count along the best path only."))
+_seed = click.option("--seed", type=click.IntRange(0), default=0, help=_("The same seed gives the same result."))
+
+
+def _whole(name: str, least: int, default: int | None, tip: str, most: int | None = None) -> Callable[[F], F]:
+    return click.option(name, type=click.IntRange(least, most), default=default, show_default=True, help=tip)
+
+
+@click.command(help=_("Baum-Welch, starting from the file’s model. Locked parameters stay."))
+@scenario_and_data()
+@_whole("--iterations", 0, TrainSettings.iterations, _("The most iterations."))
+@click.option("--tolerance", type=_AMOUNT, default=TrainSettings.tolerance, help=_("0 runs every iteration."))
+@_pseudocount
+@_viterbi
+@_output
+@json_option
+def train(scenario: Scenario, output: Path | None, as_json: bool, **settings: Any) -> None:
+    with waiting() as progress:
+        history = History(scenario, TrainSettings(**settings), progress)
+    curve = history.log_likelihoods
+    headline = _("Log-likelihood: {before} before, {after} after.").format(
+        before=format_number(curve[0], 9), after=format_number(curve[-1], 9)
+    )
+    tree = {"log_likelihoods": curve, "stop_reason": history.stop_reason}
+    _deliver(history.trained, history.diagnoses, tree if as_json else None, headline, output)
+
+
+@click.command(help=_("A model from data alone: counted where the data has its states, else searched for."))
+@click.argument("data", type=FILE)
+@_whole("--states", 1, None, _("How many states. Without it, BIC chooses."))
+@click.option("--family", type=click.Choice(list(FAMILIES), case_sensitive=False), help=_("The kind of emission."))
+@data_options
+@_seed
+@_whole("--restarts", 1, None, _("How many initial guesses. Without it, as many as the data’s size allows."), 10_000)
+@_whole("--most-states", 2, MOST_STATES, _("How far BIC looks."))
+@click.option("--count/--search", default=True, help=_("--search passes over the data’s true states."))
+@_pseudocount
+@_viterbi
+@_output
+@json_option
+def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: bool, **settings: Any) -> None:
+    scenario_file = data.suffix.lower() == ".json"
+    source = open_scenario(data) if scenario_file else read_dataset(data, read_options)
+    with naming(data), waiting() as progress:
+        found = learning.fit(source, progress=progress, **settings)
+    keys = ("log_likelihood", "parameters", "bic", "aic", "held_out")
+    tree = {
+        "log_likelihood": found.log_likelihood,
+        "candidates": [{"states": c.n_states, **{key: getattr(c, key) for key in keys}} for c in found.candidates],
+    }
+    if len(found.candidates) > 1 and not as_json:
+        print_table(candidates_table(found.candidates))
+    headline = _("Log-likelihood: {value}").format(value=format_number(found.log_likelihood, 9))
+    _deliver(found.scenario, found.diagnoses, tree if as_json else None, headline, output)
+
+
+@click.command(help=_("Decode, and compare with the true states."))
+@click.argument("file", type=FILE)
+@click.option("--data", type=FILE, help=_("Use this file’s sequences in place of the scenario’s."))
+@data_options
+@click.option("--match/--no-match", default=None, help=_("Pair the states by agreement, whatever their names."))
+@json_option
+def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bool | None, as_json: bool) -> None:
+    scenario = open_scenario(file)
+    if not data and read_options != ReadOptions():
+        raise InputError(_("Options for reading data, such as --column, need --data."))
+    dataset = read_dataset(data, read_options, scenario) if data else None
+    with naming(data or file):
+        if dataset is None:
+            require_sequences(scenario)
+        result = learning.evaluate(scenario, dataset, match=match)
+    if as_json:
+        keys = ("accuracy", "correct", "total", "states", "confusion", "matching")
+        print_json({key: getattr(result, key) for key in keys})
+        return
+    print_table(result.table())
+    for state, true in result.matching.items():
+        click.echo(_("“{state}” is taken to be “{true}”.").format(state=state, true=true))
+    text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
+    click.echo(text.format(accuracy=result.accuracy, correct=result.correct, total=result.total))
+
+
+@click.command(help=_("Sample from the model, learn it back from one part, and test on the other."))
+@click.argument("file", type=FILE)
+@_whole("--sequences", 2, LabSettings.sequences, _("How many sequences."))
+@_whole("--length", 1, LabSettings.length, _("Steps in each, unless the model has an end state."))
+@_whole("--training-percent", 1, LabSettings.training_percent, _("The share of sequences to learn from."), 99)
+@_whole("--iterations", 1, LabSettings.iterations, _("The most iterations."))
+@_whole("--starts", 1, LabSettings.starts, _("Fresh starts; the best on the training part is reported."))
+@_seed
+@_output
+@json_option
+def lab(file: Path, output: Path | None, as_json: bool, **settings: int) -> None:
+    scenario = open_scenario(file)
+    with naming(file), waiting() as progress:
+        result = learning.run_lab(scenario, LabSettings(**settings), progress)
+    tree = {
+        "settings": settings,
+        "training": result.training_curve,
+        "held_out": result.held_out_curve,
+        "true_training": result.true_training,
+        "true_held_out": result.true_held_out,
+        "accuracy": result.evaluation.accuracy,
+        "true_accuracy": result.true_evaluation.accuracy,
+        "confusion": result.evaluation.confusion,
+    }
+    for table in () if as_json else result.tables():
+        print_table(table)
+    _deliver(result.learned, result.diagnoses, tree if as_json else None, result.verdict(), output, tables=False)
+
+
+@click.command(help=_("Which model explains each sequence best: the file’s, its further models, or the OTHERS."))
+@scenario_and_data()
+@click.argument("others", type=FILE, nargs=-1)
+@json_option
+def compare(scenario: Scenario, others: tuple[Path, ...], as_json: bool) -> None:
+    for path in others:
+        rival = open_scenario(path)
+        with naming(path):
+            scenario = comparison.add_rival(scenario, rival, path.stem)
+    if not scenario.models:
+        raise InputError(_("There is only one model. Name further scenario files, or add “models” to this one."))
+    result, names = comparison.compare(scenario), comparison.model_names(scenario)
+    if not as_json:
+        print_table(result.table())
+        return
+    sequences = [
+        {
+            "name": scenario.sequence_name(index),
+            "log_likelihoods": logs,
+            "probabilities": result.shares(index),
+            "best": [names[winner] for winner in result.winners(index)],
+        }
+        for index, logs in enumerate(result.log_likelihoods)
+    ]
+    print_json({"models": names, "sequences": sequences})
+
+
+def _deliver(
+    scenario: Scenario,
+    diagnoses: Iterable[Diagnosis],
+    tree: dict[str, Any] | None,
+    headline: str,
+    output: Path | None,
+    tables: bool = True,
+) -> None:
+    """The file is saved first, as a closed pipe ends the printing; but a failed save still leaves the printed model."""
+    try:
+        if output:
+            save(scenario, output)
+    finally:
+        if tree is not None:
+            notes = [diagnosis._asdict() for diagnosis in diagnoses]
+            print_json(tree | {"diagnoses": notes, "model": model_tree(scenario, spelled=False)})
+        else:
+            for table in parameter_tables(scenario) if tables else ():
+                if len(table.header) <= _WIDEST_TABLE:
+                    print_table(table)
+                else:
+                    text = _("{table}: {count:,} columns, too many to print. See --output or --json.")
+                    click.echo(text.format(table=table.title, count=len(table.header) - 1) + "\n")
+            click.echo("\n".join([headline, *(diagnosis.text for diagnosis in diagnoses)]))

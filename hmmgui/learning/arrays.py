@@ -1,0 +1,35 @@
+"""Plain lists and arrays as a data set."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import MISSING, checks
+from hmmgui.data import Dataset
+from hmmgui.data.dataset import coded, split
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.scenario import Series
+
+
+def dataset_of(data: Any, family: str | None) -> Dataset:
+    """One sequence or several, of numbers or of names. None and NaN are missing.
+
+    For a categorical model, whole numbers from 0 are symbol indices, as everywhere in the Python interface.
+    """
+    items = data if isinstance(data, np.ndarray) else list(data) if isinstance(data, Iterable) else []
+    if not np.ndim(items[:1]) or not len(items):
+        raise InputError(_("There are no observations to learn from."))
+    column = isinstance(items, np.ndarray) and items.shape[1:] == (1,)
+    sequences = [np.ravel(items)] if column else list(items) if np.ndim(items[0]) else [items]
+    if isinstance(next((item for sequence in sequences for item in sequence if item is not None), None), str):
+        codes, names = coded(None if item is None or item != item else str(item) for s in sequences for item in s)
+        return Dataset(tuple(map(Series, split(codes, map(len, sequences)))), names).sorted()
+    numbers = Dataset(tuple(Series(checks.series(sequence).astype(np.float64)) for sequence in sequences))
+    pooled = np.nan_to_num(numbers.pooled(), nan=MISSING)
+    if family != "categorical" or (pooled < MISSING).any() or (pooled % 1).any():
+        return numbers
+    limits.SYMBOLS.check(int(pooled.max()) + 1)
+    return numbers.recoded(pooled.astype(np.int32), tuple(map(str, range(int(pooled.max()) + 1))))

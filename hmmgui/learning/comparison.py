@@ -1,0 +1,126 @@
+"""Several models for the same observations, and which explains each sequence best."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hmmgui.core import log_likelihoods
+from hmmgui.core.arrays import Floats
+from hmmgui.data import Dataset, attach
+from hmmgui.data.dataset import renumbered, split
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.numerals import format_exp
+from hmmgui.scenario import Scenario
+from hmmgui.table import Entry, Table
+
+_TIE = 1e-10
+
+
+def model_names(scenario: Scenario) -> list[str]:
+    """The document's own model first, then its rivals."""
+    rivals = (rival.title or _("Model {number}").format(number=n) for n, rival in enumerate(scenario.models, 2))
+    return [scenario.title or _("Model {number}").format(number=1), *rivals]
+
+
+def add_rival(scenario: Scenario, rival: Scenario, untitled: str = "") -> Scenario:
+    """It goes by its title, or else by `untitled`, with a number if that name is taken."""
+    if rival.review.problems:
+        raise InputError(rival.review.problems[0].message)
+    if rival.numeric != scenario.numeric:
+        raise InputError(_("A model of numbers and a model of symbols cannot be compared on the same observations."))
+    stem = rival.title or untitled
+    taken, title, number = model_names(scenario), stem, 1
+    while title in taken:
+        number += 1
+        title = f"{stem} ({number})"
+    return replace(scenario, models=(*scenario.models, replace(_bare(rival), title=title)))
+
+
+def remove_rival(scenario: Scenario, index: int) -> Scenario:
+    return replace(scenario, models=scenario.models[:index] + scenario.models[index + 1 :])
+
+
+def rename_model(scenario: Scenario, position: int, title: str) -> Scenario:
+    """Position 0 is the document's own model."""
+    if not position:
+        return replace(scenario, title=title)
+    models = (replace(rival, title=title) if n == position else rival for n, rival in enumerate(scenario.models, 1))
+    return replace(scenario, models=tuple(models))
+
+
+def swap_in(scenario: Scenario, index: int) -> Scenario:
+    """A rival becomes the document's model, which takes its place among the rivals."""
+    names = model_names(scenario)
+    models = (*scenario.models[:index], replace(_bare(scenario), title=names[0]), *scenario.models[index + 1 :])
+    swapped = replace(scenario.models[index], title=names[index + 1], models=models, lesson=scenario.lesson)
+    return attach(swapped, Dataset.of(scenario))
+
+
+def _bare(scenario: Scenario) -> Scenario:
+    return replace(scenario, sequences=(), models=(), lesson=())
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    scenario: Scenario
+    log_likelihoods: Floats  # One row a sequence, one column a model.
+
+    def winners(self, sequence: int) -> list[int]:
+        """More than one if they tie; none if the sequence is impossible under all."""
+        logs = self.log_likelihoods[sequence]
+        best = float(logs.max())
+        return [] if best == -math.inf else np.flatnonzero(logs >= best - _TIE * max(abs(best), 1)).tolist()
+
+    def shares(self, sequence: int) -> Floats:
+        """P(model | sequence), where all were equally likely beforehand."""
+        logs = self.log_likelihoods[sequence]
+        return np.exp(logs - np.logaddexp.reduce(logs)) if self.winners(sequence) else np.zeros(len(logs))
+
+    def verdict(self, sequence: int) -> str:
+        winners, names = self.winners(sequence), model_names(self.scenario)
+        words = {"sequence": self.scenario.sequence_name(sequence)}
+        if not winners:
+            return _("“{sequence}” is impossible under every model.").format(**words)
+        if len(winners) > 1:
+            text = _("“{first}” and “{second}” explain “{sequence}” equally well.")
+            return text.format(first=names[winners[0]], second=names[winners[1]], **words)
+        logs, words["best"] = self.log_likelihoods[sequence], names[winners[0]]
+        if np.isfinite(logs).sum() == 1:
+            return _("Only “{best}” can explain “{sequence}”.").format(**words)
+        second = int(np.argsort(logs)[-2])
+        text = _("“{best}” explains “{sequence}” best: it makes it {ratio} times as likely as “{second}” does.")
+        return text.format(ratio=format_exp(logs[winners[0]] - logs[second]), second=names[second], **words)
+
+    def table(self) -> Table:
+        names = model_names(self.scenario)
+
+        def row(index: int) -> list[Entry]:
+            best = " = ".join(names[winner] for winner in self.winners(index))
+            return [self.scenario.sequence_name(index), best, *self.log_likelihoods[index].tolist()]
+
+        header = [_("sequence"), _("best model"), *names]
+        return Table(_("Log-likelihood under each model"), header, len(self.log_likelihoods), row)
+
+
+def compare(scenario: Scenario) -> Comparison:
+    dataset = Dataset.of(scenario)
+    return Comparison(scenario, np.column_stack([_scores(each, dataset) for each in (scenario, *scenario.models)]))
+
+
+def _scores(candidate: Scenario, dataset: Dataset) -> Floats:
+    """A sequence that holds something the model cannot emit at all is impossible under it."""
+    sequences = [series.observations for series in dataset.sequences]
+    if candidate.numeric != (dataset.symbols is None):
+        readable = [False] * len(sequences)
+    elif dataset.symbols is None:
+        readable = [candidate.family != "poisson" or not ((s < 0) | (s % 1 > 0)).any() for s in sequences]
+    else:
+        codes = np.array([-2 if (code := candidate.alphabet.find(name)) is None else code for name in dataset.symbols])
+        pooled = split(renumbered(dataset.pooled(), codes), map(len, sequences))
+        sequences, readable = pooled, [not (each == -2).any() for each in pooled]
+    scores = np.array([-np.inf if len(each) else 0.0 for each in sequences])
+    if wanted := [index for index, each in enumerate(sequences) if len(each) and readable[index]]:
+        scores[wanted] = log_likelihoods(candidate.model, [sequences[index] for index in wanted])
+    return scores

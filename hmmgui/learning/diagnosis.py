@@ -1,0 +1,172 @@
+"""What happened in training, in plain words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hmmgui.core import HMM, Gaussian, Sequences, Training, expected_counts
+from hmmgui.core.arrays import Floats, Indices, Mask
+from hmmgui.i18n import _, ngettext
+from hmmgui.learning.coordinates import emission_coordinates, observed
+from hmmgui.numerals import format_number
+from hmmgui.scenario import Scenario
+
+Kind = Literal[
+    "converged", "stopped", "cancelled", "counted", "symmetric", "merged", "unused", "collapsed", "set-aside",
+    "agreement", "disagreement", "little-data", "excerpt", "choice", "at-limit", "ambiguous",
+]  # fmt: skip
+
+_PLAIN_NEWS = ("converged", "counted", "agreement", "disagreement", "excerpt", "choice")
+_MOST_OF_A_KIND = 3
+_OBSERVATIONS_PER_PARAMETER = 5
+_SAME = 1e-9
+_ALIKE = 0.02
+_HANDFUL = 6
+
+
+class Diagnosis(NamedTuple):
+    kind: Kind
+    text: str
+
+    @property
+    def warning(self) -> bool:
+        return self.kind not in _PLAIN_NEWS
+
+
+def free_parameters(model: HMM) -> int:
+    n = model.n_states
+    moves = n - 1 + n * (n - (model.end is None))
+    return moves + (0 if model.emission is None else model.emission.free_parameters)
+
+
+def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
+    """States that owe their likelihood to a spike: on one repeated value, or on a handful that happen to lie close."""
+    emission = model.emission
+    if not isinstance(emission, Gaussian):
+        return np.zeros(model.n_states, np.bool_)
+    usual = np.exp(np.average(np.log(emission.variances), weights=occupancy))
+    at_floor = emission.variances <= 2 * data.fit_floor(emission)
+    spike = (occupancy < _HANDFUL) & (emission.variances < 0.01 * usual)
+    collapsed: Mask = (at_floor | spike) & (occupancy >= 0.5)
+    return collapsed
+
+
+def diagnose(training: Training, data: Sequences, states: Sequence[str], start: HMM | None = None) -> list[Diagnosis]:
+    """How the run ended, then whatever is wrong with its model. `start` is the model that it began from."""
+    model = training.model
+    occupancy = expected_counts(model, data).occupancy
+    twins = [] if start is None else _twins(start, model, data, occupancy)
+    found = [_ending(training)]
+    for kind in (_symmetric(twins, states), _unused(occupancy, states), _collapsed(model, data, occupancy, states)):
+        found += list(kind)[:_MOST_OF_A_KIND]
+    if not twins and len(training.log_likelihoods) > 1:
+        found += list(_merged(model, data, occupancy, states))[:_MOST_OF_A_KIND]
+    return found + _too_little_data(model, data)
+
+
+def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> list[Diagnosis]:
+    """For a model that was counted from these true states."""
+    occupancy = np.bincount(states[states >= 0], minlength=len(scenario.states)).astype(np.float64)
+    text = _("Counted from the true states of {count:,} observations.")
+    found = [Diagnosis("counted", text.format(count=int(occupancy.sum())))]
+    if scenario.open_vocabulary:
+        text = _("A word that the data does not hold is tagged by its shape and ending.")
+        return [*found, Diagnosis("counted", text)]
+    for kind in (_unused(occupancy, scenario.states), _collapsed(scenario.model, data, occupancy, scenario.states)):
+        found += list(kind)[:_MOST_OF_A_KIND]
+    return found + _too_little_data(scenario.model, data)
+
+
+def _too_little_data(model: HMM, data: Sequences) -> list[Diagnosis]:
+    count, parameters = int(observed(model, data).sum()), free_parameters(model)
+    if count >= _OBSERVATIONS_PER_PARAMETER * parameters:
+        return []
+    text = ngettext(
+        "Too little data: {count:,} observation for {parameters:,} free parameters. The model may just memorise it.",
+        "Too little data: {count:,} observations for {parameters:,} free parameters. The model may just memorise them.",
+        count,
+    )
+    return [Diagnosis("little-data", text.format(count=count, parameters=parameters))]
+
+
+def _ending(training: Training) -> Diagnosis:
+    curve = training.log_likelihoods
+    count = len(curve) - 1
+    if training.stop_reason == "converged":
+        text = ngettext("Converged after {count} iteration.", "Converged after {count} iterations.", count)
+        return Diagnosis("converged", text.format(count=count))
+    if training.stop_reason == "cancelled":
+        text = ngettext(
+            "Cancelled after {count} iteration. This is the best so far.",
+            "Cancelled after {count} iterations. This is the best so far.",
+            count,
+        )
+        return Diagnosis("cancelled", text.format(count=count))
+    if not count:
+        return Diagnosis("stopped", _("No iteration was run."))
+    text = ngettext(
+        "Stopped at the limit of {count} iteration, which changed the log-likelihood by {gain}. It may not have "
+        "converged.",
+        "Stopped at the limit of {count} iterations; the last changed the log-likelihood by {gain}. It may not have "
+        "converged.",
+        count,
+    )
+    return Diagnosis("stopped", text.format(count=count, gain=format_number(curve[-1] - curve[-2], 2)))
+
+
+def _close_pairs(model: HMM, data: Sequences, used: Mask, within: float) -> Iterator[tuple[int, int]]:
+    """Pairs of used states whose emissions are that close, each state with its first such partner."""
+    if model.emission is None:
+        return
+    points = emission_coordinates(model.emission, data)
+    # A bell curve is judged against its own width, however far off other states lie.
+    reach = within * (points[:, 1] if isinstance(model.emission, Gaussian) else np.ones(len(points)))
+    # Close points stay close on any one axis, which spares comparing every pair in full.
+    axis = np.random.default_rng(0).standard_normal(points.shape[1])
+    along = points @ (axis / np.linalg.norm(axis))
+    for second in np.flatnonzero(used).tolist():
+        for first in np.flatnonzero(used[:second] & (abs(along[:second] - along[second]) <= reach[second])).tolist():
+            if np.linalg.norm(points[first] - points[second]) <= reach[second]:
+                yield first, second
+                break
+
+
+def _twins(start: HMM, end: HMM, data: Sequences, occupancy: Floats) -> list[tuple[int, int]]:
+    if start is end:
+        return []
+    used = occupancy > 0
+    still = set(_close_pairs(end, data, used, _SAME))
+    return [pair for pair in _close_pairs(start, data, used, _SAME) if pair in still]
+
+
+def _symmetric(twins: list[tuple[int, int]], states: Sequence[str]) -> Iterator[Diagnosis]:
+    text = _(
+        "“{first}” and “{second}” start out alike, so every iteration treats them alike and they can never part. "
+        "Change an emission of one of them a little."
+    )
+    for first, second in twins:
+        yield Diagnosis("symmetric", text.format(first=states[first], second=states[second]))
+
+
+def _merged(model: HMM, data: Sequences, occupancy: Floats, states: Sequence[str]) -> Iterator[Diagnosis]:
+    text = _("“{first}” and “{second}” have become one: they emit alike. Fewer states may do as well.")
+    for first, second in _close_pairs(model, data, occupancy >= 0.5, _ALIKE):
+        yield Diagnosis("merged", text.format(first=states[first], second=states[second]))
+
+
+def _unused(occupancy: Floats, states: Sequence[str]) -> Iterator[Diagnosis]:
+    for state in np.flatnonzero(occupancy < 0.05).tolist():
+        text = _("“{state}” is never used, so the data says nothing about its numbers.")
+        yield Diagnosis("unused", text.format(state=states[state]))
+
+
+def _collapsed(model: HMM, data: Sequences, occupancy: Floats, states: Sequence[str]) -> Iterator[Diagnosis]:
+    text = _(
+        "The variance of “{state}” has collapsed on the value {value}. Such a spike raises the likelihood without "
+        "describing the data; try fewer states."
+    )
+    for state in np.flatnonzero(collapsed_states(model, data, occupancy)).tolist():
+        yield Diagnosis(
+            "collapsed", text.format(state=states[state], value=format_number(model.emitter.table[state, 0]))
+        )

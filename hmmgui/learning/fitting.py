@@ -1,0 +1,198 @@
+"""A model from data alone."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import FAMILIES, HMM, Categorical, Sequences, Training, checks, log_likelihoods
+from hmmgui.core.arrays import Values
+from hmmgui.data import Dataset, as_family, suggest_family
+from hmmgui.errors import InputError
+from hmmgui.i18n import _, ngettext
+from hmmgui.learning.arrays import dataset_of
+from hmmgui.learning.climbing import Restart
+from hmmgui.learning.coordinates import observed
+from hmmgui.learning.counting import blank_and_data, counted_scenario, has_states, pooled_states, scenario_for
+from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts
+from hmmgui.learning.guesses import Guesser, blank_model
+from hmmgui.learning.matching import matched_to, reordered
+from hmmgui.learning.search import Search, SearchSettings, search
+from hmmgui.learning.selection import Candidate, chosen, held_out
+from hmmgui.learning.training import sequences_of
+from hmmgui.numerals import format_number
+from hmmgui.progress import Cancelled, Progress
+from hmmgui.scenario import Scenario
+
+MOST_STATES = 6  # The choice of the number of states looks this far, unless told otherwise.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    scenario: Scenario  # The model with names, and the data as its sequences.
+    log_likelihood: float
+    diagnoses: tuple[Diagnosis, ...]
+    dataset: Dataset
+    candidates: tuple[Candidate, ...] = ()  # One for each number of states tried; none if the model was counted.
+    search: Search | None = None  # The one that this model came from.
+
+    @property
+    def model(self) -> HMM:
+        return self.scenario.model
+
+    def other(self, search: Search, restart: int) -> "Fit":
+        """The model of another restart, or with another number of states."""
+        return _described(self.dataset, self.candidates, search, restart)
+
+
+def fit(
+    data: Dataset | Scenario | Values | Iterable[Values],
+    states: int | None = None,
+    family: str | None = None,
+    *,
+    seed: int = 0,
+    restarts: int | None = None,
+    pseudocount: float = 0.0,
+    viterbi: bool = False,
+    most_states: int = MOST_STATES,
+    count: bool = True,
+    progress: Progress | None = None,
+) -> Fit:
+    """Count a model where the data has its true states, else search for one. With no `states`, BIC chooses.
+
+    `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
+    off or `states` asks for another number. Cancelling `progress` returns the best so far.
+    """
+    if isinstance(data, Scenario):
+        family = family or data.family
+        data = Dataset.of(data)
+    dataset = data if isinstance(data, Dataset) else dataset_of(data, family)
+    family = family or suggest_family(dataset)
+    if family not in FAMILIES:
+        text = _("The family “{family}” is unknown. Use one of: {known}.")
+        raise InputError(text.format(family=family, known=", ".join(FAMILIES)))
+    dataset = as_family(dataset, family)
+    settings = SearchSettings(
+        checks.whole_number(seed, "seed", 0),
+        None if restarts is None else checks.whole_number(restarts, "restarts", 1),
+        checks.amount(pseudocount, "pseudocount"),
+        viterbi,
+    )
+    if count and has_states(dataset) and states in (None, len(dataset.states)):
+        return _counted(dataset, family, pseudocount)
+    most = checks.whole_number(most_states if states is None else states, "states", 1)
+    limits.STATES.check(most)
+    sizes = range(1 if states is None else most, most + 1)
+    candidates = _candidates(dataset, family, sizes, settings, progress or Progress())
+    best = chosen(candidates).search
+    found = _described(dataset, candidates, best, best.best)
+    cancelled = progress is not None and progress.cancelled
+    return replace(found, diagnoses=(*_about_choice(candidates, sizes, cancelled), *found.diagnoses))
+
+
+def _counted(dataset: Dataset, family: str, pseudocount: float) -> Fit:
+    scenario = counted_scenario(dataset, family, pseudocount)
+    data = sequences_of(scenario)
+    diagnoses = diagnose_counts(scenario, data, pooled_states(dataset))
+    return Fit(scenario, float(log_likelihoods(scenario.model, data).sum()), tuple(diagnoses), dataset)
+
+
+def _candidates(
+    dataset: Dataset, family: str, sizes: range, settings: SearchSettings, progress: Progress
+) -> tuple[Candidate, ...]:
+    blank, data = blank_and_data(dataset, family, 1)
+    count = int(observed(blank, data).sum())
+    found: list[Candidate] = []
+
+    def report(size: int, share: float, restarts: tuple[Restart, ...]) -> None:
+        progress.fraction, progress.partial = (size - sizes[0] + share) / len(sizes), restarts
+        best = format_number(max(restart.merit for restart in restarts)[1], 7)
+        text = ngettext("{count} state: best so far {best}", "{count} states: best so far {best}", size)
+        progress.message = text.format(count=size, best=best)
+
+    with suppress(Cancelled):
+        for size in sizes:
+            like = blank_model(family, size, len(dataset.symbols or ()))
+            found.append(Candidate(search(like, data, settings, progress, partial(report, size)), count))
+            if len(sizes) > 1:
+                found[-1] = replace(found[-1], held_out=held_out(like, data, settings, progress))
+            if size >= chosen(tuple(found)).n_states + 2:
+                break
+    if not found:
+        raise Cancelled
+    return tuple(found)
+
+
+def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Search, index: int) -> Fit:
+    restart = search.winner if index == search.best else search.restarts[index]
+    model = restart.model
+    data = blank_and_data(dataset, model.emitter.family, 1)[1]
+    if search.excerpt and index != search.best:
+        model = Guesser(model, data).softened(model, 0.01)
+    if has_states(dataset) and len(dataset.states) == model.n_states:
+        model = matched_to(model, data, pooled_states(dataset))
+        named = Scenario.of(model, dataset.states, dataset.symbols or ())
+        scenario = replace(named, sequences=dataset.sequences, title=dataset.title)
+    else:  # In an order that does not depend on the seed: symbols' states by use, numbers' by size.
+        key = -restart.occupancy if isinstance(model.emission, Categorical) else model.emitter.table[:, 0]
+        scenario = scenario_for(reordered(model, np.argsort(key, kind="stable")), dataset)
+    training = Training(scenario.model, list(restart.curve), "converged" if restart.settled else "iterations")
+    ending, *faults = diagnose(training, data, scenario.states)
+    if search.cancelled:
+        ending = Diagnosis("cancelled", _("The search was cancelled. This is the best so far."))
+    elif not restart.settled and index != search.best:
+        ending = Diagnosis("stopped", _("This restart fell behind the others, and was not run to its end."))
+    about_search = _about_search(search, data) if index == search.best and not search.cancelled else ()
+    log_likelihood = float(log_likelihoods(scenario.model, data).sum())
+    return Fit(scenario, log_likelihood, (ending, *faults, *about_search), dataset, candidates, search)
+
+
+def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
+    best = search.restarts[search.best]
+    spikes = [each for each in search.restarts if each.collapsed and each.log_likelihood > best.log_likelihood]
+    if spikes and not best.collapsed:
+        worst = max(spikes, key=lambda each: each.log_likelihood)
+        spiked = collapsed_states(worst.model, data, worst.occupancy)
+        state = np.where(spiked, worst.occupancy, 0).argmax()
+        text = ngettext(
+            "{count} restart scored higher only because a variance collapsed on the value {value}. It was set aside.",
+            "{count} restarts scored higher only because a variance collapsed on a value such as {value}. They were "
+            "set aside.",
+            len(spikes),
+        )
+        value = format_number(worst.model.emitter.table[state, 0])
+        yield Diagnosis("set-aside", text.format(count=len(spikes), value=value))
+    if len(finished := search.rivals()) > 1:
+        numbers = {"same": sum(map(search.agrees, finished)), "finished": len(finished), "all": len(search.restarts)}
+        if numbers["same"] == len(finished):
+            text = _("Of {all} restarts, the {finished} that ran to the end agree.")
+            yield Diagnosis("agreement", text.format(**numbers))
+        else:
+            text = _(
+                "The restarts disagree: {same} of the {finished} that ran to the end reached this fit, and the others "
+                "stopped at lesser optima."
+            )
+            yield Diagnosis("disagreement", text.format(**numbers))
+    if search.excerpt:
+        text = _("The restarts ran on an excerpt of {count:,} observations; the best was then trained on all the data.")
+        yield Diagnosis("excerpt", text.format(count=search.excerpt))
+
+
+def _about_choice(candidates: tuple[Candidate, ...], sizes: range, cancelled: bool) -> Iterator[Diagnosis]:
+    if len(sizes) == 1:
+        return
+    best, last = chosen(candidates), candidates[-1].n_states
+    if cancelled:
+        text = _("Cancelled before every number of states was tried. Of 1 to {last}, BIC prefers {count}.")
+        yield Diagnosis("cancelled", text.format(count=best.n_states, last=last))
+    elif best.n_states == last:
+        text = _("BIC is still improving at {count} states, the most that were tried. More may fit better.")
+        yield Diagnosis("at-limit", text.format(count=last))
+    else:
+        text = ngettext(
+            "Of 1 to {last}, BIC prefers {count} state.", "Of 1 to {last}, BIC prefers {count} states.", best.n_states
+        )
+        yield Diagnosis("choice", text.format(count=best.n_states, last=last))

@@ -1,0 +1,219 @@
+"""The standard assignment: sample from a known model, learn it back from part, and test on the rest."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hmmgui.core import HMM, Sequences, Training, baum_welch, log_likelihoods, prepare, sample_many, viterbi_many
+from hmmgui.core.arrays import Indices
+from hmmgui.core.counts import expected_counts
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.learning.coordinates import normalised
+from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose
+from hmmgui.learning.evaluation import Evaluation, confusion
+from hmmgui.learning.guesses import Guesser
+from hmmgui.learning.matching import matched_to
+from hmmgui.numerals import format_number
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.table import Entry, Table
+
+_LONGEST = 10_000  # For a model that decides for itself when to stop.
+
+
+@dataclass(frozen=True)
+class LabSettings:
+    sequences: int = 100
+    length: int = 100  # Unless the model has an end state.
+    training_percent: int = 80
+    iterations: int = 50
+    starts: int = 8  # Fresh starts; the one that fits the training part best is reported.
+    seed: int = 0
+
+    @property
+    def training_sequences(self) -> int:
+        return min(max(round(self.sequences * self.training_percent / 100), 1), self.sequences - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class LabResult:
+    """Log-likelihoods are per observation, so that the two parts can share a plot."""
+
+    settings: LabSettings
+    truth: Scenario  # With the generated sequences, the training part first.
+    learned: Scenario  # Its states are matched with the true ones, and have their names.
+    training_curve: tuple[float, ...]
+    held_out_curve: tuple[float, ...]
+    true_training: float
+    true_held_out: float
+    decoded: tuple[Indices, ...]  # The test part, by the learned model.
+    evaluation: Evaluation
+    true_evaluation: Evaluation  # The same decoding by the true model.
+    diagnoses: tuple[Diagnosis, ...]
+
+    @property
+    def test_sequences(self) -> tuple[Series, ...]:
+        return self.truth.sequences[self.settings.training_sequences :]
+
+    def verdict(self) -> str:
+        text = _(
+            "The learned model decodes {learned:.1%} of the {count:,} test steps correctly. The true model itself "
+            "reaches {true:.1%}, and always naming the commonest state would reach {commonest:.1%}."
+        )
+        evaluation = self.evaluation
+        commonest = evaluation.confusion.sum(axis=1).max() / evaluation.total
+        numbers = {"learned": evaluation.accuracy, "true": self.true_evaluation.accuracy, "commonest": commonest}
+        return text.format(count=evaluation.total, **numbers)
+
+    def settings_table(self) -> Table:
+        settings = self.settings
+        rows: list[tuple[Entry, Entry]] = [
+            (_("Training sequences"), settings.training_sequences),
+            (_("Test sequences"), len(self.test_sequences)),
+            (_("Observations"), sum(map(len, self.truth.sequences))),
+            (_("Iterations"), len(self.training_curve) - 1),
+            (_("Fresh starts"), settings.starts),
+            (_("Seed"), settings.seed),
+        ]
+        return Table.of(_("Settings"), [_("setting"), _("value")], rows)
+
+    def scores_table(self) -> Table:
+        rows = [
+            (_("Training log-likelihood per observation"), self.true_training, self.training_curve[-1]),
+            (_("Held-out log-likelihood per observation"), self.true_held_out, self.held_out_curve[-1]),
+            (_("Accuracy on the test part"), self.true_evaluation.accuracy, self.evaluation.accuracy),
+        ]
+        return Table.of(_("Scores"), [_("measure"), _("true"), _("learned")], rows)
+
+    def parameters_table(self) -> Table:
+        """One row a parameter."""
+        truth = self.truth.with_model(self.truth.model)
+        columns = {"transition": truth.states, "emission": emission_columns(truth)}
+        wording = {
+            "start": _("start in {state}"),
+            "transition": "{state} → {column}",
+            "end": _("stop after {state}"),
+            "emission": _("{column} of {state}") if truth.numeric else _("{state} emits {column}"),
+        }
+        tables = list(truth.grids)
+        firsts = np.cumsum([0, *(grid.values.size for grid in truth.grids.values())])
+
+        def row(index: int) -> list[Entry]:
+            which = int(firsts.searchsorted(index, side="right")) - 1
+            table = tables[which]
+            i, j = divmod(index - int(firsts[which]), truth.grids[table].values.shape[1])
+            true, learned = (float(each.grids[table].values[i, j]) for each in (truth, self.learned))
+            name = wording[table].format(state=truth.states[i], column=columns.get(table, ("",))[j])
+            return [name, true, learned, learned - true]
+
+        header = [_("parameter"), _("true"), _("learned"), _("difference")]
+        return Table(_("True and learned parameters"), header, int(firsts[-1]), row)
+
+    def curves_table(self) -> Table:
+        rows = [(i, *pair) for i, pair in enumerate(zip(self.training_curve, self.held_out_curve, strict=True))]
+        return Table.of(_("Log-likelihood per observation"), [_("iteration"), _("training"), _("held-out")], rows)
+
+    def tables(self) -> list[Table]:
+        return [self.settings_table(), self.scores_table(), self.parameters_table(), self.evaluation.table()]
+
+
+def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None = None) -> LabResult:
+    """Cancelling `progress` reports on the best start so far."""
+    if settings.sequences < 2:
+        raise InputError(_("The lab needs at least two sequences: one to learn from and one to test on."))
+    true = scenario.model
+    samples = sample_many(true, settings.length if true.end is None else _LONGEST, settings.sequences, settings.seed)
+    if true.end is not None and max(len(sample.states) for sample in samples) == _LONGEST:
+        text = _("A sequence had not stopped after {count:,} steps. Raise the end probabilities, or remove the end.")
+        raise InputError(text.format(count=_LONGEST))
+    parts = samples[: settings.training_sequences], samples[settings.training_sequences :]
+    train, test = (prepare(true, [sample.observations for sample in part]) for part in parts)
+    train_states, test_states = (np.concatenate([sample.states for sample in part]) for part in parts)
+    training, held_out = _best_training(true, train, test, settings, progress or Progress())
+    learned = matched_to(training.model, train, train_states)
+    diagnoses = diagnose(training._replace(model=learned), train, scenario.states)
+    decoder = learned
+    if held_out[-1] == -np.inf:
+        text = _("The test part holds something that training never saw, so it was decoded with the zeros smoothed.")
+        diagnoses.append(Diagnosis("little-data", text))
+        decoder = _smoothed(learned)
+    if (shortfall := _per_observation(true, train) - _per_observation(learned, train)) > 1e-9:
+        text = _("The true model fits the training part better, by {gap} per observation. Try more iterations.")
+        diagnoses.append(Diagnosis("stopped", text.format(gap=format_number(shortfall, 2))))
+    decoded, by_truth = ([result.path for result in viterbi_many(model, test)] for model in (decoder, true))
+    evaluation, true_evaluation = (
+        Evaluation(scenario.states, confusion(test_states, np.concatenate(paths), true.n_states), {})
+        for paths in (decoded, by_truth)
+    )
+    if shortfall <= 1e-9 and true_evaluation.accuracy - evaluation.accuracy > 0.05:
+        text = _(
+            "The learned model fits the training part as well as the true one, yet decodes worse: these observations "
+            "cannot tell the two apart. More data, or states that emit more differently, would."
+        )
+        diagnoses.append(Diagnosis("ambiguous", text))
+    sequences = tuple(Series(sample.observations, states=sample.states) for sample in samples)
+    truth = replace(scenario, sequences=sequences, lesson=(), models=())
+    return LabResult(
+        settings=settings,
+        truth=truth,
+        learned=truth.with_model(learned),
+        training_curve=tuple(value / len(train.values) for value in training.log_likelihoods),
+        held_out_curve=tuple(held_out),
+        true_training=_per_observation(true, train),
+        true_held_out=_per_observation(true, test),
+        decoded=tuple(decoded),
+        evaluation=evaluation,
+        true_evaluation=true_evaluation,
+        diagnoses=tuple(diagnoses),
+    )
+
+
+def _per_observation(model: HMM, data: Sequences) -> float:
+    return float(log_likelihoods(model, data).sum()) / len(data.values)
+
+
+def _best_training(
+    true: HMM, train: Sequences, test: Sequences, settings: LabSettings, progress: Progress
+) -> tuple[Training, list[float]]:
+    """The test part is only watched: it has no say in which start wins."""
+
+    def attempt(number: int) -> tuple[Training, list[float]]:
+        held_out: list[float] = []
+
+        def watch(iteration: int, model: HMM, log_likelihood: float) -> None:
+            held_out.append(_per_observation(model, test))
+            progress.fraction = (number + iteration / max(settings.iterations, 1)) / settings.starts
+
+        start = _fresh_start(true, train, number, np.random.default_rng([settings.seed, number]))
+        return baum_welch(start, train, settings.iterations, 1e-9, progress=progress, on_iteration=watch), held_out
+
+    def merit(attempted: tuple[Training, list[float]]) -> tuple[int, float]:
+        model, curve, _reason = attempted[0]
+        return -int(collapsed_states(model, train, expected_counts(model, train).occupancy).sum()), curve[-1]
+
+    return max((attempt(n) for n in range(settings.starts) if not (n and progress.cancelled)), key=merit)
+
+
+def _fresh_start(true: HMM, data: Sequences, number: int, random: np.random.Generator) -> HMM:
+    """Takes nothing from the true model but its shape."""
+    n = true.n_states
+    if true.emission is None:
+        guess = HMM(np.full(n, 1 / n), np.full((n, n), 1 / n))
+    else:
+        guess = Guesser(true, data).any(number + 1, random)
+    if true.end is None:
+        return guess
+    end = np.full(n, len(data) / (len(data.values) + 1))
+    return HMM(guess.start, guess.transition * (1 - end[:, None]), guess.emission, end)
+
+
+def _smoothed(model: HMM) -> HMM:
+    emission, little = model.emission, 1e-9
+    if emission is not None:
+        table = emission.table + little
+        emission = emission.from_table(normalised(table) if emission.family == "categorical" else table)
+    moves = normalised(little + (model.transition if model.end is None else np.c_[model.transition, model.end]))
+    end = None if model.end is None else moves[:, -1]
+    return HMM(normalised(model.start + little), moves[:, : model.n_states], emission, end)

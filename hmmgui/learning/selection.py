@@ -1,0 +1,82 @@
+"""How many states the data supports."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hmmgui.core import HMM, MISSING, Categorical, Sequences, baum_welch, log_likelihoods
+from hmmgui.i18n import _
+from hmmgui.learning.coordinates import observed
+from hmmgui.learning.diagnosis import free_parameters
+from hmmgui.learning.guesses import Guesser
+from hmmgui.learning.search import Search, SearchSettings, excerpt, search
+from hmmgui.progress import Progress
+from hmmgui.table import Table
+
+_HIDDEN_EVERY = 5
+_HELD_OUT_RESTARTS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """The best fit with one number of states."""
+
+    search: Search
+    observations: int
+    held_out: float = math.nan  # The mean log-probability of an observation that training did not see.
+
+    @property
+    def n_states(self) -> int:
+        return self.search.winner.model.n_states
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.search.winner.log_likelihood
+
+    @property
+    def parameters(self) -> int:
+        return free_parameters(self.search.winner.model)
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.parameters - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.observations) * self.parameters - 2 * self.log_likelihood
+
+
+def chosen(candidates: tuple[Candidate, ...]) -> Candidate:
+    """The lowest BIC among the fits that have not collapsed."""
+    return min(candidates, key=lambda candidate: (candidate.search.winner.collapsed, candidate.bic))
+
+
+def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Progress) -> float:
+    """Blank a random fifth of the observations, search afresh, and score those given the rest.
+
+    Blanking works for one sequence as for many, and unlike cutting off the end it leaves out no regime.
+    """
+    data = excerpt(like, data)
+    present = np.flatnonzero(observed(like, data))
+    hidden = np.random.default_rng(settings.seed).permutation(present)[: len(present) // _HIDDEN_EVERY]
+    if not len(hidden):
+        return math.nan
+    symbolic = isinstance(like.emission, Categorical)
+    values = data.values.astype(np.intp if symbolic else np.float64)
+    values[hidden] = MISSING if symbolic else np.nan
+    rest = Sequences(like.emitter, values, data.bounds)
+    found = search(like, rest, replace(settings, restarts=_HELD_OUT_RESTARTS), progress, lambda *_news: None)
+    progress.check()
+    # A little smoothing, or one symbol that training never saw would make every model impossible.
+    model = baum_welch(Guesser(like, data).softened(found.winner.model, 0.01), rest, 1, pseudocount=0.1).model
+    return float(log_likelihoods(model, data).sum() - log_likelihoods(model, rest).sum()) / len(hidden)
+
+
+def candidates_table(candidates: tuple[Candidate, ...]) -> Table:
+    header = [_("states"), _("log-likelihood"), _("parameters"), "BIC", "AIC", _("held-out, per observation")]
+    rows = [
+        (c.n_states, c.log_likelihood, c.parameters, c.bic, c.aic, c.held_out if math.isfinite(c.held_out) else None)
+        for c in candidates
+    ]
+    return Table.of(_("Number of states"), header, rows)
