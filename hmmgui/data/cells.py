@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,15 @@ Chunks = Iterable[tuple[NDArray[Any], NDArray[Any]]]  # Line numbers, and the ce
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "?", "？", "缺失"))
 _MISSING_NUMBERS = _MISSING | {"none", "missing", "-", "--", "–", "—", ".", "..", "...", "…"}
 _CURRENCIES = "$€£¥￥"
-_NUMERIC = re.compile(rf"[-+−－({_CURRENCIES} ]{{0,3}}[.,]?\d[\W\d]*+(?:[^\W\d]{{1,4}}+[\W\d]*+){{0,3}}")
+_NUMERIC = re.compile(
+    rf"[-+−－({_CURRENCIES} ]{{0,3}}[.,]?\d[\W\d]*+(?:[^\W\d]{{1,4}}+[\W\d]*+){{0,3}}"
+    r"|[-+]?[iI]nf(?:inity)?|#[A-Z/0]+[!?]"  # What a calculation leaves where it fails.
+)
 _WITH_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?%?")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}%?")
 _GUARDED = re.compile(r"^'(?=[-=+@].)")  # As we write what a spreadsheet would take for a formula.
 _FEW_NAMES = 30
+_SAMPLE = 1000
 
 
 def is_missing(cell: str) -> bool:
@@ -53,14 +58,20 @@ def holds_numbers(sample: Sequence[str]) -> bool:
     return not (len(counts) <= min(_FEW_NAMES, len(filled) / 2) and others >= max(2, len(filled) / 10))
 
 
+def first_filled(chunks: Chunks) -> list[str]:
+    """Enough of a column's cells to tell what it holds, however many before them are missing."""
+    cells = (cell for _lines, chunk in chunks for cell in chunk.tolist())
+    return list(islice(filterfalse(is_missing, cells), _SAMPLE))
+
+
 def read_numbers(chunks: Chunks, sample: Sequence[str]) -> NDArray[np.float64]:
     """The sample, the column's first cells, shows whether 1,234 has a decimal comma."""
     plain = [_plain(cell) for cell in sample]
-    parse = _parser(_decimal_mark(plain))
-    quick = not any("," in cell or _EITHER_WAY.fullmatch(cell) for cell in plain) or _decimal_mark(plain) == "."
+    mark = _decimal_mark(plain)
+    parse = _parser(mark)
     parts = []
     for line_numbers, cells in chunks:
-        values = _all_at_once(cells) if quick else None
+        values = _all_at_once(cells, mark)
         if values is None:
             values = np.empty(len(cells))
             for index, cell in enumerate(cells.tolist()):
@@ -82,7 +93,8 @@ def read_names(
     if words:
         return renumbered(codes, names.encode(name or None for name in written)), names.names
     own = list(known.names) if known else []
-    commonest = [written[index] for index in np.argsort(-np.bincount(codes), kind="stable")]
+    counts = dict(zip(written, np.bincount(codes).tolist(), strict=True))
+    commonest = sorted(counts, key=lambda name: (-counts[name], len(name.encode()), name.isupper()))
     spellings = {_key(name): name for name in reversed(own + commonest)}
     exact = set(own)
     merged = (name if name in exact else None if is_missing(name) else spellings[_key(name)] for name in written)
@@ -98,7 +110,11 @@ def _key(name: str) -> str:
     return plain.casefold() if len(plain) > 2 else plain
 
 
-def _all_at_once(cells: NDArray[Any]) -> NDArray[np.float64] | None:
+def _all_at_once(cells: NDArray[Any], mark: str | None) -> NDArray[np.float64] | None:
+    """The quick way, where every cell is plain."""
+    if mark is None or (mark == "," and (np.strings.find(cells, ".") >= 0).any()):
+        return None
+    cells = np.strings.replace(cells, ",", ".") if mark == "," else cells
     filled = (cells != "") & (cells != "NA")
     values = np.full(len(cells), np.nan)
     with suppress(ValueError), np.errstate(over="ignore"):

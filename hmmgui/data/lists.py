@@ -84,7 +84,9 @@ def _is_runs(words: list[str]) -> bool:
     typical = len(joined) / len(words)
     if joined.isdecimal():
         return typical > 15 or (len(words) == 1 and typical > 4)
-    few_letters = len(set(joined.upper())) <= 4 and typical >= 4 and len(set(words)) * 4 > len(words) * 3
+    few_letters = (
+        len(set(joined.upper())) <= min(4, len(joined) - 1) and typical >= 4 and len(set(words)) * 4 > len(words) * 3
+    )
     return few_letters or (typical > 15 and joined.isascii())
 
 

@@ -70,7 +70,7 @@ class Reader:
         start = text[:1000].lstrip()
         if start.startswith("{") and (suffix == ".json" or start[1:].lstrip().startswith('"')):
             return Dataset.of(from_json(text, drafts=True))
-        if suffix in tagged.CONLLU_SUFFIXES or tagged.looks_like_conllu(opening):
+        if (suffix.startswith(".conll") and not tagged.looks_vertical(opening)) or tagged.looks_like_conllu(opening):
             return tagged.read_conllu(text, self._options)
         if suffix in fasta.SUFFIXES or (suffix not in _TABLE_SUFFIXES and fasta.looks_like_fasta(opening)):
             return fasta.read_fasta(text, self._scenario)
@@ -145,4 +145,6 @@ class Reader:
         elif listed := lists.read_list(text, self.opening, unit):
             self.unit = unit or ("letter" if listed.symbols and max(map(len, listed.symbols)) == 1 else "word")
             return listed
+        elif self._source.suffix in _TABLE_SUFFIXES and unit is None:
+            raise InputError(_("There is no table in it. To read it as running text, choose a unit (--unit)."))
         return (prose.read_letters if self.unit == "letter" else prose.read_words)(text, scenario)

@@ -57,8 +57,10 @@ def assign_roles(columns: Sequence[Column], options: ReadOptions, scenario: Scen
     if time and (options.time_column is None) and _is_split_date(time, free):
         time = None
     candidates = [observation] if observation else _likeliest(free, scenario)
-    if len(candidates) == 1 and not observation and _counts_rows(candidates[0]):
-        _refuse_empty([column for column in columns if not any(column.sample)])
+    if not observation:  # A column that begins empty is still the one that was meant.
+        empty = [column for column in columns if not any(column.sample) and column not in (state, sequence, time)]
+        only_times = all(_counts_rows(column) or _holds_dates(column) for column in candidates)
+        candidates = [column for column in empty if only_times or column.key in headings.OBSERVATIONS] or candidates
     return Roles(candidates, state, sequence, time)
 
 
@@ -92,24 +94,23 @@ def _likeliest(columns: list[Column], scenario: Scenario | None) -> list[Column]
         lambda column: len(set(column.sample) - {""}) > 1,
         lambda column: column.key in headings.OBSERVATIONS,
         lambda column: holds_numbers(column.sample),
-        lambda column: holds_numbers(column.sample) or len(set(column.sample)) < len(column.sample),
+        lambda column: not column.heading or holds_numbers(column.sample) or not _all_differ(column),
     ]
     for test in tests:
         columns = [column for column in columns if test(column)] or columns
     return columns
 
 
-def _refuse_empty(empty: list[Column]) -> None:
-    if empty:
-        raise InputError(_("The column “{name}” is empty.").format(name=shorten(empty[0].name)))
-
-
 def _listed(columns: Sequence[Column]) -> str:
     return shorten(", ".join(column.heading or str(column.index + 1) for column in columns[:100]), 200)
 
 
+def _all_differ(column: Column) -> bool:
+    return len(set(column.sample)) == len(column.sample)
+
+
 def _groups_rows(column: Column) -> bool:
-    return column.key in headings.SEQUENCES and len(set(column.sample)) < len(column.sample)
+    return column.key in headings.SEQUENCES and not _all_differ(column)
 
 
 def _holds_dates(column: Column) -> bool:
@@ -117,7 +118,9 @@ def _holds_dates(column: Column) -> bool:
 
 
 def _is_named_time(column: Column) -> bool:
-    return column.key in headings.TIMES or (column.key in headings.COUNTERS and _rises(column))
+    if column.key in headings.COUNTERS:
+        return _rises(column) or (_all_differ(column) and not holds_numbers(column.sample))
+    return column.key in headings.TIMES
 
 
 def _is_split_date(time: Column, others: list[Column]) -> bool:

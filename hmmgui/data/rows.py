@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from hmmgui import limits
 from hmmgui.data.cells import looks_numeric
@@ -141,7 +142,7 @@ def _cell_text(cell: object) -> str:
         return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.125 is not in doubt here.
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return str(getattr(cell, "value", cell))
+    return normalize("NFC", str(getattr(cell, "value", cell)))  # An error, such as #DIV/0!, has a value.
 
 
 @contextmanager

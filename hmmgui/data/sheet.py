@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import chain, islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from hmmgui.data.rows import CELLS, Row
 from hmmgui.data.source import at_line
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario
 
 _SAMPLE = 400
@@ -111,7 +113,7 @@ class _Top:
 
     def __init__(self, rows: list[Row], options: ReadOptions, scenario: Scenario | None, usually_headed: bool) -> None:
         self._rows, self._options, self._usually_headed = rows, options, usually_headed
-        self._names = {*scenario.alphabet.names, *scenario.states} if scenario else set()
+        self._names = {*scenario.alphabet.names[:_SAMPLE], *scenario.states} if scenario else set()
         later = [cells for _line, cells in rows[len(rows) // 3 :]]
         self._full = Counter(sum(map(bool, cells)) for cells in later).most_common(1)[0][0]
         width = min(max(map(len, later)), 2000)
@@ -129,13 +131,15 @@ class _Top:
             return 0, [], 0
         lead = self._lead() if self._numeric else self._lead_of_names()
         titles = [index for index in range(lead) if self._is_title(rows[index][1])]
+        if len(titles) == len(rows):
+            return 0, [], len(rows)
         if len(titles) == lead:
             if not (self._options.header or self._is_frame_header(rows[lead][1])):
                 return 0, [], lead
             return rows[lead][0], [rows[lead][1]], lead + 1
-        best = max((index for index in range(lead) if index not in titles), key=self._merit)
+        best = max(set(range(lead)) - set(titles), key=self._merit) if self._numeric else lead - 1
         start = best + 1
-        while start < len(rows) and self._is_units(rows[start][1], start < lead):
+        while start < len(rows) and self._is_units(start, start < lead):
             start += 1
         others = [cells for line, cells in rows[:start] if 0 < abs(line - rows[best][0]) <= 2]
         return rows[start - 1][0], [rows[best][1], *others], start
@@ -145,6 +149,8 @@ class _Top:
 
     def _is_title(self, cells: list[str]) -> bool:
         filled = [cell for cell in cells if cell]
+        if cells[0].startswith(("# ", "sep=")) and len(filled) == 1:
+            return True
         beside_index = len(cells) > 1 and not cells[0] and self._full == 2
         return len(filled) == 1 < self._full and is_text(filled[0]) and not beside_index
 
@@ -180,18 +186,39 @@ class _Top:
     def _lead_of_names(self) -> int:
         """Where no column has numbers, a heading is a name that is not met again beneath it."""
         rows = [cells for _line, cells in self._rows]
-        first = next((index for index, cells in enumerate(rows) if not self._is_title(cells)), 0)
-        fresh = [index for index in range(first, min(len(rows), 10)) if self._is_fresh(rows, index)]
-        for index in fresh:
-            keys = [headings.key(cell) for cell in rows[index] if cell]
-            if self._known.issuperset(keys) if index > first else not self._known.isdisjoint(keys):
+        first = next((index for index, cells in enumerate(rows) if not self._is_title(cells)), len(rows))
+        if first == len(rows):
+            return first
+        for index in range(first, min(len(rows), first + 10)):
+            if not any(rows[index]):
+                continue
+            if not self._is_fresh(rows, index):
+                break
+            keys = [headings.key(cell) for cell in rows[index] if len(cell) > 1 or not cell.isascii()] or [""]
+            known = self._known.issuperset(keys) if index > first else not self._known.isdisjoint(keys)
+            if known or (index > first and self._follows_title(first, index)):
                 return index + 1
-            if index > first and index - first == fresh.index(index) and self._follows_blank(index):
-                return index + 1
-        return first + 1 if first in fresh and (self._usually_headed or self._names) else first
+        return first + self._is_unknown_header(rows, first)
 
-    def _follows_blank(self, index: int) -> bool:
-        return self._usually_headed and self._rows[index][0] > self._rows[index - 1][0] + 1
+    def _is_unknown_header(self, rows: list[list[str]], index: int) -> bool:
+        """A first observation that is never met again, or is mistyped, must not be lost as a heading."""
+        if not (self._usually_headed or self._names) or not self._is_fresh(rows, index):
+            return False
+        names = [name.casefold() for name in self._names]
+        alike = [bool(get_close_matches(cell.casefold(), names, cutoff=0.85)) for cell in rows[index][:20] if cell]
+        one_other = not names and len({tuple(cells) for cells in rows[index + 1 :]}) == 1 < len(rows) - index - 1
+        if not all(alike) and not one_other:
+            return True
+        if self._usually_headed and self._options.header is None:
+            problem = _("“{text}” could be a heading or an observation. Say which (--header or --no-header).")
+            raise at_line(self._rows[index][0], problem.format(text=shorten(rows[index][0])))
+        return False
+
+    def _follows_title(self, first: int, index: int) -> bool:
+        """After a blank line, under text that is too long for a heading."""
+        (line_above, above), (line, _cells) = self._rows[index - 1 : index + 1]
+        worded = re.search(r"[\s:：]|[^\0-\x7f]{5}", " ".join(filter(None, self._rows[first][1])))
+        return self._usually_headed and bool(worded) and (line > line_above + 1 or not any(above))
 
     def _is_fresh(self, rows: list[list[str]], index: int) -> bool:
         beneath = {(place, cell) for cells in rows[index + 1 :] for place, cell in enumerate(cells)}
@@ -205,7 +232,10 @@ class _Top:
         known = sum(headings.key(cell) in self._known for cell in cells)
         return sum(map(is_text, cells)), block, known, -index if has_digits else index
 
-    def _is_units(self, cells: list[str], in_lead: bool) -> bool:
+    def _is_units(self, index: int, in_lead: bool) -> bool:
+        cells = self._rows[index][1]
+        if set(cells) - {""} == {"-"}:  # No units; but where dashes come again, they are data.
+            return not any("-" in later for _line, later in self._rows[index + 1 :])
         numbers = self._in_numeric_columns(cells)
         if in_lead and not any(map(looks_numeric, numbers)) and not any(re.search(r"\s\d", cell) for cell in numbers):
             return True

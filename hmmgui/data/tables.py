@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
 from hmmgui.data import headings
-from hmmgui.data.cells import holds_numbers, is_text, read_names, read_numbers
-from hmmgui.data.dataset import Codebook, Dataset, split
+from hmmgui.data.cells import first_filled, holds_numbers, is_text, read_names, read_numbers
+from hmmgui.data.dataset import Codebook, Dataset, renumbered, split
 from hmmgui.data.roles import Roles
 from hmmgui.data.sheet import Column, Sheet
 from hmmgui.data.source import at_line
@@ -27,12 +28,15 @@ def read_table(sheet: Sheet, roles: Roles, scenario: Scenario | None) -> Dataset
     line_numbers = np.concatenate([numbers for numbers, _cells in sheet.cells(column)])
     if len(sheet.columns) == 1:
         _refuse_blank_lines(line_numbers)
+    sample = first_filled(sheet.cells(column))
+    if not sample:
+        raise InputError(_("The column “{name}” is empty.").format(name=shorten(column.name)))
     words = scenario.open_vocabulary if scenario else column.key in headings.WORDS
     observations: NDArray[Any]
     symbols = None
     with naming(_("column “{name}”").format(name=shorten(column.heading or str(column.index + 1)))):
-        if scenario.numeric if scenario else holds_numbers(column.sample) and not words:
-            observations = read_numbers(sheet.cells(column), column.sample)
+        if scenario.numeric if scenario else holds_numbers(sample) and not words:
+            observations = read_numbers(sheet.cells(column), sample)
         else:
             observations, symbols = read_names(
                 sheet.cells(column), scenario.alphabet if scenario else None, words=words
@@ -70,7 +74,7 @@ def _read_times(sheet: Sheet, column: Column) -> NDArray[Any]:
             return read_numbers(sheet.cells(column), column.sample)
     if holds_numbers(column.sample):  # Words among the times mark a row that is not data, such as a subtotal.
         for line_numbers, cells in sheet.cells(column):
-            for index in np.flatnonzero(np.strings.isalpha(np.strings.replace(cells, " ", ""))):
+            for index in np.flatnonzero(~np.strings.isdigit(cells.astype("U1"))):
                 if is_text(cells[index]):
                     problem = _("“{text}” stands among the times. Correct or delete the row.")
                     raise at_line(line_numbers[index], problem.format(text=shorten(cells[index])))
@@ -81,8 +85,9 @@ def _groups(sheet: Sheet, column: Column | None, length: int) -> list[tuple[str,
     """Each sequence's name and rows. An empty cell goes with the one above, as merged cells do."""
     if column is None:
         return [("", np.arange(length))]
-    book = Codebook(limits.SEQUENCES)
-    codes = np.concatenate([book.encode(cells.tolist()) for _lines, cells in sheet.cells(column)])
+    written, book = Codebook(limits.SEQUENCES), Codebook(limits.SEQUENCES)
+    codes = np.concatenate([written.encode(cells.tolist()) for _lines, cells in sheet.cells(column)])
+    codes = renumbered(codes, book.encode(normalize("NFKC", name) for name in written.names))
     if "" in book:
         codes = codes[np.maximum.accumulate(np.where(codes == book[""], 0, np.arange(length)))]
     groups = split(np.argsort(codes, kind="stable"), np.bincount(codes, minlength=len(book.names)).tolist())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from hmmgui import limits
+from hmmgui.data import headings
 from hmmgui.data.dataset import Codebook, Dataset
 from hmmgui.data.options import NO_COLUMN, ReadOptions
 from hmmgui.data.source import at_line, lines
@@ -16,7 +17,6 @@ from hmmgui.scenario import Series
 
 Sentence = tuple[str, list[str], list[str | None]]  # Its name, words and tags.
 
-CONLLU_SUFFIXES = (".conllu",)
 _FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # A multiword range, or an empty node.
 _SENTENCE_NAME = re.compile(r"#\s*sent_id\s*=(.*)")
@@ -46,15 +46,15 @@ def read_slashed(text: str) -> Dataset:
 
 
 def looks_vertical(opening: list[str]) -> bool:
-    """Unlike a table it has no headings, and blank lines between its sentences."""
+    """Unlike a table it has blank lines, between its sentences."""
     rows = [line.split() for line in "\n".join(opening).strip().split("\n")]
     pairs = [row for row in rows if len(row) == 2]
     if len(pairs) < 0.9 * sum(map(bool, rows)) or all(rows) or any(pair[0][-1] in ",;" for pair in pairs[:1]):
         return False
     tags = Counter(tag for _word, tag in pairs)
     worded = sum(not word[-1].isdigit() and not tag[-1].isdigit() for word, tag in pairs)
-    headed = pairs[0][1].casefold() in ("tag", "state", "label", "pos", "upos")
-    return worded * 2 > len(pairs) and len(tags) < len(pairs) and not headed
+    tabular = headings.key(pairs[0][1]) in headings.STATES and not _is_header(pairs[0])
+    return worded * 2 > len(pairs) and len(tags) < len(pairs) and not tabular
 
 
 def read_vertical(text: str) -> Dataset:
@@ -144,14 +144,19 @@ def _slashed_sentences(text: str) -> Iterator[Sentence]:
             yield "", words, tags
 
 
+def _is_header(pair: list[str]) -> bool:
+    return headings.key(pair[0]) in headings.WORDS and headings.key(pair[1]) in headings.STATES | {"pos"}
+
+
 def _vertical_sentences(text: str) -> Iterator[Sentence]:
-    for paragraph in _paragraphs(text):
+    for count, paragraph in enumerate(_paragraphs(text)):
         words: list[str] = []
         tags: list[str | None] = []
         for number, line in paragraph:
             fields = line.strip().split("\t" if "\t" in line else None)
             if len(fields) != 2:
                 raise at_line(number, _("Each line must hold one word and its tag."))
-            words.append(fields[0].strip())
-            tags.append(fields[1].strip())
+            if count or words or not _is_header(fields):
+                words.append(fields[0].strip())
+                tags.append(fields[1].strip())
         yield "", words, tags

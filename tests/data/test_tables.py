@@ -30,6 +30,7 @@ VALUES = [[1120.5, -2.25, 963]]
         "The Nile, at Aswan\n\n" + CLEAN,
         "Exported,2024-01-31\nRows,3\n\n" + CLEAN,
         "year,volume\n(AD),(m³)\n" + ROWS,
+        "year,volume\n,-\n" + ROWS,
         ",Flow\nYear ,Volume\n" + ROWS,
         CLEAN + "Total,2081.25\n\nSource: Cobb 1978\n",
         "```csv\n" + CLEAN + "```\n",
@@ -99,6 +100,26 @@ def test_the_model_settles_columns_and_headings(read, observed, labelled, model_
     assert observed(read("walk\nshop\nshop\n", scenario=model_of("walk", "shop"))) == [["walk", "shop", "shop"]]
 
 
+@pytest.mark.parametrize("top", ["", "Our report\n\n", 'Our report\n""\n', "# Source: a window\n", "sep=,\n"])
+def test_a_column_of_names_under_a_title(read, observed, top):
+    assert observed(read(top + "sky\nfog\nsun\nrain\nsun\n")) == [["fog", "sun", "rain", "sun"]]
+
+
+def test_a_first_observation_is_not_lost_as_a_heading(read, observed, model_of):
+    scenario, text = model_of("walk", "shopping"), "Shopping\nwalk\nshopping\n"
+    with pytest.raises(InputError, match="--no-header"):
+        read(text, scenario=scenario)
+    assert observed(read(text, scenario=scenario, header=True)) == [["walk", "shopping"]]
+    assert observed(read(text, "a.txt", scenario)) == [["shopping", "walk", "shopping"]]
+    with pytest.raises(InputError, match="--no-header"):
+        read("T\nH\nH\n")
+
+
+def test_a_column_that_begins_empty(read):
+    rows = "".join(f"{t},{t / 2 if t >= 500 else ''}\n" for t in range(600))
+    assert read("t,x\n" + rows).pooled()[500:].tolist() == [t / 2 for t in range(500, 600)]
+
+
 def test_case_tells_only_short_names_apart(read):
     assert read("gene\nAA\nAa\naa\nAA\n").symbols == ("AA", "Aa", "aa")
     assert read("sky\nrain\nRain\nrain\nsun\n").symbols == ("rain", "sun")
@@ -116,6 +137,7 @@ def test_a_few_names_among_numerals_are_symbols(read):
         ("year,count\n1900,\n1901,\n", "“count” is empty"),
         ("year,count\n1900,about 13\n1901,4\n1902,5\n", "“count”: Line 2: “about 13”"),
         ("count\nabout 13\n4\n5\n", "Line 2: “about 13”"),
+        ("count\n#DIV/0!\n4\n5\n", "Line 2"),
         ("year,x\n1,2\n2,inf\n3,4\n", "Line 3: “inf”"),
         ("year,x\n1,2\n2,1e999\n3,4\n", "Line 3"),
         ("year,x\n1,2\n2,#DIV/0!\n3,4\n", "Line 3"),

@@ -120,7 +120,7 @@ def test_a_tagger_reads_text_by_word(read, observed, model_of):
         (conllu("1 a a X", "3 b b X"), "a.conllu", "Line 2: .*“3” where 2"),
         (conllu("1 a a X") + "2\tb\n", "a.conllu", "Line 2: .*this has 2"),
         ("a/X b/Y\nc/X d\n", "a.txt", "Line 2: “d” has no tag"),
-        ("1.5 2.5 x3 4", "a.txt", "Line 1: “x3”"),
+        ("1.5 2.5 oops 4", "a.txt", "Line 1: “oops”"),
     ],
 )
 def test_refusals_name_the_cause_and_the_place(read, text, name, message):
