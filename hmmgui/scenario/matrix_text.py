@@ -15,7 +15,7 @@ _PUNCTUATION = str.maketrans("，；［］（）\u00a0\u3000\ufeff", ",;[]()   "
 _CONSOLE_LABEL = re.compile(r"^(?:In |Out)\[\d+\]:|\[(?:,\d+|\d+,)\]|^ *\[\d+\](?= +\d)", re.MULTILINE)
 _OPENS = re.compile(r"^[^\t\n\[({]{0,80}[\[({][\s\[({'\"]*+(?:array\(\[)?[-+−.\d]", re.MULTILINE)
 _INNERMOST = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
-_LATEX_ROW = re.compile(r"[^\t]*?(?:[\d}$%] *+& *+[\d.$\\]|\\[dt]?frac)[^\t]*+\Z")
+_LATEX_ROW = re.compile(r"[\d}$%] *+& *+[\d.$\\]|\\[dt]?frac")
 _COMMENT = re.compile(r"#[^\n]*+|(?<!\d)% *+[^\W\d][^\n]*+")
 _FACTOR = re.compile(r"^ *(1\.0e[-+]\d+) \*\s*$", re.MULTILINE)
 _LATEX_RULES = [
@@ -39,22 +39,19 @@ def number_in(cell: str) -> float | None:
 
 
 def split_matrix(text: str) -> Rows:
-    """From a spreadsheet, CSV, Markdown, NumPy, MATLAB, R or LaTeX. Empty rows and margins are dropped."""
+    """From a spreadsheet, CSV, Markdown, NumPy, MATLAB, R or LaTeX. Empty rows are dropped."""
     text = _CONSOLE_LABEL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     plain = text.translate(_PUNCTUATION)
-    if "\\begin" in text or ("\\\\" in text and "&" in text) or _LATEX_ROW.match(text):
+    if "\\begin" in text or ("\\\\" in text and "&" in text) or ("\t" not in text and _LATEX_ROW.search(text)):
         rows = _latex(text)
     elif (opening := _OPENS.search(plain)) and _is_bracketed(plain[opening.start() :]):
         rows = _bracketed(plain[opening.start() :])
     else:
         rows = _delimited(text if "\t" in text else plain)
     rows = [cells for row in rows if any(cells := [cell.strip() for cell in row])]
-    while rows and not any(row[0] for row in rows):
-        rows = [row[1:] for row in rows]
-    width = max((index + 1 for row in rows for index, cell in enumerate(row) if cell), default=0)
     if any(cell in ("...", "…", "\\dots", "\\cdots", "\\ldots", "\\vdots") for row in rows for cell in row):
         raise InputError(_("The matrix is printed with “…” in place of some numbers. Copy it in full."))
-    return [row[:width] for row in rows]
+    return rows
 
 
 def _is_bracketed(text: str) -> bool:

@@ -19,9 +19,11 @@ from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.grid import Cell, Grid, kept_spelling
 from hmmgui.scenario.matrix_text import Rows, number_in, split_matrix
 from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.scenario.reshaping import transposed
 from hmmgui.scenario.series import Alphabet
 from hmmgui.scenario.values import is_probability
 
+_TOTALS = {"total", "totals", "sum", "σ", "∑", "合计", "总计", "总和"}  # Case-folded.
 _GIVEN_NAME = re.compile(r"[Sv]\d+")  # What a new state or symbol is called until someone names it.
 
 
@@ -32,8 +34,7 @@ class _Block:
     columns: Sequence[str]
 
     def transposed(self) -> "_Block":
-        typed = {(column, row): text for (row, column), text in self.grid.typed.items()}
-        return _Block(Grid(self.grid.values.T, typed), self.columns, self.rows)
+        return _Block(transposed(self.grid), self.columns, self.rows)
 
 
 def paste_matrix(scenario: Scenario, text: str, at: Cell, progress: Progress | None = None) -> Scenario:
@@ -43,7 +44,7 @@ def paste_matrix(scenario: Scenario, text: str, at: Cell, progress: Progress | N
     """
     progress = progress or Progress()
     emitting = at.table == "emission"
-    block = _read_block(split_matrix(text), scenario, at, progress)
+    block = _read_block(_without_trimmings(split_matrix(text), scenario, emitting), scenario, at, progress)
     if _lies_on_its_side(block, scenario, at):
         block = block.transposed()
     scenario = _named(_grown(scenario, block, at, progress), block, emitting)
@@ -63,6 +64,28 @@ def _column_names(scenario: Scenario, emitting: bool) -> Sequence[str]:
     if emitting:
         return emission_columns(scenario)
     return [_("start"), *scenario.states, *([] if scenario.end is None else [_("end")])]
+
+
+def _without_trimmings(rows: Rows, scenario: Scenario, emitting: bool) -> Rows:
+    """No empty columns, totals or remarks. In a grid as wide as the table, an empty column is one of zeros."""
+    names = {name.casefold() for name in (*scenario.states, *scenario.symbols)}
+    totals = _TOTALS - names
+    rows = [row for row in rows if row[0].casefold() not in totals]
+    width = max(map(len, rows), default=0)
+    if len(rows) > 1 and {len(row) for row in rows} == {
+        len(emission_columns(scenario) if emitting else scenario.states)
+    }:
+        return rows
+    kept = [j for j in range(width) if any(j < len(row) and row[j] for row in rows)]
+    rows = [[row[j] for j in kept if j < len(row)] for row in rows]
+    full = [row for row in rows if len(row) == len(kept) and any(row[1:])]
+    if len(full) > 1 and len(kept) > 1:
+        worded = all(number_in(row[-1]) is None for row in full) and all(row[-1] for row in full[1:])
+        if worded and number_in(full[-1][0]) is not None:  # The names stand last.
+            return [[row[-1], *row[:-1]] if len(row) == len(kept) else row for row in rows]
+        if worded or full[0][-1].casefold() in totals:
+            return [row[: len(kept) - 1] for row in rows]
+    return rows
 
 
 def _read_block(rows: Rows, scenario: Scenario, at: Cell, progress: Progress) -> _Block:
@@ -146,7 +169,7 @@ def _is_numbered_header(body: Rows, columns: Sequence[str], states: Sequence[str
     if not first[0] and labelled and second[0]:
         return _counts_up(first[1:], columns)
     headings = first[1:] if number_in(first[0]) is None else first
-    extra = len(body) == len(states) + 1 and (len(body) != len(headings) or "2" in headings)
+    extra = len(body) == len(states) + 1 and not set(headings) <= {"0", "1"}
     return extra and _counts_up(headings, columns)
 
 

@@ -33,7 +33,7 @@ _LABEL = re.compile(r"\s*+[^\W\d]\w{0,20}\s*+[=＝](?!>)")  # O = (red, white, r
 
 
 class UnreadableText(InputError):
-    """`span` is where the trouble is. `unknown` has every name that is not in the alphabet, in order."""
+    """`span` is where the trouble is. `unknown` has the names that are not in the alphabet, in order."""
 
     def __init__(self, message: str, span: Span, unknown: Sequence[str] = ()) -> None:
         super().__init__(message)

@@ -24,6 +24,7 @@ from hmmgui.scenario.typed_lists import (
     unquote,
 )
 
+_MOST_UNKNOWN = 1000  # Past this, the text is not for this model at all.
 _MISSING_MARKS = ("?", "？")
 _MISSING_WORDS = ("NA", "N/A", "None", "null", "nan", "NaN")
 _FILLERS = "-–—>/·.:"  # Between names, as in H-T-T, unless they are names.
@@ -41,8 +42,7 @@ def read_codes(text: str, alphabet: Alphabet, progress: Progress) -> "array[int]
         start = label_end(text)
         read_list(text, 0 if start and reader.spelling.has_equals else start, reader.read, reader.codes, progress)
     if reader.unknown:
-        name, (span, time) = next(iter(reader.unknown.items()))
-        raise UnreadableText(str(UnknownName(name, time, alphabet.names)), span, list(filter(None, reader.unknown)))
+        raise reader.refusal()
     return reader.codes
 
 
@@ -118,6 +118,13 @@ class _Reader:
         if codes is None and (codes := self._word(word, start)) is None:
             return self._unknown(word, start)
         return codes, end
+
+    def refusal(self) -> UnreadableText:
+        name, (span, time) = next(iter(self.unknown.items()))
+        message = str(UnknownName(name, time, self.spelling.alphabet.names))
+        if not self.spelling.alphabet.names:
+            message = _("“{name}” is not in the model yet.").format(name=shorten(name))
+        return UnreadableText(message, span, list(filter(None, self.unknown)))
 
     def read_characters(self, progress: Progress) -> None:
         """Every character that is a symbol counts. Spaces beside a separator that is no symbol belong to it."""
@@ -204,6 +211,8 @@ class _Reader:
 
     def _note(self, name: str, start: int, end: int, offset: int = 0) -> Sequence[int]:
         self.unknown.setdefault(name, ((start, end), len(self.codes) + offset))
+        if len(self.unknown) > _MOST_UNKNOWN:
+            raise self.refusal()
         return (MISSING,)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from hmmgui.scenario.series import Alphabet
 from hmmgui.scenario.typed_lists import Span
@@ -19,11 +20,16 @@ _PIECE = re.compile(
 _LONGEST_WORD = 12  # In pieces.
 
 
+@lru_cache(2)
+def _lower_case(vocabulary: Alphabet) -> frozenset[str]:
+    return frozenset(map(str.lower, vocabulary.names))
+
+
 def split_sentence(text: str, vocabulary: Alphabet) -> Iterator[Span]:
+    words = _lower_case(vocabulary)
+
     def known(start: int, end: int) -> bool:
-        word = text[start:end]
-        index = vocabulary.find(word)
-        return index is not None and vocabulary.names[index].lower() == word.lower()
+        return text[start:end].lower() in words
 
     def parts(start: int, end: int) -> Iterator[Span]:
         """An unknown word with a hyphen or an apostrophe, as the vocabulary would have it: do n't, l' eau."""

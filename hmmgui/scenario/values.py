@@ -6,7 +6,6 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hmmgui.core import FAMILIES
 from hmmgui.errors import InputError
@@ -15,24 +14,20 @@ from hmmgui.numerals import exact_text, format_number
 from hmmgui.scenario.checks import EXACT
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.grid import Cell, Grid, Index, TableName
+from hmmgui.scenario.reshaping import joined, scaled, split, transposed
 
-_READABLE = 200  # Nobody reads a longer row digit by digit, so it is not tidied.
+_MOST_SPELLED = 400  # Cells.
 
 
 def set_entries(scenario: Scenario, entries: Mapping[Cell, str | float]) -> Scenario:
     """Exactly what is given, and nothing else moves. A value that its cell can never hold is refused."""
-    edited = put_entries(scenario, entries)
-    for cell in entries:
-        _check_range(edited, cell)
-    return edited
-
-
-def put_entries(scenario: Scenario, entries: Mapping[Cell, str | float]) -> Scenario:
-    """With no check of range, so that counts can be put in and normalised afterwards."""
     tables: dict[TableName, dict[Index, str | float]] = {}
     for cell, entry in entries.items():
         tables.setdefault(cell.table, {})[cell.row, cell.column] = entry
-    return _with_grids(scenario, {table: scenario.grids[table].with_entries(new) for table, new in tables.items()})
+    edited = _with_grids(scenario, {table: scenario.grids[table].with_entries(new) for table, new in tables.items()})
+    for cell in entries:
+        _check_range(edited, cell)
+    return edited
 
 
 def is_probability(scenario: Scenario, table: TableName) -> bool:
@@ -63,42 +58,46 @@ def drag_value(scenario: Scenario, cell: Cell, value: float) -> Scenario:
         raise InputError(_("This value is locked. Unlock it, or type a new one."))
     if not is_probability(scenario, cell.table):
         return set_entries(scenario, {cell: value})
-    line = _Distribution(scenario, cell.table, cell.row)
-    place, values = line.place(cell), line.values.copy()
-    free = ~line.locked
-    free[place] = False
-    room = max(0.0, 1 - values[line.locked].sum())
-    if not free.any() and not scenario.partial and abs(values[place] - room) <= EXACT:
+    grid, (row, column) = _distributions(scenario, cell.table), _place(scenario, cell)
+    free = np.ones(grid.values.shape[1], dtype=bool)
+    free[[j for i, j in grid.locked if i == row]] = False
+    room = max(0.0, round(1 - float(grid.values[row, ~free].sum()), 15))
+    free[column] = False
+    if not free.any() and not scenario.partial:
         raise InputError(_("This value cannot move: no other unlocked value could make room for it."))
-    values[place] = min(max(value, 0.0), room) if free.any() or scenario.partial else room
-    rest = room - values[place]
-    if not scenario.partial or values[free].sum() > rest:
-        values[free] = _shares(values[free]) * (rest if rest > EXACT else 0)
-    return line.replaced(values)
+    values = grid.values.copy()
+    line = values[row]
+    line[column] = min(max(value, 0.0), room)
+    rest, weights = round(room - line[column], 15), np.maximum(line[free], 0)
+    if not scenario.partial or weights.sum() > rest:
+        weights = weights if weights.any() else np.ones_like(weights)  # Zeros stay zero, unless there is nothing else.
+        shares = weights / weights.sum() * rest
+        line[free] = np.where(shares > 1e-3, shares.round(15), shares)  # 1 − 0.7 is 0.3.
+    typed = {index: text for index, text in grid.typed.items() if values[index] == grid.values[index]}
+    return _with_distributions(scenario, cell.table, Grid(values, typed, grid.locked))
 
 
 def normalise(scenario: Scenario, table: TableName, row: int | None = None) -> Scenario:
     """Scale one distribution, or all of a table's, to sum to 1. Locked values stay, if they leave any room."""
     if not is_probability(scenario, table):
         return scenario
-    rows = [0] if table == "start" else range(len(scenario.states)) if row is None else [row]
-    draft = _Draft(scenario)
-    for line in (_Distribution(scenario, table, index) for index in rows):
-        if not line.values.size or (abs(line.values.sum() - 1) <= EXACT and line.values.min() >= 0):
-            continue
-        values = np.maximum(line.values, 0)
-        kept = line.locked & (not line.locked.all() and values[line.locked].sum() <= 1)
-        values[~kept] = _shares(values[~kept]) * (1 - values[kept].sum())
-        # Counts, and equal shares, are clearest as fractions.
-        exact = not (line.values % 1).any() or np.ptp(values) == 0
-        line.write(draft, values, as_fractions=bool(exact))
-    return draft.finished()
+    old = _distributions(scenario, table)
+    chosen = np.full(len(old.values), row is None or table == "start")
+    if row is not None and table != "start":
+        chosen[row] = True
+    negative = [(i, j) for i, j in np.argwhere((old.values < 0) & chosen[:, None]).tolist()]
+    grid = scaled(old.with_entries(dict.fromkeys(negative, 0)), chosen)
+    if grid.values.size <= _MOST_SPELLED:  # Counts, and equal shares, are clearest as fractions.
+        exact = ~(old.values % 1).any(axis=1) | (grid.values == grid.values[:, :1]).all(axis=1)
+        moved = np.argwhere((grid.values != old.values) & exact[:, None]).tolist()
+        grid = grid.with_entries({(i, j): text for i, j in moved if (text := _as_fraction(grid.values[i, j]))})
+    return _with_distributions(scenario, table, grid)
 
 
 def remainder(scenario: Scenario, cell: Cell) -> str | None:
     """What this cell must hold for its distribution to sum to 1, if a probability can do that."""
-    line = _Distribution(scenario, cell.table, cell.row)
-    rest = 1 - float(np.delete(line.values, line.place(cell)).sum())
+    row, column = _place(scenario, cell)
+    rest = 1 - float(np.delete(_distributions(scenario, cell.table).values[row], column).sum())
     if not -EXACT <= rest <= 1:
         return None
     rest = max(rest, 0.0)
@@ -109,82 +108,26 @@ def transpose(scenario: Scenario, table: TableName) -> Scenario:
     grid = scenario.grids[table]
     if grid.values.shape[0] != grid.values.shape[1]:
         raise InputError(_("Only a square table can be transposed."))
-    typed = {(column, row): text for (row, column), text in grid.typed.items()}
-    locked = frozenset((column, row) for row, column in grid.locked)
-    return _with_grids(scenario, {table: Grid(grid.values.T.copy(), typed, locked)})
+    return _with_grids(scenario, {table: transposed(grid)})
 
 
-class _Draft:
-    """Many changes for the price of one copy of each table."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
-        self._tables: dict[TableName, tuple[NDArray[np.float64], dict[Index, str]]] = {}
-
-    def table(self, table: TableName) -> tuple[NDArray[np.float64], dict[Index, str]]:
-        if table not in self._tables:
-            grid = self._scenario.grids[table]
-            self._tables[table] = grid.values.copy(), dict(grid.typed)
-        return self._tables[table]
-
-    def finished(self) -> Scenario:
-        old = self._scenario.grids
-        return _with_grids(self._scenario, {t: Grid(*parts, old[t].locked) for t, parts in self._tables.items()})
+def _distributions(scenario: Scenario, table: TableName) -> Grid:
+    """A table with a row for each set of values that must sum to 1."""
+    if table == "start":
+        return transposed(scenario.start)
+    return scenario.grids[table] if table == "emission" else joined(scenario.transition, scenario.end)
 
 
-class _Distribution:
-    """Values that must sum to 1: the start column, a transition row with its end, or an emission row."""
-
-    def __init__(self, scenario: Scenario, table: TableName, row: int) -> None:
-        self._scenario, self._row = scenario, row
-        self._table: TableName = "transition" if table == "end" else table
-        grid = scenario.grids[self._table]
-        self.values = grid.values[:, 0] if table == "start" else grid.values[row]
-        self._width = len(self.values)
-        locked = [i if table == "start" else j for i, j in grid.locked if table == "start" or i == row]
-        if self._table == "transition" and scenario.end is not None:
-            self.values = np.append(self.values, scenario.end.values[row])
-            locked += [self._width] * ((row, 0) in scenario.end.locked)
-        self.locked = np.zeros(len(self.values), dtype=bool)
-        self.locked[locked] = True
-
-    def place(self, cell: Cell) -> int:
-        return {"start": cell.row, "end": self._width}.get(cell.table, cell.column)
-
-    def replaced(self, values: NDArray[np.float64]) -> Scenario:
-        draft = _Draft(self._scenario)
-        self.write(draft, values)
-        return draft.finished()
-
-    def write(self, draft: _Draft, values: NDArray[np.float64], *, as_fractions: bool = False) -> None:
-        readable = len(values) <= _READABLE
-        moved = ~np.isclose(values, self.values, rtol=1e-13, atol=0)
-        if readable:  # 1 − 0.7 is 0.3.
-            values = np.array([float(f"{value:.14g}") for value in values])
-        values = np.where(moved, values, self.values)
-        array, typed = draft.table(self._table)
-        (array[:, 0] if self._table == "start" else array[self._row])[:] = values[: self._width]
-        if len(values) > self._width:
-            draft.table("end")[0][self._row] = values[-1]
-        if readable or typed or len(values) > self._width:
-            for place in np.flatnonzero(moved).tolist():
-                cell = self._cell(place)
-                array, typed = draft.table(cell.table)
-                typed.pop(cell[1:], None)
-                if readable and as_fractions and (text := _as_fraction(values[place])):
-                    array[cell[1:]], typed[cell[1:]] = float(Fraction(text)), text
-
-    def _cell(self, place: int) -> Cell:
-        if self._table == "start":
-            return Cell("start", place)
-        return Cell("end", self._row) if place == self._width else Cell(self._table, self._row, place)
+def _place(scenario: Scenario, cell: Cell) -> Index:
+    """In `_distributions`."""
+    return {"start": (0, cell.row), "end": (cell.row, len(scenario.states))}.get(cell.table, (cell.row, cell.column))
 
 
-def _shares(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Zeros stay zero, unless there is nothing else."""
-    weights = np.maximum(weights, 0)
-    weights = weights / weights.max() if weights.any() else np.ones_like(weights)
-    return weights / (weights.sum() or 1)
+def _with_distributions(scenario: Scenario, table: TableName, grid: Grid) -> Scenario:
+    if table in ("start", "emission"):
+        return _with_grids(scenario, {table: transposed(grid) if table == "start" else grid})
+    transition, end = split(grid, len(scenario.states))
+    return replace(scenario, transition=transition, end=end)
 
 
 def _as_fraction(value: float) -> str | None:

@@ -53,6 +53,7 @@ def test_half_typed_text_blocks_results_and_costs_nothing(window, bar):
     before = window.scenario
     retype(bar, "shop")
     assert window.scenario is before and "“shop”" in window.session.typing_problem and not window.stage.current
+    assert bar.field.mark is None and not bar.add.isVisible()
     window.session.edit("", lambda now: values.drag_value(now, Cell("start", 0), 0.5))
     QTest.keyClick(bar.field, Key.Key_Return)
     assert bar.field.hasFocus() and bar.field.selectedText() == "shop"
@@ -157,6 +158,12 @@ def test_a_long_paste_never_enters_the_field(window, bar, qtbot):
     assert len(window.session.series) == 5001
     retype(bar, "shopping")
     assert observed(window) == ["shopping"]
+
+
+def test_a_pasted_column_becomes_a_list(window, bar):
+    window.session.open(structure.set_family(window.scenario, "gaussian"))
+    paste(bar, "1,5\r\n2\r\n-0,25\r\n")
+    assert (bar.field.text(), observed(window)) == ("1,5; 2; -0,25", [1.5, 2, -0.25])
 
 
 def test_a_tagger_takes_a_sentence(window, bar):

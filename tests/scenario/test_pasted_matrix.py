@@ -31,6 +31,9 @@ for face in range(6):
         "Happy Valley 0.5 0.25 0.25\nDisneyland 0 1 0\nThe Bund 0.1 0.2 0.7",
         "| | a | b | c |\n|--|--|--|--|\n| a | .5 | .25 | .25 |\n| b | 0 | 1 | 0 |\n| c | .1 | .2 | .7 |",
         repr(A),
+        "\t\t\t\t\n\t.5\t\t.25\t.25\n\t0\t\t1\t0\n\t.1\t\t.2\t.7",
+        ",a,b,c,Sum\na,.5,.25,.25,1\nb,0,1,0,1\nc,.1,.2,.7,1\nTotal,.6,1.45,.95,3",
+        "0,1,0,Disneyland\n.5,.25,.25,Happy Valley\n.1,.2,.7,The Bund",
         "Out[3]: " + repr(A),
         "a (1) 1/2 1/4 1/4\nb (2) 0 1 0\nc (3) 1/10 2/10 7/10",
         str(A),
@@ -42,8 +45,10 @@ for face in range(6):
         "0.5 0.25 0.25; 0 1 0; 0.1 0.2 0.7",
         "A =\n\n    0.5000    0.2500    0.2500\n         0    1.0000         0\n    0.1000    0.2000    0.7000\n",
         "     [,1] [,2] [,3]\n[1,]  0.5 0.25 0.25\n[2,]  0.0 1.00 0.00\n[3,]  0.1 0.20 0.70",
-        r"A = \begin{bmatrix} \frac{1}{2} & \tfrac14 & 25\% \\ 0 & 1 & 0 \\[2pt] 0{,}1 & 2 \times 10^{-1} & .7 \end{bmatrix}",
-        r"\left(\begin{array}{c|ccc} & \text{a} & b & c \\ \hline a & $.5$ & .25 & .25\\ b&0&1&0\\ c&.1&.2&.7\\ \end{array}\right)",
+        r"A = \begin{bmatrix} \frac{1}{2} & \tfrac14 & 25\% \\ 0 & 1 & 0 \\[2pt]"
+        r" 0{,}1 & 2 \times 10^{-1} & .7 \end{bmatrix}",
+        r"\left(\begin{array}{c|ccc} & \text{a} & b & c \\ \hline"
+        r" a & $.5$ & .25 & .25\\ b&0&1&0\\ c&.1&.2&.7\\ \end{array}\right)",
         "［［0.5，0.25，0.25］，［0，1，0］，［0.1，0.2，0.7］］",
     ],
 )
@@ -51,6 +56,11 @@ def test_a_matrix_from_anywhere(text):
     pasted = paste_matrix(TRIP, text, TRANSITIONS)
     assert pasted.transition.values.tolist() == A.tolist()
     assert (pasted.states, pasted.start) == (TRIP.states, TRIP.start)
+
+
+def test_an_empty_first_column_is_one_of_zeros():
+    pasted = paste_matrix(TRIP, "\t1\t\n\t\t1\n\t\t1", Cell("transition", 0, 0))
+    assert pasted.transition.values.tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
 
 
 def test_fractions_keep_their_spelling():

@@ -72,10 +72,10 @@ def test_any_drags_leave_a_valid_model(drags):
 
 
 def test_counts_normalise_to_fractions_and_good_rows_stay():
-    counts = replace(TRIP, transition=Grid.of([[1, 1, 1], [0, 0, 0], [0.1, 0.4, 0.5]]))
+    counts = replace(TRIP, transition=Grid.of([[1, 1, 1], [0, -1, 0], [0.1, 0.4, 0.5]]))
     grid = values.normalise(counts, "transition").transition
     assert [[grid.text(i, j) for j in range(3)] for i in range(3)] == [["1/3"] * 3, ["1/3"] * 3, ["0.1", "0.4", "0.5"]]
-    assert not values.normalise(counts, "transition", 0).transition.values[1].any()
+    assert values.normalise(counts, "transition", 0).transition.values[1].tolist() == [0, -1, 0]
 
 
 def test_normalising_keeps_locked_values():

@@ -49,7 +49,7 @@ class ObservationBar(QWidget):
 
     def _refresh(self) -> None:
         session, editor = self._session, self.editor
-        scenario, series, stuck = session.scenario, session.series, editor.pending is not None
+        scenario, series, stuck = session.scenario, session.series, editor.stuck
         name = scenario.sequence_name(session.sequence_index) if series is not None else ""
         if len(scenario.sequences) > 1 or (series is not None and series.name):
             self.chooser.setText(literal(shorten(name, 18)) + " ▾")
@@ -93,6 +93,7 @@ class ObservationBar(QWidget):
         if self.editor.pending is None:
             self._escape()
         else:
+            self.editor.point_out()
             self.field.select_mark()
             self._session.complain(self._session.typing_problem)
 

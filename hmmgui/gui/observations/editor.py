@@ -24,19 +24,24 @@ _LANE = "observations"
 class SequenceEditor(QObject):
     """Only text that reads from end to end reaches the document, so half-typed text costs nothing."""
 
-    moved = Signal()  # `unknown`, `abridged` or `pending` may have changed.
+    moved = Signal()  # `unknown`, `abridged` or `stuck` may have changed.
 
     def __init__(self, session: Session, field: ObservationField) -> None:
         super().__init__(field)
         self._session, self._field = session, field
         self.unknown: tuple[str, ...] = ()  # Names in the text that could be added to the model.
         self.abridged = False  # The sequence is too long for the field, which shows its start as a hint.
+        self.stuck = False  # The text cannot be read, and that has been pointed out.
         self.pending: str | None = None  # Text that has not reached the document.
         self._reader = session.scenario  # Kept while the alphabet stays, with its look-up tables.
         self._shown: tuple[int, Series | None] = (0, None)
         self._origin: Series | None = None  # As it was before this burst of typing.
         self._burst = object()
         self._writing = False
+        self._error: InputError | None = None
+        self._patience = QTimer(self, singleShot=True, interval=1200)
+        self._patience.timeout.connect(self.point_out)
+        field.left.connect(self.point_out)
         field.textChanged.connect(self._typed)
         field.flooded.connect(self._read)
         field.left.connect(self._end_burst)
@@ -178,12 +183,36 @@ class SequenceEditor(QObject):
         self._shown = session.sequence_index, session.series
         return applied
 
+    def point_out(self) -> None:
+        """Mark what is wrong with the text, if anything is."""
+        self._patience.stop()
+        if self._error:
+            self._show(self._error, str(self._error))
+
     def _settle(self, pending: str | None, error: InputError | None = None) -> None:
-        self.pending = pending
+        self.pending, self._error = pending, error
+        self._patience.stop()
+        if begun := self._begun_name(error):
+            self._patience.start()
+            self._show(None, _("Finish typing “{text}” to see the results.").format(text=begun))
+        else:
+            self._show(error, str(error or ""))
+
+    def _begun_name(self, error: InputError | None) -> str:
+        """The start of a name, just typed, is no mistake yet."""
+        if not isinstance(error, UnreadableText) or len(error.unknown) != 1:
+            return ""
+        begun = error.unknown[0].casefold()
+        typing = self._field.hasFocus() and 0 <= self._field.cursorPosition() - error.span[1] <= 1
+        fits = typing and any(name.casefold().startswith(begun) for name in self._reader.alphabet.names)
+        return error.unknown[0] if fits else ""
+
+    def _show(self, error: InputError | None, reason: str) -> None:
         located = error if isinstance(error, UnreadableText) else None
+        self.stuck = error is not None
         self.unknown = located.unknown if located and len(located.unknown) <= _MOST_ADDED else ()
-        self._field.set_mark(located.span if located and pending == self._field.text() else None, bad=bool(error))
-        self._session.block(str(error or ""))
+        self._field.set_mark(located.span if located and self.pending == self._field.text() else None, bad=self.stuck)
+        self._session.block(reason)
         self.moved.emit()
 
 

@@ -1,5 +1,7 @@
 """The line of text itself: its keys, its clipboard, and the mark under what cannot be read."""
 
+import re
+
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -50,7 +52,7 @@ class ObservationField(QLineEdit):
     def paste_any_length(self) -> None:
         pasted = QGuiApplication.clipboard().text()
         if len(pasted) + len(self.text()) - len(self.selectedText()) <= LONGEST_TEXT:
-            self.insert(pasted.strip("\r\n"))
+            self.insert(self._on_one_line(pasted.strip("\r\n")))
             return
         start = self.selectionStart() if self.hasSelectedText() else self.cursorPosition()
         before = self._text_before(start)
@@ -99,6 +101,16 @@ class ObservationField(QLineEdit):
             painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), colour)
             colour.setAlpha(45)
             painter.fillRect(box, colour)
+
+    def _on_one_line(self, text: str) -> str:
+        """A line break or a tab would look like a mere space here."""
+        scenario = self._session.scenario
+        if scenario.open_vocabulary:
+            return " ".join(re.split(r"\s+", text))
+        if " " in scenario.alphabet.names or "," in scenario.alphabet.names:  # Running text, in which each may count.
+            return text
+        joint = "; " if scenario.numeric and "," in text else ", "
+        return re.sub(r",? ?[\t\r\n]\s*", joint, text)
 
     def _text_before(self, position: int) -> str:
         return self.text().encode("utf-16-le", "surrogatepass")[: 2 * position].decode("utf-16-le", "surrogatepass")

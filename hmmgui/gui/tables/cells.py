@@ -13,7 +13,7 @@ from hmmgui.gui.widgets import set_role
 from hmmgui.scenario import Cell, values
 
 Key = Qt.Key
-NUMBER_SIZE, SMALLEST_SIZE = 14, 11
+NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
 _LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
 
 
@@ -29,7 +29,9 @@ def fitted(text: str, room: int, largest: int, smallest: int, bold: bool = False
         if text_width(text, size, bold) <= room:
             return text, font(size, bold)
     face = font(smallest, bold)
-    return QFontMetrics(face).elidedText(text, Qt.TextElideMode.ElideMiddle, room), face
+    # A number, and a name like “Match 12”, are told apart by their ends.
+    cut = Qt.TextElideMode.ElideMiddle if text[-1:].isdigit() else Qt.TextElideMode.ElideRight
+    return QFontMetrics(face).elidedText(text, cut, room), face
 
 
 class CellDelegate(QStyledItemDelegate):
@@ -38,6 +40,7 @@ class CellDelegate(QStyledItemDelegate):
     def __init__(self, model: MatrixModel, view: QWidget) -> None:
         super().__init__(view)
         self._model, self._view = model, view
+        self.type_size = NUMBER_SIZE
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         model, session = self._model, self._model.session
@@ -61,8 +64,8 @@ class CellDelegate(QStyledItemDelegate):
         else:
             painter.setPen(Qt.PenStyle.NoPen)
         painter.drawRoundedRect(box, 4, 4)
-        sizes = round(NUMBER_SIZE * scale), round((SMALLEST_SIZE - 2) * scale)
-        text, face = fitted(model.label(cell), option.rect.width() - 8, *sizes, used)
+        sizes = round(self.type_size * scale), round((SMALLEST_SIZE - 2) * scale)
+        text, face = fitted(model.label(cell), option.rect.width() - 10, *sizes, used)
         painter.setFont(face)
         painter.setPen(QColor(palette.ink if value or used else palette.muted))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
@@ -113,7 +116,8 @@ class CellDelegate(QStyledItemDelegate):
 
 
 def _paint_trend(painter: QPainter, box: QRectF, rose: bool, colour: QColor) -> None:
-    x, base, tip = box.right() - 6, *((box.top() + 7, box.top() + 2) if rose else (box.bottom() - 7, box.bottom() - 2))
+    x = box.right() - 5
+    base, tip = (box.top() + 6, box.top() + 1) if rose else (box.bottom() - 6, box.bottom() - 1)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     painter.drawPolygon([QPointF(x - 3.5, base), QPointF(x + 3.5, base), QPointF(x, tip)])

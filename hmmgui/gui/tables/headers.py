@@ -67,6 +67,11 @@ class NameHeader(QHeaderView):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         """Headings do not show the selection, and finding out which are wholly selected would visit every cell."""
 
+    @property
+    def shows_sums(self) -> bool:
+        """A single sum that is off is told above the table."""
+        return len(self._model.problems) > 1
+
     def named(self, section: int) -> int | None:
         """The state or symbol that a section stands for, if it is one that can be changed now."""
         if not self._model.editable or not 0 <= section < self.count():
@@ -137,7 +142,7 @@ class NameHeader(QHeaderView):
 
     def _paint_column(self, painter: QPainter, rect: QRect, section: int) -> None:
         model, palette = self._model, self._model.session.palette
-        total = _total(model.problems.get(("start", 0))) if model.table == "transition" and not section else ""
+        total = _total(model.problems.get(("start", 0))) if self.shows_sums and not section else ""
         name = model.column_name(section)
         colour = palette.bad if total else palette.muted
         self._write(painter, rect, total or name.strip() or "␣", colour, self.type_size)
@@ -150,7 +155,7 @@ class NameHeader(QHeaderView):
         painter.setBrush(QColor(palette.state(section)))
         painter.drawEllipse(QPointF(rect.left() + 5 * scale, rect.top() + rect.height() / 2), 4.5 * scale, 4.5 * scale)
         rect = rect.adjusted(round(15 * scale), 0, -2, 0)
-        if total := _total(model.problems.get((model.table, section))):
+        if self.shows_sums and (total := _total(model.problems.get((model.table, section)))):
             width = text_width(total, round(SMALLEST_SIZE * scale)) + 4
             self._write(painter, rect.adjusted(rect.width() - width, 0, 0, 0), total, palette.bad, SMALLEST_SIZE)
             rect.adjust(0, 0, -width, 0)

@@ -73,7 +73,7 @@ class Heading(QWidget):
         if problem.total is None:
             return problem.message
         if problem.transposed:
-            return _("The columns sum to 1, not the rows.")
+            return _("The columns sum to 1.")
         count = sum(found.table == problem.table for found in problems)
         if count > 1:
             return ngettext("{count} row does not sum to 1.", "{count} rows do not sum to 1.", count).format(

@@ -14,9 +14,10 @@ from hmmgui.gui.tables.heading import Heading
 from hmmgui.gui.tables.name_editor import NameEditor
 from hmmgui.gui.tables.view import MatrixView
 from hmmgui.gui.widgets import button, column, label, plain_tip, set_role
-from hmmgui.i18n import _, ngettext
+from hmmgui.i18n import _
 from hmmgui.scenario import Cell, structure
 from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.steps.books import BOOKS
 from hmmgui.table import Table
 
 _SEARCHED_FROM = 13  # Symbols.
@@ -38,6 +39,7 @@ class TablesPanel(QWidget):
         self.add_symbol = button(_("+ Symbol"), self._ask_for_symbols, _("Add one symbol, or several"), "quiet")
         self.headings = (Heading(self.transitions), Heading(self.emissions, self.search, self.add_symbol))
         self.note = label(role="muted", wrap=True)
+        self.note.setContentsMargins(0, 4, 0, 0)
         first, second = self.headings
         self._layout = column(first, self.transitions, second, self.emissions, self.note, None, spacing=0)
         self._layout.insertSpacing(2, 6)
@@ -91,9 +93,13 @@ class TablesPanel(QWidget):
 
     def _show_headings(self) -> None:
         scenario = self._session.shown
-        emissions = {"gaussian": _("Gaussian emissions"), "poisson": _("Poisson emissions")}
-        self.headings[0].refresh(_("Start π and transitions A  (from row, to column)"))
-        self.headings[1].refresh(emissions.get(scenario.family or "", _("Emissions B")))
+        if BOOKS[self._session.settings.notation.book].start.startswith("π"):
+            titles = _("Start π and transitions A  (from row, to column)"), _("Emissions B")
+        else:
+            titles = _("Start and transitions  (from row, to column)"), _("Emissions")
+        families = {"gaussian": _("Gaussian emissions"), "poisson": _("Poisson emissions")}
+        self.headings[0].refresh(titles[0])
+        self.headings[1].refresh(families.get(scenario.family or "", titles[1]))
 
     def _show_note(self) -> None:
         self.note.setToolTip(plain_tip("\n".join(found.message for found in self._session.shown.review.notices[:20])))
@@ -108,16 +114,13 @@ class TablesPanel(QWidget):
             return _("No symbols yet. Press + Symbol, or type some observations.")
         if scenario.family and not self.emissions.matrix.columnCount():
             return _("No symbol holds “{text}”.").format(text=self.search.text().strip())
+        if self._session.preview and self._session.preview_before:
+            return _("A preview: ▲ rose, ▼ fell. Point at a value to see what it was.")
         if self._session.preview:
-            return (
-                _("A preview: ▲ rose, ▼ fell. Point at a value to see what it was.")
-                if self._session.preview_before
-                else _("A preview, so it cannot be edited.")
-            )
+            return _("A preview, so it cannot be edited.")
         if len(notices) > 1:
-            one = "{count} row is off by what looks like rounding, so it is scaled to sum to 1."
-            many = "{count} rows are off by what looks like rounding, so they are scaled to sum to 1."
-            return ngettext(one, many, len(notices)).format(count=len(notices))
+            text = _("{count} rows are off by what looks like rounding, so they are scaled to sum to 1.")
+            return text.format(count=len(notices))
         if notices:
             return notices[0].message
         if scenario.partial:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequenc
 from PySide6.QtWidgets import QMenu, QTableView
 
 from hmmgui.gui.session import Session
-from hmmgui.gui.tables.cells import SMALLEST_SIZE, CellDelegate, text_width
+from hmmgui.gui.tables.cells import CROWDED_SIZE, NUMBER_SIZE, SMALLEST_SIZE, CellDelegate, text_width
 from hmmgui.gui.tables.commands import Commands
 from hmmgui.gui.tables.dragging import ValueDrag
 from hmmgui.gui.tables.headers import HEADING_SIZE, NAME_SIZE, NameHeader
@@ -35,9 +35,9 @@ class MatrixView(QTableView):
         self.setHorizontalHeader(self.columns)
         self.setVerticalHeader(self.rows)
         self.setModel(self.matrix)
-        delegate = CellDelegate(self.matrix, self)
-        delegate.left.connect(self._go_on)
-        self.setItemDelegate(delegate)
+        self._cells = CellDelegate(self.matrix, self)
+        self._cells.left.connect(self._go_on)
+        self.setItemDelegate(self._cells)
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setFrameShape(QTableView.Shape.NoFrame)
@@ -65,19 +65,21 @@ class MatrixView(QTableView):
         names = max(
             (text_width(name[:40], round(NAME_SIZE * scale)) for name in model.scenario.states[:200]), default=0
         )
-        self.rows.thickness = round(min(max(names + 23 * scale, 76 * scale), 0.29 * width))
+        least = 84 if self.rows.shows_sums else 44
+        self.rows.thickness = round(min(max(names + 23 * scale, least * scale), 0.29 * width))
         self.columns.thickness = round(21 * scale)
         rows, count = range(min(_MEASURED, model.rowCount())), model.columnCount()
         columns = range(min(_MEASURED, count))
         longest = max((model.label(model.cell(i, j)) for i in rows for j in columns), key=len, default="")
-        needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 8, round(36 * scale))
+        needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 10, round(36 * scale))
         share = (width - self.rows.thickness - 10 * self.verticalScrollBar().isVisible()) // max(1, count)
         size = min(share, round(_WIDEST_COLUMN * scale))
         headings = (text_width(model.column_name(j)[:40], round(HEADING_SIZE * scale)) for j in columns)
         heading = max(headings, default=0)
         if share < needed:
             unseen = 82 if max(count, model.rowCount()) > 100 else 54  # Room for 1.234 × 10⁻⁵, or for 0.1234.
-            size = max(needed + 6, round(unseen * scale), min(heading + 8, round(84 * scale)))
+            size = max(needed + 2, round(unseen * scale), min(heading + 8, round(84 * scale)))
+        self._cells.type_size = CROWDED_SIZE if share < needed else NUMBER_SIZE
         self.columns.type_size = HEADING_SIZE if heading + 4 <= size else SMALLEST_SIZE
         if size != self.columns.defaultSectionSize():
             self.columns.setDefaultSectionSize(size)
