@@ -1,7 +1,8 @@
 """A decoded sequence over time, reduced to what a screen can show."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,55 +12,64 @@ from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot
 from hmmgui.i18n import _
-from hmmgui.numerals import exact_text
+from hmmgui.numerals import exact_text, shorten
 
 MOST_STATES = 20  # Of more than these, the commonest are drawn.
 MOST_NAMED = 8  # As many as there are colours.
 _MOST_DOTS = 1200
 _VALUE_BINS = 1100
 _SHARE_BARS = 1600  # Over all states.
-_MOST_NAMED_STEPS = 14
+_MOST_NAMED_STEPS = 12
 _BAND = 0.12
 
 Array = NDArray[Any]
 
 
-class _Names(list[str]):
-    """Tick texts, made when they are asked for."""
+class _Ticks(Sequence[str]):
+    """The text at x = 0, 1, 2…, made when it is asked for."""
 
-    def __init__(self, decoded: Decoded, timed: bool) -> None:
-        super().__init__()
-        self._decoded, self._timed = decoded, timed
+    def __init__(self, text: Callable[[int], str], origin: int, length: int) -> None:
+        self._text, self._origin, self._length = text, origin, length
 
     def __len__(self) -> int:
-        return len(self._decoded.path)
+        return self._origin + self._length
 
-    def __getitem__(self, step: Any) -> Any:
-        series = self._decoded.series
-        if not self._timed or series.times is None:
-            return self._decoded.scenario.observation_text(series, step)
-        time = series.times[step]
-        return exact_text(time) if isinstance(time, float) and time == time else time if isinstance(time, str) else ""
+    def __getitem__(self, x: Any) -> Any:
+        step = range(-self._origin, self._length)[x]
+        return self._text(step) if step >= 0 else ""
 
 
 class Timeline:
     """Where each step stands on the x axis: at its own time where that is a rising number, else at its count."""
 
     def __init__(self, decoded: Decoded, first_time: int) -> None:
-        times, numeric = decoded.series.times, decoded.scenario.numeric
+        self._decoded = decoded
         self.length = len(decoded.path)
-        self.label = "t" if times is None else _("time")
-        self.names: _Names | None = None
-        self.spacing, self._origin = 1.0, float(first_time)
+        self.spacing, self._origin = 1.0, first_time
         self._times: Array | None = None
+        times = decoded.series.times
         if times is not None and times.dtype != object and self.length > 1 and (np.diff(times) > 0).all():
             spacing = float(times[-1] - times[0]) / (self.length - 1)
-            if numeric or np.allclose(np.diff(times), spacing, rtol=1e-3, atol=0):  # Bars need an even spacing.
-                self._times, self.spacing = times, spacing
-                return
-        if times is not None or (not numeric and self.length <= _MOST_NAMED_STEPS):
-            self.names, self._origin = _Names(decoded, times is not None), 0.0
-            self.label = "" if times is None else self.label
+            if decoded.scenario.numeric or np.allclose(np.diff(times), spacing, rtol=1e-3, atol=0):
+                self._times, self.spacing = times, spacing  # The bars of symbols need an even spacing.
+
+    def axis(self, *, close_up: bool) -> tuple[str, Sequence[str] | None]:
+        """Its label, and its ticks unless they are the numbers themselves."""
+        if self._decoded.series.times is not None:
+            return _("time"), _Ticks(self._time, self._origin, self.length) if self._times is None else None
+        if close_up and not self._decoded.scenario.numeric:
+            return "", _Ticks(self._observation_and_state, self._origin, self.length)
+        return "t", None
+
+    def _time(self, step: int) -> str:
+        assert self._decoded.series.times is not None
+        time = self._decoded.series.times[step]
+        return time if isinstance(time, str) else exact_text(time) if time is not None and time == time else ""
+
+    def _observation_and_state(self, step: int) -> str:
+        decoded = self._decoded
+        names = decoded.scenario.observation_text(decoded.series, step), decoded.scenario.states[decoded.path[step]]
+        return "\n".join(shorten(name, 14) for name in names)
 
     def x(self, steps: Array) -> Array:
         return steps + self._origin if self._times is None else self._times[steps]
@@ -100,32 +110,33 @@ class Overview:
     def label(self, state: int) -> str:
         return self.decoded.scenario.states[state] if len(self.states) <= MOST_NAMED else ""
 
-    @cached_property
+    @property
     def title(self) -> str:
         return self.decoded.scenario.sequence_name(self.decoded.index)
 
 
 @dataclass(eq=False)
-class Stretch:
+class Stretch(ABC):
     overview: Overview
     start: int
     end: int
+    detail: int
 
-    def plot(self, palette: Palette) -> Plot:
-        raise NotImplementedError
+    @abstractmethod
+    def plot(self, palette: Palette) -> Plot: ...
 
     def _framed(self, y_label: str, items: list[Line | Bars], y_range: tuple[float, float] | None) -> Plot:
         timeline = self.overview.timeline
+        x_label, ticks = timeline.axis(close_up=self.end - self.start <= _MOST_NAMED_STEPS * self.detail)
         x_range = timeline.span(self.start, self.end)
-        whole = timeline.spacing >= 1
-        return Plot(self.overview.title, timeline.label, y_label, items, x_range, y_range, whole, timeline.names)
+        return Plot(self.overview.title, x_label, y_label, items, x_range, y_range, timeline.spacing >= 1, ticks)
 
 
 class _Values(Stretch):
     """Each number in the colour of its state; where there are too many, the least and greatest in each bin."""
 
     def __init__(self, overview: Overview, start: int, end: int, detail: int) -> None:
-        super().__init__(overview, start, end)
+        super().__init__(overview, start, end, detail)
         values, path = overview.decoded.series.observations[start:end], overview.decoded.path[start:end]
         self._dotted = end - start <= _MOST_DOTS
         if self._dotted:
@@ -150,7 +161,7 @@ class Shares(Stretch):
     """The posteriors stacked, above a band of the Viterbi path. A bin of several steps shows their mean."""
 
     def __init__(self, overview: Overview, start: int, end: int, detail: int = 1) -> None:
-        super().__init__(overview, start, end)
+        super().__init__(overview, start, end, detail)
         decoded, states = overview.decoded, overview.states
         self._size = -(-(end - start) // (detail * max(100, _SHARE_BARS // max(2, len(states)))))
         edges = np.arange(0, end - start, self._size)
@@ -164,19 +175,16 @@ class Shares(Stretch):
         overview = self.overview
         width = self._size * overview.timeline.spacing
         items: list[Line | Bars] = []
-        for shares, height, strength in ((self._posterior, 1, 0.45), (self._path, -_BAND, 1)):
+        # Neighbours in the stack differ in lightness as well as in hue.
+        for shares, height, strengths in ((self._posterior, 1, (0.6, 0.25)), (self._path, -_BAND, (1, 1))):
             tops = np.cumsum(shares, axis=0) * height
             for row, state in reversed(list(enumerate(overview.states))):  # Each is drawn over the taller ones.
                 if (seen := shares[row] > 0.002).any():
-                    items.append(
-                        Bars(self._x[seen], tops[row, seen], width, palette.tint(palette.state(state), strength))
-                    )
-        items += [
-            Line([], [], palette.state(state), name, weight=6)
-            for state in overview.states
-            if (name := overview.label(state))
-        ]
-        return self._framed(_("Viterbi path, and posterior"), items, (-_BAND, 1))
+                    colour = palette.tint(palette.state(state), strengths[row % 2])
+                    items.append(Bars(self._x[seen], tops[row, seen], width, colour))
+        for state in filter(overview.label, overview.states):  # Only lines have a place in the legend.
+            items.append(Line([], [], palette.state(state), overview.label(state), weight=6))
+        return self._framed(_("posterior, over the Viterbi path"), items, (-_BAND, 1))
 
 
 def _extremes(values: Array, edges: Array) -> Array:

@@ -13,8 +13,8 @@ from hmmgui.data.options import NO_COLUMN
 from hmmgui.data.preview import Preview, preview
 from hmmgui.data.source import Source
 from hmmgui.gui.data.preview_text import contents, summary
+from hmmgui.gui.data.spaced_table import SpacedTable
 from hmmgui.gui.session import Session
-from hmmgui.gui.table_view import TableView
 from hmmgui.gui.widgets import button, column, label, plain_tip, row, set_role
 from hmmgui.i18n import N_, _
 from hmmgui.numerals import shorten
@@ -59,7 +59,7 @@ class ImportDialog(QDialog):
         self._use: Use | None = None  # Until the user says, it is for the open model if it fits.
         self._form = QFormLayout()
         self.boxes = {name: self._add_box(name, _(text), _(tip)) for name, (text, tip) in _FIELDS.items()}
-        self.table = TableView(_("Preview"))
+        self.table = SpacedTable(_("Preview"))
         self.message = label(wrap=True)
         self.go = button(_("Import"), self._finish, role="primary")
         self.go.setDefault(True)
@@ -81,7 +81,7 @@ class ImportDialog(QDialog):
         box.setToolTip(plain_tip(tip))
         box.setAccessibleName(text)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setMinimumContentsLength(20)
+        box.setMinimumContentsLength(24)
         box.activated.connect(lambda: self._choose(name, box.currentData()))
         self._form.addRow(label(text), box)
         return box

@@ -16,10 +16,10 @@ from hmmgui.figures.series import MOST_NAMED, Overview, Shares
 from hmmgui.figures.series_histogram import Histogram
 from hmmgui.files import write_bytes
 from hmmgui.gui.data.series_canvas import SeriesCanvas, bare
+from hmmgui.gui.data.spaced_table import SpacedTable
 from hmmgui.gui.file_names import choose_target
 from hmmgui.gui.plot_canvas import PlotCanvas
 from hmmgui.gui.session import Session
-from hmmgui.gui.table_view import TableView
 from hmmgui.gui.view import Figure, View
 from hmmgui.gui.widgets import action, button, column, label, row, tell
 from hmmgui.i18n import _, ngettext
@@ -50,7 +50,7 @@ class DataView(View):
         self._made_for: tuple[int, int] | None = None
         self.series = SeriesCanvas(session)
         self.histogram = PlotCanvas(session, _("Histogram"))
-        self.table = TableView(_("Decoded states"))
+        self.table = SpacedTable(_("Decoded states"))
         self.table.clicked.connect(self._zoom_to_row)
         self.table.activated.connect(self._zoom_to_row)
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
