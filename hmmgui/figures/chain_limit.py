@@ -134,7 +134,7 @@ class ThreeWays:
         wanted = np.array([panel.y(share) for share in shares[order]]) - steps
         pushed = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
         heights = np.empty(len(shares))
-        heights[order] = np.maximum(np.minimum(pushed, panel.bottom - steps[-1]), panel.top) + steps
+        heights[order] = np.maximum(np.minimum(pushed, panel.bottom - 4 - steps[-1]), panel.top) + steps
         return list(heights.tolist())
 
     def _colour(self, state: int) -> str:

@@ -31,7 +31,7 @@ def draw_path(
         centre, reached, now = left + pitch - pill / 2 - 2, index <= current, index == current
         colour = palette.state(int(chain.path[index])) if index < len(chain.path) else palette.muted
         ink = palette.accent if now else palette.ink if reached else palette.line
-        name, factor = chain.name(index), chain.factor(index, writer)
+        name, factor = chain.name(index), chain.factor(index, notation)
         fill = palette.tint(colour, 0.14 if reached else 0)
         outline = palette.accent if now else colour if reached else palette.faint
         shapes += [

@@ -12,8 +12,10 @@ from hmmgui.scenario.typed_observations import names_text, parse_names
 from hmmgui.steps.formula import Formula, Span, bold, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.notation import Notation
+from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.why_factors import move_cell, move_factor
+from hmmgui.steps.terms import Terms
+from hmmgui.steps.why_factors import move_cell, move_factor, move_logs
 from hmmgui.steps.writer import Writer
 from hmmgui.table import Table
 
@@ -26,9 +28,8 @@ class ChainPath:
 
     def __init__(self, scenario: Scenario, path: Indices) -> None:
         self.scenario, self.path = scenario, path
-        dynamics = scenario.model.dynamics
-        stop = np.empty(0) if scenario.end is None else dynamics.log_end[path[-1:]]
-        self.logs = np.concatenate([dynamics.log_start[path[:1]], dynamics.log_transition[path[:-1], path[1:]], stop])
+        self._solution = Solution(scenario, 0, Series(path))
+        self.logs = move_logs(scenario.model, path, np.arange(len(path) + (scenario.end is not None)))
         self.running = self.logs.cumsum()
         self._after_start = float(self.logs[1:].sum())
 
@@ -48,13 +49,13 @@ class ChainPath:
     def name(self, index: int) -> str:
         return self.scenario.states[self.path[index]] if index < len(self.path) else _("end")
 
-    def factor(self, index: int, writer: Writer, *, accent: bool = False) -> Span:
-        return move_factor(self.scenario, self.path, index, writer, accent=accent)
+    def factor(self, index: int, notation: Notation, *, accent: bool = False) -> Span:
+        return move_factor(Terms(self._solution, notation), move_cell(self.path, index), accent=accent)
 
     def step(self, index: int, notation: Notation) -> Step:
         writer, log = Writer(notation), float(self.running[index])
         folded = index + 1 - _MOST_FACTORS if index >= _MOST_FACTORS else -1
-        factors: list[Formula] = [self.factor(k, writer, accent=k == index) for k in range(folded + 1, index + 1)]
+        factors: list[Formula] = [self.factor(k, notation, accent=k == index) for k in range(folded + 1, index + 1)]
         symbols = [self._symbol(k, writer) for k in range(max(0, index - 1), index + 1)]
         if folded >= 0:
             name = _("The first {count:,} factors").format(count=folded + 1)

@@ -1,10 +1,13 @@
 """The factors of one path's probability, and the parameters that they come from."""
 
-from hmmgui.core.arrays import Indices
-from hmmgui.i18n import _
-from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.formula import Span
-from hmmgui.steps.writer import Writer
+import numpy as np
+
+from hmmgui.core import HMM
+from hmmgui.core.arrays import Array, Floats, Indices
+from hmmgui.core.jit import chunks
+from hmmgui.scenario import Cell
+from hmmgui.steps.formula import Span, spans
+from hmmgui.steps.terms import Terms
 
 
 def move_cell(path: Indices, time: int) -> Cell:
@@ -16,20 +19,38 @@ def move_cell(path: Indices, time: int) -> Cell:
     return Cell("transition", int(path[time - 1]), int(path[time]))
 
 
-def move_factor(scenario: Scenario, path: Indices, time: int, writer: Writer, *, accent: bool = False) -> Span:
-    cell = move_cell(path, time)
-    name = parameter_name(scenario, cell)
-    if time == 0 and scenario.start_before:  # The first state's probability is then in no table.
-        return writer.probability(scenario.model.dynamics.log_start[cell.row], name=name)
-    return writer.parameter(scenario, cell, accent=accent, name=name)
-
-
-def parameter_name(scenario: Scenario, cell: Cell) -> str:
-    state = scenario.states[cell.row]
+def move_factor(terms: Terms, cell: Cell, *, accent: bool = False) -> Span:
     if cell.table == "start":
-        return _("P(start at {state})").format(state=state)
+        return terms.start(cell.row, accent=accent)
     if cell.table == "end":
-        return _("P(stop after {state})").format(state=state)
-    if cell.table == "transition":
-        return f"P({state} → {scenario.states[cell.column]})"
-    return f"P({scenario.symbols[cell.column]} | {state})"
+        return next(spans(terms.stops(cell.row, accent=accent)[0]))
+    return terms.move(cell.row, cell.column, accent=accent)
+
+
+def move_logs(model: HMM, path: Indices, times: Indices) -> Floats:
+    """The move into each of these steps, which may include the one past the last."""
+    dynamics, here = model.dynamics, path[np.minimum(times, len(path) - 1)]
+    logs: Floats = dynamics.log_transition[path[times - 1], here]
+    logs[times == 0] = dynamics.log_start[path[0]]
+    logs[times == len(path)] = dynamics.log_end[path[-1]]
+    return logs
+
+
+def emission_logs(model: HMM, observations: Array, path: Indices, times: Indices) -> Floats:
+    logs = np.empty(len(times))
+    for first, last in chunks(0, len(times), model.n_states):
+        some = times[first:last]
+        logs[first:last] = model.log_emissions(observations[some])[np.arange(len(some)), path[some]]
+    return logs
+
+
+def differences(path: Indices, other: Indices) -> tuple[Indices, Indices]:
+    """The steps at which two paths make different moves, and those at which they are in different states."""
+    differs = path != other
+    return np.flatnonzero(np.append(differs, False) | np.append(False, differs)), np.flatnonzero(differs)
+
+
+def stretches(times: Indices) -> Indices:
+    """Rows of first and last, for each run of consecutive steps."""
+    breaks = np.flatnonzero(np.diff(times) > 1)
+    return np.column_stack([np.append(times[:1], times[breaks + 1]), np.append(times[breaks], times[-1:])])
