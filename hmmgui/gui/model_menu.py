@@ -34,8 +34,8 @@ _MOST_NEW_SYMBOLS = 2_000
 
 
 def fill_model_menu(menu: QMenu, session: Session) -> None:
-    action(menu, _("Add state"), lambda: session.edit(_("Add state"), structure.add_state))
-    add_symbol = action(menu, _("Add symbol"), lambda: session.edit(_("Add symbol"), structure.add_symbol))
+    action(menu, _("Add State"), lambda: session.edit(_("Add state"), structure.add_state))
+    add_symbol = action(menu, _("Add Symbol"), lambda: session.edit(_("Add symbol"), structure.add_symbol))
     menu.addSeparator()
     emissions = menu.addMenu(_("Emissions"))
 
@@ -51,9 +51,9 @@ def fill_model_menu(menu: QMenu, session: Session) -> None:
         family: action(emissions, _(name), partial(change_family, family), checked=False)
         for family, name in _FAMILY_NAMES.items()
     }
-    end = action(menu, _("End state"), switch_end, checked=False)
+    end = action(menu, _("End State"), switch_end, checked=False)
     menu.addSeparator()
-    action(menu, _("Title and description…"), lambda: _describe(_window_of(menu), session))
+    action(menu, _("Title and Description…"), lambda: _describe(_window_of(menu), session))
 
     def show_choices() -> None:
         add_symbol.setEnabled(session.scenario.family == "categorical")
@@ -74,8 +74,8 @@ def fill_new_menu(menu: QMenu, open_new: Callable[[Scenario], None]) -> None:
             open_new(make(states.value(), symbols.value()))
 
     action(menu, _("Blank"), lambda: open_new(templates.blank()), "Ctrl+N")
-    action(menu, _("Fully connected…"), lambda: sized(_("Fully connected"), templates.fully_connected))
-    action(menu, _("Left to right…"), lambda: sized(_("Left to right"), templates.left_to_right))
+    action(menu, _("Fully Connected…"), lambda: sized(_("Fully connected"), templates.fully_connected))
+    action(menu, _("Left to Right…"), lambda: sized(_("Left to right"), templates.left_to_right))
     action(menu, _("Random…"), lambda: sized(_("Random"), templates.random))
 
 

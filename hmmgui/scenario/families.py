@@ -37,10 +37,11 @@ def lost_sequences(scenario: Scenario, family: str | None) -> list[int]:
     """Those whose observations the family cannot read."""
     if family in (scenario.family, "categorical"):
         return []
+    numbers = _numbers(scenario)
     return [
         index
         for index, series in enumerate(scenario.sequences)
-        if len(series) and _as_observed(scenario, series, family) is None
+        if len(series) and _as_observed(scenario, series, family, numbers) is None
     ]
 
 
@@ -89,27 +90,31 @@ def _numbers(scenario: Scenario) -> Array:
 
 def _converted(scenario: Scenario, family: str | None) -> list[Series | None]:
     converted: list[Series | None] = []
+    numbers = _numbers(scenario)
     for series in scenario.sequences:
-        observations = _as_observed(scenario, series, family)
+        observations = _as_observed(scenario, series, family, numbers)
         if observations is None and family is None:
             observations = series.states  # What was hidden is now seen.
         converted.append(None if observations is None else replace(series, observations=observations, words=None))
     return converted
 
 
-def _as_observed(scenario: Scenario, series: Series, family: str | None) -> NDArray[Any] | None:
-    """The same observations as numbers, or as states."""
-    distinct, places = np.unique(series.observations, return_inverse=True)
-    names = scenario.observed(Series(distinct))
-    try:
-        if family is None:
-            return scenario.state_alphabet.encode(None if name is None else str(name) for name in names)[places]
-        if not scenario.numeric:
-            distinct = np.array([math.nan if name is None else parse_number(name) for name in names])
-    except InputError:
-        return None
-    known = distinct[~np.isnan(distinct)]
-    return None if family == "poisson" and ((known < 0) | (known % 1 != 0)).any() else distinct[places]
+def _as_observed(scenario: Scenario, series: Series, family: str | None, numbers: Array) -> NDArray[Any] | None:
+    """The same observations as numbers, or as states; None if any of them is not one."""
+    observations = series.observations
+    if family is None and scenario.numeric:
+        distinct, places = np.unique(observations, return_inverse=True)
+        names = scenario.observed(Series(distinct[: len(scenario.states) + 2]))
+        codes = [MISSING if name is None else scenario.state_alphabet.find(str(name)) for name in names]
+        return None if None in codes or len(codes) < len(distinct) else np.array(codes, np.int32)[places]
+    if family is None:
+        found = [scenario.state_alphabet.find(name) for name in scenario.symbols]
+        converted = np.array([*(MISSING if code is None else code for code in found), MISSING], np.int32)[observations]
+        return None if ((converted == MISSING) & (observations != MISSING)).any() else converted
+    values = observations if scenario.numeric else np.append(numbers, math.nan)[observations]
+    known = values[~np.isnan(values)] if scenario.numeric else values[observations != MISSING]
+    misfit = np.isnan(known) | ((known < 0) | (known != np.floor(known)) if family == "poisson" else False)
+    return None if misfit.any() else values
 
 
 def _with_states_as_symbols(bare: Scenario) -> Scenario:

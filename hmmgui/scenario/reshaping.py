@@ -59,14 +59,19 @@ def scaled(grid: Grid, rows: NDArray[np.bool_], total: float = 1, *, stay: bool 
     for index in grid.locked:
         locked[index] = True
     fractional = {row for (row, _column), text in typed.items() if "/" in text}
-    for row in np.flatnonzero(rows & (np.abs(grid.row_sums - total) > 1e-12)).tolist():
+    rows = rows & (np.abs(grid.row_sums - total) > 1e-12)
+    if values.shape[1] > _MOST_SPELLED:  # Nobody reads such rows digit by digit, so they are scaled all at once.
+        plain = rows & ~locked.any(axis=1) & (grid.row_sums > 0)
+        values /= np.where(plain, grid.row_sums / total, 1)[:, None]
+        rows &= ~plain
+    for row in np.flatnonzero(rows).tolist():
         line, free = values[row], ~locked[row]
         if not line.any():
             line[row if stay else slice(None)] = 1
         if not line[free].any() or line[~free].sum() > total:
             free[:] = True
         line[free] = _without_noise(line[free] / line[free].sum() * (total - line[~free].sum()))
-        if row in fractional and len(line) <= _MOST_SPELLED:
+        if row in fractional:
             for column in np.flatnonzero(free).tolist():
                 fraction = Fraction(line[column]).limit_denominator(1000)
                 if fraction.denominator > 1 and abs(fraction - line[column]) < 1e-15:

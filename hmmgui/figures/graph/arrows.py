@@ -12,15 +12,29 @@ from hmmgui.scenario.grid import TableName
 
 MOST_SYMBOLS = 8
 _ALL_UP_TO = 64
-_MOST = 300
-_MOST_OF_ONE_STATE = 24
+_DENSE_FROM = 17
+_MOST_LEAVING, _MOST_REACHING = 20, 8
 
 
 @dataclass(frozen=True)
 class Arrows:
-    cells: tuple[Cell, ...]
+    cells: tuple[Cell, ...]  # Strongest first, where some are left out.
     total: int  # How many there would be with none left out.
     symbols: tuple[int, ...]  # Those that get a node.
+
+    @property
+    def unlinked(self) -> bool:
+        """No arrow leads from one state to another yet."""
+        return all(cell.table != "transition" or cell.row == cell.column for cell in self.cells)
+
+    @property
+    def incomplete(self) -> bool:
+        return self.crowded or len(self.cells) < self.total
+
+    @property
+    def dense(self) -> bool:
+        """Too many to follow unless each has its state's colour."""
+        return self.total >= _DENSE_FROM
 
     @property
     def crowded(self) -> bool:
@@ -40,11 +54,11 @@ def choose_arrows(scenario: Scenario, with_emissions: bool) -> Arrows:
         if total <= _ALL_UP_TO:
             indices = [(row, column) for row, column in np.argwhere(shown).tolist()]
         elif table == "transition":
-            indices = strongest(shown, 3 if n <= 30 else 2 if n <= 150 else 1, square=True)[:_MOST]
+            indices = strongest(shown, 3 if n <= 30 else 2 if n <= 150 else 1, square=True)
             indices += [(state, state) for state in np.flatnonzero(shown.diagonal() >= min(0.1, 1 / n)).tolist()]
         else:
-            indices = strongest(shown, 2, square=False)[: 2 * _MOST_OF_ONE_STATE]
-        cells += [Cell(table, row, columns[column]) for row, column in sorted(indices)]
+            indices = strongest(shown, 2, square=False)[:_ALL_UP_TO]
+        cells += [Cell(table, row, columns[column]) for row, column in indices]
     return Arrows(tuple(cells), total, tuple(symbols))
 
 
@@ -52,15 +66,15 @@ def arrows_of(scenario: Scenario, states: Collection[int], symbols: Collection[i
     """Those that leave these states, then those that reach them."""
     transition, leaving, reaching = scenario.transition.values, [], []
     for state in sorted(states):
-        leaving += [Cell("transition", state, target) for target in _largest(transition[state])]
+        leaving += [Cell("transition", state, target) for target in _largest(transition[state], _MOST_LEAVING)]
         ends = [Cell("end", state)] if scenario.end is not None else []
         leaving += filter(scenario.value, [*ends, *(Cell("emission", state, symbol) for symbol in symbols)])
-        reaching += [Cell("transition", source, state) for source in _largest(transition[:, state])]
+        reaching += [Cell("transition", source, state) for source in _largest(transition[:, state], _MOST_REACHING)]
     return list(dict.fromkeys(leaving + reaching))
 
 
-def _largest(values: NDArray[np.float64]) -> list[int]:
-    return sorted(index for index in np.argsort(-values, kind="stable")[:_MOST_OF_ONE_STATE].tolist() if values[index])
+def _largest(values: NDArray[np.float64], most: int) -> list[int]:
+    return sorted(index for index in np.argsort(-values, kind="stable")[:most].tolist() if values[index])
 
 
 def _tables(scenario: Scenario, with_emissions: bool) -> dict[TableName, NDArray[np.float64]]:

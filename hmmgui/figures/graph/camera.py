@@ -36,19 +36,20 @@ class Camera:
         return replace(self, origin=self.origin + shift)
 
 
-def fitted(places: Places, size: complex, largest: float, unit: float, *, above_symbols: bool) -> Camera:
-    """The largest view with room for every state and its loop. It may stretch a little to use the room."""
+def fitted(places: Places, n: int, size: complex, largest: float, unit: float, *, above_symbols: bool) -> Camera:
+    """The largest view with room for every place, and a loop on the first n. It may stretch a little."""
     if len(places) < 2:
         return Camera(unit, unit, size / 2 - places.sum() * unit)
     most = WIDEST_GAP * unit / (float(np.median(nearest(places))) or WIDEST_GAP)
     stretch = 2.2 if above_symbols else 1.3
     ways = loop_ways(places, above_symbols=above_symbols)
+    ways[n:] = 0
     radius = largest
     for _round in range(4):
         tips = ways * (radius + loop_length(radius))
         label = 20 * unit if radius >= 11 else 0
-        beside = np.abs(tips.real) + 0.3 * radius + label / 2
-        over = np.abs(tips.imag) + np.maximum(label * np.abs(ways.imag), 0.3 * radius)
+        beside = np.abs(tips.real) + np.maximum(1.5 * label * np.abs(ways.real), 0.3 * radius)
+        over = np.abs(tips.imag) + np.maximum(label * np.abs(ways.imag), 0.45 * radius)
         left, right, top, bottom = (
             np.maximum(radius, np.where(side, reach, 0)) + MARGIN
             for side, reach in (
@@ -72,7 +73,7 @@ def state_radius(centres: Places, largest: float) -> float:
     if len(centres) < 2:
         return largest
     gaps = nearest(centres)
-    share = 0.27 if len(centres) <= 3 else 0.21 if len(centres) <= 8 else 0.31
+    share = 0.27 if len(centres) <= 3 else 0.21 if len(centres) <= 12 else 0.3
     return max(2.0, min(largest, share * float(np.median(gaps)), max(15.0, 0.4 * float(gaps.min()))))
 
 

@@ -1,6 +1,6 @@
 """The arrows of the state graph and their labels, with their numbers and colours."""
 
-import math
+import heapq
 from collections.abc import Sequence
 
 from hmmgui.figures.drawing import Curve, Point, Shape, Text, text_width
@@ -11,7 +11,8 @@ from hmmgui.figures.graph.wording import cell_tip, trend
 from hmmgui.figures.palette import Palette
 from hmmgui.scenario import Cell, Scenario
 
-_MOST_LIT = 120
+_MOST_AT_REST = 240
+_MOST_LIT = 40
 _MOST_URGENT = 26
 _MOST_IN_FOCUS = 3  # Selected states whose arrows stand out.
 
@@ -26,7 +27,10 @@ class Edges:
         self._singled = {cell for cell in (marks.pointed, marks.chosen) if cell and geometry.has_arrow(cell)}
         states = marks.selected if len(marks.selected) <= _MOST_IN_FOCUS else ()
         own = arrows_of(scenario, states, geometry.arrows.symbols)
+        if geometry.radius < SMALLEST_LABELLED:  # Only the first few get a label.
+            own.sort(key=lambda cell: (cell.row not in states, -scenario.value(cell)))
         self._own = set(own)
+        self._dimming = bool(own) and geometry.arrows.dense
         lit = self._strongest(marks.highlight.parameters) + self._strongest(marks.highlight.rivals)
         self._focus = list(dict.fromkeys([*own, *lit]))
         self._front = dict.fromkeys([*sorted(self._singled), *self._focus])
@@ -36,19 +40,22 @@ class Edges:
             cell
             for cell in geometry.arrows.cells
             if (roomy or not is_loop(cell)) and (cell.row in seen or cell.column in seen)
-        ]
+        ][:_MOST_AT_REST]
         self.labels = self._place_labels(roomy, digits)
 
-    def curves(self) -> list[Shape]:
-        cells = [cell for cell in self._back if cell not in self._front] + list(self._front)[::-1]
-        return [self._curve(cell) for cell in cells]
+    def behind(self) -> list[Shape]:
+        return [self._curve(cell) for cell in self._back if cell not in self._front]
+
+    def in_front(self) -> list[Shape]:
+        return [self._curve(cell) for cell in reversed(self._front)]
 
     def texts(self) -> list[Shape]:
         return [self._label(cell, spot) for cell, spot in self.labels.spots.items()]
 
     def _strongest(self, cells: frozenset[Cell]) -> list[Cell]:
-        drawn = [cell for cell in cells if self._geometry.has_arrow(cell) and self._scenario.value(cell)]
-        return sorted(drawn, key=lambda cell: (-self._scenario.value(cell), cell))[:_MOST_LIT]
+        grids = self._scenario.grids
+        drawn = [(-grids[cell.table].values.item(cell[1:]), cell) for cell in cells if self._geometry.has_arrow(cell)]
+        return [cell for negated, cell in heapq.nsmallest(_MOST_LIT, drawn) if negated]
 
     def _place_labels(self, roomy: bool, digits: int) -> Labels:
         """Labels stay where they are from step to step, unless one that matters now had no room."""
@@ -57,7 +64,8 @@ class Edges:
         labels = self._labels_of(resting, digits)
         if all(cell in labels.spots for cell in self._front):
             return labels
-        for urgent in (self._focus[:_MOST_URGENT], list(self._front)[:_MOST_URGENT]):
+        most = _MOST_URGENT if roomy else _MOST_URGENT // 3
+        for urgent in (self._focus[:most], list(self._front)[:most]):
             labels = self._labels_of(list(dict.fromkeys([*urgent, *resting])), digits, len(urgent))
             if self._singled <= labels.spots.keys():
                 break
@@ -66,13 +74,19 @@ class Edges:
     def _labels_of(self, cells: Sequence[Cell], digits: int, urgent: int = 0) -> Labels:
         widths = {}
         for count in {digits, 2}:
-            widest = max((text_width(self._text(cell, count), 1) for cell in cells), default=1)
-            widths[count] = math.ceil(widest * 4) / 4
+            own = [text_width(self._text(cell, count), 1) for cell in cells]
+            # Short labels get the usual room too, so that they need not move as their numbers change.
+            usual = min(max(own, default=0), text_width("0." + "0" * count, 1))
+            widths[count] = [max(width, usual) for width in own]
         return self._geometry.labels(cells, widths, urgent)
 
     def _text(self, cell: Cell, digits: int) -> str:
         label = self._scenario.grids[cell.table].label(cell.row, cell.column, digits)
         return label + trend(self._scenario, self._marks.before, cell)
+
+    def _in_state_colour(self, cell: Cell) -> bool:
+        arrows = self._geometry.arrows
+        return not arrows.crowded and (arrows.dense or cell.table == "emission")
 
     def _curve(self, cell: Cell) -> Curve:
         geometry, palette, highlight = self._geometry, self._palette, self._marks.highlight
@@ -84,21 +98,22 @@ class Edges:
         elif cell in self._singled:
             colour, weight = palette.ink, weight + 0.6
         elif cell in self._own:
-            colour = palette.state(cell.row)
+            colour = palette.state(cell.row) if cell.row in self._marks.selected else palette.muted
+            weight += 0.7 * (crowded and cell.row in self._marks.selected)
         elif cell in highlight.rivals:
             colour = palette.muted
-        elif self._own or (crowded and self._front):
+        elif self._dimming or (crowded and self._front):
             colour = palette.faint
-        elif cell.table == "emission":
-            colour = palette.tint(palette.state(cell.row), 0.6)
+        elif self._in_state_colour(cell):
+            colour = palette.tint(palette.state(cell.row), 0.5)
         else:
-            colour = palette.tint(palette.line, 0.55 + value) if crowded else palette.line
+            colour = palette.tint(palette.line, 0.7 + value) if crowded else palette.line
         pointable = in_front or not crowded
         return Curve(
             [point(place) for place in geometry.route(cell)],
             colour,
             round(weight, 1),
-            arrow=geometry.radius >= 7 or cell in self._singled or cell in self._own,
+            arrow=geometry.radius >= (12 if self._dimming else 7) or cell in self._singled or cell in self._own,
             dashed=cell.table == "emission" or not value,
             target=Arrow(cell) if pointable else None,
             tip=cell_tip(self._scenario, self._marks.before, cell) if pointable else "",
@@ -112,10 +127,10 @@ class Edges:
             colour = palette.bad
         elif cell in self._front:
             colour = palette.ink
-        elif self._own or (before and not trend(self._scenario, before, cell)):
+        elif self._dimming or (before and not trend(self._scenario, before, cell)):
             colour = palette.muted
         else:
-            colour = palette.state(cell.row) if cell.table == "emission" else palette.ink
+            colour = palette.state(cell.row) if self._in_state_colour(cell) else palette.ink
         return Text(
             *point(spot),
             self._text(cell, self.labels.digits),

@@ -14,8 +14,11 @@ from hmmgui.figures.graph.camera import Camera, fitted, loop_length, loop_ways, 
 from hmmgui.figures.graph.layout import Places, free_spot
 from hmmgui.scenario import Cell, Scenario
 
+Widths = Mapping[int, Sequence[float]]  # Of each label in ems, by the number of digits shown.
+
 NAME_SIZE = 12
 SMALLEST_LABELLED = 11  # The radius below which only the arrows in focus have loops and labels.
+_SMALLEST_SPARED = 7
 _MOST_AVOIDED = 30
 
 
@@ -41,7 +44,7 @@ class Frame:
 @dataclass(frozen=True)
 class Labels:
     spots: Mapping[Cell, complex]
-    size: complex
+    sizes: Mapping[Cell, complex]
     type_size: float
     digits: int
 
@@ -65,11 +68,11 @@ class Geometry:
         if scenario.end is not None and self.n:
             places = np.append(places, free_spot(places, places[scenario.end.values[:, 0] > 0]))
         widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
-        largest = unit * min(40, max(28, widest / 2 + 4))
-        self.foot = 16 * unit if len(arrows.cells) < arrows.total else 0  # Room to say what is left out.
-        below = min(0.3 * frame.height, 110 * unit) if self.emitting else 0
+        largest = unit * min(32 if self.emitting and self.n > 2 else 40, max(28, widest / 2 + 4))
+        self.foot = 16 * unit if arrows.incomplete or arrows.unlinked else 0  # Room for a sentence.
+        below = min(0.27 * frame.height, 100 * unit) if self.emitting else 0
         self._room = complex(frame.width, max(20, frame.height - self.foot - below))
-        self.camera = camera or fitted(places, self._room, largest, unit, above_symbols=self.emitting)
+        self.camera = camera or fitted(places, self.n, self._room, largest, unit, above_symbols=self.emitting)
         self.centres = self.camera.to_screen(places)
         self.radius = state_radius(self.centres, largest)
         for state, shift in (carried or {}).items():
@@ -77,7 +80,7 @@ class Geometry:
         self._pinned = camera is not None and camera.zoom == 1
         self._drawn = set(arrows.cells)
         self._routes: dict[Cell, routes.Route] = {}
-        self._labels: dict[object, tuple[Mapping[int, float], Labels]] = {}
+        self._labels: dict[object, tuple[Widths, Labels]] = {}
         self.held = False  # Labels keep their places though their widths change.
 
         outputs = list(arrows.symbols)
@@ -113,11 +116,11 @@ class Geometry:
 
     def route_to_output(self, state: int, output: int) -> routes.Route:
         source, top = self.centres[state], self.outputs[output] - 0.5j * self.output_height
-        lean = (source - top).real / self.frame.width * min(self.output_width, 90)
-        return self._arc(state, None, top + 0.8 * lean, 0)
+        lean = (source - top).real / self.frame.width * min(self.output_width, 30)
+        return self._arc(state, None, top + lean, 0)
 
-    def labels(self, cells: Sequence[Cell], widths: Mapping[int, float], urgent: int = 0) -> Labels:
-        """In the largest type, and with the most digits, that leave room for all. `widths` are in ems, by digits."""
+    def labels(self, cells: Sequence[Cell], widths: Widths, urgent: int = 0) -> Labels:
+        """In the largest type, and with the most digits, that leave room for all."""
         key = tuple(cells), urgent
         if key not in self._labels or (self._labels[key][0] != widths and not self.held):
             if len(self._labels) > 200:
@@ -125,22 +128,35 @@ class Geometry:
             self._labels[key] = widths, self._find_labels(cells, widths, urgent)
         return self._labels[key][1]
 
-    def _find_labels(self, cells: Sequence[Cell], widths: Mapping[int, float], urgent: int) -> Labels:
+    def _find_labels(self, cells: Sequence[Cell], widths: Widths, urgent: int) -> Labels:
+        if not cells:
+            return Labels({}, {}, 0, 0)
         full, brief = max(widths), min(widths)
-        tries = [(13, full)] * (len(cells) <= 16) + [(11, full)] * (len(cells) * widths[full] <= 90)
-        lines, centres = [self.route(cell) for cell in cells], self.centres[self.visible]
-        for points, digits in dict.fromkeys([*tries, (11, brief), (10, brief)][: None if len(cells) <= 45 else -1]):
+        tries = [(13, full)] * (len(cells) <= 16) + [(11, full)] * (sum(widths[full]) <= 90) + [(11, brief)]
+        lines = [self.route(cell) for cell in cells]
+        # Among tiny states there is no free spot, so a label may cover some.
+        centres = self.centres[self.visible if self.radius >= _SMALLEST_SPARED else []]
+        room = self.frame.size - 1j * (self.foot + (self.output_height + 4 if self.outputs else 0))
+        for points, digits in dict.fromkeys(tries + [(10, brief)] * (not self.arrows.crowded)):
             type_size = points * self.frame.unit
-            size = complex(widths[digits] * type_size + 4, 1.3 * type_size)
-            found: list[complex | None] = []
-            if cells:
-                spots = [routes.label_spots(self.route(cell), is_loop(cell), size) for cell in cells]
-                bottom = self.frame.size - 1j * (self.foot + (self.output_height + 4 if self.outputs else 0))
-                found = routes.place_labels(np.array(spots), lines, size, centres, self.radius, bottom, urgent)
+            sizes = {
+                cell: complex(width * type_size + 4, 1.3 * type_size)
+                for cell, width in zip(cells, widths[digits], strict=True)
+            }
+            spots = np.array([self._spots(cell, size) for cell, size in sizes.items()])
+            found = routes.place_labels(spots, lines, np.array([*sizes.values()]), centres, self.radius, room, urgent)
             if None not in found:
                 break
         placed = {cell: spot for cell, spot in zip(cells, found, strict=True) if spot is not None}
-        return Labels(placed, size, type_size, digits)
+        return Labels(placed, sizes, type_size, digits)
+
+    def _spots(self, cell: Cell, size: complex) -> Places:
+        if is_loop(cell):
+            return routes.spots_around(self.route(cell), size)
+        # Arrows that fan out from one state are furthest apart near their heads.
+        return routes.spots_along(
+            self.route(cell), size, 0.7 if self.arrows.crowded or cell.table == "emission" else 0.5
+        )
 
     def inside(self, slack: float) -> NDArray[np.bool_]:
         off = self.centres - self._room / 2
@@ -165,7 +181,7 @@ class Geometry:
         )
         length = max(1.0, abs(self.centres[target] - self.centres[cell.row]))
         swing = (30 if self.n <= 3 else 19) * self.frame.unit
-        return self._arc(cell.row, target, self.centres[target], min(0.24, swing / length) if two_way else 0)
+        return self._arc(cell.row, target, self.centres[target], min(0.2, swing / length) if two_way else 0)
 
     def _arc(self, source: int, target: int | None, goal: complex, bend: float) -> routes.Route:
         ends = [source] if target is None else [source, target]

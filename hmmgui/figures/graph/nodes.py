@@ -1,6 +1,7 @@
 """The states of the graph, what they emit, and the small notes that hang on them."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
 from hmmgui.figures.graph.edges import point
@@ -11,6 +12,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.numerals import format_number, shorten
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.structure import row_problems
 
 _MOST_NOTES = 12
 
@@ -72,12 +74,12 @@ class Nodes:
     def notes(self, labels: Labels) -> Iterator[Shape]:
         """Numbers that matter now and have no arrow, wrong sums, and names too long for a small state."""
         geometry, size = self._geometry, 11 * self._unit
-        taken = [(spot, labels.size) for spot in labels.spots.values()]
-        for state, content, colour, target, tip in [note for note in self._notes() if note[0] in geometry.visible][
-            :_MOST_NOTES
-        ]:
+        taken = [(spot, labels.sizes[cell]) for cell, spot in labels.spots.items()]
+        visible = set(geometry.visible)
+        notes = (note for note in self._notes() if note[0] in visible)
+        for state, content, colour, target, tip in islice(notes, _MOST_NOTES):
             room = complex(text_width(content, size, True) + 10, 1.5 * size)
-            reach = max(0.8 * geometry.radius, min(geometry.radius, 12) + room.imag / 2 + 2)
+            reach = max(0.68 * geometry.radius, min(geometry.radius, 9) + room.imag / 2 + 2)
             side = -1j if isinstance(target, Cell) and target.table == "start" else 1j
             spots = [
                 self._kept_inside(complex(geometry.centres[state]) + way * (reach + extra * (room.imag + 1)), room)
@@ -92,7 +94,9 @@ class Nodes:
     def _notes(self) -> Iterator[tuple[int, str, str, object, str]]:
         scenario, geometry, palette, marks = self._scenario, self._geometry, self._palette, self._marks
         lit = sorted(cell for cell in marks.highlight.parameters if cell.table in ("start", "emission"))
-        starts = [Cell("start", state) for state in marks.selected if len(marks.selected) == 1]
+        starts = [
+            Cell("start", state) for state in marks.selected if len(marks.selected) == 1 and not geometry.arrows.dense
+        ]
         for cell in dict.fromkeys([marks.chosen, marks.pointed, *(lit if len(lit) <= 6 else []), *starts]):
             if (
                 cell
@@ -105,7 +109,7 @@ class Nodes:
             name = scenario.states[state]
             if not fitted_name(name, geometry.radius, NAME_SIZE * self._unit)[0]:
                 yield state, shorten(name, 24), palette.state(state), State(state), ""
-        for problem in scenario.review.problems:
+        for problem in row_problems(scenario):
             if problem.total is not None and (
                 problem.table == "transition" or (problem.table == "emission" and geometry.emitting)
             ):

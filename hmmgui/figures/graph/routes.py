@@ -12,6 +12,7 @@ from hmmgui.figures.graph.layout import Places
 Route = tuple[complex, complex, complex, complex]
 
 _SHARES = np.array([0.5, 0.43, 0.57, 0.36, 0.64, 0.29, 0.71, 0.22, 0.78, 0.15, 0.85, 0.09])
+_TURNS = np.exp(1j * np.array([0, 0.35, -0.35, 0.7, -0.7, 1.1, -1.1, 1.5, -1.5, 1.9, -1.9]))
 _SAMPLES = np.linspace(0.02, 0.98, 25)
 _MOST_UNTANGLED = 60
 
@@ -51,42 +52,47 @@ def arc_around(
     return routes[int(np.minimum(room, clearance).argmax())]
 
 
-def label_spots(route: Route, is_loop: bool, size: complex) -> Places:
-    """Best first."""
-    spots = along([route], _SHARES)[0]
-    if is_loop:
-        tip, base = spots[0], (route[0] + route[3]) / 2
-        way = (tip - base) / abs(tip - base)
-        turns = way * np.exp(1j * np.array([0, 0.5, -0.5, 1, -1, 1.5, -1.5, 1.9, -1.9]))
-        middle = tip - way * abs(tip - base) * 0.42
-        ring = middle + turns * (abs(tip - base) * 0.5 + 1)
-        push = np.minimum(size.real / (np.abs(turns.real) + 1e-9), size.imag / (np.abs(turns.imag) + 1e-9)) / 2
-        spots[:9] = ring + turns * push
-        spots[9:] = tip
+def spots_along(route: Route, size: complex, best: float) -> Places:
+    """For a label, best first: on the arrow, or beside one so short that the label would hide it."""
+    spots = along([route], _SHARES[np.argsort(np.abs(_SHARES - best), kind="stable")])[0]
+    way = route[3] - route[0]
+    if way and abs(way) < 2 * _reach(way / abs(way), size) + 22:
+        left = -1j * way / abs(way)
+        return np.asarray(np.concatenate([spots[:4] + side * left * (_reach(left, size) + 1) for side in (1, -1, 0)]))
     return np.asarray(spots)
 
 
+def spots_around(route: Route, size: complex) -> Places:
+    """For a loop's label, best first."""
+    tip, base = along([route], _SHARES[:1])[0, 0], (route[0] + route[3]) / 2
+    ways = (tip - base) / abs(tip - base) * _TURNS
+    ring = base + 0.58 * (tip - base) + ways * (abs(tip - base) / 2 + 1)
+    return np.array([*(ring + ways * [_reach(way, size) for way in ways]), tip])
+
+
+def _reach(way: complex, size: complex) -> float:
+    """From the middle of a label to its edge."""
+    return min(size.real / (abs(way.real) + 1e-9), size.imag / (abs(way.imag) + 1e-9)) / 2
+
+
 def place_labels(
-    spots: Places, routes: Sequence[Route], size: complex, centres: Places, radius: float, within: complex, urgent: int
+    spots: Places, routes: Sequence[Route], sizes: Places, centres: Places, radius: float, within: complex, urgent: int
 ) -> list[complex | None]:
     """One of each label's spots, so that none touches another, a state or the edge. None where there is no room.
 
     The first `urgent` labels choose first. After them, whichever has the least choice left.
     """
-    half = size / 2
-    free = (np.abs(spots.real - within.real / 2) <= within.real / 2 - half.real + 2) & (
-        np.abs(spots.imag - within.imag / 2) <= within.imag / 2 - half.imag
-    )
+    half = sizes[:, None, None] / 2
+    free = _overlap(spots - within / 2, within / 2 - half[:, 0] + 2)
     apart = spots[:, :, None] - centres
-    gaps = np.hypot(
-        np.maximum(np.abs(apart.real) - half.real + 2, 0), np.maximum(np.abs(apart.imag) - half.imag + 1, 0)
-    )
-    free &= (gaps > radius).all(axis=2)
+    across, down = np.abs(apart.real) - half.real + 2, np.abs(apart.imag) - half.imag + 1
+    free &= (np.hypot(np.maximum(across, 0), np.maximum(down, 0)) > radius).all(axis=2)
     cost = np.tile(np.arange(spots.shape[1]) * 0.25, (len(spots), 1))
     if len(spots) <= _MOST_UNTANGLED:
         # A label that lies on another arrow as well could be read as that arrow's.
-        lines = along(routes, _SAMPLES).astype(np.complex64)
-        crossed = _overlap(spots.astype(np.complex64)[:, :, None, None] - lines, half * 0.8).max(axis=3)
+        lines = along(routes, _SAMPLES)
+        off_line = spots.astype(np.complex64)[:, :, None, None] - lines.astype(np.complex64)
+        crossed = _overlap(off_line, 0.8 * half[..., None].astype(np.complex64)).max(axis=3)
         crossed[np.arange(len(spots)), :, np.arange(len(spots))] = False
         cost += crossed.sum(axis=2) + 2 * _overlap(spots[:, :, None] - lines[:, -2], half).sum(axis=2)
     chosen: list[complex | None] = [None] * len(spots)
@@ -97,13 +103,13 @@ def place_labels(
             continue
         options = np.flatnonzero(free[label])
         free[label] = False
-        taken = _overlap(spots - spots[label, options, None, None], size) & free
+        taken = _overlap(spots - spots[label, options, None, None], half[:, 0] + half[label]) & free
         harm = (taken.sum(axis=2) / np.maximum(choice, 1)) ** 2
-        best = int((cost[label, options] + 6 * harm.sum(axis=1)).argmin())
+        best = int((cost[label, options] + 6 * harm.sum(axis=1) + 50 * (harm == 1).sum(axis=1)).argmin())
         chosen[label] = complex(spots[label, options[best]])
         free &= ~taken[best]
     return chosen
 
 
-def _overlap(apart: NDArray[np.complexfloating], size: complex) -> NDArray[np.bool_]:
-    return np.asarray((np.abs(apart.real) < size.real) & (np.abs(apart.imag) < size.imag))
+def _overlap(apart: NDArray[np.complexfloating], reach: NDArray[np.complexfloating]) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(apart.real) < reach.real) & (np.abs(apart.imag) < reach.imag))

@@ -13,8 +13,15 @@ from hmmgui.scenario import Scenario
 def states_drawing(scenario: Scenario, geometry: Geometry, palette: Palette, marks: Marks, digits: int) -> Drawing:
     frame, arrows = geometry.frame, geometry.arrows
     edges, nodes = Edges(scenario, geometry, palette, marks, digits), Nodes(scenario, geometry, palette, marks, digits)
-    shapes = [*edges.curves(), *nodes.states(), *nodes.outputs(), *edges.texts(), *nodes.notes(edges.labels)]
-    if geometry.foot:
+    shapes = [
+        *edges.behind(),
+        *nodes.states(),
+        *nodes.outputs(),
+        *edges.in_front(),
+        *edges.texts(),
+        *nodes.notes(edges.labels),
+    ]
+    if arrows.incomplete:
         size = 11 * frame.unit
         note = _("The model has {count:,} arrows, and the faint ones are left out.").format(count=arrows.total)
         y, note = frame.height - geometry.foot / 2, elide(note, frame.width, size)

@@ -9,6 +9,7 @@ from hmmgui.figures.graph.nodes import circle
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
+from hmmgui.steps.books import BOOKS
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.notation import Notation
 
@@ -67,7 +68,7 @@ class _Network:
                 yield self._factor(centre - radius - 18 * unit - 30j * unit, self._given(self._state(0)), lit)
             yield from self._node(centre, self._state(time), time, observed=not hidden)
             if hidden:
-                below, lit = centre + 1j * self._drop, "emission" in self._lit and time == self._emitting
+                below, lit = centre + 1j * self._drop, "emission" in self._lit and time == self._time
                 yield self._arrow(centre + 1j * radius, below - 1j * radius, lit)
                 yield self._factor((centre + below) / 2, self._given(self._output(time), self._state(time)), lit)
                 yield from self._node(below, self._output(time), time, observed=True)
@@ -99,13 +100,9 @@ class _Network:
         size = min(14 * self._unit, 100 * self._frame.width / wide)
         yield Text(x, y + 22 * self._unit, tuple(factors), self._palette.ink, size, serif=True)
 
-    @property
-    def _emitting(self) -> int | None:
-        return self._time
-
     def _transition(self, time: int) -> Iterator[Shape]:
         end, unit = self._centre(time) - self._radius, self._unit
-        lit = "transition" in self._lit and time == self._emitting
+        lit = "transition" in self._lit and time == self._time
         if time == self._times[0]:
             yield Text(*point(end - 33 * unit), "⋯", self._palette.muted, 15 * unit)
             yield self._arrow(end - 22 * unit, end, lit)
@@ -139,10 +136,10 @@ class _Network:
         return Text(*point(spot), runs, colour, 12 * self._unit, serif=True, backing=self._palette.paper)
 
     def _state(self, time: int | str) -> Runs:
-        return self._variable("q", time)
+        return self._variable(BOOKS[self._notation.book].state[0], time)
 
     def _output(self, time: int | str) -> Runs:
-        return self._variable("o", time)
+        return self._variable(BOOKS[self._notation.book].observation[0], time)
 
     def _variable(self, letter: str, time: int | str) -> Runs:
         return Run(letter), Run(time if isinstance(time, str) else str(time + self._notation.first_time), "sub")

@@ -38,7 +38,7 @@ def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
 def trend(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
     if before is None or math.isclose(scenario.value(cell), before.value(cell), rel_tol=5e-5):
         return ""
-    return "↑" if scenario.value(cell) > before.value(cell) else "↓"
+    return "▲" if scenario.value(cell) > before.value(cell) else "▼"
 
 
 @lru_cache(4096)
@@ -49,8 +49,8 @@ def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ..
     cut = min(cuts, key=lambda place: abs(place - len(name) / 2), default=0)
     halves = name[:cut].rstrip(), name[cut:].lstrip()
     two_lines = bool(cut) and radius >= 17
-    for size in range(round(largest), 8, -1):
-        if text_width(name, size, True) <= 2 * radius - 4 and size <= 1.3 * radius:
+    for size in range(round(largest), 8 if len(name) > 4 else 7, -1):
+        if text_width(name, size, True) <= 2 * radius - min(4, radius / 4) and size <= 1.3 * radius:
             return (name,), size
         if two_lines and max(text_width(half, size, True) for half in halves) <= 1.8 * radius - 4:
             return halves, size

@@ -1,8 +1,8 @@
 """The widget that shows the graph, and hands the mouse and the keys to whatever they mean there."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from hmmgui.figures.drawing import Box, Drawing
 from hmmgui.figures.graph.marks import Arrow, State, Symbol, WrongSum
@@ -15,6 +15,7 @@ from hmmgui.gui.graph.keys import ZOOM, Keys
 from hmmgui.gui.graph.menus import ContextMenu
 from hmmgui.gui.graph.picture import Picture
 from hmmgui.gui.session import Session
+from hmmgui.gui.widgets import plain_tip
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 
@@ -40,7 +41,9 @@ class GraphCanvas(Canvas):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.picture.outdated.connect(self.redraw)
-        session.changed.connect(self._give_up_gestures)
+        for signal in (session.changed, session.previewed):
+            signal.connect(self._give_up_gestures)
+        session.opened.connect(self._offer_to_begin)
 
     def _make_drawing(self, width: int, height: int) -> Drawing:
         picture, palette = self.picture, self._session.palette
@@ -62,6 +65,11 @@ class GraphCanvas(Canvas):
         scenario, cell = self._session.shown, self.picture.chosen
         names = [scenario.states[state] for state in sorted(self.picture.selected)[:10]]
         self.setAccessibleDescription(cell_tip(scenario, None, cell) if cell else ", ".join(names))
+
+    def _offer_to_begin(self) -> None:
+        if not self._session.scenario.states:
+            self._session.configure(graph="states")
+            self.setFocus()
 
     def _give_up_gestures(self) -> None:
         """The document has changed under them, by Undo for one."""
@@ -102,7 +110,7 @@ class GraphCanvas(Canvas):
                 picture.select(picture.selected ^ {state})
             case State(state):
                 picture.select(picture.selected if state in picture.selected and not on_rim else [state], state)
-                return (Link if on_rim else Carry)(*parts, state)
+                return None if self._session.preview else (Link if on_rim else Carry)(*parts, state)
             case Cell():
                 picture.choose(target)
                 return Scrub(*parts, target, self._session.scenario)
@@ -173,7 +181,7 @@ class GraphCanvas(Canvas):
             self._zoomed_at = at
             self.picture.zoom(ZOOM**notches, at)
             return
-        scrub, turned = self._wheel[0], self._wheel[1] + notches
+        scrub, turned = self._wheel[0], self._wheel[0].within_reach(self._wheel[1] + notches)
         scrub.turn_to(turned)
         self._wheel = scrub, turned
 
@@ -202,6 +210,11 @@ class GraphCanvas(Canvas):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._keys.act_for(event):
             event.accept()
+            return True
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent) and self.drawing:
+            shape, target = self.drawing.hit((event.x(), event.y())), self._under(QPointF(event.pos()))[0]
+            lines = [shape.tip if shape else "", "" if self._session.preview else hints.how_to_work(target)]
+            QToolTip.showText(event.globalPos(), plain_tip("\n".join(filter(None, lines))), self)
             return True
         return super().event(event)
 

@@ -98,7 +98,8 @@ class Commands:
         self.edit(_("Move states"), lambda _now: self._pinned(shifts), gesture)
 
     def lay_out(self, name: str) -> None:
-        self.editor.finish()
+        if not self.may_edit():
+            return
         scenario = self._session.scenario
 
         def place(places: layout.Places) -> None:
@@ -141,7 +142,7 @@ class Commands:
     def nudge(self, before: Scenario, cell: Cell, notches: float, gesture: object) -> None:
         """Always from the document as it stood when the gesture began, so that going back restores the row."""
         value = before.value(cell)
-        places = 2 if values.is_probability(before, cell.table) else 1 - math.floor(math.log10(abs(value) or 1))
+        places = 2 if values.is_probability(before, cell.table) else 2 - round(math.log10(abs(value) or 1))
         goal = round(value + notches * 10.0**-places, places)
         self.edit(
             _("Drag value"), lambda _now: values.drag_value(before, cell, goal) if round(notches) else before, gesture

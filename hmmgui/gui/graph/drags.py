@@ -1,5 +1,6 @@
 """What the pointer does between a press and its release. Points are in pixels."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from hmmgui.figures.graph.nodes import circle
 from hmmgui.figures.palette import Palette
 from hmmgui.gui.graph.commands import Commands
 from hmmgui.gui.graph.picture import Picture
-from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario import Cell, Scenario, values
 
 RIM = 8  # How far outside a state its rim can be caught.
 _PIXELS_A_NOTCH = 2.5
@@ -79,6 +80,13 @@ class Scrub(Drag):
 
     def move(self, at: complex) -> None:
         self.turn_to(((at - self.start).real - (at - self.start).imag) / _PIXELS_A_NOTCH)
+
+    def within_reach(self, notches: float) -> float:
+        """Notches turned past 0 or 1 need not be turned back."""
+        if not values.is_probability(self.before, self.cell.table):
+            return notches
+        now = 100 * self.before.value(self.cell)
+        return min(max(notches, math.floor(-now)), math.ceil(100 - now))
 
     def turn_to(self, notches: float) -> None:
         self.picture.hold(True)

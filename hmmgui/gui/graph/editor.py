@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import QElapsedTimer, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from hmmgui.gui.widgets import set_role
 
@@ -17,6 +17,7 @@ class InlineEditor(QLineEdit):
         self._canvas = canvas
         self._commit: Callable[[str], bool] | None = None
         self._centre = 0j
+        self._age = QElapsedTimer()
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.textChanged.connect(self._place)
         self.hide()
@@ -31,6 +32,7 @@ class InlineEditor(QLineEdit):
         self._place()
         self.show()
         self.setFocus()
+        self._age.start()
 
     def finish(self) -> None:
         self._try()
@@ -54,6 +56,14 @@ class InlineEditor(QLineEdit):
         else:
             self._commit = commit
             set_role(self, "error")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The second half of a double-click on a label lands here, and must leave the text selected."""
+        if self._age.hasExpired(QApplication.doubleClickInterval()):
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.selectAll()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from hmmgui.figures.drawing import Curve, Shape, Text, text_width
 from hmmgui.figures.graph.edges import point
 from hmmgui.figures.graph.geometry import Frame, Geometry
+from hmmgui.figures.graph.marks import State, Symbol
 from hmmgui.figures.graph.nodes import circle
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
+from hmmgui.scenario import Cell
 
 
 def how_to_go_on(geometry: Geometry, palette: Palette) -> Iterator[Shape]:
@@ -15,19 +17,29 @@ def how_to_go_on(geometry: Geometry, palette: Palette) -> Iterator[Shape]:
     frame = geometry.frame
     if not geometry.n:
         middle = frame.height / 2
-        yield _line(frame, middle - 16 * frame.unit, _("Double-click here to add a state."), palette.ink, 15)
+        yield _line(
+            frame, middle - 16 * frame.unit, _("Double-click here, or press N, to add a state."), palette.ink, 15
+        )
         yield _line(frame, middle + 10 * frame.unit, _("Then drag from one state to another."), palette.muted, 13)
-    elif (
-        not geometry.emitting
-        and not geometry.foot
-        and all(cell.row == cell.column or cell.table == "end" for cell in geometry.arrows.cells)
-    ):
+    elif geometry.arrows.unlinked and not geometry.arrows.incomplete:
         text = (
             _("Drag from one state to another to add an arrow.")
             if geometry.n > 1
             else _("Double-click to add another state.")
         )
-        yield _line(frame, frame.height - 9 * frame.unit, text, palette.muted, 12)
+        yield _line(frame, frame.height - geometry.foot / 2, text, palette.muted, 12)
+
+
+def how_to_work(target: object) -> str:
+    """The second line of a tooltip."""
+    match target:
+        case State():
+            return _("Drag to move it, or drag its rim to draw an arrow. Double-click to rename it.")
+        case Symbol():
+            return _("Double-click to rename it.")
+        case Cell():
+            return _("Click to type, or drag or scroll to change it.")
+    return ""
 
 
 def rim_handles(geometry: Geometry, state: int, palette: Palette) -> Iterator[Shape]:

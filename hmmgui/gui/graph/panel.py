@@ -35,8 +35,10 @@ class GraphPanel(QWidget):
         self.add_button = button(
             _("+ State"), self.canvas.commands.add_state, _("Or double-click empty space"), "quiet"
         )
-        self.mode_button = button(_("Show"), modes, _("States, emissions, or the model unrolled in time"), "quiet")
-        self.layout_button = button(_("Layout"), layouts, _("Arrange the states automatically"), "quiet")
+        self.mode_button = button(
+            _("Show") + " ▾", modes, _("States, emissions, or the model unrolled in time"), "quiet"
+        )
+        self.layout_button = button(_("Layout") + " ▾", layouts, _("Arrange the states automatically"), "quiet")
         self.fit_button = button(_("Fit"), self.canvas.picture.fit, _("Bring every state into view"), "quiet")
         buttons = self.add_button, self.mode_button, self.layout_button, self.fit_button
         self.setLayout(column(row(label(_("Model"), "heading"), None, *buttons, spacing=0), self.canvas, spacing=0))

@@ -14,6 +14,7 @@ from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
 from hmmgui.gui.session import Session
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.step import Step
 
 _LANE = "graph places"
 
@@ -50,7 +51,7 @@ class Picture(QObject):
     @property
     def places(self) -> layout.Places:
         if self._places is None:
-            self._places = layout.with_those_set_by_hand(self._session.scenario, self._laid_out)
+            self._places = layout.with_those_set_by_hand(self._placed, self._laid_out)
         return self._places
 
     @property
@@ -80,10 +81,13 @@ class Picture(QObject):
     def drawing(self) -> Drawing:
         session, notation = self._session, self._session.settings.notation
         if self.unrolled:
-            time = session.step.marks.time if session.step else None
-            details = session.palette, notation, session.highlight, time
+            details = session.palette, notation, session.highlight, _time_used(session.step)
             return unrolled_drawing(session.shown, session.series, self._frame, *details)
-        marks = Marks(session.highlight, session.pointed_cell, session.preview_before, self.selected, self.chosen)
+        before = session.preview_before
+        before = before if before is not None and _shape(before) == _shape(session.shown) else None
+        marks = Marks(session.highlight, session.pointed_cell, before, self.selected, self.chosen)
+        if _shape(session.shown) != _shape(session.scenario):  # A preview of some other model.
+            marks = Marks(before=before, selected=self.selected, chosen=self.chosen)
         return states_drawing(session.shown, self.geometry, session.palette, marks, notation.digits)
 
     def select(self, states: Iterable[int], current: int | None = None) -> None:
@@ -134,13 +138,19 @@ class Picture(QObject):
         settings = self._session.settings
         return Frame(*self._size, settings.text_scale, settings.graph == "emissions")
 
+    @property
+    def _placed(self) -> Scenario:
+        """A preview of the same states stands where the document's do."""
+        session = self._session
+        return session.scenario if session.shown.states == session.scenario.states else session.shown
+
     def _look(self, camera: Camera | None) -> None:
         self._camera, self._geometry = camera, None
         self.outdated.emit()
 
     def _laid_out(self) -> layout.Places:
         """Kept until the number of states changes, so that editing arrows moves nothing."""
-        scenario = self._session.scenario
+        scenario = self._placed
         n = len(scenario.states)
         if self._automatic is None or len(self._automatic) != n:
             self._automatic = layout.in_rows(range(n))
@@ -182,8 +192,16 @@ class Picture(QObject):
         self.current, self.chosen, self._carried = min(self.selected, default=None), None, {}
 
     def _reveal(self, cell: Cell) -> None:
+        self.selected, self.current = frozenset(), None
         self.choose(cell)
         self.bring_into_view(cell.row)
+
+
+def _time_used(step: Step | None) -> int | None:
+    """The time that the step's arrows lead into, which is one later than its own in the backward pass."""
+    if step is None:
+        return None
+    return step.marks.arrows[0].time + 1 if step.marks.arrows else step.marks.time
 
 
 def _shape(scenario: Scenario) -> object:
