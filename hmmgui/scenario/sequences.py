@@ -32,6 +32,10 @@ def remove_sequence(scenario: Scenario, index: int) -> Scenario:
     return replace(scenario, sequences=scenario.sequences[:index] + scenario.sequences[index + 1 :])
 
 
+def keep_only(scenario: Scenario, index: int) -> Scenario:
+    return replace(scenario, sequences=(scenario.sequences[index],))
+
+
 def sampled(scenario: Scenario, length: int, count: int, seed: int, progress: Progress) -> list[Series]:
     """With their true states, and named after their seed."""
     name = _("Sample {seed}") if count == 1 else _("Sample {seed}.{number}")

@@ -142,6 +142,8 @@ def test_sampling_many_and_choosing_among_them(window, bar, qtbot):
     QTest.keyClick(view, Key.Key_Down)
     QTest.keyClick(view, Key.Key_Return)
     assert window.session.sequence_index == 3 and not menu.isVisible()
+    choose(bar, "Delete all the others")
+    assert [series.name for series in window.scenario.sequences] == ["Sample 1.2"]
 
 
 def test_a_long_paste_never_enters_the_field(window, bar, qtbot):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -100,6 +102,22 @@ def test_opening_a_cell_loses_no_digits(window, panel):
     click(panel.emissions, 0, 0)
     enter("", "", key=Key.Key_Return)
     assert window.scenario is before
+
+
+def test_saving_takes_in_the_open_entry(window, panel, tmp_path):
+    window.session.path = tmp_path / "trip.json"
+    click(panel.emissions, 0, 0)
+    enter("1/10", key=Key.Key_Shift)
+    press(Key.Key_S, CONTROL)
+    assert json.loads(window.session.path.read_text())["emission"]["probabilities"][0] == ["1/10", 0.9]
+
+
+def test_escape_drops_the_entry_and_then_leaves_the_table(window, panel):
+    click(panel.emissions, 0, 0)
+    enter("0.7", key=Key.Key_Escape)
+    assert window.session.undo_stack.count() == 0 and panel.emissions.hasFocus()
+    press(Key.Key_Escape)
+    assert window.stage.hasFocus()
 
 
 def test_the_offers_mend_a_row(window, panel):

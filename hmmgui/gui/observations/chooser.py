@@ -30,7 +30,8 @@ class _Titles(QAbstractListModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         scenario, series = self._scenario, self._scenario.sequences[index.row()]
-        start = " ".join(scenario.observation_text(series, time) for time in range(min(20, len(series))))
+        joint = " " if scenario.open_vocabulary else ", "
+        start = joint.join(scenario.observation_text(series, time) for time in range(min(20, len(series))))
         return f"{_title(scenario, index.row())}   {start}"
 
 
@@ -56,6 +57,7 @@ class SequenceMenu(QMenu):
         action(self, _("New sequence"), self._add)
         action(self, _("Rename"), self.rename_requested.emit).setEnabled(count > 0)
         action(self, _("Delete"), self._delete).setEnabled(count > 0)
+        action(self, _("Delete all the others"), self._delete_others).setEnabled(count > 1)
 
     def _add_list(self) -> None:
         # Unlike a list view, a table with rows of one height asks only for the rows on show.
@@ -89,6 +91,10 @@ class SequenceMenu(QMenu):
     def _delete(self) -> None:
         index = self._session.sequence_index
         self._session.edit(_("Delete sequence"), lambda scenario: sequences.remove_sequence(scenario, index))
+
+    def _delete_others(self) -> None:
+        index = self._session.sequence_index
+        self._session.edit(_("Delete sequences"), lambda now: sequences.keep_only(now, index), sequence=0)
 
 
 def _title(scenario: Scenario, index: int) -> str:

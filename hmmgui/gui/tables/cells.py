@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPen
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from hmmgui.export.painting.drawings import font
@@ -54,7 +54,8 @@ class CellDelegate(QStyledItemDelegate):
             fill = palette.tint(palette.bad, 0.08 + 0.14 * self._strength(cell, value))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setBrush(QColor(palette.tint(palette.accent, 0.3) if cell == session.pointed_cell else fill))
+        lit = cell == session.pointed_cell or (used and selected)
+        painter.setBrush(QColor(palette.tint(palette.accent, 0.3) if lit else fill))
         if selected:
             painter.setPen(QPen(QColor(palette.state(0)), 2))
         elif used:
@@ -104,6 +105,8 @@ class CellDelegate(QStyledItemDelegate):
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         """A bad entry stays in its editor, to be mended."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save):
+            self.commitData.emit(editor)  # What is on screen is what gets saved.
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
         if pressed not in _LEAVING_KEYS or not isinstance(editor, QLineEdit):
             return super().eventFilter(editor, event)

@@ -99,6 +99,7 @@ class NameHeader(QHeaderView):
         view, session, kind = self._view, self._model.session, self._kind
         row, column = max(0, view.rowAt(0)), max(0, view.columnAt(0))
         view.scrollTo(self._model.index(row, section) if self._across else self._model.index(section, column))
+        view.clearSelection()
         place, size = self.sectionViewportPosition(section), self.sectionSize(section)
         width = min(view.width(), max(110, size if self._across else self.width()))
         box = QRect(min(self.x() + place, view.width() - width), 0, width, self.height() + 4)

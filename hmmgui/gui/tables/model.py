@@ -136,7 +136,7 @@ class MatrixModel(QAbstractTableModel):
             return None
         cell = self.cell_at(index)
         if role == Role.ToolTipRole:
-            return plain_tip(self._tip(cell, self.column_name(index.column())))
+            return "".join(map(plain_tip, self._tip(cell, self.column_name(index.column()))))
         return self.label(cell) if role == Role.DisplayRole else self.scenario.grids[cell.table].text(*cell[1:])
 
     def setData(self, index: AnyIndex, value: Any, role: int = Role.EditRole) -> bool:
@@ -149,7 +149,7 @@ class MatrixModel(QAbstractTableModel):
             return False
         return self.session.edit(_("Change a value"), lambda _before: edited)
 
-    def _tip(self, cell: Cell, column: str) -> str:
+    def _tip(self, cell: Cell, column: str) -> list[str]:
         scenario = self.scenario
         meaning = {
             "start": _("P(start in {state}) = {value}"),
@@ -167,4 +167,4 @@ class MatrixModel(QAbstractTableModel):
             lines.append(_("Locked: dragging and training leave it alone."))
         elif self.editable:
             lines.append(_("Type over it, or drag it sideways."))
-        return "\n".join(lines)
+        return lines
