@@ -12,12 +12,15 @@ from hmmgui.scenario import Cell
 from hmmgui.steps.formula import Place, Span
 from hmmgui.steps.rendering import step_html
 
-_SIZES = (14, 13, 12, 11)  # The first that fits is taken.
+_SIZES = (15, 13, 11)  # The first that fits is taken.
 
 
 class ExplanationPanel(QTextBrowser):
     def __init__(self, session: Session) -> None:
-        super().__init__(openLinks=False, accessibleName=_("Explanation"), tabChangesFocus=True, minimumHeight=60)
+        super().__init__(openLinks=False)
+        self.setAccessibleName(_("Explanation"))
+        self.setTabChangesFocus(True)
+        self.setMinimumHeight(60)
         self._session = session
         self._links = place_links(session)
         self._numbers: list[Span] = []

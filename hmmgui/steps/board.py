@@ -12,6 +12,7 @@ from hmmgui.steps.marks import Arrow
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Answer
 from hmmgui.table import Entry, Table
 
 CellTest = Callable[[int, int], bool]
@@ -50,10 +51,13 @@ class Layer:
         log = self.log(time, state)
         return "" if math.isnan(log) else self.notation.text(log, digits)
 
+    def answer(self, time: int, state: int, states: tuple[int, ...] = ()) -> Answer:
+        return Answer(self.log(time, state), self.text(time, state), states)
+
     def share(self, time: int, state: int) -> float:
-        """Of its column; what the shading shows."""
+        """Of its column, for the shading. A column with blank cells has only one number."""
         total = self.log_sum(time)
-        return math.exp(float(self._logs(time)[state]) - total) if math.isfinite(total) else 0.0
+        return math.exp(float(self._logs(time)[state]) - total) if math.isfinite(total) else float(math.isnan(total))
 
     def log_scale(self, time: int) -> float:
         """All that this column has been divided by. A column of zeros is left as it is."""
@@ -93,6 +97,7 @@ class Board:
     filled: CellTest = _always
     beside: Layer | None = None  # Written in each cell before the layer's own number.
     beside_filled: CellTest = _always
+    joint: str = " → "  # Between the two numbers of a cell.
     pointers: Indices | None = None  # Drawn for the cells that are filled.
     path: Indices | None = None
     path_times: range | None = None  # The part of the path to draw; None is all of it.
@@ -102,10 +107,15 @@ class Board:
     lit: CellTest | None = None  # For sums over time, whose terms are too many for a step's marks.
     arrows: Callable[[int], Iterable[Arrow]] | None = None
 
+    @property
+    def truth(self) -> Indices | None:
+        """The true states, unless they are still being drawn."""
+        return self.solution.series.states if self.revealed is None else None
+
     def observation(self, time: int) -> str:
         if time < 0 or (self.revealed is not None and time >= self.revealed):
             return ""
-        return self.solution.scenario.observation_text(self.solution.series, time)
+        return self.solution.observation(time)
 
     def table(self, title: str) -> Table:
         """Every number, however far the steps have come; one row a time step."""

@@ -24,6 +24,7 @@ class Marks:
     lit: frozenset[Place] = frozenset()  # Cells that the formula reads.
     dead: frozenset[Place] = frozenset()  # Cells at which paths die.
     arrows: tuple[Arrow, ...] = ()
+    row: int | None = None  # The state to keep in view, where there is no cell.
     hidden: bool = False  # The cell shows a question mark, and no backpointer.
 
     def concealed(self, chooses: bool) -> "Marks":

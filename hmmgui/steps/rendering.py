@@ -62,7 +62,7 @@ def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = 
 
 def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] | None = None) -> str:
     """Title, formula and sentence as a fragment with inline styles; `size` is that of the sentence, in pixels."""
-    gap = round(size * 0.3)
+    gap = round(size * 0.45)
     title = f'<p style="margin:0 0 {gap}px 0; font-size:{round(size * 1.1)}px; font-weight:bold; color:{colours.ink}">'
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(

@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hmmgui import core
-from hmmgui.core.arrays import Floats, Indices, log, log_sum, quiet, shares
+from hmmgui.core.arrays import Floats, log, log_sum, quiet, shares
 from hmmgui.core.forward import log_filtered
 from hmmgui.errors import InputError
+from hmmgui.numerals import format_number
 from hmmgui.scenario import Scenario, Series
+from hmmgui.steps.routes import Route
 
 T = TypeVar("T")
 _SAFELY_ABOVE_UNDERFLOW = 1e-250
@@ -48,6 +50,21 @@ class Solution:
             self.model = core.HMM(model.start, model.transition, model.emission, partial=True)
         self._kept: dict[object, Any] = {}
 
+    @classmethod
+    def extended(cls, scenario: Scenario, index: int, more: Series) -> "Solution":
+        """A sequence with further observations after its own."""
+        series = scenario.sequences[index]
+        words = None
+        if series.words is not None:
+            words = np.concatenate([series.words, np.full(len(more), None) if more.words is None else more.words])
+        whole = Series(np.concatenate([series.observations, more.observations]), words=words)
+        return cls(scenario, index, whole, known=len(series), open_ended=True)
+
+    def need(self, *tables: str) -> None:
+        """Compute these now, so that no step has to wait for them."""
+        for table in tables:
+            getattr(self, table)
+
     def keep(self, make: Callable[["Solution"], T]) -> T:
         """Whatever else is worked out from these tables, once."""
         if make not in self._kept:
@@ -76,10 +93,6 @@ class Solution:
         return core.posterior(self.model, self.observations)
 
     @cached_property
-    def posterior_path(self) -> Indices:
-        return core.posterior_path(self.model, self.observations)
-
-    @cached_property
     def filter_logs(self) -> Floats:
         """Each row on a scale of its own, up to the last step that some path reaches."""
         return log_filtered(self.model, self.observations[: self.death]) if self.death != 0 else self.alpha[:0]
@@ -95,13 +108,26 @@ class Solution:
             return None
         return bisect_left(range(self.length), True, key=lambda time: bool(self.alpha[time].max() == -math.inf))
 
-    def require_possible(self) -> None:
-        if self.death is not None:
+    @cached_property
+    def best_route(self) -> Route:
+        return Route(self.best.path)
+
+    @cached_property
+    def posterior_route(self) -> Route:
+        return Route(core.posterior_path(self.model, self.observations))
+
+    def require_possible(self, before: int | None = None) -> None:
+        if self.death is not None and (before is None or self.death < before):
             raise Impossible(self.scenario.why_impossible(self.index, self.death))
 
     def missing(self, time: int) -> bool:
         value = self.observations[time]
         return bool(np.isnan(value) if self.scenario.numeric else value == core.MISSING)
+
+    def observation(self, time: int) -> str:
+        """As typed, unless it is a number with more digits than anyone would type."""
+        text = self.scenario.observation_text(self.series, time)
+        return format_number(float(text), 6) if self.scenario.numeric and len(text) > 12 else text
 
     def log_emissions(self, time: int) -> Floats:
         with core.interpreted():

@@ -16,12 +16,13 @@ from hmmgui.steps.books import BOOKS
 from hmmgui.steps.formula import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
 from hmmgui.steps.marks import Arrow
 from hmmgui.steps.notation import Notation
+from hmmgui.steps.routes import Route
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.writer import Writer, used_value
 
 MOST_TERMS = 6
 KEPT_TERMS = 4  # When there are more than the most.
-_MOST_NAMES = 12
+_MOST_NAMES = 6
 
 
 class Emitted(NamedTuple):
@@ -53,13 +54,14 @@ class Terms:
     def name(self, state: int) -> str:
         return shorten(self.scenario.states[state], 40)
 
-    def names(self, states: Sequence[int] | Iterable[int], count: int, separator: str = ", ") -> str:
-        """The first few of `count` states."""
-        shown = [self.name(int(state)) for state, _index in zip(states, range(_MOST_NAMES), strict=False)]
-        return separator.join(shown + ["…"] * (count > len(shown)))
+    def names(self, states: Sequence[int]) -> str:
+        return ", ".join([*map(self.name, states[:_MOST_NAMES]), *["…"] * (len(states) > _MOST_NAMES)])
+
+    def route(self, route: Route, start: int = 0) -> str:
+        return route.text(self.name, start)
 
     def observed(self, time: int) -> str:
-        return shorten(self.scenario.observation_text(self.solution.series, time), 40)
+        return shorten(self.solution.observation(time), 40)
 
     def symbol(
         self, template: str, time: int | None = None, i: str = "i", j: str = "j", **others: str | int | Formula
@@ -129,7 +131,7 @@ class Terms:
         log = float(self.solution.log_emissions(time)[state])
         name = "p" + name[1:] if family == "gaussian" else name
         factor = replace(self.write.probability(log, cells[0], name=name), accent=accent, bold=accent)
-        numbers = [replace(self.write.number(used_value(self.scenario, cell), cell), accent=True) for cell in cells]
+        numbers = [self.write.number(used_value(self.scenario, cell), cell, accent=True) for cell in cells]
         law = enclosed("N(" if family == "gaussian" else "Poisson(", joined("; ", [
             self.write.number(float(value)), joined(", ", numbers)
         ]), ")")  # fmt: skip

@@ -55,6 +55,7 @@ class Trace(ABC):
 
     def __init__(self, solution: Solution, notation: Notation) -> None:
         self.solution, self.notation = solution, notation
+        solution.need("death")
         self.terms = Terms(solution, notation)
         self.write, self.book = self.terms.write, self.terms.book
         self.phases = [phase for phase in self.plan() if len(phase)]

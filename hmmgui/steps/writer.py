@@ -24,10 +24,18 @@ class Writer:
     notation: Notation
 
     def number(
-        self, value: float, source: Cell | Place | None = None, *, state: int | None = None, name: str = ""
+        self,
+        value: float,
+        source: Cell | Place | None = None,
+        *,
+        state: int | None = None,
+        name: str = "",
+        accent: bool = False,
     ) -> Span:
         full = format_number(value, FULL_DIGITS)
-        return _leaf(format_number(value, self.notation.digits), f"{name} = {full}" if name else full, source, state)
+        return _leaf(
+            format_number(value, self.notation.digits), f"{name} = {full}" if name else full, source, state, accent
+        )
 
     def probability(
         self, log: float, source: Cell | Place | None = None, *, state: int | None = None, name: str = ""

@@ -106,12 +106,14 @@ def _labels(arrows: list[Arrow], layout: Layout, palette: Palette) -> Iterator[S
     """Each stands towards the end at which the arrows fan out."""
     size, room = 12 * layout.scale, layout.pitch - layout.cell_width - 10 * layout.scale
     arrows = [
-        arrow for arrow in arrows if arrow.label and arrow.origin in layout.states and arrow.target in layout.states
+        arrow
+        for arrow in arrows
+        if (arrow.label or arrow.result) and arrow.origin in layout.states and arrow.target in layout.states
     ]
     origins, targets = len({arrow.origin for arrow in arrows}), len({arrow.target for arrow in arrows})
-    texts = [f"{arrow.label} = {arrow.result}" if arrow.result else arrow.label for arrow in arrows]
+    texts = [" = ".join(filter(None, (arrow.label, arrow.result))) for arrow in arrows]
     if any(text_width(text, size, bold=True) > room for text in texts):
-        texts = [arrow.label for arrow in arrows]
+        texts = [arrow.label or arrow.result for arrow in arrows]
     taken: list[Point] = []
     for arrow, text in sorted(zip(arrows, texts, strict=True), key=lambda pair: pair[0].kind != "used"):
         width = text_width(text, size, bold=True)

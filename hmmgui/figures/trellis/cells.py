@@ -1,16 +1,20 @@
 """The trellis close up: observations above, states down the side, and a number in each cell."""
 
+import re
 from collections.abc import Iterator
 
 from hmmgui.figures.drawing import Box, Run, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis.arrows import arrow_shapes
-from hmmgui.figures.trellis.layout import BESIDE, NAME_SIZE, NUMBER_SIZE, Layout, caption_text
+from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, caption_text
 from hmmgui.figures.trellis.scene import Scene
 from hmmgui.i18n import _
 from hmmgui.steps.formula import WHOLE_COLUMN, Place, spans
 from hmmgui.steps.writer import FULL_DIGITS
 from hmmgui.table import entry_text
+
+_EXPONENT = re.compile("([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 
 
 def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -45,7 +49,7 @@ def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
     layers = [layer for layer in (board.beside, board.layer) if layer]
     for row, layer in enumerate(layers):
         runs = tuple(Run(span.text, span.script) for span in spans(layer.caption))
-        runs = (Run(BESIDE.lstrip()), *runs) if row else runs
+        runs = (Run(board.joint.lstrip()), *runs) if row else runs
         y = (31 - 18 * (len(layers) - 1 - row)) * layout.scale
         width = 1.08 * Text(0, 0, runs, palette.muted, NAME_SIZE).bounds.width
         size = NAME_SIZE * min(layout.scale, layout.left / width)
@@ -97,7 +101,7 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
     elif earlier:
         stroke = colour
     if place in marks.lit or on_path or (board.lit and board.lit(time, state)):
-        stroke, weight = (palette.accent, 2.4) if on_path or not marks.cell else (colour, 2.6)
+        stroke, weight = (palette.accent, 2.4) if on_path or not marks.cell or marks.cell.layer else (colour, 2.6)
     if place in marks.dead:
         fill, stroke, weight = palette.tint(palette.bad, 0.1), palette.bad, 2.2
     if current:
@@ -138,16 +142,23 @@ def _numbers(
     x: float, y: float, earlier: str, text: str, bold: bool, layout: Layout, palette: Palette
 ) -> Iterator[Shape]:
     size = min(NUMBER_SIZE * layout.scale, 0.68 * layout.cell_height)
-    lead = earlier + BESIDE if earlier and text else earlier
+    lead = earlier + layout.board.joint if earlier and text else earlier
     widths = text_width(lead, size), text_width(text, size, bold)
     shrink = min(1.0, (layout.cell_width - 12) / max(1.0, sum(widths)))
     size *= max(shrink, 0.3)
     if earlier and text:
         joint = x + (widths[0] - widths[1]) * shrink / 2
-        yield Text(joint, y, lead, palette.muted, size, "end")
-        yield Text(joint, y, text, palette.ink, size, "start", bold=bold)
+        yield Text(joint, y, _raised(lead), palette.muted, size, "end")
+        yield Text(joint, y, _raised(text), palette.ink, size, "start", bold=bold)
     elif earlier or text:
-        yield Text(x, y, earlier or text, palette.ink, size, bold=bold)
+        yield Text(x, y, _raised(earlier or text), palette.ink, size, bold=bold)
+
+
+def _raised(text: str) -> str | tuple[Run, ...]:
+    """An exponent as a raised run: few fonts have all the superscript digits."""
+    pieces = _EXPONENT.split(text)
+    runs = (Run(piece.translate(_LOWERED), "sup") if index % 2 else Run(piece) for index, piece in enumerate(pieces))
+    return text if len(pieces) == 1 else tuple(run for run in runs if run.text)
 
 
 def _footers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
@@ -164,7 +175,7 @@ def _footers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
                 tip = "" if secret else entry_text(entry, FULL_DIGITS)
                 colour = palette.accent if lit else palette.ink
                 yield Text(layout.x(time), y, text, colour, size, bold=lit, target=place, tip=tip)
-    truth, names = board.solution.series.states, board.solution.scenario.states
+    truth, names = board.truth, board.solution.scenario.states
     if truth is not None:
         y = layout.footer_y(len(board.footers))
         yield Text(2, y, elide(_("true state"), layout.left - 4, size), palette.muted, size, "start")

@@ -12,7 +12,6 @@ from hmmgui.steps.rendering import formula_text
 
 NUMBER_SIZE = 14
 NAME_SIZE = 13
-BESIDE = " → "
 _HEADER, _FOOTER = 46, 20
 _LEAST_ROW, _NATURAL_ROW, _MOST_ROW = 22, 64, 88
 _LEAST_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 56, 130, 290
@@ -90,8 +89,9 @@ class Layout:
             viewport = replace(viewport, first=times[-1] - len(self.times) // 2)
         moment = range(0) if marks.time is None else range(marks.time, marks.time + 1)
         cell = marks.cell or next(scene.on_path(moment), None) or min(marks.lit, default=None)
-        if cell is not None and cell.state >= 0 and self.mode != "heat":
-            viewport = replace(viewport, top=_nudged(self.states, cell.state, cell.state))
+        row = cell.state if cell and not cell.layer else marks.row
+        if row is not None and self.mode != "heat":
+            viewport = replace(viewport, top=_nudged(self.states, row, row))
         return viewport
 
     def zoomed(self, factor: float, x: float) -> Viewport:
@@ -118,7 +118,7 @@ def natural_size(board: Board, scale: float = 1) -> tuple[float, float]:
 
 
 def caption_text(board: Board) -> str:
-    return BESIDE.join(formula_text(layer.caption) for layer in (board.beside, board.layer) if layer)
+    return board.joint.join(formula_text(layer.caption) for layer in (board.beside, board.layer) if layer)
 
 
 def _nudged(visible: range, low: int, high: int) -> int:
@@ -126,7 +126,7 @@ def _nudged(visible: range, low: int, high: int) -> int:
 
 
 def _footer_rows(board: Board) -> int:
-    return len(board.footers) + (board.solution.series.states is not None)
+    return len(board.footers) + (board.truth is not None)
 
 
 def _label_width(board: Board) -> float:
@@ -138,7 +138,7 @@ def _label_width(board: Board) -> float:
 
 def _cell_width(board: Board) -> float:
     width = _number_width(board.layer) + 22
-    return width + _number_width(board.beside) + text_width(BESIDE, NUMBER_SIZE) - 8 if board.beside else width
+    return width + _number_width(board.beside) + text_width(board.joint, NUMBER_SIZE) - 8 if board.beside else width
 
 
 def _number_width(layer: Layer) -> float:

@@ -18,7 +18,9 @@ class OptionsBar(QWidget):
         self._seed = Options().seed
         self.ahead = self._spin_box(_("Steps ahead"), Options().ahead)
         self.draws = self._spin_box(_("Length"), Options().draws)
-        self.continuation = QLineEdit(accessibleName=_("Continuation"), minimumWidth=280)
+        self.continuation = QLineEdit()
+        self.continuation.setAccessibleName(_("Continuation"))
+        self.continuation.setFixedWidth(280)
         self.continuation.setPlaceholderText(_("The last observation, once more"))
         self.continuation.setToolTip(_("What might come next, typed like the observations. “x × 10” repeats x."))
         self.continuation.textEdited.connect(lambda: self.changed.emit())
@@ -32,7 +34,9 @@ class OptionsBar(QWidget):
         self.setLayout(row(*(part for parts in self._parts.values() for part in parts)))
 
     def _spin_box(self, name: str, value: int) -> QSpinBox:
-        box = QSpinBox(minimum=1, maximum=_MOST_STEPS, value=value, accessibleName=name, keyboardTracking=False)
+        box = QSpinBox(minimum=1, maximum=_MOST_STEPS, value=value)
+        box.setAccessibleName(name)
+        box.setKeyboardTracking(False)
         box.valueChanged.connect(lambda: self.changed.emit())
         box.lineEdit().returnPressed.connect(box.clearFocus)
         return box

@@ -32,7 +32,7 @@ from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Table
 
 # Where to go for a number that the page in view only uses.
-_HOME_PAGES = {"alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
+_HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
 
 
 @dataclass
@@ -96,10 +96,13 @@ class TrellisView(View):
         except InputError as error:
             self._refuse_options(str(error))
             return
+        small = is_small(len(scenario.states), size)
+        if not small:
+            self.player.reset(0)  # A step asked for meanwhile must not be cut to the old trace's length.
         self.compute(
             partial(_solve, page, scenario, index, notation, wanted[2]),
             partial(self._arrived, wanted),
-            small=is_small(len(scenario.states), size),
+            small=small,
         )
 
     def show_step(self) -> None:
@@ -141,7 +144,7 @@ class TrellisView(View):
 
     def _turn_page(self) -> None:
         canvas = self.panel.canvas
-        if self._shown_page:
+        if self._shown_page and self.player.count:
             self._bookmarks[self._shown_page] = _Bookmark(self.player.index, canvas.viewport)
         bookmark = self._bookmarks.get(self.page, _Bookmark())
         self._shown_page, self.trace, canvas.viewport = self.page, None, bookmark.viewport

@@ -55,7 +55,7 @@ def _last_cell(beta: Recursion, time: int, state: int) -> Step:
         tuple(lines),
         highlight=Highlight(terms.stop_cells([state]), states=frozenset({state})),
         marks=Marks(time, Place(time, state)),
-        answer=beta.answer(time, state),
+        answer=beta.layer.answer(time, state),
     )
 
 
@@ -91,7 +91,7 @@ def _earlier_cell(beta: Recursion, time: int, state: int) -> Step:
             frozenset(Place(later, target) for target in total.shown),
             arrows=tuple(terms.arrow(time, state, target) for target in total.shown),
         ),
-        answer=beta.answer(time, state),
+        answer=beta.layer.answer(time, state),
     )
 
 

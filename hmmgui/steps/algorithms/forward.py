@@ -53,7 +53,7 @@ def next_cell(alpha: Recursion, time: int, state: int) -> Step:
         tuple(alpha.lines(time, state, "j", sides, emitted.note)),
         highlight=Highlight(arrivals.parameters | emitted.parameters, states=frozenset({state})),
         marks=arrivals.marks,
-        answer=alpha.answer(time, state),
+        answer=alpha.layer.answer(time, state),
     )
 
 

@@ -59,7 +59,7 @@ def _cannot_stop(table: Recursion, time: int, best: bool) -> Step:
     return Step(
         _("No path can stop after t = {time}").format(time=terms.time(time)),
         _("The sequence is impossible: its paths end at {states}, where the probability of stopping is 0.").format(
-            states=terms.names(alive, len(alive))
+            states=terms.names(alive)
         ),
         (equation(left, gathered.formula), equation(None, terms.result(-math.inf))),
         highlight=Highlight(terms.stop_cells(alive[:_MOST_LIT])),
@@ -80,9 +80,9 @@ def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
     shown = sorted(list(dict.fromkeys(able[:1] + reachable[:1] + able + reachable))[:_MOST_LINES])
     words = {
         "observation": terms.observed(time),
-        "able": terms.names(able, len(able)),
-        "reachable": terms.names(reachable, len(reachable)),
-        "alive": terms.names(alive, len(alive)),
+        "able": terms.names(able),
+        "reachable": terms.names(reachable),
+        "alive": terms.names(alive),
     }
     if not able:
         why = _("No state can give “{observation}”.")

@@ -93,9 +93,6 @@ class Recursion:
     def factor_symbols(self) -> list[Formula]:
         return [symbolic("Π_{t} s_{t}")] if self.layer.scaled else []
 
-    def answer(self, time: int, state: int, states: tuple[int, ...] = ()) -> Answer:
-        return Answer(self.layer.log(time, state), self.layer.text(time, state), states)
-
 
 class Arrivals:
     """Each way into a state: the cell before, times its transition. Summed, or with a `winner` the best of them."""
@@ -182,7 +179,7 @@ def first_cell(table: Recursion, state: int) -> Step:
         tuple(table.lines(0, state, "j", sides, emitted.note)),
         highlight=Highlight(terms.start_cells([state]) | emitted.parameters, states=frozenset({state})),
         marks=Marks(0, Place(0, state)),
-        answer=table.answer(0, state),
+        answer=table.layer.answer(0, state),
     )
 
 

@@ -30,7 +30,7 @@ class ViterbiTrace(Trace):
         ]
         if solution.death is not None:
             return [*filling, death_phase(delta, self._pointers)]
-        self._path = solution.best.path
+        self._path = solution.best_route.path
         return [
             *filling,
             single_step(_("termination"), self._termination, self._tracing(last, 0)),
@@ -64,7 +64,7 @@ class ViterbiTrace(Trace):
             tuple(lines),
             highlight=Highlight(arrivals.parameters | emitted.parameters, arrivals.rivals, frozenset({state})),
             marks=arrivals.marks,
-            answer=delta.answer(time, state, winners),
+            answer=delta.layer.answer(time, state, winners),
         )
 
     def _verdict(self, time: int, state: int, winner: int, winners: tuple[int, ...]) -> str:
@@ -83,7 +83,7 @@ class ViterbiTrace(Trace):
             text.format(
                 state=terms.name(state),
                 winner=terms.name(winner),
-                tied=terms.names(winners, len(winners)),
+                tied=terms.names(winners),
                 observation=terms.observed(time),
             ),
             _("The observation is missing, so it weighs nothing.") if self.solution.missing(time) else "",
@@ -104,7 +104,7 @@ class ViterbiTrace(Trace):
             text = _("Paths that end at {tied} tie. We take {state}, and follow the backpointers from there.")
         else:
             text = _("The best path ends at {state}. Its backpointers lead back through the rest of it.")
-        sentence = text.format(state=terms.name(winner), tied=terms.names(winners, len(winners)))
+        sentence = text.format(state=terms.name(winner), tied=terms.names(winners))
         return Step(
             _("Where the best path ends"),
             sentence if last else self._named(0),
@@ -123,7 +123,7 @@ class ViterbiTrace(Trace):
     def _backtrack(self, time: int, _number: int) -> Step:
         terms, state, later = self.terms, int(self._path[time]), int(self._path[time + 1])
         winners = ties(self._delta.layer.column(time) + self.solution.model.dynamics.log_transition[:, later])
-        tie = _("Here {tied} tie, so another path is just as good.").format(tied=terms.names(winners, len(winners)))
+        tie = _("Here {tied} tie, so another path is just as good.").format(tied=terms.names(winners))
         followed = _("The backpointer of {later} leads to {state}.")
         lines = [
             equation(self._chosen(time), symbolic(
@@ -148,9 +148,9 @@ class ViterbiTrace(Trace):
         )
 
     def _named(self, time: int) -> str:
-        path = self.terms.names(self._path[time:], len(self._path) - time, " → ")
+        path = self.terms.route(self.solution.best_route, time)
         if time:
-            return _("From here on the path is {path}.").format(path=path)
+            return _("The path from here on: {path}").format(path=path)
         density = self.solution.scenario.family == "gaussian"
         text = _("The best path is {path}, with density {value}.")
         text = text if density else _("The best path is {path}, with probability {value}.")

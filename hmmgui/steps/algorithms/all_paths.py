@@ -1,0 +1,185 @@
+"""Brute force: every path with its product, arriving at the answers of forward and Viterbi the long way."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from hmmgui import core
+from hmmgui.core.arrays import Floats, Indices
+from hmmgui.i18n import N_, _
+from hmmgui.numerals import format_exp
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.recursion import Recursion
+from hmmgui.steps.board import Board, Layer
+from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.routes import Route
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Answer, Line, Step, equation
+from hmmgui.steps.terms import KEPT_TERMS, folded, sentences
+from hmmgui.steps.trace import Options, Phase, Trace, single_step
+from hmmgui.table import Entry, Table
+
+MOST_LISTED = 5_000
+_BEST_FEW = 10
+_MOST_KEPT_CELLS = 3_000_000
+
+
+def _all_listed(n_states: int, length: int) -> bool:
+    return length * math.log(n_states) <= math.log(MOST_LISTED)
+
+
+class Listing:
+    """All the paths in dictionary order, or else the best few."""
+
+    def __init__(self, solution: Solution) -> None:
+        n, length, dynamics = solution.n_states, solution.length, solution.model.dynamics
+        self.complete = _all_listed(n, length)
+        self.paths: Indices = np.empty((0, length), np.intp)
+        if self.complete:
+            self.paths = np.arange(n**length)[:, None] // n ** np.arange(length - 1, -1, -1) % n
+        elif solution.death is None:
+            count = max(2, min(_BEST_FEW, _MOST_KEPT_CELLS // length))
+            self.paths = np.array([each.path for each in core.best_paths(solution.model, solution.observations, count)])
+        factors = solution.model.log_emissions(solution.observations)[np.arange(length), self.paths]
+        factors[:, 0] += dynamics.log_start[self.paths[:, 0]]
+        factors[:, 1:] += dynamics.log_transition[self.paths[:, :-1], self.paths[:, 1:]]
+        self.later = factors[:, KEPT_TERMS:].sum(axis=1)
+        self.running = factors.cumsum(axis=1)
+        self.logs = self.running[:, -1] + dynamics.log_end[self.paths[:, -1]]
+        self.sums, self.maxima = np.logaddexp.accumulate(self.logs), np.maximum.accumulate(self.logs)
+        self._routes = {} if self.complete else dict(enumerate(map(Route, self.paths)))
+
+    def route(self, number: int) -> Route:
+        return self._routes.get(number) or Route(self.paths[number])
+
+
+class PathsTrace(Trace):
+    title = N_("All paths")
+
+    @classmethod
+    def size(cls, scenario: Scenario, index: int, options: Options) -> int:
+        length = len(scenario.sequences[index])
+        return length if _all_listed(len(scenario.states), length) else 3 * length
+
+    def plan(self) -> list[Phase]:
+        solution = self.solution
+        self._listing = listing = solution.keep(Listing)
+        phases = [Phase(_("listing"), range(len(listing.paths)), 1, self._path, self._board)]
+        if solution.death is not None:
+            return [*phases, death_phase(Recursion(self.terms, "alpha", solution.alpha))]
+        solution.need("best")
+        self._best = int(listing.logs.argmax())
+        return [*phases, single_step(_("result"), self._comparison, self._board(self._best, 0))]
+
+    def step_of(self, place: Place, near: int = -1) -> int | None:
+        """A click on a cell reroutes the path on show through it."""
+        listing = self._listing
+        if place.layer or not len(listing.paths) or place.time < 0:
+            return super().step_of(place, near) if place.layer == "death" else None
+        shown = near if 0 <= near < len(listing.paths) else int(listing.logs.argmax())
+        if not listing.complete:
+            return next(iter(np.flatnonzero(listing.paths[:, place.time] == place.state).tolist()), None)
+        weight: int = self.solution.n_states ** (self.solution.length - 1 - place.time)
+        return shown + (place.state - int(listing.paths[shown, place.time])) * weight
+
+    def table(self, index: int = -1) -> Table:
+        listing, entry = self._listing, self.notation.entry
+
+        def row(number: int) -> list[Entry]:
+            logs = listing.logs[number], listing.sums[number], listing.maxima[number]
+            return [self.terms.route(listing.route(number)), *(entry(float(log)) for log in logs)]
+
+        header = [_("Path"), _("Product"), _("Sum so far"), _("Best so far")]
+        return Table(_(self.title) if listing.complete else _("The best paths"), header, len(listing.paths), row)
+
+    def _board(self, number: int, _only: int) -> Board:
+        caption = self.write.logged(Span(_("product so far")))
+        layer = Layer("product", caption, partial(self._column, number), self.solution.length, self.notation)
+        # Every path has cells of the same width, so that the trellis stays still.
+        layer.long_texts = [self.notation.text(float(log)) for log in self._listing.logs[[0, -1]]]
+        return Board(self.solution, layer, path=self._listing.paths[number])
+
+    def _column(self, number: int, time: int) -> Floats:
+        column = np.full(self.solution.n_states, np.nan)
+        column[self._listing.paths[number, time]] = self._listing.running[number, time]
+        return column
+
+    def _path(self, number: int, _only: int) -> Step:
+        terms, write, listing = self.terms, self.write, self._listing
+        path, log, length = listing.paths[number], float(listing.logs[number]), self.solution.length
+        written = path[: KEPT_TERMS if length > KEPT_TERMS + 1 else length].tolist()
+        factors: list[Formula] = []
+        cells = {*terms.start_cells(written[:1]), *terms.stop_cells([int(path[-1])])}
+        for time, state in enumerate(written):
+            emitted = terms.emitted(time, state)
+            factors += [terms.move(written[time - 1], state) if time else terms.start(state), *emitted.factors]
+            cells |= emitted.parameters | ({Cell("transition", written[time - 1], state)} if time else set())
+        if len(written) < length:
+            factors.append(folded(write.probability(float(listing.later[number])), length - len(written)))
+        numbers = write.product(*factors, *terms.stops(int(path[-1])))
+        if listing.complete:
+            title = _("Path {number:,} of {count:,}: {path}")
+            sentence = _("A path’s probability is the product of every move and every observation along it.")
+        else:
+            title = _("Best path number {number}: {path}")
+            sentence = _("There are {total} paths, too many to list, so here are the best {count}.")
+        words = {"number": number + 1, "count": len(listing.paths), "total": self._count_text()}
+        return Step(
+            title.format(**words, path=terms.route(listing.route(number))),
+            sentence.format(**words),
+            (equation(terms.quantity(self.book.joint), numbers, terms.result(log)), *self._running(number)),
+            highlight=Highlight(frozenset(cells), states=frozenset(written)),
+            answer=Answer(log, self.notation.text(log)),
+        )
+
+    def _running(self, number: int) -> list[Line]:
+        write, listing = self.write, self._listing
+        own = write.probability(float(listing.logs[number]))
+        lines = []
+        for name, logs, combine in (
+            (_("sum so far"), listing.sums, write.total),
+            (_("best so far"), listing.maxima, largest),
+        ):
+            sides = [combine(write.probability(float(logs[number - 1])), own)] if number else []
+            lines.append(equation(write.logged(Span(name)), *sides, write.probability(float(logs[number]))))
+        return lines
+
+    def _comparison(self) -> Step:
+        terms, write, listing, solution = self.terms, self.write, self._listing, self.solution
+        last = solution.length - 1
+        total = write.probability(solution.log_total, Place(last, WHOLE_COLUMN, "total"))
+        joint = terms.quantity(self.book.joint)
+        best = equation(
+            terms.quantity(self.book.best), symbolic("max $joint", joint=joint), terms.result(float(listing.maxima[-1]))
+        )
+        viterbi = joined(" ", [Span(_("Viterbi:")), write.probability(solution.best.log_probability)])
+        if listing.complete:
+            sides = write.summed(Span(""), joint), terms.result(float(listing.sums[-1]))
+            summed = equation(terms.quantity(self.book.total), *sides, note=joined(" ", [Span(_("forward:")), total]))
+            verdict = _("The sum over all paths is the forward algorithm’s answer, and the best of them is Viterbi’s.")
+        else:
+            summed = equation(terms.quantity(self.book.total), write.summed(Span(""), joint), total)
+            verdict = _("These {count} paths make up only a share of {share} of the forward algorithm’s total.").format(
+                count=len(listing.paths), share=format_exp(float(listing.sums[-1]) - solution.log_total, 3)
+            )
+        return Step(
+            _("Brute force against the recursions"),
+            sentences(verdict, self._cost()),
+            (summed, Line(best.left, best.sides, viterbi)),
+        )
+
+    def _count_text(self, each: int = 1) -> str:
+        n, length = self.solution.n_states, self.solution.length
+        log = length * math.log(n) + math.log(max(each, 1))
+        return f"{n**length * each:,}" if log < 27 else format_exp(log, 3)
+
+    def _cost(self) -> str:
+        n, length, stops = self.solution.n_states, self.solution.length, self.solution.model.end is not None
+        each, recursion = 2 * length - 1 + stops, n + (length - 1) * n * (n + 1) + n * stops
+        text = _(
+            "Multiplications: {each:,} for each of {paths} paths, or {brute}, against {recursion:,} for a recursion."
+        )
+        return text.format(each=each, paths=self._count_text(), brute=self._count_text(each), recursion=recursion)

@@ -1,0 +1,104 @@
+"""Filtering, as predict and then update."""
+
+from hmmgui.core.arrays import log_sum
+from hmmgui.i18n import N_, _
+from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, start_phases
+from hmmgui.steps.board import Board, Layer, filled_up_to
+from hmmgui.steps.formula import Formula, Place, Span
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Marks
+from hmmgui.steps.step import Step, equation
+from hmmgui.steps.terms import Terms, largest_terms
+from hmmgui.steps.trace import Phase, Trace
+
+
+def filtered_layer(terms: Terms) -> Layer:
+    solution = terms.solution
+    solution.need("filter_logs")
+    return Layer("filtered", terms.quantity(terms.book.filtered), solution.filtered, solution.length, terms.notation)
+
+
+class FilteringTrace(Trace):
+    title = N_("Filtering")
+
+    def plan(self) -> list[Phase]:
+        terms, solution = self.terms, self.solution
+        self._filtered = filtered_layer(terms)
+        caption = terms.quantity(self.book.predicted)
+        self._predicted = Layer("predicted", caption, solution.predicted, solution.length, self.notation)
+        times = range(solution.length if solution.death is None else solution.death)
+        phases = [
+            *start_phases(terms),
+            Phase("", times, 2 * solution.n_states, self._step, self._board, ("predicted", "filtered")),
+        ]
+        return phases if solution.death is None else [*phases, death_phase(Recursion(terms, "alpha", solution.alpha))]
+
+    def _board(self, time: int, number: int) -> Board:
+        updated = filled_up_to(time, number - self.solution.n_states)
+        return Board(self.solution, self._filtered, updated, self._predicted, filled_up_to(time, number))
+
+    def _step(self, time: int, number: int) -> Step:
+        n = self.solution.n_states
+        return self._update(time, number - n) if number >= n else self._predict(time, number)
+
+    def _predict(self, time: int, state: int) -> Step:
+        terms, write = self.terms, self.write
+        left, result = terms.quantity(self.book.predicted, time, "j"), terms.result(self._predicted.log(time, state))
+        if time:
+            arrivals = Arrivals(terms, self._filtered, time, state)
+            general = write.product(
+                terms.quantity(self.book.filtered, time - 1), terms.quantity(self.book.move), sign=" · "
+            )
+            lines = [equation(left, write.summed(Span("i"), general)), equation(None, arrivals.formula)]
+            sentence = _("Before looking at the observation, carry what was believed a step ago along the transitions.")
+            parameters, marks = arrivals.parameters, arrivals.marks
+        else:
+            left = terms.quantity("P($q = j)", 0, q=terms.symbol(self.book.state, 0))
+            lines = [equation(left, terms.quantity(self.book.start, i="j")), equation(None, terms.start(state))]
+            sentence = _("Nothing has been seen yet, so the prediction is the start probability.")
+            parameters, marks = terms.start_cells([state]), Marks(0, Place(0, state))
+        return Step(
+            _("Predict {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
+            sentence,
+            (*lines, equation(None, result)),
+            _("predict"),
+            Highlight(parameters, states=frozenset({state})),
+            marks,
+            self._predicted.answer(time, state),
+        )
+
+    def _update(self, time: int, state: int) -> Step:
+        terms, write = self.terms, self.write
+        logs = self._predicted.column(time) + self.solution.log_emissions(time)
+        emitted = {each: terms.emitted(time, each, accent=each == state) for each in {state, *largest_terms(logs)}}
+
+        def term(each: int) -> Formula:
+            return write.product(terms.cell(self._predicted, time, each), *emitted[each].factors)
+
+        general = write.product(terms.quantity(self.book.predicted, time, "j"), *emitted[state].symbols, sign=" · ")
+        if not time:
+            general = write.product(terms.quantity(self.book.start, i="j"), *emitted[state].symbols, sign=" · ")
+        if emitted[state].factors:
+            sentence = _("Weigh the prediction by seeing “{observation}”, and divide by the total c over all states.")
+        else:
+            sentence = _(
+                "The observation is missing, so the prediction is only divided by its total c over all states."
+            )
+        halfway = write.ratio(write.probability(float(logs[state])), write.probability(log_sum(logs)))
+        own = emitted[state].parameters
+        return Step(
+            _("Update {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
+            sentence.format(observation=terms.observed(time)),
+            (
+                equation(terms.quantity(self.book.filtered, time, "j"), write.ratio(general, write.logged(Span("c")))),
+                equation(None, write.ratio(term(state), terms.total(logs, term).formula)),
+                equation(None, halfway, terms.result(self._filtered.log(time, state)), note=emitted[state].note),
+            ),
+            _("update"),
+            Highlight(
+                own, frozenset().union(*(each.parameters for each in emitted.values())) - own, frozenset({state})
+            ),
+            Marks(time, Place(time, state)),
+            self._filtered.answer(time, state),
+        )

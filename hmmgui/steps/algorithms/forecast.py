@@ -1,0 +1,185 @@
+"""Forecasting: what filtering believes at the last observation, carried on through the transitions."""
+
+from functools import partial
+
+import numpy as np
+
+from hmmgui import core, limits
+from hmmgui.core.arrays import Floats, log, log_sum
+from hmmgui.i18n import N_, _
+from hmmgui.numerals import shorten
+from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.steps.algorithms.recursion import Arrivals
+from hmmgui.steps.board import Board, Footer, Layer, filled_up_to
+from hmmgui.steps.formula import Formula, Place, Span, bold, joined, plus, symbolic, times
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Marks
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Answer, Step, equation
+from hmmgui.steps.terms import folded, largest_terms, sentences
+from hmmgui.steps.trace import Options, Phase, Trace, single_step
+from hmmgui.table import Entry
+
+
+class ForecastTrace(Trace):
+    title = N_("Forecast")
+
+    @classmethod
+    def size(cls, scenario: Scenario, index: int, options: Options) -> int:
+        return len(scenario.sequences[index]) + options.ahead
+
+    @classmethod
+    def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
+        limits.OBSERVATIONS.check(cls.size(scenario, index, options))
+        unseen = np.full(options.ahead, np.nan if scenario.numeric else core.MISSING)
+        return Solution.extended(scenario, index, Series(unseen))
+
+    def plan(self) -> list[Phase]:
+        solution, known = self.solution, self.solution.known
+        solution.require_possible(before=known)
+        if solution.death is not None:
+            core.forecast(solution.model, solution.observations[:known], solution.length - known)  # Says why not.
+        solution.need("filter_logs")
+        self._layer = Layer("forecast", self._symbol(None), solution.filtered, solution.length, self.notation)
+        self._outputs = self._choose_outputs()
+        width, ahead = solution.n_states + len(self._outputs), range(known, solution.length)
+        return [
+            single_step(_("now"), self._now, self._board(known - 1, width)),
+            Phase(_("forecast"), ahead, width, self._step, self._board, ("forecast", "output")),
+        ]
+
+    def step_of(self, place: Place, near: int = -1) -> int | None:
+        return 0 if place.time == self.solution.known - 1 and not place.layer else super().step_of(place, near)
+
+    def _symbol(self, time: int | None, letter: str = "i") -> Formula:
+        return self.terms.quantity("p_{$t}($i)", time, letter)
+
+    def _cell(self, time: int, state: int) -> Span:
+        return self.terms.cell(self._layer, time, state)
+
+    def _choose_outputs(self) -> list[int]:
+        """Columns of the emission table: the symbols, or the likeliest of many; for numbers, the mean."""
+        emission = self.solution.model.emission
+        if not isinstance(emission, core.Categorical):
+            return [] if emission is None else [0]
+        return self.solution.keep(_likeliest_symbols)
+
+    def _board(self, time: int, number: int) -> Board:
+        solution, filled = self.solution, filled_up_to(time, number)
+
+        def footer(row: int, column: int) -> Footer:
+            return Footer(
+                _("expected value") if solution.scenario.numeric else solution.scenario.symbols[column],
+                partial(self._output_entry, column),
+                lambda when: when >= solution.known and filled(when, solution.n_states + row),
+                lambda when: Place(when, row, "output"),
+            )
+
+        return Board(
+            solution, self._layer, filled, footers=tuple(map(footer, range(len(self._outputs)), self._outputs))
+        )
+
+    def _parameters(self, column: int) -> Floats:
+        assert self.solution.model.emission is not None
+        return self.solution.model.emission.table[:, column]
+
+    def _output_entry(self, column: int, time: int) -> Entry:
+        if time < self.solution.known:
+            return None
+        if self.solution.scenario.numeric:
+            return float(np.exp(self._layer.column(time)) @ self._parameters(column))
+        return self.notation.entry(log_sum(self._layer.column(time) + log(self._parameters(column))))
+
+    def _now(self) -> Step:
+        terms, last = self.terms, self.solution.known - 1
+        shown = largest_terms(self._layer.column(last))
+        beliefs = [self.write.probability(self._layer.log(last, i), Place(last, i, "filtered"), state=i) for i in shown]
+        named = [symbolic("$name: $value", name=terms.name(i), value=p) for i, p in zip(shown, beliefs, strict=True)]
+        return Step(
+            _("Where things stand at t = {time}").format(time=terms.time(last)),
+            _("A forecast begins with what filtering believes after the last observation."),
+            (
+                equation(self._symbol(last), terms.quantity(self.book.filtered, last)),
+                equation(None, joined(",  ", named)),
+            ),
+            marks=Marks(last, lit=frozenset(Place(last, state) for state in shown)),
+        )
+
+    def _step(self, time: int, number: int) -> Step:
+        row = number - self.solution.n_states
+        if row < 0:
+            return self._state(time, number)
+        return self._mean(time) if self.solution.scenario.numeric else self._symbol_step(time, row)
+
+    def _state(self, time: int, state: int) -> Step:
+        terms, write = self.terms, self.write
+        arrivals = Arrivals(terms, self._layer, time, state)
+        term = write.product(self._symbol(time - 1), terms.quantity(self.book.move), sign=" · ")
+        general, numbers, proviso = write.summed(Span("i"), term), arrivals.formula, ""
+        if self.solution.model.partial:
+            going_on = write.probability(log_sum(self.solution.predicted(time)), name="c")
+            general, numbers = write.ratio(general, write.logged(Span("c"))), write.ratio(numbers, going_on)
+            proviso = _("Dividing by c, the chance of going on at all, assumes that the sequence lasts this long.")
+        return Step(
+            _("Forecast of {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
+            sentences(
+                _("There is no observation to weigh it by, so the belief only follows the transitions."), proviso
+            ),
+            (
+                equation(self._symbol(time, "j"), general),
+                equation(None, numbers),
+                equation(None, terms.result(self._layer.log(time, state))),
+            ),
+            highlight=Highlight(arrivals.parameters, states=frozenset({state})),
+            marks=arrivals.marks,
+            answer=self._layer.answer(time, state),
+        )
+
+    def _symbol_step(self, time: int, row: int) -> Step:
+        terms, write, scenario, column = self.terms, self.write, self.solution.scenario, self._outputs[row]
+        total = terms.total(
+            self._layer.column(time) + log(self._parameters(column)),
+            lambda i: write.product(self._cell(time, i), write.parameter(scenario, Cell("emission", i, column))),
+        )
+        name = shorten(scenario.symbols[column], 40)
+        general = write.product(self._symbol(time), terms.quantity(self.book.emission, o=name), sign=" · ")
+        few = _("Only the likeliest symbols are worked out here.") if len(self._outputs) < len(scenario.symbols) else ""
+        return Step(
+            _("Forecast of “{symbol}” at t = {time}").format(symbol=name, time=terms.time(time)),
+            sentences(_("Each state gives it with its own probability, weighed by the forecast of that state."), few),
+            (
+                equation(terms.quantity("P($o = $name)", time, name=name), write.summed(Span("i"), general)),
+                equation(None, total.formula),
+                equation(None, terms.result(total.log)),
+            ),
+            highlight=Highlight(frozenset(Cell("emission", state, column) for state in total.shown)),
+            marks=Marks(time, Place(time, row, "output"), frozenset(Place(time, state) for state in total.shown)),
+            answer=Answer(total.log, self.notation.text(total.log)),
+        )
+
+    def _mean(self, time: int) -> Step:
+        terms, write, logs = self.terms, self.write, self._layer.column(time)
+        means, shown = self._parameters(0), largest_terms(logs)
+        products = np.exp(logs) * means
+        parts = [
+            times(write.power(self._cell(time, i)), write.number(means[i], Cell("emission", i), accent=True))
+            for i in shown
+        ]
+        if len(shown) < len(logs):
+            parts.append(folded(write.number(np.delete(products, shown).sum()), len(logs) - len(shown)))
+        letter = "μ" if self.solution.scenario.family == "gaussian" else "λ"
+        return Step(
+            _("The expected observation at t = {time}").format(time=terms.time(time)),
+            _("Each state’s mean, weighed by the forecast of that state."),
+            (
+                equation(terms.symbol("E[$o]", time), terms.symbol("Σ_{i} [ p_{$t}(i) · $m_{i} ]", time, m=letter)),
+                equation(None, plus(*parts)),
+                equation(None, bold(write.number(products.sum()))),
+            ),
+            highlight=Highlight(frozenset(Cell("emission", state) for state in shown)),
+            marks=Marks(time, Place(time, 0, "output"), frozenset(Place(time, state) for state in shown)),
+        )
+
+
+def _likeliest_symbols(solution: Solution) -> list[int]:
+    return largest_terms(log(np.exp(solution.filtered(solution.known)) @ solution.model.emitter.table))

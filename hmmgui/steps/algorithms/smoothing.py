@@ -1,0 +1,123 @@
+"""Smoothing: γ_t(i) = α_t(i) β_t(i) / P(O), beside what filtering believed at the time."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from hmmgui.i18n import N_, _
+from hmmgui.numerals import format_exp
+from hmmgui.steps.algorithms.filtering import filtered_layer
+from hmmgui.steps.algorithms.recursion import Recursion
+from hmmgui.steps.board import Board, Layer, filled_up_to
+from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Marks
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Step, equation
+from hmmgui.steps.terms import Terms, sentences
+from hmmgui.steps.trace import Phase, Trace, single_step
+
+
+def gamma_layer(terms: Terms) -> Layer:
+    solution = terms.solution
+    solution.require_possible()
+    solution.need("beta", "posterior")
+    return Layer("gamma", terms.quantity(terms.book.gamma), solution.smoothed, solution.length, terms.notation)
+
+
+class Smoother:
+    """The three tables, and the step that joins them."""
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.gamma = terms, gamma_layer(terms)
+        self.alpha = Recursion(terms, "alpha", terms.solution.alpha)
+        self.beta = Recursion(terms, "beta", terms.solution.beta, direction=-1)
+
+    def total(self) -> Span:
+        solution = self.terms.solution
+        source = Place(solution.length - 1, WHOLE_COLUMN, "total")
+        return self.terms.write.probability(solution.log_total, source, name=_("P(all the observations)"))
+
+    def step(self, time: int, state: int) -> Step:
+        terms, write, alpha, beta = self.terms, self.terms.write, self.alpha, self.beta
+
+        def term(each: int) -> Formula:
+            return write.product(alpha.cell(time, each), beta.cell(time, each))
+
+        def general(letter: str) -> Formula:
+            return write.product(alpha.symbol(time, letter), beta.symbol(time, letter), sign=" · ")
+
+        logs = alpha.layer.column(time) + beta.layer.column(time)
+        below: tuple[Formula, Formula, Formula] = terms.quantity(terms.book.total), self.total(), self.total()
+        if alpha.layer.scaled:
+            total = terms.total(logs, term)
+            below = write.summed(Span("j"), general("j")), total.formula, write.probability(total.log)
+        halfway = write.ratio(write.probability(float(logs[state])), below[2])
+        return Step(
+            _("Being at {state} at t = {time}, given everything").format(
+                state=terms.name(state), time=terms.time(time)
+            ),
+            _("The past up to this cell, times the future from it, as a share of all paths."),
+            (
+                equation(terms.quantity(terms.book.gamma, time), write.ratio(general("i"), below[0])),
+                equation(None, write.ratio(term(state), below[1])),
+                equation(None, halfway, terms.result(self.gamma.log(time, state))),
+            ),
+            highlight=Highlight(states=frozenset({state})),
+            marks=Marks(time, Place(time, state)),
+            answer=self.gamma.answer(time, state),
+        )
+
+
+class SmoothingTrace(Trace):
+    title = N_("Smoothing")
+
+    def plan(self) -> list[Phase]:
+        solution = self.solution
+        self._smoother, self._filtered = Smoother(self.terms), filtered_layer(self.terms)
+        self._route, self._break = solution.posterior_route, solution.keep(_first_impossible_move)
+        decoded = Board(solution, self._smoother.gamma, beside=self._filtered, path=solution.posterior_route.path)
+        return [
+            Phase(_("smoothing"), range(solution.length), solution.n_states, self._step, self._board, ("gamma",)),
+            single_step(_("decoding"), self._decoding, decoded),
+        ]
+
+    def _board(self, time: int, state: int) -> Board:
+        return Board(self.solution, self._smoother.gamma, filled_up_to(time, state), self._filtered)
+
+    def _step(self, time: int, state: int) -> Step:
+        step, digits = self._smoother.step(time, state), self.notation.digits
+        before, after = self._filtered.log(time, state), self._smoother.gamma.log(time, state)
+        words = {"filtered": format_exp(before, digits), "smoothed": format_exp(after, digits)}
+        if words["filtered"] == words["smoothed"]:
+            hindsight = _("Filtering gave {filtered} too: hindsight changes nothing here.")
+        elif after > before:
+            hindsight = _("Filtering gave {filtered} at the time; hindsight raises it to {smoothed}.")
+        else:
+            hindsight = _("Filtering gave {filtered} at the time; hindsight lowers it to {smoothed}.")
+        return replace(step, sentence=sentences(step.sentence, hindsight.format(**words)))
+
+    def _decoding(self) -> Step:
+        terms, path = self.terms, self.solution.posterior_route.path
+        if self._break is None:
+            caveat = _("Each state is chosen on its own, so this need not be the best path as a whole.")
+        else:
+            caveat = _("As a path this is impossible: {origin} cannot lead to {target} at t = {time}.").format(
+                origin=terms.name(int(path[self._break])),
+                target=terms.name(int(path[self._break + 1])),
+                time=terms.time(self._break + 1),
+            )
+        choice = joined(" ", [terms.symbol("argmax_{i}"), terms.symbol(self.book.gamma)])
+        return Step(
+            _("The likeliest state at each time"),
+            sentences(_("Posterior decoding gives {path}.").format(path=terms.route(self._route)), caveat),
+            (equation(terms.symbol(self.book.state), choice),),
+            marks=Marks(self._break),
+        )
+
+
+def _first_impossible_move(solution: Solution) -> int | None:
+    path = solution.posterior_route.path
+    breaks = np.flatnonzero(solution.model.dynamics.log_transition[path[:-1], path[1:]] == -math.inf)
+    return int(breaks[0]) if len(breaks) else None

@@ -1,0 +1,30 @@
+"""A path of states in words."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hmmgui.core.arrays import Indices
+
+_MOST_SPELLED = 10  # Longer paths are given as runs.
+_MOST_RUNS = 8
+
+
+class Route:
+    """Knows where a path changes state, so that any part of it is named in a fixed time."""
+
+    def __init__(self, path: Indices) -> None:
+        self.path = path
+        self._run_ends = np.append(np.flatnonzero(path[1:] != path[:-1]) + 1, len(path))
+
+    def text(self, name: Callable[[int], str], start: int = 0) -> str:
+        """From one time on: `A → B → B`, or `A × 48 → B × 18 → …`."""
+        if len(self.path) - start <= _MOST_SPELLED:
+            return " → ".join(map(name, self.path[start:].tolist()))
+        first = int(self._run_ends.searchsorted(start, "right"))
+        parts = []
+        for end in self._run_ends[first : first + _MOST_RUNS].tolist():
+            state = name(int(self.path[start]))
+            parts.append(state if end - start == 1 else f"{state} × {end - start:,}")
+            start = end
+        return " → ".join(parts + ["…"] * (start < len(self.path)))
