@@ -36,7 +36,22 @@ class Camera:
         return replace(self, origin=self.origin + shift)
 
 
-def fitted(places: Places, n: int, size: complex, largest: float, unit: float, *, above_symbols: bool) -> Camera:
+@dataclass(frozen=True)
+class Girth:
+    """How large states are drawn: as their names want, unless that leaves the arrows and labels too little room."""
+
+    largest: float
+    dense: bool
+
+    def radius(self, centres: Places) -> float:
+        if len(centres) < 2:
+            return self.largest
+        gaps = nearest(centres)
+        share = 0.3 if len(centres) > 12 else 0.21 if self.dense else 0.27
+        return max(2.0, min(self.largest, share * float(np.median(gaps)), max(15.0, 0.4 * float(gaps.min()))))
+
+
+def fitted(places: Places, n: int, size: complex, girth: Girth, unit: float, *, above_symbols: bool) -> Camera:
     """The largest view with room for every place, and a loop on the first n. It may stretch a little."""
     if len(places) < 2:
         return Camera(unit, unit, size / 2 - places.sum() * unit)
@@ -44,7 +59,7 @@ def fitted(places: Places, n: int, size: complex, largest: float, unit: float, *
     stretch = 2.2 if above_symbols else 1.3
     ways = loop_ways(places, above_symbols=above_symbols)
     ways[n:] = 0
-    radius = largest
+    radius = girth.largest
     for _round in range(4):
         tips = ways * (radius + loop_length(radius))
         label = 20 * unit if radius >= 11 else 0
@@ -65,16 +80,8 @@ def fitted(places: Places, n: int, size: complex, largest: float, unit: float, *
         x, y = places.real * across, places.imag * down
         middle = complex((x + right).max() + (x - left).min(), (y + bottom).max() + (y - top).min()) / 2
         camera = Camera(across, down, size / 2 - middle)
-        radius = (radius + 2 * state_radius(camera.to_screen(places), largest)) / 3
+        radius = (radius + 2 * girth.radius(camera.to_screen(places))) / 3
     return camera
-
-
-def state_radius(centres: Places, largest: float) -> float:
-    if len(centres) < 2:
-        return largest
-    gaps = nearest(centres)
-    share = 0.27 if len(centres) <= 3 else 0.21 if len(centres) <= 12 else 0.3
-    return max(2.0, min(largest, share * float(np.median(gaps)), max(15.0, 0.4 * float(gaps.min()))))
 
 
 def loop_length(radius: float) -> float:

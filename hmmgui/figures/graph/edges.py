@@ -13,6 +13,7 @@ from hmmgui.scenario import Cell, Scenario
 
 _MOST_AT_REST = 240
 _MOST_LIT = 40
+_MOST_LABELLED = 90
 _MOST_URGENT = 26
 _MOST_IN_FOCUS = 3  # Selected states whose arrows stand out.
 
@@ -59,8 +60,8 @@ class Edges:
 
     def _place_labels(self, roomy: bool, digits: int) -> Labels:
         """Labels stay where they are from step to step, unless one that matters now had no room."""
-        crowded = self._geometry.arrows.crowded
-        resting = self._back if roomy and not crowded else []
+        crowded, zoomed = self._geometry.arrows.crowded, self._geometry.camera.zoom > 1
+        resting = self._back if roomy and (not crowded or (zoomed and len(self._back) <= _MOST_LABELLED)) else []
         labels = self._labels_of(resting, digits)
         if all(cell in labels.spots for cell in self._front):
             return labels

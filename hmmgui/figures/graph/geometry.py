@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from hmmgui.figures.drawing import text_width
 from hmmgui.figures.graph import routes
 from hmmgui.figures.graph.arrows import Arrows
-from hmmgui.figures.graph.camera import Camera, fitted, loop_length, loop_ways, state_radius
+from hmmgui.figures.graph.camera import Camera, Girth, fitted, loop_length, loop_ways
 from hmmgui.figures.graph.layout import Places, free_spot
 from hmmgui.scenario import Cell, Scenario
 
@@ -18,7 +19,6 @@ Widths = Mapping[int, Sequence[float]]  # Of each label in ems, by the number of
 
 NAME_SIZE = 12
 SMALLEST_LABELLED = 11  # The radius below which only the arrows in focus have loops and labels.
-_SMALLEST_SPARED = 7
 _MOST_AVOIDED = 30
 
 
@@ -69,12 +69,13 @@ class Geometry:
             places = np.append(places, free_spot(places, places[scenario.end.values[:, 0] > 0]))
         widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
         largest = unit * min(32 if self.emitting and self.n > 2 else 40, max(28, widest / 2 + 4))
+        girth = Girth(largest, arrows.dense and self.n > 3)
         self.foot = 16 * unit if arrows.incomplete or arrows.unlinked else 0  # Room for a sentence.
         below = min(0.27 * frame.height, 100 * unit) if self.emitting else 0
         self._room = complex(frame.width, max(20, frame.height - self.foot - below))
-        self.camera = camera or fitted(places, self.n, self._room, largest, unit, above_symbols=self.emitting)
+        self.camera = camera or fitted(places, self.n, self._room, girth, unit, above_symbols=self.emitting)
         self.centres = self.camera.to_screen(places)
-        self.radius = state_radius(self.centres, largest)
+        self.radius = girth.radius(self.centres)
         for state, shift in (carried or {}).items():
             self.centres[state] += shift
         self._pinned = camera is not None and camera.zoom == 1
@@ -135,7 +136,7 @@ class Geometry:
         tries = [(13, full)] * (len(cells) <= 16) + [(11, full)] * (sum(widths[full]) <= 90) + [(11, brief)]
         lines = [self.route(cell) for cell in cells]
         # Among tiny states there is no free spot, so a label may cover some.
-        centres = self.centres[self.visible if self.radius >= _SMALLEST_SPARED else []]
+        centres = self.centres[self.visible if self.radius >= SMALLEST_LABELLED else []]
         room = self.frame.size - 1j * (self.foot + (self.output_height + 4 if self.outputs else 0))
         for points, digits in dict.fromkeys(tries + [(10, brief)] * (not self.arrows.crowded)):
             type_size = points * self.frame.unit
@@ -145,7 +146,9 @@ class Geometry:
             }
             spots = np.array([self._spots(cell, size) for cell, size in sizes.items()])
             found = routes.place_labels(spots, lines, np.array([*sizes.values()]), centres, self.radius, room, urgent)
-            if None not in found:
+            middles = routes.along(lines, np.array([0.5]))[:, 0].tolist()
+            in_view = (0 <= middle.real <= room.real and 0 <= middle.imag <= room.imag for middle in middles)
+            if None not in compress(found, in_view):
                 break
         placed = {cell: spot for cell, spot in zip(cells, found, strict=True) if spot is not None}
         return Labels(placed, sizes, type_size, digits)

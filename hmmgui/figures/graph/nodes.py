@@ -79,7 +79,9 @@ class Nodes:
         notes = (note for note in self._notes() if note[0] in visible)
         for state, content, colour, target, tip in islice(notes, _MOST_NOTES):
             room = complex(text_width(content, size, True) + 10, 1.5 * size)
-            reach = max(0.68 * geometry.radius, min(geometry.radius, 9) + room.imag / 2 + 2)
+            lines, name_size = fitted_name(self._scenario.states[state], geometry.radius, NAME_SIZE * self._unit)
+            clear = 0.6 * name_size * len(lines) if lines else geometry.radius
+            reach = max(0.68 * geometry.radius, clear + room.imag / 2 + 2)
             side = -1j if isinstance(target, Cell) and target.table == "start" else 1j
             spots = [
                 self._kept_inside(complex(geometry.centres[state]) + way * (reach + extra * (room.imag + 1)), room)
