@@ -10,9 +10,8 @@ def _names(text: str) -> frozenset[str]:
 
 WORDS = _names("word words token form 词 单词 词语")
 OBSERVATIONS = WORDS | _names("observation observations observed obs value symbol emission 观测 观测值 观察值 数值 值")
-STATES = _names(
-    "state states hidden hiddenstate truestate label tag upos regime 状态 隐状态 隐藏状态 真实状态 标签 词性"
-)
+TRUE_STATES = _names("truestate 真实状态")  # These come first: beside one, “state” is the decoded one.
+STATES = TRUE_STATES | _names("state states hidden hiddenstate label tag upos regime 状态 隐状态 隐藏状态 标签 词性")
 SEQUENCES = _names(
     "sequence seq sequenceid seqid sentence sentenceid sentid series seriesid subject subjectid id 序列 序列号 句子"
 )

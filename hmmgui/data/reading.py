@@ -21,7 +21,6 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.reading import from_json
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _LONGEST_NAME = 15  # A longer line with no spaces is a run of letters.
 
 
@@ -72,10 +71,10 @@ class Reader:
             return Dataset.of(from_json(text, drafts=True))
         if (suffix.startswith(".conll") and not tagged.looks_vertical(opening)) or tagged.looks_like_conllu(opening):
             return tagged.read_conllu(text, self._options)
-        if suffix in fasta.SUFFIXES or (suffix not in _TABLE_SUFFIXES and fasta.looks_like_fasta(opening)):
+        if suffix in fasta.SUFFIXES or (not self._source.is_table and fasta.looks_like_fasta(opening)):
             return fasta.read_fasta(text, self._scenario)
         if self._options.unit is None:
-            if suffix not in _TABLE_SUFFIXES and tagged.looks_slashed(opening):
+            if not self._source.is_table and tagged.looks_slashed(opening):
                 return tagged.read_slashed(text)
             if suffix != ".csv" and not self._asks_for_table and tagged.looks_vertical(opening):
                 return tagged.read_vertical(text)
@@ -89,7 +88,7 @@ class Reader:
 
     def _find_table(self, text: str) -> Sheet | None:
         """A table has a row for each time. Rows that are lists have a column for each."""
-        declared = self._source.suffix in _TABLE_SUFFIXES
+        declared = self._source.is_table
         if not self._asks_for_table and self._is_list(declared):
             return None
         delimiter = find_delimiter(self.opening)
@@ -145,6 +144,6 @@ class Reader:
         elif listed := lists.read_list(text, self.opening, unit):
             self.unit = unit or ("letter" if listed.symbols and max(map(len, listed.symbols)) == 1 else "word")
             return listed
-        elif self._source.suffix in _TABLE_SUFFIXES and unit is None:
+        elif self._source.is_table and unit is None:
             raise InputError(_("There is no table in it. To read it as running text, choose a unit (--unit)."))
         return (prose.read_letters if self.unit == "letter" else prose.read_words)(text, scenario)

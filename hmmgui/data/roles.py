@@ -51,6 +51,7 @@ def assign_roles(columns: Sequence[Column], options: ReadOptions, scenario: Scen
     if scenario is None or scenario.family is not None or observation:
         state = state or take(
             options.state_column,
+            lambda column: column.key in headings.TRUE_STATES,
             lambda column: column.key in headings.STATES,
             lambda column: scenario is not None and _holds_states(column, scenario),
         )

@@ -44,6 +44,11 @@ class Source:
     def is_workbook(self) -> bool:
         return self.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
+    @property
+    def is_table(self) -> bool:
+        """By its name. Other text may turn out to be one too."""
+        return self.suffix in (".csv", ".tsv", ".tab")
+
     def text(self, encoding: str | None) -> str:
         """With one kind of line end, composed accents, and no code fence around it."""
         text = "".join(map(_tidied, blocks(self._decoded(encoding))))

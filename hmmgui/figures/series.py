@@ -58,7 +58,8 @@ class Timeline:
         if self._decoded.series.times is not None:
             return _("time"), _Ticks(self._time, self._origin, self.length) if self._times is None else None
         if close_up and not self._decoded.scenario.numeric:
-            return "", _Ticks(self._observation_and_state, self._origin, self.length)
+            # A blank label makes room for the ticks' second line.
+            return "\N{NO-BREAK SPACE}", _Ticks(self._observation_and_state, self._origin, self.length)
         return "t", None
 
     def _time(self, step: int) -> str:

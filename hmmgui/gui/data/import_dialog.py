@@ -122,21 +122,20 @@ class ImportDialog(QDialog):
         numeric = dataset and dataset.symbols is None and not shown.for_model
         self._offer("family", [(_(_FAMILIES.get(key, key)), key) for key in FAMILIES if numeric], shown.family)
         self.table.show_table(contents(shown))
-        self.message.setText(shown.problem or summary(shown))
-        set_role(self.message, "error" if shown.problem and self._is_settled() else "")
-        if shown.problem and not self._is_settled():
-            self.message.setText(_("Choose where the observations are."))
+        undecided = any(box.count() and box.currentIndex() < 0 for box in (self.boxes["sheet"], self.boxes["column"]))
+        self.message.setText(_("Choose where the observations are.") if undecided else shown.problem or summary(shown))
+        set_role(self.message, "error" if shown.problem and not undecided else "")
         self.go.setEnabled(dataset is not None)
-
-    def _is_settled(self) -> bool:
-        """Whether nothing waits to be chosen."""
-        return all(box.currentIndex() >= 0 for box in self.boxes.values() if box.count())
 
     def _offer_columns(self) -> None:
         sheet, roles = self.preview.reader.sheet, self.preview.reader.roles
         headings = [(_("headings"), True), (_("data"), False)]
-        asked = self._options.header
-        self._offer("header", headings if sheet or asked is not None else [], sheet.headed if sheet else asked)
+        tabular = sheet or self._options.header is not None or (self._source.is_table and self.preview.reader.opening)
+        self._offer(
+            "header",
+            headings if tabular and not self.preview.reader.unit else [],
+            sheet.headed if sheet else self._options.header,
+        )
         columns = sheet.columns if sheet and len(sheet.columns) > 1 else []
         choices = [(shorten(each.name), each.reference) for each in columns]
         only = roles.candidates[0] if roles and len(roles.candidates) == 1 else None

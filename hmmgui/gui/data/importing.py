@@ -1,23 +1,31 @@
 """Opening, dropping and pasting data. Whatever it becomes is one edit that can be undone."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hmmgui import limits
+from hmmgui.core import MISSING, compiled
 from hmmgui.data import Dataset, ReadOptions, attach
 from hmmgui.data.preview import Preview, preview
+from hmmgui.data.segments import decode
 from hmmgui.data.source import Source
+from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.gui.data.import_dialog import LANE, ImportDialog, Use
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import tell
 from hmmgui.i18n import _, ngettext
 from hmmgui.progress import Progress
-from hmmgui.scenario import Scenario
+from hmmgui.scenario import Scenario, Series
+
+_WORTH_WARMING = 100_000
 
 
 def choose_and_import(session: Session, parent: QWidget) -> None:
@@ -58,14 +66,30 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source]) -> No
         dialog = ImportDialog(session, window, source, first)
         dialog.chosen.connect(lambda dataset, use, family: _use(session, window, dataset, use, family))
         dialog.open()
+        session.jobs.run("warm-up", lambda _progress: _warm_up(scenario, first), lambda _nothing: None)
 
     session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=_("Reading…"), follows_document=False)
+
+
+def _load_plotting() -> None:
+    """On a worker, since it would stall the window. Importing pyqtgraph makes no Qt object."""
+    import_module("hmmgui.gui.data.view")
+
+
+def _warm_up(scenario: Scenario, shown: Preview) -> None:
+    """While the preview is being read, load what showing the data will need."""
+    _load_plotting()
+    if shown.for_model and shown.dataset and shown.dataset.length > _WORTH_WARMING:
+        unseen = np.full(2, np.nan) if scenario.numeric else np.full(2, MISSING, np.int32)
+        with compiled(), suppress(InputError):
+            decode(replace(scenario, sequences=(Series(unseen),)))
 
 
 def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: str | None) -> None:
     before = session.scenario
 
     def work(_progress: Progress) -> Scenario:
+        _load_plotting()
         if use == "new":
             from hmmgui.learning import starting_scenario
 

@@ -1,0 +1,76 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from hmmgui.scenario import Series
+from hmmgui.scenario.examples import example
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def show(qtbot, open_window):
+    def showing(scenario):
+        window = open_window(scenario)
+        window.stage.open("data")
+        qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
+        return window.stage.view
+
+    return showing
+
+
+def test_a_click_on_a_segment_zooms_to_it(qtbot, show):
+    view = show(example("nile").load())
+    assert view.series.plot.x_range == (1870.5, 1970.5)
+    assert view.histogram.isVisible() and view.summary.text() == "2 segments"
+    qtbot.mouseClick(view.table.viewport(), LEFT, pos=view.table.visualRect(view.table.model().index(0, 0)).center())
+    start, end = view.series.in_sight
+    assert start == 0 and 28 < end < 70
+    qtbot.mouseClick(view.show_all, LEFT)
+    assert view.series.in_sight == (0, 100) and not view.show_all.isEnabled()
+
+
+def test_an_edit_is_decoded_anew_and_keeps_the_zoom(qtbot, show):
+    view = show(example("nile").load())
+    view.series.show_steps(20, 40)
+    sight = view.series.in_sight
+    view.session.edit("Edit", lambda old: replace(old, start=old.start.with_entries({(0, 0): 0, (1, 0): 1})))
+    qtbot.waitUntil(lambda: view.summary.text() == "1 segment")
+    assert view.series.in_sight == sight
+
+
+def test_the_steps_are_exported_for_a_spreadsheet(qtbot, show, tmp_path, monkeypatch):
+    view = show(replace(example("nile").load(), states=("=1+1", "<s>枯")))
+    assert "&lt;s&gt;枯" in view.legend.text()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (str(tmp_path / "steps"), ""))
+    view.export_menu.popup(view.pos())
+    qtbot.mouseClick(
+        view.export_menu, LEFT, pos=view.export_menu.actionGeometry(view.export_menu.actions()[1]).center()
+    )
+    qtbot.waitUntil((tmp_path / "steps.csv").exists)
+    content = (tmp_path / "steps.csv").read_bytes().decode()
+    rows = list(csv.reader(content.splitlines()))
+    assert rows[0][:4] == ["\ufefft", "time", "observation", "state"]
+    assert (rows[28][:4], rows[29][:4]) == (["28", "1898", "1100", "'=1+1"], ["29", "1899", "774", "<s>枯"])
+
+
+def test_symbols_have_a_band_and_no_histogram(qtbot, show):
+    view = show(example("dna").load())
+    assert not view.histogram.isVisible() and list(view.figures()) == ["Decoded sequence"]
+    qtbot.mouseClick(view.tabs.button(1), LEFT)
+    assert view.table.table.length == 600
+    view.series.show_steps(100, 104)
+    assert view.series.plot.x_names[101].endswith("\nGC-rich")
+
+
+@pytest.mark.parametrize("name", ["nile", "earthquakes"])
+@pytest.mark.parametrize("values", [[7], [7, 7, 7], [np.nan, np.nan], [0, 10**9]])
+def test_awkward_numbers_are_drawn(show, name, values):
+    view = show(replace(example(name).load(), sequences=(Series(np.array(values, dtype=float)),)))
+    view.grab()
+    assert view.tables()[1].length == len(values)
+    assert all(figure(view.session.palette).items for figure in view.figures().values())
