@@ -246,7 +246,7 @@ def test_a_cell_pointed_at_is_lit_and_in_view(window, panel):
 @pytest.mark.usefixtures("wide")
 def test_a_wide_table_is_searched(window, panel):
     view = panel.emissions
-    QTest.keyClicks(panel.search, "WORD432")
+    QTest.keyClicks(panel.search, "RD432")
     assert (view.model().columnCount(), view.matrix.column_name(0)) == (11, "word432")
     click(view, 0, 1)
     enter("0")

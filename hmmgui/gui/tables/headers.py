@@ -51,7 +51,7 @@ class NameHeader(QHeaderView):
         self._across = orientation == Qt.Orientation.Horizontal
         self._kind = _SYMBOL if self._across and model.table == "emission" else _STATE
         self.thickness = 20
-        self.type_size = HEADING_SIZE  # One size for all the columns.
+        self.type_size: float = HEADING_SIZE  # One size for all the columns.
         self.setMinimumSectionSize(1)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setSectionsClickable(True)
@@ -162,9 +162,9 @@ class NameHeader(QHeaderView):
             rect.adjust(0, 0, -width, 0)
         self._write(painter, rect, model.scenario.states[section], palette.ink, NAME_SIZE)
 
-    def _write(self, painter: QPainter, rect: QRect, text: str, colour: str, size: int) -> None:
+    def _write(self, painter: QPainter, rect: QRect, text: str, colour: str, size: float) -> None:
         scale = self._model.session.settings.text_scale
-        text, face = fitted(text[:200], rect.width() - 2, round(size * scale), round(SMALLEST_SIZE * scale))
+        text, face = fitted(text[:200], rect.width() - 2, max(SMALLEST_SIZE, int(size * scale)), SMALLEST_SIZE)
         painter.setFont(face)
         painter.setPen(QColor(colour))
         side = Align.AlignHCenter if self._across else Align.AlignLeft

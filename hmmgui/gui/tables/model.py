@@ -66,7 +66,9 @@ class MatrixModel(QAbstractTableModel):
         """First the symbol that this very word is read as, then those that begin with it, then those that hold it."""
         if not search or self.scenario.numeric:
             return range(len(names))
-        wanted, itself = search.casefold(), self.scenario.alphabet.find(search)
+        wanted, itself = search.casefold(), names.index(search) if search in names else None
+        if self.scenario.open_vocabulary:
+            itself = self.scenario.alphabet.find(search)
         found = [index for index, name in enumerate(names) if wanted in name.casefold() and index != itself]
         found.sort(key=lambda index: not names[index].casefold().startswith(wanted))
         return found if itself is None else [itself, *found]

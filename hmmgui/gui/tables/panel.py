@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from hmmgui.gui.session import Session
 from hmmgui.gui.tables.heading import Heading
 from hmmgui.gui.tables.name_editor import NameEditor
-from hmmgui.gui.tables.view import MatrixView
+from hmmgui.gui.tables.view import SCROLL_BAR, MatrixView
 from hmmgui.gui.widgets import button, column, label, plain_tip, set_role
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, structure
@@ -22,7 +22,6 @@ from hmmgui.table import Table
 
 _SEARCHED_FROM = 13  # Symbols.
 _LOWEST_ROW, _HIGHEST_ROW = 21, 31
-_SCROLL_BAR = 10
 
 
 class TablesPanel(QWidget):
@@ -93,7 +92,9 @@ class TablesPanel(QWidget):
 
     def _show_headings(self) -> None:
         scenario = self._session.shown
-        if BOOKS[self._session.settings.notation.book].start.startswith("π"):
+        if self._session.settings.presenting:
+            titles = _("Start and transitions"), _("Emissions")
+        elif BOOKS[self._session.settings.notation.book].start.startswith("π"):
             titles = _("Start π and transitions A  (from row, to column)"), _("Emissions B")
         else:
             titles = _("Start and transitions  (from row, to column)"), _("Emissions")
@@ -141,7 +142,7 @@ class TablesPanel(QWidget):
         """Rows grow lower before a table has to scroll."""
         scale = self._session.settings.text_scale
         views = [view for view in self._views if not view.isHidden()]
-        frames = [_SCROLL_BAR * view.fit_width(self.width()) + view.columns.thickness for view in views]
+        frames = [SCROLL_BAR * view.fit_width(self.width()) + view.columns.thickness for view in views]
         note = 0 if self.note.isHidden() else self.note.heightForWidth(self.width())
         room = (
             self.height() - sum(frames) - note - 6 - sum(h.maximumHeight() for h in self.headings if not h.isHidden())

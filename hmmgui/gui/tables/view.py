@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QMenu, QTableView
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from hmmgui.gui.session import Session
 from hmmgui.gui.tables.cells import CROWDED_SIZE, NUMBER_SIZE, SMALLEST_SIZE, CellDelegate, text_width
@@ -20,6 +20,7 @@ from hmmgui.scenario.grid import TableName
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
 _WIDEST_COLUMN = 104
+SCROLL_BAR = 10
 
 
 class MatrixView(QTableView):
@@ -40,8 +41,9 @@ class MatrixView(QTableView):
         self.setItemDelegate(self._cells)
         self.setAccessibleName(name)
         self.setShowGrid(False)
+        self.setCornerWidget(QWidget())  # In place of the frame that Qt draws between the scroll bars.
         self.setFrameShape(QTableView.Shape.NoFrame)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setMinimumSize(120, 44)
 
@@ -71,16 +73,20 @@ class MatrixView(QTableView):
         rows, count = range(min(_MEASURED, model.rowCount())), model.columnCount()
         columns = range(min(_MEASURED, count))
         longest = max((model.label(model.cell(i, j)) for i in rows for j in columns), key=len, default="")
-        needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 10, round(36 * scale))
-        share = (width - self.rows.thickness - 10 * self.verticalScrollBar().isVisible()) // max(1, count)
+        needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 8, round(36 * scale))
+        share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
         size = min(share, round(_WIDEST_COLUMN * scale))
         headings = (text_width(model.column_name(j)[:40], round(HEADING_SIZE * scale)) for j in columns)
         heading = max(headings, default=0)
         if share < needed:
             unseen = 82 if max(count, model.rowCount()) > 100 else 54  # Room for 1.234 × 10⁻⁵, or for 0.1234.
             size = max(needed + 2, round(unseen * scale), min(heading + 8, round(84 * scale)))
+            room = width - self.rows.thickness - SCROLL_BAR
+            size = max(size, room // max(1, room // size))  # Whole columns: half a number reads as another.
         self._cells.type_size = CROWDED_SIZE if share < needed else NUMBER_SIZE
-        self.columns.type_size = HEADING_SIZE if heading + 4 <= size else SMALLEST_SIZE
+        self.columns.type_size = max(
+            SMALLEST_SIZE / scale, min(HEADING_SIZE, HEADING_SIZE * (size - 4) / max(1, heading))
+        )
         if size != self.columns.defaultSectionSize():
             self.columns.setDefaultSectionSize(size)
         self.updateGeometries()
