@@ -29,6 +29,7 @@ Row = tuple[int, list[str]]
 
 CELLS = limits.Limit(100_000_000, N_("cells in the table"))
 NO_DELIMITER = "\0"
+_MOST_SPARE_LINES = 1000  # Titles, notes and blank lines. Within this margin the rows themselves are counted.
 _DELIMITERS = "\t;,|，"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d[\d.\s]*(?:,\d+(?:[eE][-+]?\d+)?)?\s*")
@@ -55,7 +56,8 @@ def find_delimiter(opening: list[str]) -> str:
 
 
 def text_rows(text: str, delimiter: str) -> Iterator[Row]:
-    limits.OBSERVATIONS.check(text.count("\n") - 1000)  # Give or take titles and blank lines.
+    if (count := text.count("\n")) > limits.OBSERVATIONS.most + _MOST_SPARE_LINES:
+        limits.OBSERVATIONS.check(count)
     # In a list of words, a quotation mark is a word like any other.
     quoted = not (delimiter == "\t" and ('\n"\t' in text or '\t"\t' in text))
     reader = _reader((line.strip(" ") + "\n" for line in lines(text)), delimiter, quoted=quoted)

@@ -25,6 +25,8 @@ class Decoded:
     path: NDArray[Any]
     posterior: NDArray[np.float64]
     bounds: NDArray[Any]  # Segment k, a run of one state, is bounds[k] : bounds[k + 1].
+    certainties: NDArray[np.float64]  # For each segment, the mean posterior of its state.
+    means: NDArray[np.float64] | None  # And its mean observation, if they are numbers.
 
     @property
     def series(self) -> Series:
@@ -44,13 +46,25 @@ def decode(scenario: Scenario, indices: Sequence[int] | None = None) -> list[Dec
     except ImpossibleSequence as error:
         raise InputError(scenario.why_impossible(indices[error.sequence], error.time)) from error
     return [
-        Decoded(scenario, index, path, posterior, np.flatnonzero(np.diff(path, prepend=-1, append=-1)))
+        _segmented(scenario, index, path, posterior)
         for index, (path, _log), posterior in zip(indices, paths, posteriors, strict=True)
     ]
 
 
+def _segmented(scenario: Scenario, index: int, path: NDArray[Any], posterior: NDArray[np.float64]) -> Decoded:
+    bounds = np.concatenate(([0], np.flatnonzero(path[1:] != path[:-1]) + 1, [len(path)]))
+    starts, means = bounds[:-1], None
+    certainties = np.add.reduceat(posterior[np.arange(len(path)), path], starts) / np.diff(bounds)
+    if scenario.numeric:
+        values = scenario.sequences[index].observations
+        known = ~np.isnan(values)
+        with np.errstate(invalid="ignore"):
+            means = np.add.reduceat(np.where(known, values, 0), starts) / np.add.reduceat(known, starts, dtype=np.intp)
+    return Decoded(scenario, index, path, posterior, bounds, certainties, means)
+
+
 def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
-    """A segment's ends are both within it. Its certainty is the mean posterior of its state."""
+    """A segment's ends are both within it."""
     rows = _Rows(decoded, [each.n_segments for each in decoded])
     numeric = decoded[0].scenario.numeric
     header = [_("state"), _("first t"), _("last t"), *([_("from"), _("to")] if rows.timed else []), _("length")]
@@ -67,9 +81,9 @@ def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
             end - 1 + first_time,
         ]
         entries += [*rows.time(each, start), *rows.time(each, end - 1), end - start]
-        if numeric:
-            entries.append(_mean(each.series.observations[start:end]))
-        return [*entries, float(each.posterior[start:end, state].mean())]
+        if each.means is not None:
+            entries.append(_entry(each.means[segment]))
+        return [*entries, float(each.certainties[segment])]
 
     return Table(_("Segments"), [*rows.name_heading, *header], rows.length, row)
 
@@ -127,8 +141,3 @@ def _entry(value: Any) -> Entry:
         return value
     number = float(value)
     return None if number != number else int(number) if number.is_integer() and abs(number) < 1e15 else number
-
-
-def _mean(values: NDArray[Any]) -> float | None:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else None

@@ -110,12 +110,14 @@ def _tidied(block: str) -> str:
 
 
 def _unpacked(content: bytes) -> bytes:
-    unpacked = io.BytesIO()
+    """Measured first, so that a refusal takes no memory."""
     try:
         with gzip.open(io.BytesIO(content)) as file:
-            while block := file.read(16 * BLOCK):
-                limits.FILE_BYTES.check(unpacked.tell() + len(block))
-                unpacked.write(block)
+            while file.read(4 * BLOCK):
+                check_cancelled()
+                limits.FILE_BYTES.check(file.tell())
+            size = file.tell()
+            file.rewind()
+            return file.read(size)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(_("The gzip file is damaged or cut short.")) from error
-    return unpacked.getvalue()

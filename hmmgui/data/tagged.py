@@ -49,7 +49,7 @@ def looks_vertical(opening: list[str]) -> bool:
     """Unlike a table it has blank lines, between its sentences."""
     rows = [line.split() for line in "\n".join(opening).strip().split("\n")]
     pairs = [row for row in rows if len(row) == 2]
-    if len(pairs) < 0.9 * sum(map(bool, rows)) or all(rows) or any(pair[0][-1] in ",;" for pair in pairs[:1]):
+    if not pairs or len(pairs) < 0.9 * sum(map(bool, rows)) or all(rows) or pairs[0][0][-1] in ",;":
         return False
     tags = Counter(tag for _word, tag in pairs)
     worded = sum(not word[-1].isdigit() and not tag[-1].isdigit() for word, tag in pairs)

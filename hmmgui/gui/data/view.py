@@ -31,6 +31,7 @@ from hmmgui.table import Entry, Table
 TableMaker = Callable[[Sequence[Decoded], int], Table]
 _TABLES: tuple[TableMaker, ...] = (segments_table, steps_table)
 _AROUND_A_STEP = 10
+_TRACE = 0.02  # Expected steps in a state, below which it cannot be seen.
 
 
 class _Result(NamedTuple):
@@ -122,11 +123,12 @@ class DataView(View):
         if result.histogram:
             self.histogram.show_plot(bare(result.histogram.plot(palette)))
         names = overview.decoded.scenario.states
-        commonest = sorted(sorted(overview.states, key=lambda state: -overview.weights[state])[:MOST_NAMED])
+        seen = [state for state in overview.states if len(names) <= MOST_NAMED or overview.weights[state] > _TRACE]
+        commonest = sorted(sorted(seen, key=lambda state: -overview.weights[state])[:MOST_NAMED])
         keys = [
             f'<span style="color:{palette.state(s)}">● <b>{escape(shorten(names[s], 20))}</b></span>' for s in commonest
         ]
-        self.legend.setText(" &nbsp; ".join(keys) + (" &nbsp; …" if len(names) > len(keys) else ""))
+        self.legend.setText(" &nbsp; ".join(keys) + (" &nbsp; …" if len(seen) > len(keys) else ""))
         count = overview.decoded.n_segments
         self.summary.setText(ngettext("{count:,} segment", "{count:,} segments", count).format(count=count))
         self._fill_table()
