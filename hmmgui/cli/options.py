@@ -58,8 +58,15 @@ def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Co
 
 
 def require_sequences(scenario: Scenario) -> None:
+    for index in range(len(scenario.sequences) or 1):
+        require_sequence(scenario, index)
+
+
+def require_sequence(scenario: Scenario, index: int) -> None:
     if not scenario.sequences:
         raise InputError(_("There are no sequences. Add some to the file, or give --data."))
-    for index, series in enumerate(scenario.sequences):
-        if not len(series):
-            raise InputError(_("{sequence} has no observations.").format(sequence=scenario.sequence_name(index)))
+    if index >= len(scenario.sequences):
+        message = _("There is no sequence {number}: the last is {count}.")
+        raise InputError(message.format(number=index + 1, count=len(scenario.sequences)))
+    if not len(scenario.sequences[index]):
+        raise InputError(_("{sequence} has no observations.").format(sequence=scenario.sequence_name(index)))

@@ -53,14 +53,18 @@ emission = {emission};
 names = {names};
 sequences = {{{sequences}}};
 
-% hmmviterbi begins in state 1 before the first observation, so a silent state goes in front and holds the start.
+% hmmviterbi is in state 1 before the first observation, so a silent state goes in front and holds the start.
+% Octave's also takes a step after the last observation, so a closing state goes behind, with a symbol of its own.
+% Every state reaches it with the same probability, which favours no path.
 n = numel(states);
-TRANS = [0, start; zeros(n, 1), transition];
-EMIS = [zeros(1, numel(symbols)); emission];
+m = numel(symbols);
+TRANS = [0, start, 0; zeros(n, 1), transition / 2, ones(n, 1) / 2; zeros(1, n + 1), 1];
+EMIS = [zeros(1, m), 1; emission, zeros(n, 1); zeros(1, m), 1];
 
 for k = 1:numel(sequences)
   seq = sequences{{k}};
-  best = hmmviterbi(seq, TRANS, EMIS) - 1;
+  best = hmmviterbi([seq, m + 1], TRANS, EMIS);
+  best = best(1:end - 1) - 1;
 
   % The forward recursion in logs, since Octave may lack hmmdecode.
   predicted = log(start);

@@ -5,7 +5,7 @@ import unicodedata
 
 _SPECIAL = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", '"': r'\texttt{"}', "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
     # Braced, so that they form no ligature and are no option of a \\ before them.
     "-": "{-}", "[": "{[}", "]": "{]}", "*": "{*}", ",": "{,}",

@@ -10,8 +10,7 @@ _POINTS = 0.6  # A pixel, in TeX points.
 _MOST_RASTER_CELLS = 4_000  # TeX's memory holds little more.
 
 _PLAIN = r"""\documentclass[tikz,border=4pt]{standalone}
-\usepackage[T1]{fontenc}
-\usepackage{lmodern}
+\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 """
 _CHINESE = r"""% !TEX program = xelatex
 \documentclass[tikz,border=4pt]{standalone}

@@ -23,6 +23,8 @@ def choose_target(
         return Path(typed)
     path = Path(typed + filters.get(chosen, next(iter(kinds))))
     # The dialog has only asked about the name as it was typed.
-    if path.exists() and ask(parent, _("Replace {name}?").format(name=path.name), _("Replace"), _("Cancel")):
-        return None
-    return path
+    return path if may_replace(parent, path) else None
+
+
+def may_replace(parent: QWidget, path: Path) -> bool:
+    return not path.exists() or ask(parent, _("Replace {name}?").format(name=path.name), _("Replace"), _("Cancel")) == 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from hmmgui.errors import InputError
+from hmmgui.errors import InputError, missing_library
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
@@ -23,7 +23,7 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
     try:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        raise InputError(_missing_library(error)) from error
+        raise missing_library(error) from error
     own_loop = _start_application() if QApplication.instance() is None or _owned else False
 
     from hmmgui.gui.shell.window import MainWindow
@@ -105,15 +105,8 @@ def _why_no_screen() -> str:
         try:
             ctypes.CDLL(str(plugin))
         except OSError as error:
-            return _missing_library(error)
+            return str(missing_library(error))
     return _(
         "There is no display to open the window on. Run hmmgui on a desktop, or over ssh -X. "
         "The commands listed by “hmmgui --help” need no display."
     )
-
-
-def _missing_library(error: Exception) -> str:
-    return _(
-        "The window needs a system library that is missing: {library}. Install it with your package manager; "
-        "on Debian and Ubuntu, “python3 start.py” in hmmgui’s folder installs all that it needs."
-    ).format(library=str(error).split(": ")[0])

@@ -34,6 +34,7 @@ class Session(QObject):
     blocked = Signal()  # `typing_problem`.
     notified = Signal(str, bool)  # A sentence for the status bar, and whether it is an error.
     page_requested = Signal(str)
+    open_requested = Signal(object)  # A Scenario, to open once any unsaved work is settled.
 
     def __init__(self, scenario: Scenario, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -151,7 +152,10 @@ class Session(QObject):
         """Let go of every listener and its jobs, before the panels are made anew."""
         self.jobs.drop_outdated()
         for owner in (self, self.jobs):
-            owner.disconnect(None, None, None)
+            meta = owner.metaObject()
+            for index in range(meta.methodOffset(), meta.methodCount()):
+                if owner.isSignalConnected(method := meta.method(index)):
+                    getattr(owner, bytes(method.name().data()).decode()).disconnect()
         self.jobs.refused.connect(self.complain)
         self.typing_problem = ""
         self._forget_results()

@@ -15,6 +15,7 @@ from hmmgui.progress import Progress
 from hmmgui.table import Table
 
 if TYPE_CHECKING:
+    from hmmgui.learning.lab import LabResult
     from hmmgui.steps.step import Step
 
 T = TypeVar("T")
@@ -47,6 +48,10 @@ class View(QWidget):
 
     def tables(self) -> list[Table]:
         return []
+
+    def lab_result(self) -> "LabResult | None":
+        """For the report."""
+        return None
 
     def explain(self, step: "Step | None") -> None:
         if self.page:

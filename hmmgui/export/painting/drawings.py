@@ -20,6 +20,7 @@ from hmmgui.figures.drawing import (
     Raster,
     Text,
 )
+from hmmgui.i18n import language
 
 
 def paint(painter: QPainter, drawing: Drawing) -> None:
@@ -51,12 +52,18 @@ def raster_image(raster: Raster) -> QImage:
     return QImage(pixels.data, columns, rows, 3 * columns, QImage.Format.Format_RGB888).copy()
 
 
-@lru_cache(256)
 def font(size: int, bold: bool = False, serif: bool = False) -> QFont:
+    return _font(size, bold, serif, language())
+
+
+@lru_cache(256)
+def _font(size: int, bold: bool, serif: bool, tongue: str) -> QFont:
     face = QFont(SERIF if serif else SANS)
     face.setStyleHint(QFont.StyleHint.Serif if serif else QFont.StyleHint.SansSerif)
     face.setPixelSize(max(1, size))
     face.setBold(bold)
+    if tongue != "zh":
+        face.setFeature(QFont.Tag("pwid"), 1)  # A Chinese face would give each quotation mark a full square.
     return face
 
 
@@ -80,7 +87,9 @@ def _paint_curve(painter: QPainter, curve: Curve) -> None:
 def _paint_text(painter: QPainter, text: Text) -> None:
     runs = text.runs
     sizes = [round(text.size * (SCRIPT_SCALE if run.script else 1)) for run in runs]
-    widths = [_advance(run.text, size, text.bold, text.serif) for run, size in zip(runs, sizes, strict=True)]
+    widths = [
+        _advance(run.text, size, text.bold, text.serif, language()) for run, size in zip(runs, sizes, strict=True)
+    ]
     x = text.x - sum(widths) * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
     if text.backing:
         painter.fillRect(
@@ -94,8 +103,8 @@ def _paint_text(painter: QPainter, text: Text) -> None:
 
 
 @lru_cache(4096)
-def _advance(text: str, size: int, bold: bool, serif: bool) -> float:
-    return QFontMetricsF(font(size, bold, serif)).horizontalAdvance(text)
+def _advance(text: str, size: int, bold: bool, serif: bool, tongue: str) -> float:
+    return QFontMetricsF(_font(size, bold, serif, tongue)).horizontalAdvance(text)
 
 
 @lru_cache(1024)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
 
 from hmmgui.export.painting.drawings import font
 from hmmgui.figures.palette import Palette
@@ -77,6 +78,26 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
     if plot.y_range:
         item.setYRange(*plot.y_range, padding=0.04)
     return curves
+
+
+def paint_plot(painter: QPainter, plot: Plot, palette: Palette, area: QRectF) -> None:
+    """Off screen. pyqtgraph's own SVG exporter fails with this Qt, so its scene is rendered instead."""
+    view, item = pg.GraphicsView(background=None), new_plot_item()
+    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    view.setCentralItem(item)
+    view.resize(area.size().toSize())
+    view.show()
+    fill(item, plot, palette)
+    # The axes learn how much room their labels need only by being painted.
+    for _pass in range(2):
+        view.grab()
+        item.layout.activate()
+    for part in view.scene().items():
+        if hasattr(part, "setExportMode"):
+            part.setExportMode(True, {"antialias": True, "resolutionScale": 1})
+    view.scene().render(painter, area, area)
+    view.close()
+    view.deleteLater()
 
 
 def _add_line(item: Any, line: Line) -> Any:

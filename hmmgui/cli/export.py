@@ -1,0 +1,150 @@
+"""The commands that write documents: `export` and `exercise`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from hmmgui import learning
+from hmmgui.cli.options import FILE, require_sequence, require_sequences, scenario_and_data
+from hmmgui.cli.stepping import Stepping, stepping_options
+from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
+from hmmgui.errors import InputError
+from hmmgui.export import exportable
+from hmmgui.export.exportable import Exportable
+from hmmgui.export.report import exercise_sheet, exercise_solution, report, solution_path
+from hmmgui.figures.graph import graph_drawing
+from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.trellis import trellis_drawing
+from hmmgui.files import write_bytes
+from hmmgui.i18n import _
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.scenario.writing import save
+from hmmgui.steps.notation import Notation
+from hmmgui.steps.practice.exercise import make_exercise
+from hmmgui.steps.traces import TRACES
+from hmmgui.table import Table
+
+_BY_EXTENSION = {
+    **dict.fromkeys((".svg", ".png", ".pdf", ".tex"), "trellis"),
+    **dict.fromkeys((".csv", ".tsv", ".md"), "table"),
+    **dict.fromkeys((".py", ".m"), "script"),
+    ".gif": "steps",
+    ".html": "report",
+}
+
+
+class _Things:
+    """One method for each value of --what."""
+
+    def __init__(self, scenario: Scenario, algorithm: str, stepping: Stepping) -> None:
+        self._scenario, self._algorithm, self._stepping, self._notation = (
+            scenario,
+            algorithm,
+            stepping,
+            stepping.notation,
+        )
+
+    def trellis(self) -> Exportable:
+        trace = self._stepping.trace(self._algorithm, self._scenario)
+        return exportable.figure(_("Trellis"), trellis_drawing(trace, self._stepping.steps(trace)[-1], LIGHT))
+
+    def steps(self) -> Exportable:
+        trace = self._stepping.trace(self._algorithm, self._scenario)
+        return exportable.steps(trace, self._stepping.steps(trace))
+
+    def graph(self) -> Exportable:
+        return self._graph("states")
+
+    def network(self) -> Exportable:
+        return self._graph("unrolled")
+
+    def table(self) -> Exportable:
+        return self._table(self._stepping.trace(self._algorithm, self._scenario).table())
+
+    def start(self) -> Exportable:
+        return self._table(parameter_tables(self._scenario)[0])
+
+    def transitions(self) -> Exportable:
+        return self._table(parameter_tables(self._scenario)[1])
+
+    def emissions(self) -> Exportable:
+        if self._scenario.family is None:
+            raise InputError(_("A visible chain has no emissions."))
+        return self._table(parameter_tables(self._scenario)[-1])
+
+    def segments(self) -> Exportable:
+        return self._decoded(segments_table)
+
+    def states(self) -> Exportable:
+        return self._decoded(steps_table)
+
+    def report(self, lab: learning.LabResult | None = None) -> Exportable:
+        if self._stepping.sequence:
+            require_sequence(self._scenario, self._stepping.sequence)
+        return exportable.article(
+            _("Report"), lambda: report(self._scenario, self._stepping.sequence, self._notation, lab)
+        )
+
+    def lab(self) -> Exportable:
+        return self.report(learning.run_lab(self._scenario, learning.LabSettings(seed=self._stepping.options.seed)))
+
+    def script(self) -> Exportable:
+        require_sequences(self._scenario)
+        return exportable.script(self._scenario)
+
+    def _graph(self, mode: str) -> Exportable:
+        if self._stepping.sequence:
+            require_sequence(self._scenario, self._stepping.sequence)
+        drawing = graph_drawing(
+            self._scenario, LIGHT, 560, 420, mode, notation=self._notation, sequence=self._stepping.sequence
+        )
+        return exportable.figure(_("State graph"), drawing)
+
+    def _table(self, table: Table) -> Exportable:
+        return exportable.table(table, self._notation.digits)
+
+    def _decoded(self, tabulate: Callable[[list[Decoded], int], Table]) -> Exportable:
+        require_sequences(self._scenario)
+        return self._table(tabulate(decode(self._scenario), self._notation.first_time))
+
+
+@click.command(help=_("Write a figure, a table, a report or a script. The extension picks the format."))
+@scenario_and_data(needs_sequences=False)
+@click.option("--output", type=FILE, required=True, help=", ".join(_BY_EXTENSION))
+@click.option(
+    "--what",
+    type=click.Choice([name for name in vars(_Things) if name[0] != "_"]),
+    help=_("What to write, if not the usual thing for the extension."),
+)
+@click.option(
+    "--algorithm", type=click.Choice(list(TRACES)), default="forward", help=_("Whose trellis, table or steps.")
+)
+@stepping_options
+def export(scenario: Scenario, output: Path, what: str | None, algorithm: str, stepping: Stepping) -> None:
+    if output.suffix.lower() not in _BY_EXTENSION:
+        raise InputError(_("{path} must end in one of: {known}.").format(path=output, known=", ".join(_BY_EXTENSION)))
+    _write(getattr(_Things(scenario, algorithm, stepping), what or _BY_EXTENSION[output.suffix.lower()])(), output)
+
+
+@click.command(help=_("Write an exercise sheet, and its worked solution beside it."))
+@click.option("--output", type=FILE, required=True, help=_("The sheet (.html or .pdf), or the scenario alone (.json)."))
+@click.option("--seed", type=click.IntRange(0), default=1, help=_("The same seed gives the same exercise."))
+@click.option("--states", type=int, default=2, help=_("How many states."))
+@click.option("--symbols", type=int, default=3, help=_("How many symbols."))
+@click.option("--length", type=int, default=3, help=_("How many observations."))
+def exercise(output: Path, seed: int, states: int, symbols: int, length: int) -> None:
+    scenario = make_exercise(seed, states, symbols, length)
+    if output.suffix.lower() == ".json":
+        save(scenario, output)
+        return
+    _write(exportable.article(scenario.title, lambda: exercise_sheet(scenario, Notation())), output)
+    _write(exportable.article(scenario.title, lambda: exercise_solution(scenario, Notation())), solution_path(output))
+    click.echo(f"{output}\n{solution_path(output)}")
+
+
+def _write(thing: Exportable, output: Path) -> None:
+    made = thing.make(output.suffix, Progress())
+    write_bytes(output, made if isinstance(made, bytes) else made(lambda _share: None))

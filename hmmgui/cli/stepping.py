@@ -1,0 +1,67 @@
+"""The options that choose a sequence, a notation and some steps, for `explain` and `export`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from hmmgui.cli.options import Command, first_time_option, require_sequence
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+from hmmgui.steps.books import BOOKS
+from hmmgui.steps.notation import NUMBER_MODES, Notation
+from hmmgui.steps.trace import Options, Trace
+from hmmgui.steps.traces import build_trace
+
+
+@dataclass(frozen=True)
+class Stepping:
+    sequence: int  # From 0.
+    notation: Notation
+    options: Options
+    window: slice
+
+    def trace(self, algorithm: str, scenario: Scenario) -> Trace:
+        if algorithm != "sampling":
+            require_sequence(scenario, self.sequence)
+        return build_trace(algorithm, scenario, self.sequence, self.notation, self.options)
+
+    def steps(self, trace: Trace) -> range:
+        if chosen := range(len(trace))[self.window]:
+            return chosen
+        message = _("No step lies between --from-step and --to-step: the steps run from 1 to {count:,}.")
+        raise InputError(message.format(count=len(trace)))
+
+
+def stepping_options(command: Command) -> Command:
+    """They reach the command as one `stepping`."""
+
+    @wraps(command)
+    def gathering(**given: Any) -> None:
+        notation = Notation(*map(given.pop, ("numbers", "digits", "book", "first_time")))
+        options = Options(*map(given.pop, ("ahead", "then", "length", "seed")))
+        window = slice(given.pop("from_step") - 1, given.pop("to_step"))
+        command(stepping=Stepping(given.pop("sequence") - 1, notation, options, window), **given)
+
+    options: list[Callable[[Command], Command]] = [
+        click.option("--sequence", type=click.IntRange(1), default=1, help=_("Which sequence, counted from 1.")),
+        click.option("--from-step", type=click.IntRange(1), default=1, help=_("The first step.")),
+        click.option("--to-step", type=click.IntRange(1), help=_("The last step.")),
+        click.option(
+            "--numbers", type=click.Choice(list(NUMBER_MODES)), default="probability", help=_("The number mode.")
+        ),
+        click.option("--digits", type=click.IntRange(1, 15), default=4, help=_("Significant digits.")),
+        click.option("--book", type=click.Choice(list(BOOKS)), default="rabiner", help=_("Whose notation to use.")),
+        first_time_option,
+        click.option("--ahead", type=click.IntRange(1), default=3, help=_("For forecast: how many steps.")),
+        click.option("--then", default="", help=_("For continuation: the observations that follow.")),
+        click.option("--length", type=click.IntRange(1), default=10, help=_("For sampling: how many observations.")),
+        click.option("--seed", type=click.IntRange(0), default=1, help=_("The random seed.")),
+    ]
+    decorated: Command = gathering
+    for option in reversed(options):
+        decorated = option(decorated)
+    return decorated

@@ -1,0 +1,85 @@
+"""A page of headings, prose, tables, figures and worked steps, as HTML."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+
+from hmmgui.export.tables import to_html
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.plot import Plot
+from hmmgui.i18n import _, language
+from hmmgui.steps.rendering import step_html
+from hmmgui.steps.step import Step
+from hmmgui.table import Table
+
+_MOST_ROWS, _MOST_COLUMNS = 120, 20
+
+# Only what both a browser and Qt's rich text understand; Qt passes over the rest.
+STYLE = f"""
+body {{ font-family: system-ui, sans-serif; color: {LIGHT.ink}; background: {LIGHT.paper}; max-width: 900px; margin: auto; }}
+h2 {{ margin-top: 26px; }}
+.caption {{ margin-bottom: 4px; font-weight: bold; }}
+th {{ color: {LIGHT.muted}; border-bottom: 1px solid {LIGHT.line}; }}
+.numbers {{ overflow-x: auto; }}
+.numbers td {{ text-align: center; border-bottom: 1px solid {LIGHT.faint}; padding: 3px 10px; }}
+.step {{ margin-top: 14px; break-inside: avoid; }}
+svg, img {{ max-width: 100%; height: auto; }}
+"""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+Block = Heading | str | Table | Drawing | Plot | Step
+Embed = Callable[[Drawing | Plot], str]  # A figure's markup.
+
+
+@dataclass(frozen=True)
+class Article:
+    title: str
+    blocks: Sequence[Block]
+    digits: int = 4
+
+    def html(self, embed: Embed) -> str:
+        title, body = escape(self.title), "\n".join(self.parts(embed))
+        head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
+        return f'<!DOCTYPE html>\n<html lang="{language()}"><head>{head}<style>{STYLE}</style></head>\n<body>{body}</body></html>\n'
+
+    def parts(self, embed: Embed) -> Iterator[str]:
+        """The body in pieces that a page break should not divide: a heading goes with what follows it."""
+        part = f"<h1>{escape(self.title)}</h1>"
+        for block in self.blocks:
+            part += self._block(block, embed)
+            if part and not isinstance(block, Heading):
+                yield part
+                part = ""
+
+    def _block(self, block: Block, embed: Embed) -> str:
+        match block:
+            case Heading():
+                return f"<h2>{escape(block.text)}</h2>"
+            case str():
+                return f"<p>{escape(block)}</p>" if block else ""
+            case Step():
+                return f'<div class="step">{step_html(block, LIGHT, 13)}</div>'
+            case Table():
+                return self._table(block)
+            case _:
+                return f"<p>{embed(block)}</p>"
+
+    def _table(self, table: Table) -> str:
+        rows, columns = min(table.length, _MOST_ROWS), min(len(table.header), _MOST_COLUMNS)
+        corner = replace(table, header=table.header[:columns], length=rows, row=lambda k: table.row(k)[:columns])
+        html = f'<p class="caption">{escape(table.title)}</p><div class="numbers">{to_html(corner, self.digits)}</div>'
+        if (rows, columns) == (table.length, len(table.header)):
+            return html
+        note = _(
+            "These are {rows} of {all_rows:,} rows and {columns} of {all_columns:,} columns. Export the table for all."
+        )
+        return (
+            html
+            + f"<p>{note.format(rows=rows, all_rows=table.length, columns=columns, all_columns=len(table.header))}</p>"
+        )

@@ -1,0 +1,115 @@
+"""Many pages at once: a run of steps as a GIF or a PDF, and an article as a PDF."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+
+from PySide6.QtCore import QRectF, QSize, QSizeF, QUrl
+from PySide6.QtGui import QColor, QImage, QPainter, QTextDocument
+
+from hmmgui.export.article import STYLE, Article
+from hmmgui.export.painting.drawings import font, paint
+from hmmgui.export.painting.pictures import contents, memory_file, pdf_writer, to_image
+from hmmgui.export.slides import Slide
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.plot import Plot
+
+_MARGIN = 16
+_TEXT_HEIGHT = 200
+_MILLISECONDS = 1200
+_PRINT_SCALE = 2.5
+_A4, _TEXT_AREA = QSize(794, 1123), QSize(680, 1010)
+
+
+def slides_pdf(slides: Iterable[Slide]) -> bytes:
+    with memory_file() as buffer:
+        painter, writer = QPainter(), None
+        try:
+            for slide in slides:
+                if writer is None:
+                    writer = pdf_writer(buffer, _size(slide))
+                    painter.begin(writer)
+                else:
+                    writer.newPage()
+                _paint_slide(painter, slide)
+        finally:
+            painter.end()
+    return contents(buffer)
+
+
+def slides_gif(slides: Iterable[Slide]) -> bytes:
+    from PIL import Image
+
+    def frames() -> Iterator[Image.Image]:
+        for slide in slides:
+            image = QImage(_size(slide), QImage.Format.Format_RGB888)
+            with QPainter(image) as painter:
+                _paint_slide(painter, slide)
+            size = image.width(), image.height()
+            frame = Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
+            yield frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+
+    rest = frames()
+    next(rest).save(gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=_MILLISECONDS, loop=0)
+    return gif.getvalue()
+
+
+def article_pdf(article: Article, tick: Callable[[float], object]) -> bytes:
+    """On A4. Qt would break a page anywhere, so each part is laid out alone and moved down whole."""
+    document, numbers = QTextDocument(), count()
+    document.setDefaultFont(font(13))
+    document.setDefaultStyleSheet(STYLE)
+    document.setPageSize(QSizeF(_TEXT_AREA))
+
+    def embed(figure: Drawing | Plot) -> str:
+        image, name = to_image(figure, _PRINT_SCALE), f"figure{next(numbers)}"
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        return f'<img src="{name}" width="{min(_TEXT_AREA.width() - 10, round(image.width() / _PRINT_SCALE))}">'
+
+    with memory_file() as buffer:
+        writer = pdf_writer(buffer, _A4)
+        with QPainter(writer) as painter:
+            top, (width, full) = 0.0, (_TEXT_AREA.width(), _TEXT_AREA.height())
+            for index, part in enumerate(article.parts(embed)):
+                tick(index / len(article.blocks))
+                document.setHtml(part)
+                bottom = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
+                for page in range(document.pageCount()):
+                    height = min(full, bottom - page * full)
+                    if top and top + height > full:
+                        writer.newPage()
+                        top = 0
+                    painter.save()
+                    painter.translate((_A4.width() - width) / 2, (_A4.height() - full) / 2 + top - page * full)
+                    document.drawContents(painter, QRectF(0, page * full, width, full))
+                    painter.restore()
+                    top += height + 4
+    return contents(buffer)
+
+
+def _size(slide: Slide) -> QSize:
+    width = sum(drawing.width for drawing in slide.drawings)
+    return QSize(round(width) + 2 * _MARGIN, round(slide.drawings[0].height) + _TEXT_HEIGHT + 2 * _MARGIN)
+
+
+def _paint_slide(painter: QPainter, slide: Slide) -> None:
+    size = _size(slide)
+    painter.fillRect(0, 0, size.width(), size.height(), QColor(slide.drawings[0].background))
+    left = float(_MARGIN)
+    for drawing in slide.drawings:
+        painter.save()
+        painter.translate(left, _MARGIN)
+        painter.setClipRect(QRectF(0, 0, drawing.width, drawing.height))
+        paint(painter, drawing)
+        painter.restore()
+        left += drawing.width
+    text = QTextDocument()
+    text.setDefaultFont(font(14))
+    text.setHtml(slide.html)
+    text.setTextWidth(size.width() - 2 * _MARGIN)
+    shrink = min(1.0, _TEXT_HEIGHT / text.size().height())
+    painter.save()
+    painter.translate(_MARGIN, size.height() - _MARGIN - _TEXT_HEIGHT)
+    painter.scale(shrink, shrink)
+    text.drawContents(painter)
+    painter.restore()

@@ -1,0 +1,126 @@
+"""What a report says, and an exercise sheet with its solution."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hmmgui import core
+from hmmgui.errors import InputError
+from hmmgui.export.article import Article, Block, Heading
+from hmmgui.figures.graph import graph_drawing
+from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.trellis import trellis_drawing
+from hmmgui.i18n import _
+from hmmgui.numerals import format_exp, format_number
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.steps.notation import Notation
+from hmmgui.steps.trace import Trace
+from hmmgui.steps.traces import build_trace
+from hmmgui.table import Entry, Table
+
+if TYPE_CHECKING:
+    from hmmgui.learning.lab import LabResult
+
+_ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
+_MOST_STEPS = 48  # Enough for the whole of any exercise.
+_MOST_OBSERVATIONS = 400
+
+
+def report(scenario: Scenario, sequence: int, notation: Notation, lab: "LabResult | None" = None) -> Article:
+    blocks: list[Block] = [scenario.description, *_model(scenario, notation)]
+    if lab:
+        blocks += _lab(lab, notation)
+    if any(map(len, scenario.sequences)):
+        blocks += [Heading(_("Data")), _sequences(scenario, notation)]
+    if scenario.sequences and len(scenario.sequences[sequence]):
+        blocks.append(_("The steps below are for {sequence}:").format(sequence=scenario.sequence_name(sequence)))
+        blocks += [_observations(scenario, sequence), *_worked(scenario, sequence, notation)]
+    return Article(scenario.title or _("Report"), blocks, notation.digits)
+
+
+def exercise_sheet(scenario: Scenario, notation: Notation) -> Article:
+    length = len(scenario.sequences[0])
+
+    def blank(title: str) -> Table:
+        times = [f"t = {time + notation.first_time}" for time in range(length)]
+        return Table.of(title, ["", *times], [[state, *["_" * 10] * length] for state in scenario.states])
+
+    questions: list[Block] = [
+        Heading(_("Questions")),
+        _("You observe: {observations}.").format(observations=_observations(scenario, 0)),
+        blank(_("1. Fill in the forward probabilities. How likely are these observations?")),
+        blank(_("2. Fill in the backward probabilities.")),
+        blank(_("3. Given all the observations, how likely is each state at each step?")),
+        blank(_("4. Fill in the Viterbi values and their backpointers. Which path is the likeliest?")),
+    ]
+    return Article(scenario.title, [scenario.description, *_model(scenario, notation), *questions], notation.digits)
+
+
+def exercise_solution(scenario: Scenario, notation: Notation) -> Article:
+    title = _("{exercise}: worked solution").format(exercise=scenario.title)
+    return Article(title, list(_worked(scenario, 0, notation)), notation.digits)
+
+
+def solution_path(sheet: Path) -> Path:
+    return sheet.with_stem(_("{name}-solution").format(name=sheet.stem))
+
+
+def _model(scenario: Scenario, notation: Notation) -> Iterator[Block]:
+    yield Heading(_("Model"))
+    yield graph_drawing(scenario, LIGHT, 480, 210 if len(scenario.states) <= 2 else 340, notation=notation)
+    yield from parameter_tables(scenario)
+    yield from (notice.message for notice in scenario.review.notices[:10])
+
+
+def _sequences(scenario: Scenario, notation: Notation) -> Table:
+    filled = [index for index, series in enumerate(scenario.sequences) if len(series)]
+    logs = core.log_likelihoods(scenario.model, [scenario.sequences[index].observations for index in filled]).tolist()
+
+    def row(k: int) -> list[Entry]:
+        index = filled[k]
+        numbers = format_exp(logs[k], notation.digits), format_number(logs[k], notation.digits)
+        return [
+            scenario.sequence_name(index),
+            len(scenario.sequences[index]),
+            *numbers,
+            _observations(scenario, index, 12),
+        ]
+
+    return Table(_("Sequences"), [_("sequence"), _("length"), "P(O)", "ln P(O)", _("observed")], len(filled), row)
+
+
+def _observations(scenario: Scenario, index: int, most: int = _MOST_OBSERVATIONS) -> str:
+    series = scenario.sequences[index]
+    shown = [scenario.observation_text(series, time) for time in range(min(len(series), most))]
+    return ", ".join(shown + ["…"] * (len(series) > most))
+
+
+def _worked(scenario: Scenario, sequence: int, notation: Notation) -> Iterator[Block]:
+    for key in _ALGORITHMS:
+        try:
+            trace = build_trace(key, scenario, sequence, notation)
+        except InputError as refusal:
+            yield str(refusal)
+        else:
+            yield from (Heading(_(trace.title)), trellis_drawing(trace, -1, LIGHT), *_steps(trace))
+
+
+def _steps(trace: Trace) -> Iterator[Block]:
+    if len(trace) <= _MOST_STEPS:
+        yield from trace
+        return
+    first, last = 6, 3
+    yield from (trace[index] for index in range(first))
+    yield _("The next {count:,} steps are left out.").format(count=len(trace) - first - last)
+    yield from (trace[index] for index in range(-last, 0))
+
+
+def _lab(lab: "LabResult", notation: Notation) -> Iterator[Block]:
+    from hmmgui.figures.learning_lab import lab_figures
+
+    yield from (Heading(_("Lab")), lab.verdict(), *(diagnosis.text for diagnosis in lab.diagnoses))
+    yield from (figure(LIGHT) for figure in lab_figures(lab).values())
+    yield from lab.tables()
+    yield Heading(_("The learned model"))
+    yield graph_drawing(lab.learned, LIGHT, 480, 340, notation=notation)

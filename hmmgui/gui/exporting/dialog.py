@@ -1,0 +1,109 @@
+"""One dialog for everything on screen that can be taken away."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QSpinBox, QWidget
+
+from hmmgui.export import exportable
+from hmmgui.export.exportable import Exportable
+from hmmgui.export.report import report
+from hmmgui.export.slides import MOST_SLIDES
+from hmmgui.figures.palette import LIGHT
+from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
+from hmmgui.gui.session import Session
+from hmmgui.gui.trellis.view import TrellisView
+from hmmgui.gui.widgets import button, column, label, row
+from hmmgui.i18n import _
+
+if TYPE_CHECKING:
+    from hmmgui.gui.shell.window import MainWindow
+    from hmmgui.learning.lab import LabResult
+
+
+def export(session: Session, window: "MainWindow") -> None:
+    if session.scenario.states:
+        ExportDialog(session, window).open()
+    else:
+        session.complain(_("There is nothing to export yet."))
+
+
+def export_report(session: Session, parent: QWidget, lab: "LabResult | None" = None) -> None:
+    thing = _report(session, lab)
+    if path := ask_path(session, parent, thing, list(thing.formats)):
+        to_file(session, parent.window(), thing, path)
+
+
+def _report(session: Session, lab: "LabResult | None") -> Exportable:
+    scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
+    return exportable.article(_("Report"), lambda: report(scenario, index, notation, lab))
+
+
+class ExportDialog(QDialog):
+    def __init__(self, session: Session, window: "MainWindow") -> None:
+        super().__init__(window, windowTitle=_("Export"), minimumWidth=460, minimumHeight=400)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session, self._window = session, window
+        view = window.stage.view
+        view.player.pause()
+        self._trace = view.trace if window.stage.current and isinstance(view, TrellisView) else None
+        self._things = self._gather()
+        self.things = QListWidget(accessibleName=_("What to export"))
+        self.things.addItems([thing.name for thing in self._things])
+        self.format = QComboBox(accessibleName=_("Format"))
+        count = len(self._trace or ()) or 1
+        first = 1 if count <= MOST_SLIDES else view.player.index + 1
+        self.first = QSpinBox(minimum=1, maximum=count, value=first, accessibleName=_("From step"))
+        self.last = QSpinBox(
+            minimum=first, maximum=count, value=count if count <= 100 else first + 29, accessibleName=_("to step")
+        )
+        self.first.valueChanged.connect(self.last.setMinimum)
+        self._range = QWidget()
+        self._range.setLayout(row(label(_("From step")), self.first, label(_("to step")), self.last, None))
+        self.copy = button(_("Copy"), self._copy, _("Put it on the clipboard"))
+        self.save = button(_("Save…"), self._save, role="primary")
+        self.save.setDefault(True)
+        buttons = row(label(_("Format")), self.format, None, button(_("Cancel"), self.reject), self.copy, self.save)
+        layout = column(label(_("What to export"), "heading"), self.things, self._range, buttons, spacing=10)
+        layout.setContentsMargins(14, 12, 14, 12)
+        self.setLayout(layout)
+        self.things.currentRowChanged.connect(self._offer_formats)
+        self.format.currentIndexChanged.connect(lambda: self.copy.setEnabled(self.format.currentData() in COPIABLE))
+        self.things.setCurrentRow(0)
+
+    def _gather(self) -> list[Exportable]:
+        session, workspace, stage = self._session, self._window.workspace, self._window.stage
+        figures = (stage.view.figures() if stage.current else {}) | workspace.graph.figures()
+        tables = [*(stage.view.tables() if stage.current else []), *workspace.tables.tables()]
+        things = [
+            exportable.figure(_("Picture: {name}").format(name=name), draw(LIGHT)) for name, draw in figures.items()
+        ]
+        if self._trace:
+            things.append(exportable.steps(self._trace, range(0)))
+        things += [exportable.table(table, session.settings.notation.digits) for table in tables]
+        if not session.scenario.review.problems:
+            things.append(_report(session, stage.view.lab_result() if stage.current else None))
+            if session.scenario.sequences and all(map(len, session.scenario.sequences)):
+                things.append(exportable.script(session.scenario))
+        return things
+
+    def _offer_formats(self, index: int) -> None:
+        self.format.clear()
+        for suffix, name in self._things[index].formats.items():
+            self.format.addItem(_(name), suffix)
+        self._range.setVisible(".gif" in self._things[index].formats)
+
+    def _chosen(self) -> Exportable:
+        if self._trace and not self._range.isHidden():
+            return exportable.steps(self._trace, range(self.first.value() - 1, self.last.value()))
+        return self._things[self.things.currentRow()]
+
+    def _copy(self) -> None:
+        to_clipboard(self._session, self._window, self._chosen(), self.format.currentData())
+        self.accept()
+
+    def _save(self) -> None:
+        thing = self._chosen()
+        if path := ask_path(self._session, self, thing, [self.format.currentData()]):
+            to_file(self._session, self._window, thing, path)
+            self.accept()
