@@ -26,7 +26,6 @@ def apply_theme(window: QWidget, palette: Palette, scale: float) -> None:
     sheet = template.substitute(asdict(palette), focus=palette.state(0), **sizes)
     if sheet != window.styleSheet():
         QApplication.setPalette(_qt_palette(palette))
-        QApplication.setFont(font(13))
         window.setStyleSheet(sheet)
 
 
@@ -34,6 +33,7 @@ def apply_language(settings: Settings, qt_texts: QTranslator) -> None:
     """Ours by gettext; Qt's own buttons and dialogs by its catalogue."""
     system = QLocale.system().uiLanguages()[0][:2]
     i18n.set_language(system if settings.language == "system" else settings.language)
+    QApplication.setFont(font(13))
     QCoreApplication.removeTranslator(qt_texts)
     if qt_texts.load(
         QLocale(i18n.language()), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)

@@ -60,6 +60,7 @@ class LessonBar(QWidget):
         self._put_on(stop.scenario, stop.sequence)
         defaults = Settings().flat()
         session.configure(**{key: defaults[key] for key in STOP_SETTINGS} | known_choices(stop.settings))
+        self._stage.setFocus()
         if stop.view in PAGES:
             self._stage.open(stop.view)
             self._stage.view.player.jump(stop.step)

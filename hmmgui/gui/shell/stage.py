@@ -126,6 +126,7 @@ class Stage(QWidget):
     def _cover(self) -> None:
         problem = self._obstacle() or self.view.refusal
         self.transport.setEnabled(not problem and not self.view.waiting)
+        self.transport.caption.setVisible(not problem)
         if problem:
             self.view.player.pause()
         if problem or self.view.waiting:

@@ -76,6 +76,7 @@ class MainWindow(QMainWindow):
         self.setMenuBar(bar)
         bar.setVisible(not session.settings.presenting)
         session.changed.connect(self._show_title)
+        session.open_requested.connect(self.documents.adopt)
         session.settled.connect(self.workspace.lesson.start)
         self._show_title()
         self.stage.setFocus()

@@ -1,0 +1,141 @@
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit, QListWidget, QPlainTextEdit
+
+from hmmgui.export.scripts import hmmlearn_script
+from hmmgui.figures.palette import DARK
+from hmmgui.gui.exporting.dialog import ExportDialog
+from hmmgui.gui.exporting.exercise import ExerciseDialog
+from hmmgui.i18n import language
+from hmmgui.scenario import Cell
+from hmmgui.scenario.examples import course, examples
+from hmmgui.scenario.reading import from_json
+from hmmgui.scenario.values import drag_value
+from hmmgui.scenario.writing import to_json
+
+Key, CTRL, LEFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.MouseButton.LeftButton
+
+
+def speak(window, qtbot, code):
+    window.session.configure(language=code)
+    qtbot.waitUntil(lambda: language() == code)
+    qtbot.wait(1)
+
+
+def is_chinese(text):
+    return any("一" <= character <= "鿿" for character in text)
+
+
+@pytest.mark.parametrize("code", ["en", "zh"])
+def test_every_lesson_plays_to_its_end(window, qtbot, code):
+    speak(window, qtbot, code)
+    assert len(course()) == 8
+    for example in course():
+        window.documents.open_example(example)
+        for index, stop in enumerate(window.scenario.lesson):
+            qtbot.waitUntil(lambda: window.stage.current and not window.session.jobs.busy(), timeout=120_000)
+            assert (window.workspace.lesson.index, window.stage.page.key) == (index, stop.view)
+            assert window.stage.view.player.index == stop.step
+            assert window.scenario.model == stop.scenario.model
+            assert is_chinese(window.workspace.lesson.text.text()) == (code == "zh")
+            if window.stage.page.stepped:
+                assert is_chinese(window.session.step.title) == (code == "zh")
+            qtbot.keyClick(window.focusWidget(), Key.Key_PageDown)
+        assert not window.isWindowModified()
+
+
+def add_stop(window, qtbot, text):
+    def fill():
+        dialog = QApplication.activeModalWidget()
+        qtbot.keyClicks(dialog.findChild(QLineEdit), "Look")
+        dialog.findChild(QPlainTextEdit).insertPlainText(text)
+        dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).click()
+
+    QTimer.singleShot(0, fill)
+    qtbot.keyClick(window, Key.Key_L, CTRL)
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+
+
+def test_a_teacher_makes_a_lesson_saves_it_and_presents_it(window, open_window, qtbot):
+    add_stop(window, qtbot, "<b>第一站")
+    qtbot.keyClick(window, Key.Key_4, CTRL)
+    window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
+    window.session.configure(numbers="ln")
+    qtbot.keyClick(window, Key.Key_End)
+    add_stop(window, qtbot, "Second")
+
+    shown = open_window(from_json(to_json(window.scenario)))
+    assert shown.workspace.lesson.text.text() == "<b>第一站" and shown.scenario.transition.values[0, 0] == 0.8
+    qtbot.keyClick(shown, Key.Key_F5)
+    assert shown.isFullScreen() and not shown.menuBar().isVisible() and shown.workspace.tables.isVisible()
+    qtbot.keyClick(shown, Key.Key_PageDown)
+    assert (shown.stage.page.key, shown.stage.view.player.index) == ("viterbi", 11)
+    assert shown.scenario.transition.values[0, 0] == 0.5 and shown.session.settings.notation.numbers == "ln"
+    assert not shown.workspace.tables.isVisible(), "backtracking reads no table"
+    qtbot.keyClick(shown, Key.Key_Escape)
+    assert not shown.isFullScreen() and shown.workspace.tables.isVisible()
+
+
+def test_an_edit_made_during_a_lesson_can_be_had_back(window, qtbot):
+    window.documents.open_example(course()[2])
+    window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
+    qtbot.keyClick(window, Key.Key_PageDown)
+    assert window.scenario.transition.values[0, 0] == 0.8 and window.isWindowModified()
+    qtbot.keyClick(window, Key.Key_Z, CTRL)
+    assert window.scenario.transition.values[0, 0] == 0.5
+
+
+def test_switching_language_keeps_the_work_the_step_and_the_history(window, qtbot):
+    speak(window, qtbot, "zh")
+    assert window.scenario.states == ("欢乐谷", "迪士尼", "外滩")
+    window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
+    qtbot.keyClick(window, Key.Key_Right)
+    speak(window, qtbot, "en")
+    assert window.session.step.title == "Starting at 迪士尼"
+    qtbot.keyClick(window, Key.Key_Z, CTRL)
+    assert window.scenario.transition.values[0, 0] == 0.8
+
+
+def test_the_theme_is_applied_and_remembered(window, open_window):
+    window.session.configure(theme="dark")
+    assert open_window().grab().toImage().pixelColor(3, 400).name() == DARK.ground
+
+
+def test_one_click_in_the_gallery_opens_an_example(window, qtbot):
+    qtbot.keyClick(window, Key.Key_G, CTRL)
+    shelf = QApplication.activeModalWidget().findChild(QListWidget)
+    assert shelf.count() == len(examples())
+    qtbot.mouseClick(shelf.viewport(), LEFT, pos=shelf.visualItemRect(shelf.item(1)).center())
+    assert window.scenario == examples()[1].load()
+
+
+def test_everything_that_the_export_dialog_offers_is_written(window, qtbot, tmp_path, monkeypatch):
+    offered, written = ExportDialog(window.session, window), set()
+    for row in range(offered.things.count()):
+        offered.things.setCurrentRow(row)
+        for index in range(offered.format.count()):
+            dialog = ExportDialog(window.session, window)
+            dialog.things.setCurrentRow(row)
+            dialog.format.setCurrentIndex(index)
+            path = tmp_path / f"{row}{dialog.format.currentData()}"
+            monkeypatch.setattr("hmmgui.gui.exporting.delivery.choose_target", lambda *_args, path=path: path)
+            qtbot.mouseClick(dialog.save, LEFT)
+            qtbot.waitUntil(path.exists, timeout=60_000)
+            written.add(path.suffix)
+    assert written == {".png", ".svg", ".pdf", ".tex", ".gif", ".csv", ".tsv", ".md", ".html", ".py", ".m"}
+    assert next(tmp_path.glob("*.py")).read_text(encoding="utf-8") == hmmlearn_script(window.scenario)
+
+
+def test_the_trellis_goes_to_the_clipboard(window, qtbot):
+    QApplication.clipboard().clear()
+    qtbot.keyClick(window, Key.Key_E, CTRL)
+    qtbot.mouseClick(QApplication.activeModalWidget().copy, LEFT)
+    qtbot.waitUntil(lambda: QApplication.clipboard().image().width() > 1000)
+
+
+def test_a_new_exercise_opens_in_practice(window, qtbot):
+    dialog = ExerciseDialog(window.session, window)
+    dialog.fields[0].setValue(7)
+    qtbot.mouseClick(dialog.practise, LEFT)
+    assert window.scenario.title == "Exercise 7" and window.stage.practice.isVisible()
