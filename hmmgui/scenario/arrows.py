@@ -6,7 +6,6 @@ from hmmgui.errors import InputError
 from hmmgui.scenario.checks import EXACT
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.grid import Cell
-from hmmgui.scenario.structure import row_problems
 from hmmgui.scenario.values import drag_value, is_locked, remainder, set_entries
 
 
@@ -30,7 +29,7 @@ def connect(scenario: Scenario, cell: Cell, text: str | None = None) -> Scenario
 def disconnect(scenario: Scenario, cell: Cell) -> Scenario:
     """The other arrows of a finished row share what this one had; with no others, the loop takes it."""
     erased, loop = set_entries(scenario, {cell: 0}), Cell("transition", cell.row, cell.row)
-    if any(problem.table == _table(cell) and problem.row == _row(cell) for problem in row_problems(scenario)):
+    if any(problem.table == _table(cell) and problem.row == _row(cell) for problem in scenario.review.problems):
         return erased
     if _table(cell) == "transition" and not _total(erased, cell.row) and not scenario.partial:
         return erased if cell == loop else set_entries(erased, {loop: 1})

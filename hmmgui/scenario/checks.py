@@ -47,8 +47,6 @@ class Review:
 def review(scenario: "Scenario") -> Review:
     if not scenario.states:
         return Review((Finding(_("The model has no states yet."), "start", 0),), (), {})
-    if scenario.family == "categorical" and not scenario.symbols:
-        return Review((Finding(_("The model has no symbols yet."), "emission", 0),), (), {})
     problems: list[Finding] = []
     notices: list[Finding] = []
     divisors = {}
@@ -71,6 +69,8 @@ def review(scenario: "Scenario") -> Review:
                 problems.append(Finding(text.format(**words), table, row, total, transposed=True))
             else:
                 problems.append(Finding(_("{row} sum to {total}, not 1.").format(**words), table, row, total))
+    if scenario.family == "categorical" and not scenario.symbols:
+        problems.append(Finding(_("The model has no symbols yet."), "emission", 0))
     if scenario.numeric:
         problems += _bad_parameters(scenario)
     if scenario.start_before and scenario.end is not None:
@@ -84,7 +84,7 @@ def _distributions(scenario: "Scenario") -> Iterator[tuple[TableName, list[Grid]
     start = scenario.start
     yield "start", [Grid(start.values.T, {(0, row): text for (row, _column), text in start.typed.items()})]
     yield "transition", [grid for grid in (scenario.transition, scenario.end) if grid is not None]
-    if scenario.emission is not None and not scenario.numeric:
+    if scenario.emission is not None and scenario.symbols:
         yield "emission", [scenario.emission]
 
 

@@ -13,7 +13,6 @@ from hmmgui.core import MISSING
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.numerals import shorten
-from hmmgui.scenario.checks import Finding
 from hmmgui.scenario.document import Point, Scenario
 from hmmgui.scenario.families import parameters_for, set_family
 from hmmgui.scenario.grid import Grid
@@ -22,7 +21,7 @@ from hmmgui.scenario.series import Series
 
 __all__ = [
     "add_state", "add_symbol", "move_state", "move_symbol", "place_states", "remove_states", "remove_symbols",
-    "rename_state", "rename_symbol", "row_problems", "sequences_with_states", "sequences_with_symbols", "set_end",
+    "rename_state", "rename_symbol", "sequences_with_states", "sequences_with_symbols", "set_end",
     "set_family",
 ]  # fmt: skip
 
@@ -103,12 +102,6 @@ def sequences_with_states(scenario: Scenario, indices: Collection[int]) -> list[
 
 def sequences_with_symbols(scenario: Scenario, indices: Collection[int]) -> list[int]:
     return [number for number, series in enumerate(scenario.sequences) if _holds(series.observations, indices)]
-
-
-def row_problems(scenario: Scenario) -> tuple[Finding, ...]:
-    """As in its review, but a model that has no symbols yet still has its start and transitions judged."""
-    unfinished = scenario.family == "categorical" and not scenario.symbols
-    return (replace(scenario, family=None, emission=None) if unfinished else scenario).review.problems
 
 
 def _holds(codes: NDArray[Any] | None, indices: Collection[int]) -> bool:
@@ -254,5 +247,5 @@ def _whole_rows(scenario: Scenario, table: str, length: int) -> NDArray[np.bool_
     """Which rows sum to 1, and so should go on doing so. The rest are being typed, or are an excerpt."""
     whole = np.full(length, not scenario.partial)
     if scenario.states:
-        whole[[problem.row for problem in row_problems(scenario) if problem.table == table]] = False
+        whole[[problem.row for problem in scenario.review.problems if problem.table == table]] = False
     return whole

@@ -12,7 +12,6 @@ from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.numerals import format_number, shorten
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.scenario.structure import row_problems
 
 _MOST_NOTES = 12
 
@@ -111,7 +110,7 @@ class Nodes:
             name = scenario.states[state]
             if not fitted_name(name, geometry.radius, NAME_SIZE * self._unit)[0]:
                 yield state, shorten(name, 24), palette.state(state), State(state), ""
-        for problem in row_problems(scenario):
+        for problem in scenario.review.problems:
             if problem.total is not None and (
                 problem.table == "transition" or (problem.table == "emission" and geometry.emitting)
             ):
