@@ -9,7 +9,6 @@ from hmmgui.figures.drawing import Box, Curve, Drawing, Polyline, Shape, Text, t
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, draw
 from hmmgui.i18n import _
-from hmmgui.numerals import format_exp
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula import Place, symbolic
 from hmmgui.steps.marks import Marks
@@ -102,7 +101,7 @@ def _curve(comparison: Comparison, layout: Layout, palette: Palette, top: float)
     yield Polyline(points, palette.ink, 1.5)
     marked = {len(ratios) - 1} | ({int(ratios.argmax())} if high > 0 and ratios.argmax() < 0.9 * len(ratios) else set())
     for index in marked:
-        text = format_exp(ratios[index], 3)
+        text = layout.board.layer.notation.text(ratios[index], 3)
         x = min(max(points[index][0], layout.left + 30), layout.width - text_width(text, size) / 2 - 4)
         yield Text(x, points[index][1], text, palette.ink, size, backing=palette.paper)
 

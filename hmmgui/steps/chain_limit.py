@@ -85,7 +85,7 @@ class Walk:
     """One random walk. With the same seed, a longer walk begins as the shorter did."""
 
     def __init__(self, run: LongRun, seed: int, reach: int) -> None:
-        self.reach = reach
+        self.seed, self.reach = seed, reach
         transition, first = run.model.transition, run.first if run.first.any() else np.ones_like(run.first)
         leaks = 1 - transition.sum(axis=1)
         leaks[leaks <= SUM_TOLERANCE] = 0
@@ -94,6 +94,9 @@ class Walk:
         self.length = len(self.states) - 1  # Short of `reach` where the chain leaks.
         self._arrivals = [np.flatnonzero(self.states[1:] == state) + 1 for state in run.plotted]
         self._n_states = len(first)
+
+    def state_after(self, steps: int) -> int:
+        return int(self.states[min(steps, self.length)])
 
     def visits(self, steps: int) -> Indices:
         """How many of the first so many steps arrived at each state."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hmmgui.core import MISSING, sample
+from hmmgui.core import MISSING, interpreted, sample
 from hmmgui.core.arrays import Indices
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -115,5 +115,6 @@ def suggested_path(scenario: Scenario, series: Series | None) -> str:
     elif scenario.partial:
         path = np.arange(min(4, len(scenario.states)))
     else:
-        path = sample(scenario.model, 4, seed=0).states
+        with interpreted():
+            path = sample(scenario.model, 4, seed=0).states
     return names_text(scenario.state_alphabet.decode(path), scenario.state_alphabet)

@@ -13,8 +13,8 @@ from hmmgui.steps.chain_limit import STOPS, LongRun, Walk
 from hmmgui.steps.chain_structure import long_run_remarks
 from hmmgui.steps.formula import Binding, Formula, Span, bold, over, plus, symbolic, times
 from hmmgui.steps.highlight import Highlight
-from hmmgui.steps.notation import Notation
-from hmmgui.steps.step import Line, Step, equation
+from hmmgui.steps.notation import Notation, ln
+from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.writer import Writer
 
 _MOST_TERMS = 4
@@ -23,7 +23,7 @@ _MOST_TERMS = 4
 def stationary_step(run: LongRun, walk: Walk, steps: int, notation: Notation) -> Step:
     writer = Writer(replace(notation, numbers="probability"))  # Shares of time are never logarithms.
     taken = min(steps, walk.length)
-    state = int(walk.states[taken])
+    state = walk.state_after(steps)
     name = run.scenario.states[state]
     lines = _opening(name, writer, run, state) if steps == 0 else _lines(run, walk, steps, state, writer)
     if run.stationary is not None:
@@ -48,6 +48,25 @@ def stationary_step(run: LongRun, walk: Walk, steps: int, notation: Notation) ->
         highlight = Highlight(frozenset({Cell("transition", previous, state)}), states=frozenset({state}))
     remarks = long_run_remarks(run.scenario, run.analysis, oscillates=run.oscillates)
     return Step(title, " ".join(remarks) or _progress(run, walk, steps), tuple(lines), highlight=highlight)
+
+
+def iteration_step(run: LongRun, walk: Walk, steps: int, notation: Notation) -> Step:
+    """One entry of π ← πA alone, as practice asks for it."""
+    writer, state = Writer(replace(notation, numbers="probability")), walk.state_after(steps)
+    before, value = run.after(steps - 1), float(run.after(steps)[state])
+    general = symbolic("Σ_{i} π_{$n}(i) · a_{ij}", n=steps - 1)
+    result, origins = writer.number(value, state=state), np.flatnonzero(run.model.transition[:, state]).tolist()
+    return Step(
+        _("π ← πA: the probability of {state} at step {count}").format(state=run.scenario.states[state], count=steps),
+        _("Add up what flows in from each state."),
+        (
+            equation(symbolic("π_{$n}(j)", n=steps), general),
+            equation(None, _inflow(run, before, lambda i: writer.number(before[i], state=i), state, writer)),
+            equation(None, bold(result)),
+        ),
+        highlight=Highlight(frozenset(Cell("transition", origin, state) for origin in origins)),
+        answer=Answer(ln(value), result.text),
+    )
 
 
 def _opening(name: str, writer: Writer, run: LongRun, state: int) -> list[Line]:

@@ -34,18 +34,18 @@ class Sweep:
         self._model_at, self._observations = lru_cache(4)(model_at), observations
         self.best_at = lru_cache(4)(lambda position: viterbi(self._model_at(position), observations).path)
 
-    def changes(self, knots: Sequence[float]) -> Iterator[Change]:
-        """From the first knot to the last. Where several paths tie at one position, that is one change."""
+    def changes(self, knots: Sequence[float], path: Indices) -> Iterator[Change]:
+        """From the first knot, where `path` is best, to the last. Several at one position count as one change."""
         held: Change | None = None
-        for change in self._crossings(knots):
+        for change in self._crossings(knots, path):
             if held and abs(change.position - held.position) > _POINT:
                 yield held
             held = change
         if held:
             yield held
 
-    def _crossings(self, knots: Sequence[float]) -> Iterator[Change]:
-        here, path, ahead = knots[0], self.best_at(knots[0]), list(knots[:0:-1])
+    def _crossings(self, knots: Sequence[float], path: Indices) -> Iterator[Change]:
+        here, ahead = knots[0], list(knots[:0:-1])
         while ahead:
             rival = self.best_at(ahead[-1])
             overtaken = self._lead_at(ahead[-1], rival, path) > _CLEAR

@@ -44,7 +44,7 @@ def not_switching(solution: Solution, index: int, notation: Notation) -> Compari
         format_exp(-Contrast(solution, _with(path, slice(when, when + 1), state)).lead, 3)
         for when, state in ((time - 1, after), (time, before))
     )
-    timing = _("Switching one step earlier would be {earlier} times as likely; one step later, {later} times.")
+    timing = _("For switching one step earlier the ratio is {earlier}; for one step later, {later}.")
     remark = timing.format(earlier=earlier, later=later) if time > 1 and until > time + 1 else ""
     return Comparison(contrast, _("staying"), title, remark, _all_differences(contrast), len(switches), index)
 
@@ -169,7 +169,7 @@ def _switches(solution: Solution) -> Indices:
 
 
 def _posterior_contrast(solution: Solution) -> Contrast:
-    return Contrast(solution, solution.posterior_path)
+    return Contrast(solution, solution.posterior_route.path)
 
 
 def _with(path: Indices, times: slice, state: int) -> Indices:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES, HMM, log_likelihood, viterbi
+from hmmgui.core import FAMILIES, HMM, ImpossibleSequence, log_likelihood, viterbi
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.i18n import N_, _, ngettext
 from hmmgui.numerals import format_number
@@ -104,6 +104,7 @@ class Sensitivity:
     log_likelihoods: Floats
     best_logs: Floats
     spans: tuple[Span, ...]  # In order; none for a sequence too long to sweep.
+    present: int  # The span of the present best path.
     complete: bool  # Whether they cover the whole range.
     changes: tuple[float, ...]
 
@@ -116,7 +117,7 @@ class Sensitivity:
             return text.format(most=LONGEST_SWEPT)
         if not self.changes:
             return _("The best path stays the same over this whole range.")
-        span = next(span for span in self.spans if not span.steps and span.high >= min(self.now, self.spans[-1].high))
+        span = self.spans[self.present]
         kept = _("The present best path stays best while {name} is between {low} and {high}.").format(
             name=self.name, low=format_number(span.low, notation.digits), high=format_number(span.high, notation.digits)
         )
@@ -146,21 +147,21 @@ def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress |
     """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
     progress = progress or Progress()
     dial, observations = _Dial(scenario, index, cell), scenario.sequences[index].observations
-    values = np.union1d(np.linspace(dial.low, dial.high, _PLOTTED), dial.now)
-    logs = np.empty((2, len(values)))
     with scenario.naming_impossible(index):
+        swept = _spans(scenario, index, dial, progress) if len(observations) <= LONGEST_SWEPT else ((), 0, False, ())
+        values = np.union1d(np.linspace(dial.low, dial.high, _PLOTTED), [dial.now, *swept[3]])
+        logs = np.empty((2, len(values)))
         for number, value in enumerate(values.tolist()):
             progress.check()
-            progress.fraction = number / len(values) / 3
+            progress.fraction = (1 + number / len(values)) / 2
             model = dial.model(value)
             logs[:, number] = log_likelihood(model, observations), viterbi(model, observations).log_probability
-        swept = _spans(scenario, index, dial, progress) if len(observations) <= LONGEST_SWEPT else ((), False, ())
     return Sensitivity(parameter_name(scenario, cell), scenario.value(cell), values, logs[0], logs[1], *swept)
 
 
 def _spans(
     scenario: Scenario, index: int, dial: _Dial, progress: Progress
-) -> tuple[tuple[Span, ...], bool, tuple[float, ...]]:
+) -> tuple[tuple[Span, ...], int, bool, tuple[float, ...]]:
     def model_at(position: float) -> HMM:
         progress.check()
         return dial.model(dial.value(position))
@@ -169,12 +170,16 @@ def _spans(
         differs = np.flatnonzero(path != present)
         return path_text(scenario, path), stretches(differs)[:8].copy(), len(differs)
 
-    sweep = Sweep(model_at, scenario.sequences[index].observations)
-    present = sweep.best_at(dial.position(dial.now))
+    observations = scenario.sequences[index].observations
+    sweep = Sweep(model_at, observations)
+    try:
+        present = viterbi(scenario.model, observations).path
+    except ImpossibleSequence:  # Perhaps only because this very parameter is 0.
+        present = sweep.best_at(dial.position(dial.now))
     sides = []
     for limit in (dial.low, dial.high):
-        progress.fraction += 1 / 4
-        found = islice(sweep.changes(dial.knots(limit)), MOST_CHANGES)
+        progress.fraction += 1 / 6
+        found = islice(sweep.changes(dial.knots(limit), present), MOST_CHANGES if limit != dial.now else 0)
         sides.append([(dial.value(position), described(path)) for position, path in found])
     below, above = sides
     changes = [value for value, _path in [*below[::-1], *above]]
@@ -184,4 +189,4 @@ def _spans(
     spans = [Span(low, high, *path) for low, high, path in zip(edges, edges[1:], paths, strict=False)]
     # Past the last change that was looked for, nothing is known.
     known = spans[len(below) == MOST_CHANGES : len(spans) - (len(above) == MOST_CHANGES)]
-    return tuple(known), len(known) == len(spans), tuple(changes)
+    return tuple(known), len(below) - (len(below) == MOST_CHANGES), len(known) == len(spans), tuple(changes)

@@ -63,3 +63,10 @@ def test_many_states_are_worked_out_off_the_main_thread(open_window, qtbot, page
     assert view.waiting
     qtbot.waitUntil(lambda: window.stage.current, timeout=30_000)
     assert pytest.approx(1 / 200) in view.tables()[0].row(199)
+
+
+def test_another_walk_is_another_and_the_eigenvector_stays(open_window, qtbot):
+    _window, view = opened(open_window, "stationary")
+    run, states = view.run, view.walk.states.tolist()
+    qtbot.mouseClick(view.again, Qt.MouseButton.LeftButton)
+    assert view.run is run and view.walk.states.tolist() != states

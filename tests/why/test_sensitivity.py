@@ -11,6 +11,7 @@ from hmmgui.scenario.examples import example
 from hmmgui.scenario.values import drag_value, set_locked
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.why_sensitivity import sensitivity
+from hmmgui.steps.why_words import path_text
 
 
 def observing(model, observations, **more):
@@ -52,7 +53,7 @@ def test_between_changes_the_named_path_is_the_best(family, variant):
         assert all(a.high == b.low and a.path != b.path for a, b in pairwise(result.spans))
         for span, share in product(result.spans, (0.001, 0.3, 0.7, 0.999)):
             moved = drag_value(scenario, cell, span.low + share * (span.high - span.low)).model
-            named = scenario.state_alphabet.encode(span.path.split(", "))
+            named = scenario.state_alphabet.encode(span.path.split(" → "))
             best = viterbi(moved, observed).log_probability
             assert path_log_probability(moved, observed, named) == pytest.approx(best, abs=1e-9)
         now = np.interp(result.now, result.values, result.log_likelihoods)
@@ -72,3 +73,13 @@ def test_a_zero_that_makes_the_sequence_impossible_can_be_moved():
     assert np.exp(result.log_likelihoods) == pytest.approx(result.values)
     with pytest.raises(InputError, match="impossible"):
         sensitivity(scenario, 0, Cell("transition", 1, 0))
+
+
+def test_a_present_value_at_a_change_or_at_zero_keeps_the_present_path():
+    tied = observing(HMM([0.25, 0.75], np.eye(2), Categorical([[0.9, 0.1], [0.3, 0.7]])), [0])
+    forced = observing(HMM([1, 0], np.eye(2), Gaussian([0, 20], [1, 1])), [0.0, 20.0])
+    for scenario, cell in ((tied, Cell("start", 0)), (forced, Cell("transition", 0, 1))):
+        result = sensitivity(scenario, 0, cell)
+        best = viterbi(scenario.model, scenario.sequences[0].observations).path
+        assert result.changes == pytest.approx([scenario.value(cell)], abs=2e-6)
+        assert result.spans[result.present].path == path_text(scenario, best)

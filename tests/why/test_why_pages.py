@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
@@ -32,7 +34,7 @@ def test_clicks_draw_a_path_that_outlives_an_edit(window, why, qtbot):
         shape.content for shape in why.figures()["Two paths"](DARK).shapes if isinstance(shape, Text)
     ]
     window.session.edit("", lambda scenario: drag_value(scenario, Cell("emission", 0, 0), 0.6))
-    assert window.session.step.title == "Your path is the best path"
+    assert why.comparison.contrast.log_probability == pytest.approx(math.log(0.4 / 3 * 0.48**2))
 
 
 def test_a_pin_gives_the_best_path_through_it_and_a_second_click_lets_go(why, qtbot):
@@ -46,7 +48,7 @@ def test_a_pin_gives_the_best_path_through_it_and_a_second_click_lets_go(why, qt
 def test_the_arrow_key_goes_down_the_ranking(window, why, qtbot):
     qtbot.mouseClick(why.choices["ranked"], LEFT)
     qtbot.keyClick(window, Qt.Key.Key_Right)
-    assert window.session.step.title == "Rank 3: The Bund, The Bund, Disneyland"
+    assert window.session.step.title == "Rank 3: The Bund → The Bund → Disneyland"
     assert why.tables()[0].row(2)[1] == pytest.approx(0.0112)
 
 
@@ -66,8 +68,8 @@ def test_what_if_marks_the_changes_and_a_refusal_leaves_the_choice_open(window, 
     qtbot.keyClick(view.state, Qt.Key.Key_Down)
     qtbot.keyClick(view.column, Qt.Key.Key_Down)
     qtbot.waitUntil(lambda: window.stage.current, timeout=20_000)
-    # Disneyland twice has 0.4 × 0.8 × a; by way of The Bund it is 0.5 × 0.3 × 0.4.
-    assert [item.at for item in view.plot.plot.items if isinstance(item, Rule)][-1] == pytest.approx(0.25)
+    # The last step stays with a × 0.8, or goes to The Bund with 0.75 (1 − a) × 0.3.
+    assert [item.at for item in view.plot.plot.items if isinstance(item, Rule)][-1] == pytest.approx(9 / 41)
     window.session.edit("", lambda scenario: set_locked(scenario, [Cell("transition", 1, 1)], True))
     qtbot.waitUntil(lambda: window.stage.current)
     assert "locked" in view.summary.text() and not view.figures()

@@ -1,5 +1,7 @@
 """The probability of a typed path of states."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QLineEdit
 
 from hmmgui import limits
@@ -12,6 +14,9 @@ from hmmgui.gui.view import Figure, View
 from hmmgui.gui.widgets import column, label, row, set_role
 from hmmgui.i18n import _
 from hmmgui.steps.chain_path import ChainPath, suggested_path
+from hmmgui.steps.practice.mistakes import Slip
+from hmmgui.steps.practice.slips import path_slips
+from hmmgui.steps.step import Step
 from hmmgui.table import Table
 
 _SHORT_TEXT = 2_000
@@ -23,6 +28,7 @@ class PathView(View):
         self.chain: ChainPath | None = None
         self._read: object = None  # The revision and the text that `chain` comes from.
         self._typed = False
+        self.conceal: Callable[[Step], Step] | None = None  # Set by practice.
         self.field = QLineEdit(maxLength=limits.FILE_BYTES.most)
         self.field.setAccessibleName(_("Path"))
         self.field.setToolTip(_("The states in order, separated by commas or spaces"))
@@ -32,7 +38,7 @@ class PathView(View):
         self.canvas = Canvas(self._draw, _("Probability of a path"))
         self.canvas.clicked.connect(self.player.jump)
         self.setLayout(column(row(label(_("Path"), "muted"), self.field), self.problem, self.canvas))
-        self.player.moved.connect(self._show)
+        self.player.moved.connect(self.show_step)
         session.opened.connect(self._start_afresh)
         session.explained.connect(self.canvas.redraw)
 
@@ -42,13 +48,13 @@ class PathView(View):
             self.field.setText(suggested_path(scenario, self.session.series))
         text = self.field.text()
         if self._read == (wanted := (self.session.revision, text)):
-            self._show()
+            self.show_step()
             return
 
         def done(chain: ChainPath | None, problem: str = "") -> None:
             self.chain, self._read = chain, wanted
             self.problem.setText(problem)
-            self._show()
+            self.show_step()
 
         # The stage's veil would cover the field, so the old result is cleared and a refusal shown here.
         small = len(text) < _SHORT_TEXT and not {"×", "*"} & set(text)
@@ -69,11 +75,15 @@ class PathView(View):
     def tables(self) -> list[Table]:
         return [self.chain.table(self.session.settings.notation)] if self.chain else []
 
-    def _show(self) -> None:
+    def show_step(self) -> None:
         self.problem.setVisible(bool(self.problem.text()))
         set_role(self.field, "error" if self.problem.text() and self.field.text() else "")
         self.player.reset(len(self.chain) if self.chain else 0)
-        self.explain(self.chain.step(self.player.index, self.session.settings.notation) if self.chain else None)
+        step = self.chain.step(self.player.index, self.session.settings.notation) if self.chain else None
+        self.explain(self.conceal(step) if step and self.conceal and self.page else step)
+
+    def slips(self) -> list[Slip]:
+        return path_slips(self.chain.scenario.model, self.chain.path, self.player.index) if self.chain else []
 
     def _figure(self, palette: Palette, size: tuple[int, int], scale: float) -> Drawing:
         assert self.chain

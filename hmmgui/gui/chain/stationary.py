@@ -1,5 +1,7 @@
 """The stationary distribution, three ways under one player."""
 
+from collections.abc import Callable
+
 from hmmgui.figures.chain_limit import ThreeWays
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
@@ -10,8 +12,11 @@ from hmmgui.gui.why.choices import choice_box, offer
 from hmmgui.gui.widgets import button, column, label, row
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
-from hmmgui.steps.chain_limit import STOPS, LongRun, Walk, three_ways_table
-from hmmgui.steps.chain_steps import stationary_step
+from hmmgui.steps.chain_limit import ONE_BY_ONE, STOPS, LongRun, Walk, three_ways_table
+from hmmgui.steps.chain_steps import iteration_step, stationary_step
+from hmmgui.steps.practice.mistakes import Slip
+from hmmgui.steps.practice.slips import iteration_slips
+from hmmgui.steps.step import Step
 from hmmgui.table import Table
 
 # The walk is made longer only when the player gets that far. The shortest takes no time.
@@ -28,6 +33,7 @@ class StationaryView(View):
         self._steps = 0
         self._seed = 1
         self._origin_chosen = False
+        self.conceal: Callable[[Step], Step] | None = None  # Set by practice.
         self.origin = choice_box(_("Begin from"), self._choose_origin)
         self.again = button(_("Another walk"), self._walk_again, _("Walk again with other random numbers"), "quiet")
         self.adopt = button(
@@ -45,12 +51,12 @@ class StationaryView(View):
         scenario, steps = self.session.scenario, STOPS[self.player.index]
         offer(self.origin, [_("the start distribution"), *scenario.states])
         origin, seed = self.origin.currentIndex() - 1, self._seed
-        wanted = (self.session.revision, origin, seed)
+        wanted = (self.session.revision, origin)
         run = self.run if self._computed_for == wanted else None
-        if run and self.walk and self.walk.reach >= steps:
+        if run and self.walk and self.walk.seed == seed and self.walk.reach >= steps:
             self.session.jobs.drop(self.lane)
             self.veil()
-            self._show()
+            self.show_step()
             return
         reach = next(reach for reach in _REACHES if reach >= steps)
 
@@ -75,14 +81,24 @@ class StationaryView(View):
     def tables(self) -> list[Table]:
         return [three_ways_table(self.run, self.walk, self._steps)] if self.run and self.walk else []
 
-    def _show(self) -> None:
-        assert self.run and self.walk
-        self._steps = STOPS[self.player.index]
+    def show_step(self) -> None:
+        if not (self.run and self.walk and self.page) or self.waiting:
+            return
+        notation, self._steps = self.session.settings.notation, STOPS[self.player.index]
         self.adopt.setEnabled(self.run.stationary is not None)
         self.player.caption = _("Step {step:,} of {count:,}").format(step=self._steps, count=STOPS[-1])
         self.player.changed.emit()
+        practised = self.conceal is not None and 0 < self._steps <= ONE_BY_ONE
+        step = (iteration_step if practised else stationary_step)(self.run, self.walk, self._steps, notation)
+        step = self.conceal(step) if self.conceal else step
+        self._steps -= step.marks.hidden  # The picture stays a step behind a question.
         self.canvas.redraw()
-        self.explain(stationary_step(self.run, self.walk, self._steps, self.session.settings.notation))
+        self.explain(step)
+
+    def slips(self) -> list[Slip]:
+        assert self.run and self.walk
+        steps = STOPS[self.player.index]
+        return iteration_slips(self.run.model, self.run.after(steps - 1), self.walk.state_after(steps))
 
     def _figure(self, palette: Palette, scale: float) -> ThreeWays:
         assert self.run and self.walk

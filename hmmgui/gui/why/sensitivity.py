@@ -94,13 +94,16 @@ class SensitivityView(View):
         self.explain(Step("", highlight=Highlight(frozenset({cell}))))
         if result:
             self.spans.show_table(result.spans_table(notation), notation.digits)
-            self._point(result.now)
+            self._select(result.present)
             self._draw()
 
-    def _point(self, value: float, _height: float = 0) -> None:
+    def _point(self, value: float, _height: float) -> None:
         if self.result and (index := self.result.span_at(value)) is not None:
-            self.spans.selectRow(index)
-            self.spans.scrollTo(self.spans.model().index(index, 0), TableView.ScrollHint.PositionAtCenter)
+            self._select(index)
+
+    def _select(self, index: int) -> None:
+        self.spans.selectRow(index)
+        self.spans.scrollTo(self.spans.model().index(index, 0), TableView.ScrollHint.PositionAtCenter)
 
     def _draw(self) -> None:
         if self.result:

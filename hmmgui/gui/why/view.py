@@ -142,7 +142,10 @@ class WhyView(View):
     def _show(self, result: tuple[Comparison, Ranking | None, Step], *, framing: bool) -> None:
         self.comparison, self._ranking, step = result
         comparison, notation = self.comparison, self.session.settings.notation
-        self.player.reset(comparison.count, comparison.index)
+        self.player.reset(comparison.count, None if framing else comparison.index)
+        if self.player.index != comparison.index:  # A step was asked for before their number was known.
+            self.refresh()
+            return
         if self.rival == "ranked" and self._ranking:
             self.ranks.show_table(self._ranking.table(notation), notation.digits)
             self.ranks.selectRow(comparison.index)

@@ -1,0 +1,1 @@
+"""Practice: the panel that asks for each next value."""

@@ -1,0 +1,182 @@
+"""What each of the usual mistakes would make of a step, worked from the numbers that the student sees."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hmmgui.core import HMM
+from hmmgui.core.arrays import Floats, Indices, log, log_sum
+from hmmgui.steps.board import Board, Layer
+from hmmgui.steps.formula import Place
+from hmmgui.steps.practice.mistakes import Mistake, Slip
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Step
+from hmmgui.steps.trace import Trace
+from hmmgui.steps.why_factors import emission_logs, move_logs
+
+Wrong = Iterator[tuple[Mistake, float]]
+
+
+def trace_slips(trace: Trace, index: int) -> list[Slip]:
+    """The likeliest mistakes come first."""
+    step, board = trace[index], trace.board(index)
+    if step.answer is None:
+        return []
+    with np.errstate(invalid="ignore"):
+        slips = [Slip(mistake, float(value)) for mistake, value in _values(trace, index, step, board)]
+    return slips + [Slip(mistake, state=int(state)) for mistake, state in _states(step, board)]
+
+
+def path_slips(model: HMM, path: Indices, last: int) -> list[Slip]:
+    """For the product of a path's moves, up to the one into step `last`."""
+    logs = move_logs(model, path, np.arange(last + 1))
+    steps = path[: last + 1]
+    backwards = model.dynamics.log_transition[steps[1:], steps[:-1]].sum() + logs[0] + logs[len(path) :].sum()
+    return [
+        Slip(Mistake.NO_START, float(logs[1:].sum())),
+        Slip(Mistake.BY_COLUMN, float(backwards)),
+        Slip(Mistake.NO_END, float(logs[: len(path)].sum())),
+    ]
+
+
+def iteration_slips(model: HMM, before: Floats, state: int) -> list[Slip]:
+    """For one entry of πA."""
+    return [Slip(mistake, float(value)) for mistake, value in _arriving(model, log(before), state, best=False)]
+
+
+def _values(trace: Trace, index: int, step: Step, board: Board) -> Wrong:
+    solution, layer, cell = trace.solution, board.layer, step.marks.cell
+    if "xi" in trace.phase(index).layers:
+        yield from _pair(solution, *step.marks.arrows[0][:3])
+    elif layer.key == "product" and board.path is not None:
+        yield from _whole_path(solution, board.path)
+    elif cell is None and layer.key in ("alpha", "delta", "beta") and step.marks.time is not None:
+        yield from _termination(solution, layer)
+    elif cell is None or cell.layer:
+        return
+    elif layer.key in ("alpha", "delta", "beta"):
+        scale = layer.log_factor(cell.time) if layer.scaled else 0.0
+        wrong = _backward if layer.key == "beta" else _forward
+        yield from ((mistake, value - scale) for mistake, value in wrong(solution, layer, cell))
+        if layer.scaled:
+            yield Mistake.NOT_NORMALISED, layer.log(cell.time, cell.state) + scale
+    elif layer.key == "gamma":
+        yield Mistake.NOT_NORMALISED, solution.alpha[cell[:2]] + solution.beta[cell[:2]]
+        yield Mistake.FILTERED_FOR_SMOOTHED, solution.alpha[cell[:2]] - log_sum(solution.alpha[cell.time])
+        yield Mistake.FILTERED_FOR_SMOOTHED, solution.alpha[cell[:2]] - solution.log_total
+    elif layer.key == "filtered" and board.filled(cell.time, cell.state):
+        yield from _update(solution, cell)
+    elif layer.key in ("filtered", "forecast", "start") and (cell.time or layer.key == "start"):
+        yield from _arriving(solution.model, layer.column(cell.time - 1), cell.state, best=False)
+
+
+def _arriving(model: HMM, before: Floats, state: int, *, best: bool) -> Wrong:
+    moves = model.dynamics.log_transition
+    right, wrong = (np.max, log_sum) if best else (log_sum, np.max)
+    yield Mistake.SUM_FOR_MAXIMUM if best else Mistake.MAXIMUM_FOR_SUM, wrong(before + moves[:, state])
+    yield Mistake.BY_COLUMN, right(before + moves[state])
+    yield Mistake.NO_TRANSITION, right(before)
+
+
+def _forward(solution: Solution, layer: Layer, cell: Place) -> Wrong:
+    (time, state), dynamics, best = cell[:2], solution.model.dynamics, layer.key == "delta"
+    emitted, gather = solution.log_emissions(time), np.max if best else log_sum
+    if time == 0:
+        arrival = dynamics.log_start[state]
+        yield Mistake.NO_START, emitted[state]
+        yield Mistake.NO_EMISSION, arrival
+    else:
+        before = layer.column(time - 1)
+        ways = before + dynamics.log_transition[:, state]
+        arrival = gather(ways)
+        yield Mistake.NO_EMISSION, arrival
+        for mistake, value in _arriving(solution.model, before, state, best=best):
+            yield mistake, value + emitted[state]
+        if best:
+            yield Mistake.LARGEST_CELL, ways[before.argmax()] + emitted[state]
+    for other in _neighbouring_emissions(solution, time):
+        yield Mistake.EMISSION_OF_WRONG_STEP, arrival + other[state]
+    if time:
+        yield Mistake.EMISSION_OF_WRONG_STATE, gather(ways + emitted)
+
+
+def _backward(solution: Solution, layer: Layer, cell: Place) -> Wrong:
+    (time, state), moves = cell[:2], solution.model.dynamics.log_transition
+    if time == solution.length - 1:
+        yield Mistake.NO_END, 0.0
+        return
+    later, emitted = layer.column(time + 1), solution.log_emissions(time + 1)
+    yield Mistake.NO_EMISSION, log_sum(moves[state] + later)
+    yield Mistake.MAXIMUM_FOR_SUM, (moves[state] + emitted + later).max()
+    yield Mistake.BY_COLUMN, log_sum(moves[:, state] + emitted + later)
+    for other in _neighbouring_emissions(solution, time + 1):
+        yield Mistake.EMISSION_OF_WRONG_STEP, log_sum(moves[state] + other + later)
+    yield Mistake.EMISSION_OF_WRONG_STATE, log_sum(moves[state] + later) + emitted[state]
+    yield Mistake.NO_TRANSITION, log_sum(emitted + later)
+
+
+def _termination(solution: Solution, layer: Layer) -> Wrong:
+    dynamics, last = solution.model.dynamics, solution.length - 1
+    if layer.key == "beta":
+        beta, emitted = solution.beta[0], solution.log_emissions(0)
+        yield Mistake.NO_START, log_sum(emitted + beta)
+        yield Mistake.NO_EMISSION, log_sum(dynamics.log_start + beta)
+        yield Mistake.MAXIMUM_FOR_SUM, (dynamics.log_start + emitted + beta).max()
+        return
+    column = layer.column(last) + layer.log_scale(last)
+    if solution.known < solution.length:  # A continuation, which is a share of what came before.
+        yield Mistake.NOT_NORMALISED, log_sum(column)
+    elif layer.key == "delta":
+        yield Mistake.SUM_FOR_MAXIMUM, log_sum(column + dynamics.log_end)
+        yield Mistake.NO_END, column.max()
+    else:
+        yield Mistake.MAXIMUM_FOR_SUM, (column + dynamics.log_end).max()
+        yield Mistake.NO_END, log_sum(column)
+
+
+def _update(solution: Solution, cell: Place) -> Wrong:
+    predicted, state = solution.predicted(cell.time), cell.state
+    yield Mistake.NOT_NORMALISED, predicted[state] + solution.log_emissions(cell.time)[state]
+    yield Mistake.NO_EMISSION, predicted[state]
+    for other in _neighbouring_emissions(solution, cell.time):
+        yield Mistake.EMISSION_OF_WRONG_STEP, predicted[state] + other[state] - log_sum(predicted + other)
+
+
+def _pair(solution: Solution, time: int, origin: int, target: int) -> Wrong:
+    moves, emitted = solution.model.dynamics.log_transition, solution.log_emissions(time + 1)
+    ends = solution.alpha[time, origin] + solution.beta[time + 1, target] - solution.log_total
+    yield Mistake.NOT_NORMALISED, ends + moves[origin, target] + emitted[target] + solution.log_total
+    yield Mistake.NO_EMISSION, ends + moves[origin, target]
+    yield Mistake.BY_COLUMN, ends + moves[target, origin] + emitted[target]
+    yield Mistake.EMISSION_OF_WRONG_STEP, ends + moves[origin, target] + solution.log_emissions(time)[target]
+    yield Mistake.EMISSION_OF_WRONG_STATE, ends + moves[origin, target] + emitted[origin]
+
+
+def _whole_path(solution: Solution, path: Indices) -> Wrong:
+    model, times = solution.model, np.arange(len(path) + 1)
+    emitted = emission_logs(model, solution.observations, path, times[:-1]).sum()
+    yield Mistake.NO_EMISSION, move_logs(model, path, times).sum()
+    yield from (
+        (slip.mistake, slip.log + emitted) for slip in path_slips(model, path, len(path)) if slip.log is not None
+    )
+
+
+def _neighbouring_emissions(solution: Solution, time: int) -> list[Floats]:
+    return [solution.log_emissions(other) for other in (time - 1, time + 1) if 0 <= other < solution.length]
+
+
+def _states(step: Step, board: Board) -> Iterator[tuple[Mistake, int | np.intp]]:
+    cell, layer, moves = step.marks.cell, board.layer, board.solution.model.dynamics.log_transition
+    if step.answer is None or not step.answer.states or board.pointers is None:
+        return
+    if cell is None:
+        yield Mistake.NO_END, layer.column(layer.length - 1).argmax()
+    elif board.path is not None:
+        yield Mistake.GREEDY, layer.column(cell.time).argmax()
+        if cell.time:
+            yield Mistake.POINTER_OF_WRONG_STEP, board.pointers[cell.time, board.path[cell.time + 1]]
+    else:
+        before = layer.column(cell.time - 1)
+        yield Mistake.LARGEST_CELL, before.argmax()
+        yield Mistake.BY_COLUMN, (before + moves[cell.state]).argmax()
+        yield Mistake.LARGEST_TRANSITION, moves[:, cell.state].argmax()
