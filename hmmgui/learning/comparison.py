@@ -93,6 +93,15 @@ class Comparison:
         text = _("“{best}” explains “{sequence}” best: it makes it {ratio} times as likely as “{second}” does.")
         return text.format(ratio=format_exp(logs[winners[0]] - logs[second]), second=names[second], **words)
 
+    def models_table(self, sequence: int) -> Table:
+        """The models on one sequence."""
+        names, models = model_names(self.scenario), (self.scenario, *self.scenario.models)
+        names[0] = _("{name} (on the left)").format(name=names[0])
+        columns = self.log_likelihoods[sequence].tolist(), self.shares(sequence).tolist()
+        rows = list(zip(names, (len(model.states) for model in models), *columns, strict=True))
+        header = [_("model"), _("states"), _("log-likelihood"), _("P(model | sequence), from even odds")]
+        return Table.of(self.scenario.sequence_name(sequence), header, rows)
+
     def table(self) -> Table:
         names = model_names(self.scenario)
 

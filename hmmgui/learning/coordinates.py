@@ -21,8 +21,10 @@ def observed(model: HMM, data: Sequences) -> Mask:
 def emission_coordinates(emission: Emission, data: Sequences) -> Floats:
     """One row a state."""
     if isinstance(emission, Gaussian):
-        return np.column_stack([emission.means, np.sqrt(emission.variances)]) / _spread(emission, data)
-    return np.asarray(np.sqrt(emission.table))
+        scaled: Floats = np.column_stack([emission.means, np.sqrt(emission.variances)]) / _spread(emission, data)
+        return scaled
+    roots: Floats = np.sqrt(emission.table)
+    return roots
 
 
 def emission_at(points: Floats, like: Emission, data: Sequences) -> Emission:

@@ -10,7 +10,7 @@ from hmmgui.data import Dataset, attach, true_states
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.matching import best_pairs
-from hmmgui.learning.training import sequences_of
+from hmmgui.learning.training import naming_impossible, sequences_of
 from hmmgui.scenario import Scenario
 from hmmgui.table import Table
 
@@ -58,7 +58,7 @@ def evaluate(scenario: Scenario, dataset: Dataset | None = None, *, match: bool 
     )
     if not (truth >= 0).any():
         raise InputError(_("The sequences have no true states to compare a decoding with."))
-    with scenario.naming_impossible():
+    with naming_impossible(scenario):
         decoded = np.concatenate([result.path for result in viterbi_many(scenario.model, sequences_of(scenario))])
     n, counts = len(scenario.states), confusion(truth, decoded, len(names))
     if not (match or (match is None and not counts[:n].any())):

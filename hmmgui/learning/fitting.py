@@ -38,6 +38,7 @@ class Fit:
     dataset: Dataset
     candidates: tuple[Candidate, ...] = ()  # One for each number of states tried; none if the model was counted.
     search: Search | None = None  # The one that this model came from.
+    restart: int = 0
 
     @property
     def model(self) -> HMM:
@@ -147,7 +148,7 @@ def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Sear
         ending = Diagnosis("stopped", _("This restart fell behind the others, and was not run to its end."))
     about_search = _about_search(search, data) if index == search.best and not search.cancelled else ()
     log_likelihood = float(log_likelihoods(scenario.model, data).sum())
-    return Fit(scenario, log_likelihood, (ending, *faults, *about_search), dataset, candidates, search)
+    return Fit(scenario, log_likelihood, (ending, *faults, *about_search), dataset, candidates, search, index)
 
 
 def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:

@@ -74,7 +74,7 @@ def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Pro
 
 
 def candidates_table(candidates: tuple[Candidate, ...]) -> Table:
-    header = [_("states"), _("log-likelihood"), _("parameters"), "BIC", "AIC", _("held-out, per observation")]
+    header = [_("states"), _("log-likelihood"), _("parameters"), "BIC", "AIC", _("held-out")]
     rows = [
         (c.n_states, c.log_likelihood, c.parameters, c.bic, c.aic, c.held_out if math.isfinite(c.held_out) else None)
         for c in candidates

@@ -1,11 +1,13 @@
 """Plain Baum-Welch from a document's own model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
-from hmmgui.core import HMM, Locks, Sequences, Training, baum_welch, prepare
+from hmmgui.core import HMM, ImpossibleSequence, Locks, Sequences, Training, baum_welch, prepare
+from hmmgui.errors import InputError
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -32,7 +34,17 @@ def locks_of(scenario: Scenario) -> Locks:
 
 
 def sequences_of(scenario: Scenario) -> Sequences:
-    return prepare(scenario.model, [series.observations for series in scenario.sequences])
+    return prepare(scenario.model, [series.observations for series in scenario.sequences if len(series)])
+
+
+@contextmanager
+def naming_impossible(scenario: Scenario) -> Iterator[None]:
+    """For work on `sequences_of`, which leaves out the empty ones."""
+    try:
+        yield
+    except ImpossibleSequence as error:
+        index = [index for index, series in enumerate(scenario.sequences) if len(series)][error.sequence]
+        raise InputError(scenario.why_impossible(index, error.time)) from error
 
 
 class History:
@@ -46,7 +58,7 @@ class History:
         # A model's cached tables take a few times the room of its parameters.
         size = 4 * sum(grid.values.nbytes for grid in scenario.grids.values()) + 2000
         self._most_kept = max(_KEPT_BYTES // size, 2)
-        with scenario.naming_impossible():
+        with naming_impossible(scenario):
             training = self._train(scenario.model, settings.iterations, settings.tolerance, progress, self._keep)
             self.diagnoses: list[Diagnosis] = diagnose(training, self._data, scenario.states, scenario.model)
         self.log_likelihoods, self.stop_reason = training.log_likelihoods, training.stop_reason

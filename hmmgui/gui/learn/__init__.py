@@ -1,0 +1,1 @@
+"""The Learn tab: EM by iteration, fitting from data alone, the lab, and comparing models."""
