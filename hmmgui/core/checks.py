@@ -84,10 +84,13 @@ def series(values: Values) -> Array:
     # NumPy turns every item into text if one is, so the culprit is looked for in the original.
     items = np.asarray(values, dtype=object).ravel()
     for time, item in enumerate(items):
-        if item is not None and not (isinstance(item, numbers.Real) and not abs(item) > 1e308):
+        if item is not None and not isinstance(item, numbers.Real | np.bool_):
             message = _("Step {time} is “{value}”, but a number is needed: a value, or the index of a symbol or state.")
             raise InputError(message.format(time=time + 1, value=item))
-    return items.astype(np.float64)
+    try:
+        return items.astype(np.float64)
+    except OverflowError:
+        raise InputError(_("The sequence holds a number that is too large to compute with.")) from None
 
 
 def require_range(values: Array, least: float, most: float, *, whole: bool, message: Callable[[], str]) -> None:

@@ -5,37 +5,47 @@ import inspect
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
 from numba.extending import register_jitable
 
 from hmmgui.core.jit import HELPERS, KERNELS
+from hmmgui.core.rows import ROWWISE
+from hmmgui.core.vector_products import EMITTERS
+from hmmgui.core.vectors import NARROW, register, trace
 
 # Without reference counting (_nrt) a row of an array costs nothing to take, and there is less to compile.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _lock = threading.Lock()
-_dispatchers: dict[Callable[..., Any], Callable[..., Any]] = {}
+_dispatchers: dict[str, Callable[..., Any]] = {}
 
 for _helper in HELPERS:
     register_jitable(forceinline=True, **_OPTIONS)(_helper)
+for _operation, _emit in (EMITTERS | {operation: trace(operation) for operation in ROWWISE}).items():
+    register(_operation, _emit)
 
 
 def source_digest() -> str:
-    files = {Path(inspect.getfile(function)) for function in HELPERS + KERNELS} | {Path(__file__)}
+    sources: list[Any] = [*HELPERS, *KERNELS, *ROWWISE, *EMITTERS.values(), register, source_digest]
+    files = {Path(inspect.getfile(function)) for function in sources}
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]
 
 
 _DIGEST = source_digest()
 
 
-def compile_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def compile_kernel(function: Callable[..., Any], narrow: bool) -> Callable[..., Any]:
+    """Numba's version of a kernel, which is compiled, or read from the cache, when it is first called."""
+    # Numba names its cache files after the function, and watches only the function's own source file.
+    name = f"{function.__name__}_{_DIGEST}{NARROW * narrow}"
     with _lock:
-        if function not in _dispatchers:
-            # Numba names its cache files after the function, and watches only the function's own source file.
-            function.__qualname__ += f"_{_DIGEST}"
+        if name not in _dispatchers:
+            renamed = FunctionType(function.__code__, function.__globals__, name)
+            renamed.__qualname__ = name
             try:
-                _dispatchers[function] = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+                _dispatchers[name] = numba.njit(cache=True, nogil=True, **_OPTIONS)(renamed)
             except RuntimeError:  # Neither the install nor the user's cache directory is writable.
-                _dispatchers[function] = numba.njit(nogil=True, **_OPTIONS)(function)
-        return _dispatchers[function]
+                _dispatchers[name] = numba.njit(nogil=True, **_OPTIONS)(renamed)
+        return _dispatchers[name]

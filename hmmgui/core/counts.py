@@ -8,7 +8,6 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, reestimate_rows
-from hmmgui.core.jit import chunks
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
 from hmmgui.core.sequences import state_paths as joined_paths
@@ -63,10 +62,9 @@ def expected_counts(model: HMM, sequences: Iterable[Values]) -> Counts:
     """The E-step."""
     data = prepare(model, sequences)
     smoother, statistics = Smoother(model, data, counting=True), _empty_statistics(model)
-    for step, gamma in smoother.posteriors():
+    for step, gammas in smoother.pieces():
         if model.emission is not None:
-            for first, last in chunks(0, len(gamma), model.n_states):
-                model.emission.accumulate(statistics, data.values[step + first : step + last], gamma[first:last])
+            model.emission.accumulate(statistics, data.values[step : step + len(gammas)], gammas)
     moves = smoother.move_counts()
     return Counts(float(smoother.forward.totals.sum()), moves[-2], moves[:-2], moves[-1], statistics)
 

@@ -2,21 +2,32 @@
 
 import numpy as np
 
-from hmmgui.core.arrays import Floats, log
+from hmmgui.core.arrays import Floats, quiet
+from hmmgui.core.rows import padded
 
 
 class Dynamics:
+    """`moves` and `log_moves` hold the transitions, then a row for the start and one for the end.
+
+    A step in logs visits only the possible transitions: the d-th of those into state j comes from sources[d, j] and
+    has the log-probability log_weights[d, j], which is −inf once j has no more. Unless most are impossible, all
+    are listed, in order.
+    """
+
+    @quiet
     def __init__(self, start: Floats, transition: Floats, end: Floats | None) -> None:
-        n = len(start)
-        self.n_states = n
-        # The transitions, then a row for the start and one for the end.
-        self.moves = np.empty((n + 2, n))
-        self.moves[:n], self.moves[n], self.moves[n + 1] = transition, start, 1 if end is None else end
-        self.log_moves = log(self.moves)
-        # The states that lead to j are sources[offsets[j] : offsets[j + 1]].
-        targets, sources = np.nonzero(transition.T)
-        self.sources = np.ascontiguousarray(sources)
-        self.offsets = np.searchsorted(targets, np.arange(n + 1))
+        n = self.n_states = len(start)
+        memory = padded(3 * n + 4, n)
+        self.moves, self.log_moves = memory[: n + 2], memory[n + 2 : 2 * n + 4]
+        self.moves[:n, :n], self.moves[n, :n], self.moves[n + 1, :n] = transition, start, 1 if end is None else end
+        np.log(self.moves, out=self.log_moves)
+        depth = n if transition.all() else max(int(np.count_nonzero(transition, axis=0).max()), 1)
+        if 3 * depth > n:
+            self.sources, self.log_weights = np.arange(n).repeat(n).reshape(n, n), self.log_moves[:n]
+        else:
+            self.sources = np.argsort(transition == 0, axis=0, kind="stable")[:depth].copy()
+            self.log_weights = memory[-depth:]
+            self.log_weights[:, :n] = self.log_moves[self.sources, np.arange(n)]
 
     @property
     def log_transition(self) -> Floats:

@@ -11,11 +11,29 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core.arrays import Floats, Indices, Mask, Values, log, shares
+from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, shares
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.emissions import Emission
-from hmmgui.core.jit import Kernel, chunks, helper, recursion_seconds
+from hmmgui.core.jit import Kernel, chunks, recursion_seconds
 from hmmgui.core.model import HMM
+from hmmgui.core.rows import (
+    Padded,
+    Truth,
+    add,
+    any_between,
+    copy,
+    exponentiate,
+    load,
+    log_product,
+    multiply,
+    new_row,
+    product,
+    rowwise,
+    scale,
+    store,
+    subtract,
+    take_logs,
+)
 from hmmgui.core.sequences import Sequences, prepare, single
 
 # Underflow costs a scaled step less than 1e-280 / LEAST_TOTAL, which no predicted mass above LEAST_MASS can feel.
@@ -27,34 +45,33 @@ NEVER = -1
 
 
 class Trellis(NamedTuple):
-    """What the forward pass leaves for the backward pass, one row a step. A step's two rows share one scale."""
+    """One row a step, each on a scale of its own, and in logs where `in_logs` says so.
 
-    alpha: Floats  # At a sequence's last step, times the end probabilities.
-    ahead: Floats  # alpha · transition
+    For the backward pass the rows are α, times the end probabilities at a sequence's last step. For the tables that
+    people read they are α before the step's evidence, which underflow never touches, and there are `log_scales`.
+    """
+
+    rows: Floats
     in_logs: Mask
     log_scales: Floats
 
     @classmethod
-    def empty(cls, n_steps: int, n_states: int, *, scales: bool = False) -> "Trellis":
+    def empty(cls, n_steps: int, n_states: int, *, before_evidence: bool = False) -> "Trellis":
         limits.TRELLIS_CELLS.check(n_steps * n_states)
-        shape = n_steps, n_states
-        return cls(np.empty(shape), np.empty(shape), np.empty(n_steps, np.bool_), np.empty(n_steps * scales))
+        return cls(np.empty((n_steps, n_states)), np.empty(n_steps, np.bool_), np.empty(n_steps * before_evidence))
 
 
 _NO_TRELLIS = Trellis.empty(0, 0)
 
 
-@helper
-def _log_dot(logs: Floats, log_moves: Floats, j: int, sources: Indices, first: int, last: int) -> float:
-    top = -np.inf
-    for edge in range(first, last):
-        top = max(top, logs[sources[edge]] + log_moves[sources[edge], j])
-    total = 0.0
-    for edge in range(first, last):
-        term = logs[sources[edge]] + log_moves[sources[edge], j]
-        if term > top - 45:
-            total += math.exp(term - top)
-    return top + math.log(total) if total > 1 else top
+@rowwise
+def _mark_possible(out: Padded, predicted: Padded, log_b: Floats) -> None:
+    out[:] = np.where((predicted > 0.0) & (log_b > -np.inf), 1.0, 0.0)
+
+
+@rowwise
+def _any_fading(ahead: Padded, reachable: Padded) -> Truth:
+    return ((ahead < LEAST_MASS) & (reachable > 0.0)).any()
 
 
 @Kernel
@@ -62,7 +79,7 @@ def _forward(
     moves: Floats,
     log_moves: Floats,
     sources: Indices,
-    offsets: Indices,
+    log_weights: Floats,
     rows: Indices,
     log_b: Floats,
     b: Floats,
@@ -71,98 +88,76 @@ def _forward(
     s: int,
     first: int,
     in_logs: bool,
-    work: Floats,
+    carried: Floats,
     totals: Floats,
     deaths: Indices,
     kept_from: int,
-    kept_alpha: Floats,
-    kept_ahead: Floats,
+    kept: Floats,
     kept_in_logs: Mask,
     kept_scales: Floats,
 ) -> bool:
-    n = len(offsets) - 1
-    predicted, alpha, ahead = work[0], work[1], work[2]
-    log_scale = 0.0
+    """Steps first … first + len(rows) of the joined sequences, which begin within sequence s."""
+    n = b.shape[1]
+    transition, start, end, log_end = moves[:n, :n], moves[n, :n], moves[n + 1, :n], log_moves[n + 1, :n]
+    predicted, ahead, alpha, possible, reachable = new_row(n), new_row(n), new_row(n), new_row(n), new_row(n)
+    load(predicted, carried)
+    begin, stop, log_scale = bounds[s], bounds[s + 1], 0.0
     for step in range(first, first + len(rows)):
-        row = rows[step - first]
-        last = step + 1 == bounds[s + 1]
-        if step == bounds[s]:
+        if step == stop:
+            totals[s] += log_scale
+            s += 1
+            begin, stop, log_scale = stop, bounds[s + 1], 0.0
+        row, last = rows[step - first], step + 1 == stop
+        if step == begin:
             in_logs = False
-            for j in range(n):
-                predicted[j] = moves[n, j]
+            load(predicted, start)
+        if len(kept_scales):
+            store(kept[step], predicted, 1.0)
+            kept_in_logs[step], kept_scales[step] = in_logs, totals[s] + log_scale
         if not in_logs:
-            total = 0.0
-            for j in range(n):
-                alpha[j] = predicted[j] * b[row, j] * (moves[n + 1, j] if last else 1.0)
-                total += alpha[j]
+            total = multiply(alpha, predicted, b[row])
+            if last:
+                total = multiply(alpha, alpha, end)
             in_logs = total < LEAST_TOTAL
-            factor = 1.0
-            if not in_logs and (last or total < RESCALE_BELOW):
-                factor = total
-                for j in range(n):
-                    alpha[j] /= total
-            if not in_logs and not last:
-                for j in range(n):
-                    ahead[j] = 0.0
-                for i in range(n):
-                    for j in range(n):
-                        ahead[j] += alpha[i] * moves[i, j]
-                for j in range(n):
-                    if ahead[j] < LEAST_MASS:
-                        for edge in range(offsets[j], offsets[j + 1]):
-                            if predicted[sources[edge]] > 0 and log_b[row, sources[edge]] > -np.inf:
-                                in_logs = True
+            rescale = not in_logs and (last or total < RESCALE_BELOW)
+            if rescale:
+                scale(alpha, 1 / total)
+            if not (in_logs or last):
+                product(ahead, alpha, transition)
+                if any_between(ahead, -1.0, LEAST_MASS):
+                    # A mass that is truly 0 is no reason to leave scaled arithmetic.
+                    _mark_possible(possible, predicted, log_b[row])
+                    product(reachable, possible, transition)
+                    in_logs = _any_fading(ahead, reachable)
             if in_logs:
-                for j in range(n):
-                    predicted[j] = np.log(predicted[j])
-            elif factor != 1:
-                log_scale += math.log(factor)
+                take_logs(predicted)
+            elif rescale:
+                log_scale += math.log(total)
         if in_logs:
-            top = alive = -np.inf
-            for j in range(n):
-                alpha[j] = predicted[j] + log_b[row, j]
-                alive = max(alive, alpha[j])
-                if last:
-                    alpha[j] += log_moves[n + 1, j]
-                top = max(top, alpha[j])
+            alive = add(alpha, predicted, log_b[row])
+            top = add(alpha, alpha, log_end) if last else alive
             log_scale += top
             if top > -np.inf:
-                for j in range(n):
-                    alpha[j] -= top
+                subtract(alpha, top)
+                if last:
+                    log_scale += math.log(exponentiate(ahead, alpha))
             elif deaths[s] == NEVER:
-                deaths[s] = step - bounds[s] + int(alive > -np.inf)
-            if last:
-                total = 0.0
-                for j in range(n):
-                    total += math.exp(alpha[j])
-                log_scale += np.log(total)
-            else:
-                for j in range(n):
-                    ahead[j] = _log_dot(alpha, log_moves, j, sources, offsets[j], offsets[j + 1])
+                deaths[s] = step - begin + (1 if alive > -np.inf else 0)
+            if not last:
+                log_product(ahead, alpha, sources, log_weights[:, :n])
         log_scale += shifts[row]
-        if len(kept_alpha):
+        if len(kept) and not len(kept_scales):
+            store(kept[step - kept_from], alpha, 1.0)
             kept_in_logs[step - kept_from] = in_logs
-            for j in range(n):
-                kept_alpha[step - kept_from, j] = alpha[j]
-                kept_ahead[step - kept_from, j] = ahead[j]
-            if len(kept_scales):
-                kept_scales[step - kept_from] = totals[s] + log_scale
         if last:
-            totals[s] += log_scale
-            log_scale = 0.0
-            s += 1
             continue
-        ample = in_logs
-        for j in range(n):
-            predicted[j] = ahead[j]
-            if in_logs and -np.inf < ahead[j] < LOG_AMPLE_MASS:
-                ample = False
-        if ample:
+        if in_logs and not any_between(ahead, -np.inf, LOG_AMPLE_MASS):
             in_logs = False
-            for j in range(n):
-                predicted[j] = math.exp(predicted[j])
-    if s < len(totals):
-        totals[s] += log_scale
+            exponentiate(predicted, ahead)
+        else:
+            copy(predicted, ahead)
+    totals[s] += log_scale
+    store(carried, predicted, 1.0)
     return in_logs
 
 
@@ -172,19 +167,20 @@ class ForwardPass:
     def __init__(self, dynamics: Dynamics, emission: Emission, data: Sequences) -> None:
         self.dynamics, self.emission, self.data = dynamics, emission, data
         self.totals = np.zeros(len(data))
-        self.deaths = np.full(len(data), NEVER, np.intp)
+        self.deaths = np.empty(len(data), np.intp)
+        self.deaths.fill(NEVER)
 
     def run(self, first: int, last: int, trellis: Trellis = _NO_TRELLIS) -> "ForwardPass":
         dynamics, data, n = self.dynamics, self.data, self.dynamics.n_states
-        kernel = _forward.for_job(recursion_seconds(n, len(data.values) - first))
-        work, in_logs = np.zeros((3, n)), False
+        kernel = _forward.for_job(recursion_seconds(n, len(data.values) - first), n)
+        carried, in_logs = np.zeros(n), False
         for start, stop in chunks(first, last, n):
             in_logs = kernel(
-                *(dynamics.moves, dynamics.log_moves, dynamics.sources, dynamics.offsets),
+                dynamics.moves, dynamics.log_moves, dynamics.sources, dynamics.log_weights,
                 *self.emission.evidence(data.values[start:stop]),
-                *(data.bounds, data.containing(start), start, in_logs, work, self.totals, self.deaths, first),
+                data.bounds, data.containing(start), start, bool(in_logs), carried, self.totals, self.deaths, first,
                 *trellis,
-            )
+            )  # fmt: skip
         return self
 
     def require_possible(self) -> None:
@@ -215,12 +211,10 @@ def impossible_at(model: HMM, observations: Values) -> int | None:
 def log_predictions(dynamics: Dynamics, emission: Emission, data: Sequences) -> tuple[Floats, Floats, ForwardPass]:
     """For one sequence, log α_t before the evidence of step t: as scaled rows, and the log of each row's scale."""
     length = len(data.values)
-    trellis = Trellis.empty(length, dynamics.n_states, scales=True)
+    trellis = Trellis.empty(length, dynamics.n_states, before_evidence=True)
     forward = ForwardPass(dynamics, emission, data).run(0, length, trellis)
-    logs = trellis.alpha
-    logs[0] = dynamics.log_start
-    logs[1:] = np.where(trellis.in_logs[:-1, None], trellis.ahead[:-1], log(trellis.ahead[:-1]))
-    return logs, np.append(0.0, trellis.log_scales[:-1]), forward
+    quiet(np.log)(trellis.rows, out=trellis.rows, where=~trellis.in_logs[:, None])
+    return trellis.rows, trellis.log_scales, forward
 
 
 def log_alpha(model: HMM, observations: Values) -> Floats:

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from hmmgui.core.arrays import quiet
+from hmmgui.core.rows import LANES
 from hmmgui.progress import Progress
 
 P = ParamSpec("P")
@@ -65,9 +66,13 @@ def check_cancelled() -> None:
         _thread.progress.check()
 
 
+def chunk_steps(n_states: int) -> int:
+    return max(CHUNK_CELLS // n_states, 1)
+
+
 def chunks(first: int, last: int, n_states: int) -> Iterator[tuple[int, int]]:
     """The steps first…last in pieces, with a chance to cancel before each."""
-    size = max(CHUNK_CELLS // n_states, 1)
+    size = chunk_steps(n_states)
     for start in range(first, last, size):
         check_cancelled()
         yield start, min(start + size, last)
@@ -75,7 +80,7 @@ def chunks(first: int, last: int, n_states: int) -> Iterator[tuple[int, int]]:
 
 def recursion_seconds(n_states: int, n_steps: int) -> float:
     """About how long one pass over a trellis takes as plain Python."""
-    return n_steps * (3 + n_states + 0.25 * n_states**2) * 1e-6
+    return n_steps * (10 + 0.003 * n_states**2) * 1e-6
 
 
 def is_small(n_states: int, n_observations: int) -> bool:
@@ -98,19 +103,23 @@ class Kernel(Generic[P, R]):
         KERNELS.append(function)
         self._function = function
         self._plain = quiet(function)
-        self._compiled: Callable[P, R] | None = None
+        self._compiled: dict[bool, Callable[P, R]] = {}
         self._spent = 0.0
 
-    def for_job(self, seconds: float) -> Callable[P, R]:
-        """The version to call for a job that would take so long as plain Python."""
+    def for_job(self, seconds: float, n_states: int = 0) -> Callable[P, R]:
+        """The version to call for a job that would take so long as plain Python.
+
+        A kernel built from `rows` must be told the number of states: up to LANES, it has a version of its own.
+        """
         if _thread.compiled is False:
             return self._plain
-        if self._compiled is None:
+        narrow = 0 < n_states <= LANES
+        if narrow not in self._compiled:
             self._spent += seconds
             Kernel._spent_by_all += seconds
             if not _thread.compiled and (Kernel._spent_by_all < _WORTH_LOADING or self._spent < _WORTH_COMPILING):
                 return self._plain
             from hmmgui.core.compiler import compile_kernel
 
-            self._compiled = compile_kernel(self._function)
-        return self._compiled
+            self._compiled[narrow], self._spent = compile_kernel(self._function, narrow), 0.0
+        return self._compiled[narrow]

@@ -113,7 +113,7 @@ class HMM:
         if isinstance(self.emission, Categorical):
             self._check_rows("probabilities", self.emission.probabilities, None)
 
-    def _wrong(self, totals: Floats | np.float64) -> Values:
+    def _wrong(self, totals: Values) -> Values:
         return (totals - 1 if self.partial else abs(totals - 1)) > SUM_TOLERANCE
 
     def _check_rows(self, name: str, matrix: Floats, end: Floats | None) -> None:

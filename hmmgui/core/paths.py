@@ -14,8 +14,7 @@ from hmmgui.core.model import HMM
 from hmmgui.core.sequences import single, state_paths
 from hmmgui.core.viterbi import ViterbiPass, ViterbiResult
 
-# Rivals this close by δ, whose rounding builds up along a sequence, are compared again factor by factor.
-_CLOSE = 1e-6
+_ROUNDING = 4 * np.finfo(float).eps
 _RIVALS_COMPARED = 16
 
 
@@ -73,8 +72,7 @@ class _Detours:
         return found
 
     def take(self, path: Indices, step: int, state: int) -> Indices:
-        head = self.recursion.trace(np.array((0, step + 1), np.intp), np.array((state,), np.intp))
-        return np.concatenate([head, path[step + 1 :]])
+        return np.concatenate([self.recursion.path_to(step, state), path[step + 1 :]])
 
 
 def best_paths(model: HMM, observations: Values, k: int) -> list[ViterbiResult]:
@@ -104,13 +102,16 @@ def viterbi_tied(model: HMM, observations: Values) -> bool:
     """Whether another path is as likely as the best, to within the rounding of the factors in which they differ."""
     detours = _Detours(model, observations)
     best, values, log_end = detours.best, detours.recursion.data.values, model.dynamics.log_end
+    # Rounding builds up in δ along a sequence, so δ only picks the rivals, which are then compared exactly.
+    delta = detours.recursion.delta
+    rounding = _ROUNDING * len(best) * (1024 - delta.min(where=delta > -np.inf, initial=0))
     for loss, step, state in detours.cheapest(best, len(best), _RIVALS_COMPARED):
-        if loss > _CLOSE * max(1.0, 1e-3 * abs(detours.recursion.delta[step, state])):
+        if loss > rounding:
             break
         rival = detours.take(best, step, state)
         ours, theirs = (np.append(_log_factors(model, values, path), log_end[path[-1]]) for path in (best, rival))
         differ = ours != theirs
         terms = np.concatenate([ours[differ], -theirs[differ]])
-        if math.fsum(terms) <= 4 * np.finfo(float).eps * (np.abs(terms) + 1).sum():
+        if math.fsum(terms) <= _ROUNDING * (np.abs(terms) + 1).sum():
             return True
     return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 
@@ -37,6 +38,13 @@ class Sequences:
     def containing(self, step: int) -> int:
         return int(self.bounds.searchsorted(step, side="right")) - 1 if step else 0
 
+    def batches(self, n_steps: int) -> list[tuple[int, int]]:
+        """The first and last steps of runs of whole sequences: each at most `n_steps` long, or a single sequence."""
+        cuts, length = [0], len(self.values)
+        while length - cuts[-1] > n_steps:
+            cuts.append(int(self.bounds[max(self.containing(cuts[-1] + n_steps), self.containing(cuts[-1]) + 1)]))
+        return list(pairwise(cuts if cuts[-1] == length else [*cuts, length]))
+
     def fit_floor(self, emission: Emission) -> float:
         if self._floor is None:
             self._floor = emission.fit_floor(self.values)
@@ -47,7 +55,8 @@ class Sequences:
 
 
 def single(model: HMM, observations: Values) -> Sequences:
-    values = model.emitter.check(checks.series(observations))
+    values = checks.series(observations)
+    model.emitter.check(values)
     return Sequences(model.emitter, values, np.array((0, len(values)), np.intp))
 
 
@@ -64,7 +73,8 @@ def prepare(model: HMM, sequences: Iterable[Values]) -> Sequences:
     limits.SEQUENCES.check(len(listed))
     try:
         values, bounds = _join(listed)
-        return Sequences(emission, read_only(emission.check(values)), bounds)
+        emission.check(values)
+        return Sequences(emission, read_only(emission.compact(values)), bounds)
     except InputError:
         # Go through them one at a time, to name the place.
         for index, observations in enumerate(listed):
@@ -76,11 +86,14 @@ def prepare(model: HMM, sequences: Iterable[Values]) -> Sequences:
 
 
 def _join(listed: list[Values]) -> tuple[Array, Indices]:
-    if not all(type(item) is np.ndarray and item.ndim == 1 and item.size for item in listed):
+    # Looking at thousands of short sequences one by one takes longer than scoring them, so plain ones are spared that.
+    if set(map(type, listed)) != {np.ndarray} or set(map(attrgetter("ndim"), listed)) != {1}:
         listed = [checks.series(item) for item in listed]
+    lengths = np.fromiter(map(len, listed), np.intp, len(listed))
+    if not lengths.all():
+        raise InputError(_("The sequence is empty."))
     bounds = np.zeros(len(listed) + 1, np.intp)
-    np.cumsum(np.fromiter(map(len, listed), np.intp, len(listed)), out=bounds[1:])
-    limits.OBSERVATIONS.check(int(bounds[-1]))
+    limits.OBSERVATIONS.check(int(np.cumsum(lengths, out=bounds[1:])[-1]))
     return checks.series(np.concatenate(listed)), bounds
 
 

@@ -13,110 +13,185 @@ import numpy as np
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, log_sum
 from hmmgui.core.errors import impossible
 from hmmgui.core.forward import ForwardPass, Trellis, impossible_at
-from hmmgui.core.jit import Kernel, chunks, recursion_seconds
+from hmmgui.core.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds
 from hmmgui.core.model import HMM
+from hmmgui.core.rows import (
+    Number,
+    Padded,
+    add_outer,
+    copy,
+    exponentiate,
+    load,
+    new_row,
+    padded,
+    product,
+    rowwise,
+    scale,
+    store,
+)
 from hmmgui.core.sequences import Sequences, prepare, single
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
-_NO_COUNTS = np.empty((0, 0, 0))
+
+@rowwise
+def _total(row: Padded) -> Number:
+    return row.sum()
+
+
+@rowwise
+def _divide(out: Padded, gamma: Padded, ahead: Padded) -> None:
+    # The reciprocal does not wait for γ, which is what each step waits for.
+    out[:] = gamma * np.where(ahead > 0.0, 1.0 / ahead, 0.0)
+
+
+@rowwise
+def _accumulate(sums: Padded, row: Padded, factor: float) -> None:
+    sums[:] = sums + row * factor
+
+
+@rowwise
+def _weigh(out: Padded, row: Padded, weights: Padded) -> Number:
+    out[:] = products = row * weights
+    return products.sum()
+
+
+@helper
+def _smooth_in_logs(
+    gamma: Floats,
+    later: Floats,
+    log_alpha: Floats,
+    sources: Indices,
+    log_weights: Floats,
+    parts: Floats,
+    counts: Floats,
+) -> None:
+    for i in range(len(gamma)):
+        gamma[i] = 0.0
+    for j in range(len(gamma)):
+        if later[j] > 0:
+            top, total = -np.inf, 0.0
+            for d in range(len(sources)):
+                parts[d] = log_alpha[sources[d, j]] + log_weights[d, j]
+                if parts[d] > top:
+                    top = parts[d]
+            for d in range(len(sources)):
+                parts[d] = math.exp(parts[d] - top) if parts[d] - top > -745 else 0.0
+                total += parts[d]
+            for d in range(len(sources)):
+                xi = later[j] * (parts[d] / total)
+                gamma[sources[d, j]] += xi
+                if len(counts):
+                    counts[sources[d, j], j] += xi
 
 
 @Kernel
 def _smooth(
     moves: Floats,
-    log_moves: Floats,
+    reversed_moves: Floats,
     sources: Indices,
-    offsets: Indices,
+    log_weights: Floats,
     bounds: Indices,
     s: int,
     first: int,
-    last: int,
-    kept_from: int,
-    table: Floats,
-    ahead: Floats,
+    alphas: Floats,
     in_logs: Mask,
-    work: Floats,
+    gammas: Floats,
+    spare: Floats,
     counts: Floats,
+    unweighted: Floats,
 ) -> None:
-    n = len(offsets) - 1
-    gamma, ratio = work[0], work[1]
-    for step in range(last - 1, first - 1, -1):
-        t = step - kept_from
-        final = step + 1 == bounds[s + 1]
-        if final:
-            for i in range(n):
-                gamma[i] = math.exp(table[t, i]) if in_logs[t] else table[t, i]
+    """Backwards through steps first … first + len(alphas), which end within sequence s.
+
+    Scaled steps leave the factor a_ij out of ξ and sum the rest in `unweighted`. All else is summed in `counts`.
+    """
+    n = alphas.shape[1]
+    transition, transposed = moves[:n, :n], reversed_moves[:n, :n]
+    gamma, alpha, ahead, ratio, pulled = new_row(n), new_row(n), new_row(n), new_row(n), new_row(n)
+    carried = spare[0, :n]
+    load(gamma, carried)
+    for t in range(len(alphas) - 1, -1, -1):
+        last = first + t + 1 == bounds[s + 1]
+        load(alpha, alphas[t])
+        if last:
+            if in_logs[t]:
+                exponentiate(alpha, alpha)
+            copy(gamma, alpha)
+            total = _total(gamma)
         elif in_logs[t]:
-            for j in range(n):
-                ratio[j] = gamma[j]
-                gamma[j] = 0.0
-            for j in range(n):
-                if ratio[j] > 0:
-                    for edge in range(offsets[j], offsets[j + 1]):
-                        i = sources[edge]
-                        xi = ratio[j] * math.exp(table[t, i] + log_moves[i, j] - ahead[t, j])
-                        gamma[i] += xi
-                        if len(counts):
-                            counts[1, i, j] += xi
+            store(carried, gamma, 1.0)
+            _smooth_in_logs(spare[1, :n], carried, alphas[t], sources, log_weights, spare[2], counts)
+            load(gamma, spare[1, :n])
+            total = _total(gamma)
         else:
-            for j in range(n):
-                ratio[j] = gamma[j] / ahead[t, j] if ahead[t, j] > 0 else 0.0
-            for i in range(n):
-                total = 0.0
-                for j in range(n):
-                    total += moves[i, j] * ratio[j]
-                gamma[i] = table[t, i] * total
-                if len(counts):
-                    for j in range(n):
-                        counts[0, i, j] += table[t, i] * ratio[j]
-        total = 0.0
-        for i in range(n):
-            total += gamma[i]
-        for i in range(n):
-            gamma[i] /= total
-            table[t, i] = gamma[i]
-        if len(counts):
-            for i in range(n):
-                if final:
-                    counts[1, n + 1, i] += gamma[i]
-                if step == bounds[s]:
-                    counts[1, n, i] += gamma[i]
-        if step == bounds[s]:
+            product(ahead, alpha, transition)
+            _divide(ratio, gamma, ahead)
+            product(pulled, ratio, transposed)
+            total = _weigh(gamma, alpha, pulled)
+            if len(counts):
+                add_outer(unweighted[:n, :n], alpha, ratio)
+        store(gammas[t], gamma, 1 / total)
+        if last or t == 0:
+            scale(gamma, 1 / total)
+            total = 1.0
+        if last and len(counts):
+            _accumulate(counts[n + 1, :n], gamma, 1.0)
+        if first + t == bounds[s]:
             s -= 1
+            if len(counts):
+                _accumulate(counts[n, :n], gamma, 1 / total)
+    store(carried, gamma, 1.0)
 
 
 class Smoother:
     """Forward and backward over some sequences. With `counting`, it also sums ξ, and γ at each start and end."""
 
     def __init__(self, model: HMM, data: Sequences, *, counting: bool = False) -> None:
+        n = model.n_states
         self.model, self.data = model, data
         self.forward = ForwardPass(model.dynamics, model.emitter, data)
-        self._counts = np.zeros((2, model.n_states + 2, model.n_states)) if counting else _NO_COUNTS
+        memory = padded(n + 3 + counting * (2 * n + 2), n)
+        self._transposed, self._spare = memory[:n], memory[n : n + 3]
+        self._transposed[:, :n] = model.transition.T
+        self._unweighted, self._counts = memory[n + 3 : 2 * n + 3], memory[2 * n + 3 :]
 
-    def posteriors(self) -> Iterator[tuple[int, Floats]]:
-        """γ in pieces, each with its first step."""
+    def sweep(self, first: int, last: int, trellis: Trellis) -> Iterator[tuple[int, Floats]]:
+        """γ for the whole sequences in steps first … last: pieces with their first steps, each gone with the next."""
         dynamics, data, n = self.model.dynamics, self.data, self.model.n_states
-        length = len(data.values)
-        trellis = Trellis.empty(length, n)
-        self.forward.run(0, length, trellis).require_possible()
-        kernel = _smooth.for_job(recursion_seconds(n, length))
-        work = np.zeros((2, n))
-        for start, stop in chunks(0, length, n):
-            first, last = length - stop, length - start
+        self.forward.run(first, last, trellis)
+        if self.forward.totals[data.containing(first) : data.containing(last)].min() == -np.inf:
+            self.forward.require_possible()
+        kernel = _smooth.for_job(recursion_seconds(n, len(data.values) - first), n)
+        buffer = np.empty((min(last - first, chunk_steps(n)), n))
+        for start, stop in chunks(0, last - first, n):
+            piece, gammas = slice(last - first - stop, last - first - start), buffer[: stop - start]
             kernel(
-                *(dynamics.moves, dynamics.log_moves, dynamics.sources, dynamics.offsets),
-                *(data.bounds, data.containing(last - 1), first, last, 0),
-                *(trellis.alpha, trellis.ahead, trellis.in_logs, work, self._counts),
-            )
-        yield 0, trellis.alpha
+                dynamics.moves, self._transposed, dynamics.sources, dynamics.log_weights,
+                data.bounds, data.containing(last - start - 1), last - stop,
+                trellis.rows[piece], trellis.in_logs[piece], gammas, self._spare, self._counts, self._unweighted,
+            )  # fmt: skip
+            yield last - stop, gammas
 
     def table(self) -> Floats:
-        return next(self.posteriors())[1]
+        """γ for every step, in the memory that held α."""
+        table, in_logs, no_scales = Trellis.empty(len(self.data.values), self.model.n_states)
+        for first, last in self.data.batches(chunk_steps(self.model.n_states)):
+            for step, gammas in self.sweep(first, last, Trellis(table[first:last], in_logs[first:last], no_scales)):
+                table[step : step + len(gammas)] = gammas
+        return table
+
+    def pieces(self) -> Iterator[tuple[int, Floats]]:
+        """γ as `sweep` gives it, in no more memory than the longest sequence needs."""
+        batches = self.data.batches(chunk_steps(self.model.n_states))
+        trellis = Trellis.empty(max(last - first for first, last in batches), self.model.n_states)
+        for first, last in batches:
+            yield from self.sweep(first, last, trellis)
 
     def move_counts(self) -> Floats:
         """The expected transitions, then a row for the starts and one for the ends."""
-        counts: Floats = self._counts[0] * self.model.dynamics.moves + self._counts[1]
+        n = self.model.n_states
+        counts = self._counts[:, :n].copy()
+        counts[:n] += self._unweighted[:, :n] * self.model.transition
         return counts
 
 

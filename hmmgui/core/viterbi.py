@@ -8,11 +8,12 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
-from hmmgui.core.emissions.base import Evidence, as_rows
+from hmmgui.core.emissions.base import Evidence, row_for_each
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.forward import score
-from hmmgui.core.jit import Kernel, chunks, recursion_seconds
+from hmmgui.core.jit import Kernel, chunks, helper, recursion_seconds
 from hmmgui.core.model import HMM
+from hmmgui.core.rows import add, best_product, load, new_row, store, subtract
 from hmmgui.core.sequences import Sequences, prepare, single
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -37,6 +38,19 @@ class ViterbiTable(NamedTuple):
     backpointers: Indices
 
 
+@helper
+def _backtrack(pointers: Array, state: int, path: Indices) -> None:
+    """Fill `path` backwards from `state` at its last step."""
+    for t in range(len(path) - 1, -1, -1):
+        path[t] = state
+        state = pointers[t, state]
+
+
+@Kernel
+def _trace(pointers: Array, state: int, path: Indices) -> None:
+    _backtrack(pointers, state, path)
+
+
 @Kernel
 def _viterbi(
     log_moves: Floats,
@@ -46,97 +60,84 @@ def _viterbi(
     bounds: Indices,
     s: int,
     first: int,
-    work: Floats,
+    carried: Floats,
     totals: Floats,
-    finals: Indices,
     pointers: Array,
-    kept_delta: Floats,
+    paths: Indices,
+    kept: Floats,
     kept_scales: Floats,
 ) -> None:
+    """Steps first … first + len(rows) of the joined sequences, which begin within sequence s."""
     n = log_b.shape[1]
-    delta, best = work[0], work[1]
-    log_scale = 0.0
-    for step in range(first, first + len(rows)):
-        row = rows[step - first]
-        for j in range(n):
-            winner = 0
-            if step == bounds[s]:
-                top = log_moves[n, j]
+    log_transition, log_start, log_end = log_moves[:n, :n], log_moves[n, :n], log_moves[n + 1, :n]
+    delta, best = new_row(n), new_row(n)
+    load(delta, carried)
+    step, stop = first, first + len(rows)
+    while step < stop:
+        begin, end, log_scale = bounds[s], bounds[s + 1], 0.0
+        while step < end and step < stop:
+            row = rows[step - first]
+            if step == begin:
+                load(best, log_start)
             else:
-                top = -np.inf
-                for i in range(n):
-                    if delta[i] + log_moves[i, j] > top:
-                        top, winner = delta[i] + log_moves[i, j], i
-            best[j] = top
-            pointers[step, j] = winner
-        top = -np.inf
-        for j in range(n):
-            delta[j] = best[j] + log_b[row, j]
-            top = max(top, delta[j])
-        log_scale += shifts[row]
-        if -np.inf < top < RECENTRE_BELOW:
+                best_product(best, pointers[step - begin], delta, log_transition)
+            top = add(delta, best, log_b[row])
+            log_scale += shifts[row]
+            if -np.inf < top < RECENTRE_BELOW:
+                log_scale += top
+                subtract(delta, top)
+            if len(kept):
+                store(kept[step], delta, 1.0)
+                kept_scales[step] = totals[s] + log_scale
+            step += 1
+        if step == end:
+            top, state = add(best, delta, log_end), 0
+            store(carried, best, 1.0)
+            while carried[state] < top:
+                state += 1
             log_scale += top
-            for j in range(n):
-                delta[j] -= top
-        if len(kept_delta):
-            kept_scales[step] = totals[s] + log_scale
-            for j in range(n):
-                kept_delta[step, j] = delta[j]
-        if step + 1 == bounds[s + 1]:
-            top = -np.inf
-            for j in range(n):
-                if delta[j] + log_moves[n + 1, j] > top:
-                    top, finals[s] = delta[j] + log_moves[n + 1, j], j
-            totals[s] += log_scale + top
-            log_scale = 0.0
-            s += 1
-    if s < len(totals):
+            _backtrack(pointers, state, paths[begin:end])
         totals[s] += log_scale
-
-
-@Kernel
-def _backtrack(pointers: Array, bounds: Indices, finals: Indices, path: Indices) -> None:
-    for s in range(len(finals)):
-        state = finals[s]
-        for step in range(bounds[s + 1] - 1, bounds[s] - 1, -1):
-            path[step] = state
-            state = pointers[step, state]
+        s += 1
+    store(carried, delta, 1.0)
 
 
 class ViterbiPass:
-    """The recursion over some sequences. With `keep`, log δ_t is delta[t] + log_scales[t]."""
+    """The recursion over some sequences. With `keep`, for a single one, log δ_t is delta[t] + log_scales[t]."""
 
     def __init__(
         self, model: HMM, data: Sequences, *, keep: bool = False, pins: Mapping[int, int] | None = None
     ) -> None:
         n, length = model.n_states, len(data.values)
-        limits.TRELLIS_CELLS.check(length * n)
+        longest = length if len(data) == 1 else int(np.diff(data.bounds).max())
+        limits.TRELLIS_CELLS.check(longest * n)
         self.model, self.data = model, data
-        self.totals, self.finals = np.zeros(len(data)), np.zeros(len(data), np.intp)
-        self.pointers = np.empty((length, n), np.uint16)
+        self.totals, self._paths = np.zeros(len(data)), np.empty(length, np.intp)
+        self.pointers = np.empty((longest, n), np.uint16)
+        self.pointers[0] = 0
         self.delta, self.log_scales = np.empty((length * keep, n)), np.empty(length * keep)
-        kernel = _viterbi.for_job(recursion_seconds(n, length))
-        work = np.zeros((2, n))
+        kernel, carried = _viterbi.for_job(recursion_seconds(n, length), n), np.zeros(n)
         for start, stop in chunks(0, length, n):
             evidence = model.emitter.evidence(data.values[start:stop], scaled=False)
             if pins:
                 evidence = _pinned(evidence, pins, start)
             kernel(
-                *(model.dynamics.log_moves, evidence.rows, evidence.logs, evidence.shifts),
-                *(data.bounds, data.containing(start), start, work),
-                *(self.totals, self.finals, self.pointers, self.delta, self.log_scales),
-            )
+                model.dynamics.log_moves, evidence.rows, evidence.logs, evidence.shifts,
+                data.bounds, data.containing(start), start, carried,
+                self.totals, self.pointers, self._paths, self.delta, self.log_scales,
+            )  # fmt: skip
 
     def paths(self) -> Indices:
         """The best paths, joined as the sequences are."""
-        if self.totals.min() == -np.inf:
+        if self.totals[self.totals.argmin()] == -np.inf:
             score(self.model, self.data).require_possible()
-            raise ImpossibleSequence(_("No possible path goes through the pinned states."))
-        return self.trace(self.data.bounds, self.finals)
+            raise ImpossibleSequence(_("The best path is too improbable to be computed."))
+        return self._paths
 
-    def trace(self, bounds: Indices, finals: Indices) -> Indices:
-        path = np.empty(bounds[-1], np.intp)
-        _backtrack.for_job(len(path) * 1e-6)(self.pointers, bounds, finals, path)
+    def path_to(self, step: int, state: int) -> Indices:
+        """The best path of a single sequence up to this cell."""
+        path = np.empty(step + 1, np.intp)
+        _trace.for_job(len(path) * 3e-7)(self.pointers, state, path)
         return path
 
 
@@ -146,7 +147,7 @@ def _pinned(evidence: Evidence, pins: Mapping[int, int], first: int) -> Evidence
     for time, state in pins.items():
         if first <= time < first + len(logs):
             logs[time - first, np.arange(logs.shape[1]) != state] = -np.inf
-    return Evidence(as_rows(np.arange(len(logs))), logs, logs, evidence.shifts[evidence.rows])
+    return Evidence(row_for_each(len(logs)), logs, logs, evidence.shifts[evidence.rows])
 
 
 def viterbi(model: HMM, observations: Values, pins: Mapping[int, int] | None = None) -> ViterbiResult:

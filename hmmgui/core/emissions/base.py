@@ -8,9 +8,11 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
-from hmmgui.core.jit import chunks
+from hmmgui.core.jit import CHUNK_CELLS, chunks
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+
+_COUNTING = read_only(np.arange(CHUNK_CELLS))
 
 
 class Evidence(NamedTuple):
@@ -35,8 +37,19 @@ def shifted_table(logs: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def as_rows(indices: Array) -> Indices:
+    """Whole numbers as indices, with MISSING for NaN."""
+    if indices.dtype.kind == "f":
+        indices = np.fmax(indices, checks.MISSING)
     # Always read-only, because Numba would compile a kernel once for each kind of array.
     return read_only(np.ascontiguousarray(indices, dtype=np.intp).view())
+
+
+def row_for_each(n_steps: int) -> Indices:
+    return _COUNTING[:n_steps] if n_steps <= len(_COUNTING) else read_only(np.arange(n_steps))
+
+
+def as_floats(values: Array) -> Floats:
+    return read_only(np.ascontiguousarray(values, dtype=np.float64).view())
 
 
 class Emission(ABC):
@@ -93,14 +106,20 @@ class Emission(ABC):
 
     def log_likelihoods(self, observations: Values) -> Floats:
         """T × N: log P(observation t | state), and 0 where it is missing."""
-        evidence = self.evidence(self.check(checks.series(observations)), scaled=False)
+        values = checks.series(observations)
+        self.check(values)
+        evidence = self.evidence(values, scaled=False)
         logs: Floats = evidence.logs[evidence.rows]
         logs += evidence.shifts[evidence.rows, None]
         return logs
 
     @abstractmethod
-    def check(self, values: Array) -> Array:
-        """A series of numbers as the methods below take it, or an InputError that names the step."""
+    def check(self, values: Array) -> None:
+        """Refuse a series of numbers that this emission cannot have produced, naming the step."""
+
+    def compact(self, values: Array) -> Array:
+        """Checked values in the form that is quickest to use many times."""
+        return values
 
     @abstractmethod
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:

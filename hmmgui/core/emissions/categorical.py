@@ -49,7 +49,7 @@ class Categorical(Emission):
     def domain(self) -> Hashable:
         return self.family, self.n_symbols
 
-    def check(self, values: Array) -> Array:
+    def check(self, values: Array) -> None:
         checks.require_range(
             values,
             MISSING,
@@ -57,7 +57,9 @@ class Categorical(Emission):
             whole=True,
             message=lambda: _("Step {time} is {value}, but an index from 0 to {most} is needed (or -1 for missing)."),
         )
-        return np.where(np.isnan(values), MISSING, values).astype(np.intp) if values.dtype.kind == "f" else values
+
+    def compact(self, values: Array) -> Array:
+        return as_rows(values)
 
     @cached_property
     def _tables(self) -> tuple[Floats, Floats, Floats]:

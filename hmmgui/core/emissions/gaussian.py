@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from hmmgui.core import checks
-from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
-from hmmgui.core.emissions.base import Emission, Evidence, as_rows
+from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
+from hmmgui.core.emissions.base import Emission, Evidence, as_floats, row_for_each
 from hmmgui.core.jit import Kernel
+from hmmgui.core.rows import Number, Padded, new_row, rowwise
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -55,7 +56,7 @@ class Gaussian(Emission):
             spread = np.abs(distinct).sum() or 1.0
         return max(_FLOOR_SHARE * float(spread) ** 2, 1e-305)
 
-    def check(self, values: Array) -> Array:
+    def check(self, values: Array) -> None:
         checks.require_range(
             values,
             -_LARGEST,
@@ -63,7 +64,6 @@ class Gaussian(Emission):
             whole=False,
             message=lambda: _("Step {time} is {value}, but a finite number no larger than {most} is needed."),
         )
-        return values
 
     @cached_property
     def _constants(self) -> tuple[Floats, Floats]:
@@ -72,8 +72,13 @@ class Gaussian(Emission):
     @quiet
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         logs, shifts = np.empty((len(values), self.n_states)), np.empty(len(values))
-        _log_densities.for_job(logs.size * 7e-7)(_as_floats(values), self.means, *self._constants, logs, shifts)
-        return Evidence(as_rows(np.arange(len(values))), logs, np.exp(logs) if scaled else logs, shifts)
+        kernel = _log_densities.for_job(len(values) * 6e-6, self.n_states)
+        kernel(as_floats(values), self.means, *self._constants, logs, shifts)
+        densities = logs
+        if scaled:
+            densities = np.empty_like(logs)
+            _exponentiate_all.for_job(1e-5 + logs.size * 1e-8)(densities.ravel(), logs.ravel())
+        return Evidence(row_for_each(len(values)), logs, densities, shifts)
 
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         return self.means[states] + np.sqrt(self.variances)[states] * random.standard_normal(len(states))
@@ -82,7 +87,7 @@ class Gaussian(Emission):
         return np.zeros((self.n_states, 3))
 
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        _add_moments.for_job(weights.size * 9e-7)(statistics, _as_floats(values), weights)
+        _add_moments.for_job(weights.size * 9e-7)(statistics, as_floats(values), weights)
 
     def fit_floor(self, values: Array) -> float:
         return self.variance_floor(values)
@@ -104,21 +109,36 @@ class Gaussian(Emission):
         return float(max(drift.max(), np.abs(self.variances / before.variances - 1).max()))
 
 
-def _as_floats(values: Array) -> Floats:
-    return read_only(np.ascontiguousarray(values, dtype=np.float64).view())
+@rowwise
+def _log_density(out: Padded, means: Floats, slopes: Floats, peaks: Floats, value: float) -> Number:
+    distance = (means - value) * slopes
+    out[:] = logs = np.where(np.isnan(distance), 0.0, peaks - distance * distance)
+    return logs.max()
+
+
+@rowwise
+def _store_shifted(out: Floats, logs: Padded, shift: float) -> None:
+    out[:] = logs - shift
 
 
 @Kernel
 def _log_densities(values: Floats, means: Floats, slopes: Floats, peaks: Floats, logs: Floats, shifts: Floats) -> None:
+    row = new_row(len(means))
     for t in range(len(values)):
-        top = -np.inf
-        for j in range(len(means)):
-            distance = (values[t] - means[j]) * slopes[j]
-            logs[t, j] = 0.0 if math.isnan(values[t]) else peaks[j] - distance * distance
-            top = max(top, logs[t, j])
-        shifts[t] = top if top > -np.inf else 0.0
-        for j in range(len(means)):
-            logs[t, j] -= shifts[t]
+        top = _log_density(row, means, slopes, peaks, values[t])
+        shifts[t] = shift = top if top > -np.inf else 0.0
+        _store_shifted(logs[t], row, shift)
+
+
+@rowwise
+def _store_exp(out: Floats, logs: Floats) -> None:
+    out[:] = np.exp(logs)
+
+
+@Kernel
+def _exponentiate_all(out: Floats, logs: Floats) -> None:
+    """NumPy's own exp is several times slower on most processors, and on all where the result underflows."""
+    _store_exp(out, logs)
 
 
 @Kernel

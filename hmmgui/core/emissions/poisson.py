@@ -8,7 +8,8 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.checks import MISSING
-from hmmgui.core.emissions.base import Emission, Evidence, as_rows, shifted_table
+from hmmgui.core.emissions.base import Emission, Evidence, as_floats, as_rows, shifted_table
+from hmmgui.core.jit import Kernel, chunk_steps
 from hmmgui.i18n import _
 
 # Floats hold whole numbers exactly up to here.
@@ -29,7 +30,7 @@ class Poisson(Emission):
         checks.require(valid, rates, "rates", _("{place} is {value}, but a rate lies between 0 and 1e15."))
         vars(self)["rates"] = rates
 
-    def check(self, values: Array) -> Array:
+    def check(self, values: Array) -> None:
         checks.require_range(
             values,
             0,
@@ -37,12 +38,12 @@ class Poisson(Emission):
             whole=True,
             message=lambda: _("Step {time} is {value}, but a count is a whole number from 0 to 1e15."),
         )
-        return values
 
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
-        counts = np.fmax(values, MISSING).astype(np.intp) if values.dtype.kind == "f" else values
+        counts = as_rows(values)
         most = int(np.maximum.reduce(counts))
-        if most > max(len(counts), 256):
+        # A full chunk is likely to have successors, over which a longer table pays.
+        if most > max(len(counts) * (4 if len(counts) == chunk_steps(self.n_states) else 1), 256):
             distinct, rows = np.unique(counts, return_inverse=True)
             return Evidence(as_rows(rows), *self._tables(distinct))
         # One row a count, and a last one that MISSING indexes. The table is kept for the next chunk or call.
@@ -51,14 +52,14 @@ class Poisson(Emission):
             listed = np.arange(most + most // 4 + 3)
             listed[-1] = MISSING
             tables = vars(self)["_by_count"] = self._tables(listed)
-        return Evidence(as_rows(counts), *tables)
+        return Evidence(counts, *tables)
 
     @quiet
     def _tables(self, counts: Array) -> tuple[Floats, Floats, Floats]:
         # k log λ − λ − log k! cancels for large k. So: log P(k | rate k), less the cost of the rate being λ instead.
         k = np.maximum(counts, 1, dtype=np.float64)
         stirling = -0.5 * np.log(2 * np.pi * k) - (1 / 12 - (1 / 360 - 1 / (1260 * k * k)) / (k * k)) / k
-        peaks = np.where(k < len(_SMALL_PEAKS), _SMALL_PEAKS.take(counts.astype(np.intp), mode="clip"), stirling)
+        peaks = np.where(k < len(_SMALL_PEAKS), _SMALL_PEAKS.take(counts, mode="clip"), stirling)
         k = k[:, None]
         excess = self.rates - k
         log_ratio = np.where(2 * self.rates > k, np.log1p(excess / k), np.log(self.rates) - np.log(k))
@@ -73,13 +74,23 @@ class Poisson(Emission):
     def empty_statistics(self) -> Floats:
         return np.zeros((self.n_states, 2))
 
-    @quiet
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        statistics[:, 0] += (values >= 0) @ weights
-        statistics[:, 1] += np.fmax(values, 0) @ weights
+        _add_counts.for_job(weights.size * 3e-7)(statistics, as_floats(values), weights)
 
     @quiet
     def refit(self, statistics: Floats, floor: float, pseudocount: float, locked: Mask | None) -> Self:
         weight, total = statistics.T
         keep = weight < 1e-300 if locked is None else (weight < 1e-300) | locked[:, 0]
         return self._unchecked(np.where(keep, self.rates, total / weight))
+
+
+@Kernel
+def _add_counts(statistics: Floats, counts: Floats, weights: Floats) -> None:
+    for j in range(len(statistics)):
+        weight = total = 0.0
+        for t in range(len(counts)):
+            if not math.isnan(counts[t]):
+                weight += weights[t, j]
+                total += weights[t, j] * counts[t]
+        statistics[j, 0] += weight
+        statistics[j, 1] += total
