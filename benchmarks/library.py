@@ -1,0 +1,196 @@
+"""Time hmmgui beside hmmlearn and dynamax, check that the answers agree, and print Markdown.
+
+uv run --group peers python benchmarks/library.py [--shapes main|other|all|NAME,…] [--jobs …] [--families …]
+"""
+
+import argparse
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from library_cases import JOBS, MAIN, OTHER, SHAPES, Case, make_case
+from library_contenders import Job, dynamax_job, hmmgui_job, hmmlearn_job
+
+from hmmgui import core
+
+_FEW = 100
+_FIRST_CALL = """
+import sys, time
+from library_cases import Case, Shape
+from library_contenders import core, hmmgui_job, np
+model = core.HMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], core.Categorical([[0.9, 0.1], [0.3, 0.7]]))
+job = hmmgui_job(Case(Shape(2, 1_000_000), model, [np.arange(1_000_000) % 2]), sys.argv[1])
+began = time.perf_counter()
+job.call()
+print(time.perf_counter() - began)
+"""
+
+
+class Measure(NamedTuple):
+    seconds: float
+    peak_bytes: float
+    # About a thousand numbers from the answer, or None if the library raised an error.
+    answer: list[float] | None
+    # How many sequences the answer is for, if not for all.
+    count_answered: int | None = None
+
+
+def measure(job: Job, *, memory: bool = True, patience: float = 0.25) -> Measure:
+    """The best of several warm calls. Memory is the peak of what Python and NumPy allocate, the result included."""
+    if memory:
+        tracemalloc.start()
+    try:
+        result = job.call()
+        peak = tracemalloc.get_traced_memory()[1]
+    except ValueError:
+        return Measure(np.inf, np.inf, None)
+    finally:
+        tracemalloc.stop()
+    answer = np.ravel(job.answer(result))
+    sampled = answer[:: len(answer) // 1000 | 1].tolist()
+    del result, answer
+    times: list[float] = []
+    while not times or (len(times) < 15 and sum(times) < patience * (3 if len(times) < 2 else 1)):
+        began = time.perf_counter()
+        job.call()
+        times.append(time.perf_counter() - began)
+    return Measure(min(times) / job.share, peak / job.share + job.joined_bytes, sampled)
+
+
+def measure_ours(case: Case, job: str) -> Measure:
+    with core.compiled():
+        ours = hmmgui_job(case, job)
+        ours.call()
+        return measure(ours)
+
+
+def agree(case: Case, job: str, ours: Measure, theirs: Measure) -> bool:
+    if count := theirs.count_answered:
+        ours = measure_ours(Case(replace(case.shape, count=count), case.model, case.sequences[:count]), job)
+    if ours.answer is None or theirs.answer is None or len(ours.answer) != len(theirs.answer):
+        return False
+    return bool(np.allclose(ours.answer, theirs.answer, rtol=1e-8, atol=1e-7))
+
+
+def measure_hmmlearn(case: Case, job: str) -> Measure:
+    count = case.shape.count
+    if count <= 1000 or job == "sampling" or case.model.emitter.family == "categorical":
+        return measure(hmmlearn_job(case, job))
+    # Here hmmlearn takes up to a millisecond a sequence, so it is given the first of them, and the result extrapolated.
+    fewer, few = (Case(replace(case.shape, count=k), case.model, case.sequences[:k]) for k in (_FEW // 2, _FEW))
+    before, after = measure(hmmlearn_job(fewer, job), patience=0), measure(hmmlearn_job(few, job))
+    peak = after.peak_bytes + (after.peak_bytes - before.peak_bytes) * (count - _FEW) / (_FEW // 2)
+    return Measure(after.seconds * count / _FEW, peak, after.answer, _FEW)
+
+
+PEERS: dict[str, Callable[[Case, str], Measure]] = {
+    "hmmlearn": measure_hmmlearn,
+    "dynamax": lambda case, job: measure(dynamax_job(case, job), memory=False),
+    "hmmlearn in logs": lambda case, job: measure(hmmlearn_job(case, job, "log"), memory=False, patience=0),
+}
+
+
+class Peers:
+    """The peers' measures, which can be kept in a file between runs while tuning."""
+
+    def __init__(self, file: Path | None) -> None:
+        self._file = file
+        self._known: dict[str, Any] = json.loads(file.read_text()) if file and file.exists() else {}
+
+    def measure(self, peer: str, shape: str, case: Case, job: str) -> Measure:
+        key = f"{shape} {case.model.emitter.family} {job} {peer}"
+        if key not in self._known:
+            with warnings.catch_warnings(action="ignore"):
+                self._known[key] = PEERS[peer](case, job)
+            if self._file:
+                self._file.write_text(json.dumps(self._known))
+        return Measure(*self._known[key])
+
+
+def compare(shapes: list[str], families: list[str], jobs: list[str], peers: Peers) -> bool:
+    print("| Shape | Family | Job | hmmgui, ms | hmmlearn, ms | dynamax, ms | Ratio | MB | hmmlearn's MB | Answers |")
+    print("| --- | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | --- |")
+    ratios: dict[tuple[str, str, str], float] = {}
+    heavier = wrong = 0
+    for shape in shapes:
+        for family in families:
+            case = make_case(SHAPES[shape], family)
+            for job in jobs:
+                ours = measure_ours(case, job)
+                theirs = {peer: peers.measure(peer, shape, case, job) for peer in ("hmmlearn", "dynamax")}
+                verdict = "random" if job == "sampling" else "agree"
+                if differing := [peer for peer, their in theirs.items() if not agree(case, job, ours, their)]:
+                    # Plain scaling can lose a state. hmmlearn's slower log mode cannot, so it decides.
+                    right = agree(case, job, ours, peers.measure("hmmlearn in logs", shape, case, job))
+                    verdict = f"{' and '.join(differing)} off" if right else "**DISAGREE**"
+                    wrong += not right
+                ratios[shape, family, job] = ratio = min(peer.seconds for peer in theirs.values()) / ours.seconds
+                heavier += ours.peak_bytes > theirs["hmmlearn"].peak_bytes
+                times = " | ".join(f"{each.seconds * 1e3:,.1f}" for each in (ours, *theirs.values()))
+                memory = " | ".join(f"{each.peak_bytes / 1e6:,.1f}" for each in (ours, theirs["hmmlearn"]))
+                print(f"| {shape} | {family} | {job} | {times} | {ratio:.1f}× | {memory} | {verdict} |", flush=True)
+    print(f"\nTimes as fast as the faster peer ({' / '.join(families)}):\n")
+    print(f"| Shape | {' | '.join(jobs)} |\n| --- |{' ---: |' * len(jobs)}")
+    for shape in shapes:
+        cells = (" / ".join(f"{ratios[shape, family, job]:.1f}" for family in families) for job in jobs)
+        print(f"| {shape} | {' | '.join(cells)} |")
+    worst = min(ratios, key=ratios.__getitem__)
+    print(
+        f"\nGeometric mean {statistics.geometric_mean(ratios.values()):.1f}× over {len(ratios)} cells; the least is"
+        f" {ratios[worst]:.1f}× ({', '.join(worst)}). Cells below 2×: {sum(ratio < 2 for ratio in ratios.values())}."
+        f" With more memory than hmmlearn: {heavier}. With a wrong answer: {wrong}."
+    )
+    return not wrong
+
+
+def first_calls_and_growth(jobs: list[str]) -> None:
+    print("\n| Job | First call ever, s | First call of a later process, s | 10× the length: time | memory |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    short, long = (make_case(replace(SHAPES["4x1M"], length=length), "gaussian") for length in (200_000, 2_000_000))
+    for job in jobs:
+        with tempfile.TemporaryDirectory() as cache:
+            command, environment = [sys.executable, "-c", _FIRST_CALL, job], os.environ | {"NUMBA_CACHE_DIR": cache}
+            cold, warm = (
+                float(subprocess.check_output(command, env=environment, cwd=Path(__file__).parent)) for _run in range(2)
+            )
+        before, after = measure_ours(short, job), measure_ours(long, job)
+        growth = f"{after.seconds / before.seconds:.1f}× | {after.peak_bytes / before.peak_bytes:.1f}×"
+        print(f"| {job} | {cold:.1f} | {warm:.1f} | {growth} |", flush=True)
+
+
+def main() -> int:
+    groups = {"main": list(MAIN), "other": list(OTHER), "all": list(SHAPES)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shapes", default="main", help=", ".join([*groups, *SHAPES]))
+    parser.add_argument("--families", default=",".join(core.FAMILIES), help="%(default)s")
+    parser.add_argument("--jobs", default=",".join(JOBS), help="%(default)s")
+    parser.add_argument("--peer-file", type=Path, help="keep the peers' measures here, and reuse them")
+    parser.add_argument("--warm-only", action="store_true", help="leave out first calls and growth with length")
+    options = parser.parse_args()
+    shapes = groups.get(options.shapes) or options.shapes.split(",")
+    families, jobs = options.families.split(","), options.jobs.split(",")
+    if unknown := {*shapes} - {*SHAPES} | {*families} - {*core.FAMILIES} | {*jobs} - {*JOBS}:
+        parser.error(f"unknown: {', '.join(sorted(unknown))}")
+    versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hmmlearn", "dynamax", "jax"))
+    print(f"{platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, {versions}\n")
+    right = compare(shapes, families, jobs, Peers(options.peer_file))
+    if not options.warm_only:
+        first_calls_and_growth(jobs)
+    return 0 if right else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

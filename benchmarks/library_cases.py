@@ -1,0 +1,75 @@
+"""The models and data of the library benchmark."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hmmgui.core import HMM, Categorical, Emission, Gaussian, Poisson, sample_many
+from hmmgui.core.arrays import Array
+
+JOBS = ("likelihood", "viterbi", "posterior", "baum-welch", "sampling")
+ITERATIONS = 3
+
+
+@dataclass(frozen=True)
+class Shape:
+    n_states: int
+    length: int
+    count: int = 1
+    layout: str = "dense"
+    n_symbols: int = 16
+    one_at_a_time: bool = False
+
+
+MAIN = {
+    "2x1M": Shape(2, 1_000_000),
+    "4x1M": Shape(4, 1_000_000),
+    "8x200k": Shape(8, 200_000),
+    "32x50k": Shape(32, 50_000),
+    "128x10k": Shape(128, 10_000),
+    "17x20x10k": Shape(17, 20, count=10_000),
+    "64-left-right": Shape(64, 20_000, layout="left-right"),
+}
+OTHER = {
+    "3x500k": Shape(3, 500_000),
+    "5x300k": Shape(5, 300_000),
+    "12x100k": Shape(12, 100_000),
+    "50x20k": Shape(50, 20_000),
+    "300x2k": Shape(300, 2_000),
+    "100-sparse": Shape(100, 10_000, layout="sparse"),
+    "17-big-alphabet": Shape(17, 100_000, n_symbols=20_000),
+    "4x50-loop": Shape(4, 50, count=300, one_at_a_time=True),
+}
+SHAPES = MAIN | OTHER
+
+
+@dataclass(frozen=True)
+class Case:
+    shape: Shape
+    model: HMM
+    sequences: list[Array]
+
+
+def _emission(shape: Shape, family: str, random: np.random.Generator) -> Emission:
+    n = shape.n_states
+    if family == "categorical":
+        return Categorical(random.dirichlet(np.ones(shape.n_symbols), n))
+    if family == "gaussian":
+        return Gaussian(2.0 * random.permutation(n), random.uniform(0.5, 2, n))
+    return Poisson(2 + 3.0 * random.permutation(n))
+
+
+def make_case(shape: Shape, family: str) -> Case:
+    random, n = np.random.default_rng(shape.n_states), shape.n_states
+    start = random.dirichlet(np.ones(n))
+    moves = random.dirichlet(np.ones(n), n)
+    if shape.layout == "sparse":
+        moves *= random.random((n, n)) < 4 / n
+        moves += 0.01 * np.roll(np.eye(n), 1, axis=1)
+    transition = 0.5 * np.eye(n) + 0.5 * moves / moves.sum(axis=1, keepdims=True)
+    if shape.layout == "left-right":
+        onward = 1.2 * n / shape.length
+        start, transition = np.eye(n)[0], (1 - onward) * np.eye(n) + onward * np.eye(n, k=1)
+        transition[-1, -1] = 1
+    model = HMM(start, transition, _emission(shape, family, random))
+    return Case(shape, model, [drawn.observations for drawn in sample_many(model, shape.length, shape.count, random)])
