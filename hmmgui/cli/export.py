@@ -14,10 +14,13 @@ from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import exercise_sheet, exercise_solution, report, solution_path
 from hmmgui.figures.graph import graph_drawing
+from hmmgui.figures.learning import training_plot
 from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.series import Overview
 from hmmgui.figures.trellis import trellis_drawing
 from hmmgui.files import write_bytes
 from hmmgui.i18n import _
+from hmmgui.learning.training import History, TrainSettings
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.parameter_tables import parameter_tables
@@ -60,6 +63,16 @@ class _Things:
 
     def network(self) -> Exportable:
         return self._graph("unrolled")
+
+    def likelihood(self) -> Exportable:
+        require_sequences(self._scenario)
+        history = History(self._scenario, TrainSettings())
+        return exportable.figure(_("Log-likelihood"), training_plot(history.log_likelihoods, history.last, LIGHT))
+
+    def series(self) -> Exportable:
+        require_sequence(self._scenario, self._stepping.sequence)
+        overview = Overview(decode(self._scenario, [self._stepping.sequence])[0], self._notation.first_time)
+        return exportable.figure(_("Decoded sequence"), overview.whole.plot(LIGHT))
 
     def table(self) -> Exportable:
         return self._table(self._stepping.trace(self._algorithm, self._scenario).table())

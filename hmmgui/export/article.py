@@ -17,7 +17,8 @@ _MOST_ROWS, _MOST_COLUMNS = 120, 20
 
 # Only what both a browser and Qt's rich text understand; Qt passes over the rest.
 STYLE = f"""
-body {{ font-family: system-ui, sans-serif; color: {LIGHT.ink}; background: {LIGHT.paper}; max-width: 900px; margin: auto; }}
+body {{ font-family: system-ui, sans-serif; color: {LIGHT.ink}; background: {LIGHT.paper}; }}
+body {{ max-width: 900px; margin: auto; padding: 16px; }}
 h2 {{ margin-top: 26px; }}
 .caption {{ margin-bottom: 4px; font-weight: bold; }}
 th {{ color: {LIGHT.muted}; border-bottom: 1px solid {LIGHT.line}; }}
@@ -45,8 +46,11 @@ class Article:
 
     def html(self, embed: Embed) -> str:
         title, body = escape(self.title), "\n".join(self.parts(embed))
-        head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
-        return f'<!DOCTYPE html>\n<html lang="{language()}"><head>{head}<style>{STYLE}</style></head>\n<body>{body}</body></html>\n'
+        return (
+            f'<!DOCTYPE html>\n<html lang="{language()}"><head><meta charset="utf-8">'
+            f'<meta name="viewport" content="width=device-width"><title>{title}</title><style>{STYLE}</style></head>\n'
+            f"<body>{body}</body></html>\n"
+        )
 
     def parts(self, embed: Embed) -> Iterator[str]:
         """The body in pieces that a page break should not divide: a heading goes with what follows it."""

@@ -1,16 +1,18 @@
 """What a report says, and an exercise sheet with its solution."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hmmgui import core
 from hmmgui.errors import InputError
 from hmmgui.export.article import Article, Block, Heading
 from hmmgui.figures.graph import graph_drawing
+from hmmgui.figures.learning_lab import lab_figures
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.trellis import trellis_drawing
+from hmmgui.figures.trellis import natural_size, trellis_drawing
 from hmmgui.i18n import _
+from hmmgui.learning import LabResult
 from hmmgui.numerals import format_exp, format_number
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.parameter_tables import parameter_tables
@@ -19,15 +21,13 @@ from hmmgui.steps.trace import Trace
 from hmmgui.steps.traces import build_trace
 from hmmgui.table import Entry, Table
 
-if TYPE_CHECKING:
-    from hmmgui.learning.lab import LabResult
-
 _ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
 _MOST_STEPS = 48  # Enough for the whole of any exercise.
 _MOST_OBSERVATIONS = 400
+_PAGE_WIDTH = 1000
 
 
-def report(scenario: Scenario, sequence: int, notation: Notation, lab: "LabResult | None" = None) -> Article:
+def report(scenario: Scenario, sequence: int, notation: Notation, lab: LabResult | None = None) -> Article:
     blocks: list[Block] = [scenario.description, *_model(scenario, notation)]
     if lab:
         blocks += _lab(lab, notation)
@@ -68,9 +68,13 @@ def solution_path(sheet: Path) -> Path:
 
 def _model(scenario: Scenario, notation: Notation) -> Iterator[Block]:
     yield Heading(_("Model"))
-    yield graph_drawing(scenario, LIGHT, 480, 210 if len(scenario.states) <= 2 else 340, notation=notation)
+    yield _graph(scenario, notation)
     yield from parameter_tables(scenario)
     yield from (notice.message for notice in scenario.review.notices[:10])
+
+
+def _graph(scenario: Scenario, notation: Notation) -> Block:
+    return graph_drawing(scenario, LIGHT, 480, 170 if len(scenario.states) <= 2 else 340, notation=notation)
 
 
 def _sequences(scenario: Scenario, notation: Notation) -> Table:
@@ -103,7 +107,15 @@ def _worked(scenario: Scenario, sequence: int, notation: Notation) -> Iterator[B
         except InputError as refusal:
             yield str(refusal)
         else:
-            yield from (Heading(_(trace.title)), trellis_drawing(trace, -1, LIGHT), *_steps(trace))
+            yield from (Heading(_(trace.title)), *_trellis(trace), *_steps(trace))
+
+
+def _trellis(trace: Trace) -> Iterator[Block]:
+    """One that is wider than the page would shrink past reading: its last columns are drawn, and the rest listed."""
+    width = natural_size(trace.board())[0]
+    yield trellis_drawing(trace, -1, LIGHT, min(width, _PAGE_WIDTH))
+    if width > _PAGE_WIDTH:
+        yield replace(trace.table(), title="")
 
 
 def _steps(trace: Trace) -> Iterator[Block]:
@@ -116,11 +128,9 @@ def _steps(trace: Trace) -> Iterator[Block]:
     yield from (trace[index] for index in range(-last, 0))
 
 
-def _lab(lab: "LabResult", notation: Notation) -> Iterator[Block]:
-    from hmmgui.figures.learning_lab import lab_figures
-
+def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
     yield from (Heading(_("Lab")), lab.verdict(), *(diagnosis.text for diagnosis in lab.diagnoses))
-    yield from (figure(LIGHT) for figure in lab_figures(lab).values())
+    yield from (figure(LIGHT) for figure in lab_figures(lab, first_time=notation.first_time).values())
     yield from lab.tables()
     yield Heading(_("The learned model"))
-    yield graph_drawing(lab.learned, LIGHT, 480, 340, notation=notation)
+    yield _graph(lab.learned, notation)

@@ -42,10 +42,12 @@ def _element(shape: Shape) -> str:
             return f'<rect {_place(shape)} rx="{shape.radius:.1f}" {_paint(shape.fill, shape)}/>'
         case Curve():
             shaft, head = shape.shaft_and_head()
-            path = f'<path d="M{_points(shaft[:1])} {"L" if len(shaft) == 2 else "C"}{_points(shaft[1:])}" {_paint(None, shape)}/>'
-            return path + (_element(Polyline(head, None, fill=shape.stroke)) if head else "")
+            route = f"M{_points(shaft[:1])} {'L' if len(shaft) == 2 else 'C'}{_points(shaft[1:])}"
+            tip = _element(Polyline(head, None, fill=shape.stroke)) if head else ""
+            return f'<path d="{route}" {_paint(None, shape)}/>{tip}'
         case Polyline():
-            return f'<{"polygon" if shape.fill else "polyline"} points="{_points(shape.points)}" {_paint(shape.fill, shape)}/>'
+            tag = "polygon" if shape.fill else "polyline"
+            return f'<{tag} points="{_points(shape.points)}" {_paint(shape.fill, shape)}/>'
         case Text():
             return _text(shape)
         case Raster():
@@ -64,7 +66,8 @@ def _text(text: Text) -> str:
         content = escape(_NOT_XML.sub(" ", run.text), quote=False)
         if run.script or drop:
             size = text.size * (SCRIPT_SCALE if run.script else 1)
-            content = f'<tspan dy="{(SCRIPT_DROP[run.script] - drop) * text.size:.1f}" font-size="{size:.1f}">{content}</tspan>'
+            shift = (SCRIPT_DROP[run.script] - drop) * text.size
+            content = f'<tspan dy="{shift:.1f}" font-size="{size:.1f}">{content}</tspan>'
         spans.append(content)
         drop = SCRIPT_DROP[run.script]
     style = ' font-weight="bold"' * text.bold + f' font-family="{_families(SERIF)}, serif"' * text.serif

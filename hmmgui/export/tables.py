@@ -45,7 +45,9 @@ def to_latex(table: Table, digits: int = 4) -> str:
 
 
 def to_html(table: Table, digits: int = 4) -> str:
-    header, *rows = ([escape(text) for text in row] for row in _texts(table, digits))
+    header, *rows = (
+        [escape(text).replace(" × 10", "&nbsp;×&nbsp;10") for text in row] for row in _texts(table, digits)
+    )
     lines = [
         f"<tr><th>{'</th><th>'.join(header)}</th></tr>",
         *(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows),

@@ -43,12 +43,12 @@ class _Picture:
             case Box():
                 radius = min(shape.radius, shape.width / 2, shape.height / 2) * _POINTS
                 style = self._style(shape.fill, shape.stroke, shape.weight, shape.dashed)
-                corners = f"{_at((shape.left, shape.top))} rectangle {_at((shape.left + shape.width, shape.top + shape.height))}"
-                yield rf"\path[{style}, rounded corners={radius:.1f}pt] {corners};"
+                near, far = (shape.left, shape.top), (shape.left + shape.width, shape.top + shape.height)
+                yield rf"\path[{style}, rounded corners={radius:.1f}pt] {_at(near)} rectangle {_at(far)};"
             case Curve():
                 shaft, head = shape.shaft_and_head()
-                form = "{} -- {}" if len(shaft) == 2 else "{} .. controls {} and {} .. {}"
-                yield rf"\path[{self._style(None, shape.stroke, shape.weight, shape.dashed)}] {form.format(*map(_at, shaft))};"
+                route = ("{} -- {}" if len(shaft) == 2 else "{} .. controls {} and {} .. {}").format(*map(_at, shaft))
+                yield rf"\path[{self._style(None, shape.stroke, shape.weight, shape.dashed)}] {route};"
                 if head:
                     yield from self.lines(Polyline(head, None, fill=shape.stroke))
             case Polyline():
@@ -71,7 +71,8 @@ class _Picture:
         )
         anchor = {"start": "mid west", "middle": "mid", "end": "mid east"}[text.anchor]
         backing = f", fill={self._colour(text.backing)}" if text.backing else ""
-        return rf"\node[anchor={anchor}, text={self._colour(text.colour)}, font={font}{backing}] at {_at((text.x, text.y + 1))} {{{content}}};"
+        style = f"anchor={anchor}, text={self._colour(text.colour)}, font={font}{backing}"
+        return rf"\node[{style}] at {_at((text.x, text.y + 1))} {{{content}}};"
 
     def _style(self, fill: str | None, stroke: str | None, weight: float, dashed: bool) -> str:
         parts = [f"fill={self._colour(fill)}"] if fill else []

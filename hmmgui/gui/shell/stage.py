@@ -54,7 +54,7 @@ class Stage(QWidget):
         self._stack = QStackedLayout(self._holder)
         self.veil = Veil(self._holder)
         self.transport = Transport(session)
-        upper = column(self.tabs.pages, self.observations, self._holder, self.transport, spacing=4)
+        self._upper = upper = column(self.tabs.pages, self.observations, self._holder, self.transport, spacing=4)
         upper.setStretchFactor(self._holder, 1)
         self.explanation = ExplanationPanel(session)
         self.description = label(role="muted", wrap=True)
@@ -154,6 +154,9 @@ class Stage(QWidget):
         self.observations.setVisible(page.observations and not settings.presenting)
         self.transport.setVisible(page.stepped)
         self._lower_card.setVisible(page.stepped)
+        lowest = self._lower if page.stepped else self._upper
+        if lowest.indexOf(self.description) < 0:
+            lowest.addWidget(self.description)
         self.description.setText(text)
         self.description.setVisible(
             self._describing and bool(text) and not (settings.presenting or settings.practising)
