@@ -11,8 +11,9 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula import Place, Span
 from hmmgui.steps.rendering import step_html
+from hmmgui.steps.step import Step
 
-_SIZES = (15, 13, 11)  # The first that fits is taken.
+_SMALLEST, _LARGEST, _NOTCH = 11, 15, 2  # Type sizes; a long step is set smaller before it must scroll.
 
 
 class ExplanationPanel(QTextBrowser):
@@ -24,6 +25,7 @@ class ExplanationPanel(QTextBrowser):
         self._session = session
         self._links = place_links(session)
         self._numbers: list[Span] = []
+        self._size = _LARGEST
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(2)
@@ -38,18 +40,24 @@ class ExplanationPanel(QTextBrowser):
         return self._number(self.anchorAt(position))
 
     def _show(self) -> None:
-        session = self._session
+        """In the last step's type size where that suits: laying the text out is most of a step's time."""
         self._point_at(None)
         self._numbers = []
-        if session.step is None:
+        if (step := self._session.step) is None:
             self.clear()
             return
-        room = self.maximumViewportSize()
-        for size in _SIZES:
-            self._numbers = []
-            self.setHtml(step_html(session.step, session.palette, size * session.settings.text_scale, self._numbers))
-            if not self.isVisible() or self.document().size().height() <= room.height():
-                break
+        room, height = self.maximumViewportSize().height(), self._write(step)
+        while self._size < _LARGEST and height * (self._size + _NOTCH) / self._size <= room:
+            self._size += _NOTCH
+            height = self._write(step)
+        while self._size > _SMALLEST and height > room and self.isVisible():
+            self._size -= _NOTCH
+            height = self._write(step)
+
+    def _write(self, step: Step) -> float:
+        session, self._numbers = self._session, []
+        self.setHtml(step_html(step, session.palette, self._size * session.settings.text_scale, self._numbers))
+        return self.document().size().height()
 
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None

@@ -98,6 +98,7 @@ class Board:
     beside: Layer | None = None  # Written in each cell before the layer's own number.
     beside_filled: CellTest = _always
     joint: str = " → "  # Between the two numbers of a cell.
+    compact: bool = False  # No arrow is ever labelled, so the columns may stand close.
     pointers: Indices | None = None  # Drawn for the cells that are filled.
     path: Indices | None = None
     path_times: range | None = None  # The part of the path to draw; None is all of it.

@@ -32,4 +32,4 @@ class Marks:
         if chooses:
             return Marks(self.time, hidden=True)
         arrows = tuple(arrow._replace(kind="rival", result="") for arrow in self.arrows)
-        return replace(self, arrows=arrows, dead=frozenset(), hidden=True)
+        return replace(self, arrows=arrows, lit=frozenset(), dead=frozenset(), hidden=True)

@@ -63,7 +63,7 @@ def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = 
 def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] | None = None) -> str:
     """Title, formula and sentence as a fragment with inline styles; `size` is that of the sentence, in pixels."""
     gap = round(size * 0.45)
-    title = f'<p style="margin:0 0 {gap}px 0; font-size:{round(size * 1.1)}px; font-weight:bold; color:{colours.ink}">'
+    title = f'<p style="margin:0; font-size:{round(size * 1.1)}px; font-weight:bold; color:{colours.ink}">'
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(
         [
@@ -75,25 +75,29 @@ def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] 
 
 
 def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: list[Span] | None) -> str:
-    cell = f"padding:{round(size * 0.25)}px 0; vertical-align:baseline; border:none;"
-    font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
+    def cell(content: str, attributes: str = "", style: str = "") -> str:
+        # A fixed height keeps one baseline in Qt, though Chinese on one side is set in a taller font.
+        line = f"margin:0; line-height:{round(size * 2.1)}px; -qt-line-height-type:fixed"
+        box = f"padding:0; border:none; vertical-align:top; {style}"
+        return f'<td {attributes} style="{box}"><p style="{line}">{content}</p></td>'
+
     rows = []
     for line in lines:
         left = "" if line.left is None else formula_html(line.left, colours, links)
         right = formula_html(line.right, colours, links)
         if line.sides:
-            rows.append(
-                f'<tr><td align="right" style="{cell} white-space:nowrap">{left}&nbsp;</td>'
-                f'<td align="left" style="{cell}">{right}</td></tr>'
-            )
+            rows.append(cell(f"{left}&nbsp;", 'align="right"', "white-space:nowrap") + cell(right, 'align="left"'))
         else:
-            rows.append(f'<tr><td colspan="2" align="left" style="{cell}">{left}{right}</td></tr>')
-    return f'<table cellspacing="0" style="{font}">{"".join(rows)}</table>' if rows else ""
+            rows.append(cell(left + right, 'colspan="2" align="left"'))
+    font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
 
 
 def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
-    # A number such as 3.1 × 10⁻⁴⁵⁶ must not break across lines, and a wide gap must not collapse.
-    text = escape(span.text).replace(" ", "&nbsp;") if span.tip else escape(span.text).replace("  ", "&nbsp; ")
+    # Neither a product nor a number such as 3.1 × 10⁻⁴⁵⁶ may break across lines, and a wide gap must not collapse.
+    whole = span.tip or span.script or span.text == " × "
+    text = escape(span.text).replace(" ", "&nbsp;") if whole else escape(span.text).replace("  ", "&nbsp; ")
     if span.script:
         text = f"<{span.script}>{text}</{span.script}>"
     colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)

@@ -23,7 +23,7 @@ class Options:
 
     ahead: int = 3  # How far to forecast.
     continuation: str = ""  # As typed; none repeats the last observation.
-    draws: int = 10  # The length of a sample.
+    draws: int = 8  # The length of a sample.
     seed: int = 1
 
 
@@ -99,6 +99,10 @@ class Trace(ABC):
         """The whole of the table that this step works on."""
         phase = self.phase(index)
         return phase.table() if phase.table else self.board(index).table(_(self.title))
+
+    def side_table(self) -> Table | None:
+        """A list to stand beside the trellis, one row a step."""
+        return None
 
     def tables(self) -> list[Table]:
         return [self.table()]

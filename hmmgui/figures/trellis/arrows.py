@@ -69,7 +69,7 @@ def _pointers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]
     board, marks = scene.board, scene.marks
     if board.pointers is None:
         return
-    colour = palette.muted if board.path is None else palette.line
+    colour = palette.muted if board.path is None and len(layout.states) <= 5 else palette.line
     busy = marks.cell[:2] if marks.cell and board.path is None else None
     for time in range(max(1, layout.times.start + 1), layout.times.stop):
         for state in layout.states:

@@ -53,7 +53,9 @@ def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
         y = (31 - 18 * (len(layers) - 1 - row)) * layout.scale
         width = 1.08 * Text(0, 0, runs, palette.muted, NAME_SIZE).bounds.width
         size = NAME_SIZE * min(layout.scale, layout.left / width)
-        yield Text(2, y, runs, palette.muted, size, "start", serif=True, tip=caption_text(board))
+        yield Text(
+            2, y, runs, palette.muted, size, "start", serif=any(run.script for run in runs), tip=caption_text(board)
+        )
 
 
 def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
@@ -142,16 +144,15 @@ def _numbers(
     x: float, y: float, earlier: str, text: str, bold: bool, layout: Layout, palette: Palette
 ) -> Iterator[Shape]:
     size = min(NUMBER_SIZE * layout.scale, 0.68 * layout.cell_height)
-    lead = earlier + layout.board.joint if earlier and text else earlier
+    lead = earlier + layout.board.joint if earlier else ""
     widths = text_width(lead, size), text_width(text, size, bold)
     shrink = min(1.0, (layout.cell_width - 12) / max(1.0, sum(widths)))
     size *= max(shrink, 0.3)
-    if earlier and text:
-        joint = x + (widths[0] - widths[1]) * shrink / 2
-        yield Text(joint, y, _raised(lead), palette.muted, size, "end")
-        yield Text(joint, y, _raised(text), palette.ink, size, "start", bold=bold)
-    elif earlier or text:
-        yield Text(x, y, _raised(earlier or text), palette.ink, size, bold=bold)
+    if earlier:
+        x += (widths[0] - widths[1]) * shrink / 2
+        yield Text(x, y, _raised(lead), palette.ink if bold and not text else palette.muted, size, "end")
+    if text:
+        yield Text(x, y, _raised(text), palette.ink, size, "start" if earlier else "middle", bold=bold)
 
 
 def _raised(text: str) -> str | tuple[Run, ...]:
@@ -181,5 +182,6 @@ def _footers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
         yield Text(2, y, elide(_("true state"), layout.left - 4, size), palette.muted, size, "start")
         for time in layout.times:
             if 0 <= time < len(truth) and (state := int(truth[time])) >= 0:
-                text = elide(names[state], layout.pitch - 8, size) if layout.mode == "numbers" else names[state][:1]
+                text = elide(names[state], layout.pitch - 4, size)
+                text = text if layout.mode == "numbers" or text == names[state] else text[0]
                 yield Text(layout.x(time), y, text, palette.state(state), size, tip=names[state])

@@ -14,7 +14,7 @@ NUMBER_SIZE = 14
 NAME_SIZE = 13
 _HEADER, _FOOTER = 46, 20
 _LEAST_ROW, _NATURAL_ROW, _MOST_ROW = 22, 64, 88
-_LEAST_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 56, 130, 290
+_LEAST_GAP, _COMPACT_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 18, 56, 130, 290
 _LEAST_DOT_PITCH, _MOST_DOTS = 22, 160
 _CLASSROOM_COLUMNS, _CLASSROOM_ROWS = 40, 20
 
@@ -35,7 +35,8 @@ class Layout:
         self.body_top = _HEADER * scale
         body = max(1.0, height - self.body_top - _footer_rows(board) * _FOOTER * scale - 2)
         n, cell = board.solution.n_states, _cell_width(board) * scale
-        self.natural = min(len(self.span), max(2, int(self.across / (cell + _NATURAL_GAP * scale) + 1e-6)))
+        gap = (_COMPACT_GAP if board.compact else _NATURAL_GAP) * scale
+        self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
         wanted = max(viewport.count or self.natural, 1)
         count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (_LEAST_ROW * scale))))
         self.pitch = self.across / count
@@ -91,7 +92,9 @@ class Layout:
         cell = marks.cell or next(scene.on_path(moment), None) or min(marks.lit, default=None)
         row = cell.state if cell and not cell.layer else marks.row
         if row is not None and self.mode != "heat":
-            viewport = replace(viewport, top=_nudged(self.states, row, row))
+            ends = [end for arrow in marks.arrows if arrow.kind == "used" for end in (arrow.origin, arrow.target)]
+            rows = [row, *ends] if max([row, *ends]) - min([row, *ends]) < len(self.states) else [row]
+            viewport = replace(viewport, top=_nudged(self.states, min(rows), max(rows)))
         return viewport
 
     def zoomed(self, factor: float, x: float) -> Viewport:

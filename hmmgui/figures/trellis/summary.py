@@ -1,13 +1,14 @@
 """Running totals over time, from which any stretch of a sequence is averaged into pixels at a fixed cost."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.core.arrays import Floats
-from hmmgui.core.jit import chunks
+from hmmgui.core.jit import chunks, interpreted, is_small
 from hmmgui.figures.palette import LIGHT, Palette, channels
 from hmmgui.steps.solution import Solution
 
@@ -38,8 +39,10 @@ class Summary:
     """Get it by `solution.keep(Summary)`; for a long sequence, first on a worker."""
 
     def __init__(self, solution: Solution) -> None:
-        beliefs, truth = solution.beliefs(), solution.series.states
-        self.best = solution.best.path if solution.death is None else None
+        # A short one is made while painting, which must never wait for a compilation.
+        with interpreted() if is_small(solution.n_states, solution.length) else nullcontext():
+            beliefs, truth = solution.beliefs(), solution.series.states
+            self.best = solution.best.path if solution.death is None else None
         self._beliefs = Totals(len(beliefs), solution.n_states, beliefs.__getitem__)
         self.best_shares = None if self.best is None else _colour_shares(self.best, solution.n_states)
         self.true_shares = None if truth is None else _colour_shares(truth, solution.n_states)
@@ -51,6 +54,8 @@ class Summary:
         if len(shares) > height:
             states = np.arange(height) * len(shares) // height
             shares = np.minimum(np.add.reduceat(shares, states), 1)
+        if len(states) > _COLOURS:
+            shares = shares / max(shares.max(), 1e-9)  # Spread over many states, the largest share is still small.
         paper = np.array(channels(palette.paper), np.float32)
         contrast = 0.8 * (_state_colours(palette)[states % _COLOURS] - paper)
         pixels: Pixels = (paper + shares.astype(np.float32)[:, :, None] * contrast[:, None, :]).astype(np.uint8)

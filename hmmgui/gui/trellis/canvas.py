@@ -1,8 +1,10 @@
 """A trellis that scrolls and zooms, and the strip that gives its overview."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from weakref import ref
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from hmmgui.figures.drawing import Drawing
@@ -18,6 +20,7 @@ from hmmgui.steps.formula import Place
 _NOTCH = 120
 _ZOOM = 1.6
 _DRAG_AFTER = 5
+_SETTLE_MILLISECONDS = 120
 
 
 class TrellisCanvas(Canvas):
@@ -82,8 +85,6 @@ class TrellisCanvas(Canvas):
             self.redraw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._following:
-            self.viewport = replace(self.viewport, first=self.viewport.first - 1 - (self.viewport.count is None) * 20)
         self._settle()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -131,7 +132,12 @@ class Overview(Canvas):
     def __init__(self, session: Session, trellis: TrellisCanvas) -> None:
         super().__init__(self._picture, _("Overview"))
         self._session, self._trellis = session, trellis
-        self._kept: tuple[tuple[object, ...], Pixels] | None = None
+        self._pixels: Pixels | None = None
+        self._shape: tuple[object, ...] = ()
+        self._solution: Callable[[], object] = lambda: None
+        # While a parameter is dragged the old pixels serve, which saves three passes a frame.
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settling.timeout.connect(self._renew)
         self.setToolTip(_("The whole sequence. Click or drag to move along it."))
         self.setMinimumSize(60, 20)
         self.setMaximumHeight(22)
@@ -140,12 +146,19 @@ class Overview(Canvas):
     def _picture(self, width: int, height: int) -> Drawing | None:
         scene, layout, palette = self._trellis.scene, self._trellis.arrangement(), self._session.palette
         if scene is None or layout is None:
-            self._kept = None
             return None
-        key = scene.board.solution, width, palette
-        if self._kept is None or self._kept[0] != key:
-            self._kept = key, overview_pixels(scene, width, palette)
-        return overview_drawing(scene, layout.times, self._kept[1], width, height, palette)
+        solution = scene.board.solution
+        before, shape = self._solution(), (solution.length, solution.n_states, width, palette)
+        if self._pixels is None or self._shape != shape:
+            self._pixels, self._shape = overview_pixels(scene, width, palette), shape
+        elif before is not solution:
+            self._settling.start()
+        self._solution = ref(solution)
+        return overview_drawing(scene, layout.times, self._pixels, width, height, palette)
+
+    def _renew(self) -> None:
+        self._pixels = None
+        self.redraw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

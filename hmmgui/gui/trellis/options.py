@@ -1,7 +1,7 @@
 """The few controls that some algorithms need: how far to forecast, what continuation, what sample."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSpinBox, QWidget
 
 from hmmgui.gui.widgets import button, label, row
 from hmmgui.i18n import _
@@ -31,6 +31,7 @@ class OptionsBar(QWidget):
             "continuation": [label(_("Followed by"), "muted"), self.continuation],
             "sampling": [label(_("Length"), "muted"), self.draws, self.again],
         }
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*(part for parts in self._parts.values() for part in parts)))
 
     def _spin_box(self, name: str, value: int) -> QSpinBox:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QHeaderView
 
 from hmmgui.core import is_small
 from hmmgui.errors import InputError
@@ -15,6 +16,7 @@ from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import TableView
 from hmmgui.gui.trellis.links import place_links
+from hmmgui.gui.trellis.long_table import LongTableView
 from hmmgui.gui.trellis.options import OptionsBar
 from hmmgui.gui.trellis.panel import TrellisPanel
 from hmmgui.gui.view import Figure, View
@@ -65,9 +67,12 @@ class TrellisView(View):
         self.panel = TrellisPanel(self.session)
         self.controls = OptionsBar()
         self.problem = label(role="error", wrap=True)
-        self.table = TableView(_("Trellis table"))
+        self.table = LongTableView(self.session, _("Trellis table"))
         self.path_list = TableView(_("Paths"))
-        self.path_list.clicked.connect(self._choose_path)
+        self.path_list.horizontalHeader().setStretchLastSection(False)
+        self.path_list.horizontalHeader().setMinimumSectionSize(90)
+        self.path_list.clicked.connect(self._choose_row)
+        self.table.clicked.connect(self._choose_row)
         self.as_table = button(_("Table"), self._arrange, _("The same numbers as a table"), "quiet")
         self.as_table.setCheckable(True)
         self.copy = button(_("Copy"), self.table.copy, _("Copy the table, to paste into a spreadsheet"), "quiet")
@@ -75,7 +80,7 @@ class TrellisView(View):
         self.panel.tools.addWidget(self.copy)
         self.panel.tools.addWidget(self.as_table)
         layout = row(self.panel, self.path_list)
-        layout.setStretch(0, 5)
+        layout.setStretch(0, 7)
         layout.setStretch(1, 4)
         self.setLayout(layout)
 
@@ -113,7 +118,7 @@ class TrellisView(View):
         preview = None if self.conceal else self.trace.phase(index).preview
         self.session.show_preview(preview, preview and self.session.scenario)
         self.panel.show_scene(Scene(self.trace.board(index), step.marks))
-        self._show_in_tables(step)
+        self._show_in_tables(self.trace, step)
         self.explain(step)
 
     def go_to(self, place: Place) -> None:
@@ -177,34 +182,36 @@ class TrellisView(View):
         self.explain(None)
 
     def _arrange(self) -> None:
-        practising, listing = self.session.settings.practising, self._shown_page == "paths"
-        self.as_table.setVisible(not practising and not listing)
-        tabular = self.as_table.isChecked() and not practising and not listing
+        practising = self.session.settings.practising
+        tabular = self.as_table.isChecked() and not practising
+        self.as_table.setVisible(not practising)
         self.copy.setVisible(tabular)
-        self.path_list.setVisible(listing and not practising)
+        self.path_list.setVisible(self._shown_page == "paths" and not practising and not tabular)
         self.controls.show_for(self._shown_page)
         set_role(self.controls.continuation, "")
         self.panel.cover(self.table if tabular else None)
         self._listed = None
         self.show_step()
 
-    def _show_in_tables(self, step: Step) -> None:
-        view = self.path_list if self._shown_page == "paths" else self.table
-        if self.trace is None or (view is self.table and self.copy.isHidden()):
+    def _show_in_tables(self, trace: Trace, step: Step) -> None:
+        listing = not self.path_list.isHidden()
+        if not listing and self.copy.isHidden():
             return
-        index = self.player.index
-        if (phase := self.trace.phase(index)) is not self._listed:
-            self._listed = phase
-            view.show_table(self.trace.table(index), self.trace.notation.digits)
-        line = index if view is self.path_list else step.marks.time
-        if line is not None and 0 <= line < view.table.length and (view is self.path_list or not phase.table):
+        view, index = self.path_list if listing else self.table, self.player.index
+        if (phase := trace.phase(index)) is not self._listed:
+            self._listed, table = phase, trace.side_table() if listing else None
+            view.show_table(table or trace.table(index), trace.notation.digits)
+            if listing:
+                view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        line = index if self._shown_page == "paths" else None if phase.table else step.marks.time
+        view.clearSelection()
+        if line is not None and 0 <= line < view.table.length:
             view.selectRow(line)
             view.scrollTo(view.model().index(line, 0))
-        else:
-            view.clearSelection()
 
-    def _choose_path(self, index: QModelIndex) -> None:
-        self.player.jump(index.row())
+    def _choose_row(self, index: QModelIndex) -> None:
+        if self._shown_page == "paths":
+            self.player.jump(index.row())
 
     def _neighbour(self, index: int, direction: int) -> int:
         return self.trace.neighbour(index, direction, self.session.settings.stride) if self.trace else index

@@ -24,6 +24,7 @@ from hmmgui.table import Entry, Table
 
 MOST_LISTED = 5_000
 _BEST_FEW = 10
+_SIDE_CHARACTERS = 24
 _MOST_KEPT_CELLS = 3_000_000
 
 
@@ -67,6 +68,7 @@ class PathsTrace(Trace):
     def plan(self) -> list[Phase]:
         solution = self.solution
         self._listing = listing = solution.keep(Listing)
+        self._long_texts = [self.notation.text(log) for log in np.unique(listing.logs)[:3].tolist()]
         phases = [Phase(_("listing"), range(len(listing.paths)), 1, self._path, self._board)]
         if solution.death is not None:
             return [*phases, death_phase(Recursion(self.terms, "alpha", solution.alpha))]
@@ -95,12 +97,25 @@ class PathsTrace(Trace):
         header = [_("Path"), _("Product"), _("Sum so far"), _("Best so far")]
         return Table(_(self.title) if listing.complete else _("The best paths"), header, len(listing.paths), row)
 
+    def side_table(self) -> Table:
+        """Long names go by their initials here, where those tell them apart."""
+        listing, states = self._listing, self.solution.scenario.states
+        initials = ["".join(word[0] for word in state.split()) for state in states]
+        long = (max(map(len, states)) + 3) * self.solution.length > _SIDE_CHARACTERS
+        name = initials.__getitem__ if long and len({*initials}) == len(states) else self.terms.name
+
+        def row(number: int) -> list[Entry]:
+            logs = listing.logs[number], listing.sums[number]
+            return [listing.route(number).text(name), *(self.notation.entry(float(log)) for log in logs)]
+
+        header = [_("Path"), _("Product"), _("Sum so far")]
+        return Table(_(self.title), header if self.solution.length <= 4 else header[:2], len(listing.paths), row)
+
     def _board(self, number: int, _only: int) -> Board:
         caption = self.write.logged(Span(_("product so far")))
         layer = Layer("product", caption, partial(self._column, number), self.solution.length, self.notation)
-        # Every path has cells of the same width, so that the trellis stays still.
-        layer.long_texts = [self.notation.text(float(log)) for log in self._listing.logs[[0, -1]]]
-        return Board(self.solution, layer, path=self._listing.paths[number])
+        layer.long_texts = self._long_texts  # The same for every path, so that the trellis stays still.
+        return Board(self.solution, layer, path=self._listing.paths[number], compact=True)
 
     def _column(self, number: int, time: int) -> Floats:
         column = np.full(self.solution.n_states, np.nan)

@@ -91,8 +91,9 @@ class BaumWelchTrace(Trace):
             below = Span("c"), write.probability(solution.log_total - scale, name="c")
             scaling = _("c is the sum of these products over all moves at this time.")
         words = {"origin": terms.name(origin), "target": terms.name(target), "time": terms.time(time)}
+        words["later"] = terms.time(later)
         return Step(
-            _("Moving from {origin} to {target} after t = {time}, given everything").format(**words),
+            _("Moving from {origin} to {target} between t = {time} and {later}, given everything").format(**words),
             sentences(
                 _("The past up to the arrow, the arrow itself and the future after it, as a share of all paths."),
                 scaling,

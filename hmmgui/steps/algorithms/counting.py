@@ -184,7 +184,7 @@ class Counting:
                 _("Add up the probability of {state} at the times when “{symbol}” was seen.").format(
                     state=name, symbol=symbol
                 ),
-                terms.symbol("Σ_{t: $o = $k} $gamma", k=symbol, gamma=gamma),
+                terms.symbol("Σ_{t} $gamma · [$o = $k]", k=symbol, gamma=gamma),
                 self.iteration.times_of(column),
                 partial(self._occupancy, state),
             )

@@ -16,7 +16,9 @@ from hmmgui.steps.trace import Phase, Trace
 def filtered_layer(terms: Terms) -> Layer:
     solution = terms.solution
     solution.need("filter_logs")
-    return Layer("filtered", terms.quantity(terms.book.filtered), solution.filtered, solution.length, terms.notation)
+    return Layer(
+        "filtered", terms.write.logged(Span(_("filtered"))), solution.filtered, solution.length, terms.notation
+    )
 
 
 class FilteringTrace(Trace):
@@ -25,7 +27,7 @@ class FilteringTrace(Trace):
     def plan(self) -> list[Phase]:
         terms, solution = self.terms, self.solution
         self._filtered = filtered_layer(terms)
-        caption = terms.quantity(self.book.predicted)
+        caption = self.write.logged(Span(_("predicted")))
         self._predicted = Layer("predicted", caption, solution.predicted, solution.length, self.notation)
         times = range(solution.length if solution.death is None else solution.death)
         phases = [

@@ -29,7 +29,7 @@ _NO_WEIGHT = 1e-300  # Below this the core leaves a mean, a variance or a rate a
 
 class _Quotient(NamedTuple):
     general: Formula
-    sides: list[Formula]  # None at all where there is nothing to divide by.
+    sides: list[Formula]  # Empty where there is nothing to divide by.
     sentence: str
 
 

@@ -64,7 +64,15 @@ class SamplingTrace(Trace):
     def _board(self, time: int, number: int) -> Board:
         seen = time + (number or self._model.emission is None)
         filled = filled_up_to(time, self.solution.n_states)
-        return Board(self.solution, self._layer, filled, path=self._states, path_times=range(time + 1), revealed=seen)
+        return Board(
+            self.solution,
+            self._layer,
+            filled,
+            path=self._states,
+            path_times=range(time + 1),
+            revealed=seen,
+            compact=True,
+        )
 
     def _step(self, time: int, number: int) -> Step:
         return self._emit(time) if number else self._move(time)

@@ -19,11 +19,12 @@ from hmmgui.steps.terms import Terms, sentences
 from hmmgui.steps.trace import Phase, Trace, single_step
 
 
-def gamma_layer(terms: Terms) -> Layer:
+def gamma_layer(terms: Terms, caption: Formula | None = None) -> Layer:
     solution = terms.solution
     solution.require_possible()
     solution.need("beta", "posterior")
-    return Layer("gamma", terms.quantity(terms.book.gamma), solution.smoothed, solution.length, terms.notation)
+    caption = caption or terms.quantity(terms.book.gamma)
+    return Layer("gamma", caption, solution.smoothed, solution.length, terms.notation)
 
 
 class Smoother:
@@ -76,15 +77,16 @@ class SmoothingTrace(Trace):
     def plan(self) -> list[Phase]:
         solution = self.solution
         self._smoother, self._filtered = Smoother(self.terms), filtered_layer(self.terms)
+        self._gamma = gamma_layer(self.terms, self.write.logged(Span(_("smoothed"))))
         self._route, self._break = solution.posterior_route, solution.keep(_first_impossible_move)
-        decoded = Board(solution, self._smoother.gamma, beside=self._filtered, path=solution.posterior_route.path)
+        decoded = replace(self._board(solution.length, 0), path=self._route.path)
         return [
             Phase(_("smoothing"), range(solution.length), solution.n_states, self._step, self._board, ("gamma",)),
             single_step(_("decoding"), self._decoding, decoded),
         ]
 
     def _board(self, time: int, state: int) -> Board:
-        return Board(self.solution, self._smoother.gamma, filled_up_to(time, state), self._filtered)
+        return Board(self.solution, self._gamma, filled_up_to(time, state), self._filtered, compact=True)
 
     def _step(self, time: int, state: int) -> Step:
         step, digits = self._smoother.step(time, state), self.notation.digits

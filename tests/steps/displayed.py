@@ -1,0 +1,54 @@
+"""Reads a formula's text as a person with a calculator would, knowing nothing of how it was built."""
+
+import re
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from math import factorial, pi
+
+from hmmgui.steps.formula import spans
+
+_CONTEXT = Context(prec=24, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_SIGNS = str.maketrans({"×": "*", "−": "-", "[": "(", "]": ")", ";": ",", "^": "**", "₂": "two", "∞": "inf"})
+_FUNCTIONS = {
+    "D": Decimal,
+    "inf": Decimal("inf"),
+    "max": lambda *values: max(values),
+    "exp": Decimal.exp,
+    "ln": Decimal.ln,
+    "logten": Decimal.log10,
+    "logtwo": lambda x: x.ln() / Decimal(2).ln(),
+    "N": lambda x, mean, variance: (-((x - mean) ** 2) / (2 * variance)).exp() / (2 * Decimal(pi) * variance).sqrt(),
+    "Poisson": lambda k, rate: (rate**k if k else 1) * (-rate).exp() / factorial(int(k)),
+}
+
+
+def shown(formula):
+    """The text, less the labels (“13 more”) that hang under numbers."""
+    return "".join(
+        f"^{span.text}" if span.script == "sup" else f"_{span.text}" if span.script else span.text
+        for span in spans(formula)
+        if not (span.script == "sub" and span.text.startswith(" "))
+    )
+
+
+def evaluate(text):
+    """None for anything with a symbol in it."""
+    text = re.sub(r"(ln|log₂|log₁₀) ((?:N|Poisson)\(.*\))", r"\1(\2)", text).replace("₁₀", "ten").replace(",  …", "")
+    text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda found: f"**({found[0].translate(_LOWERED)})", text).translate(_SIGNS)
+    if re.search(r"[^\d\s.,+*/()-]", re.sub(r"\b(logten|logtwo|max|exp|ln|inf|N|Poisson)\b", "", text)):
+        return None
+    if re.search(r"(ln|logten|logtwo) \d", text):
+        return None
+    with localcontext(_CONTEXT):
+        return eval(re.sub(r"\d+\.?\d*", r"D('\g<0>')", text), _FUNCTIONS)
+
+
+def chains(step):
+    """For each equation of a step, the main one first, the values of those of its sides that are all numbers."""
+    equations, notes = [], []
+    for line in step.lines:
+        if line.left is not None:
+            equations.append([] if line.sides else shown(line.left).split(" = "))
+        equations[-1] += map(shown, line.sides)
+        notes += [shown(line.note).split(" = ")] if line.note else []
+    return [[value for value in map(evaluate, sides) if value is not None] for sides in equations + notes]
