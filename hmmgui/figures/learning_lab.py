@@ -31,9 +31,9 @@ def curves_plot(result: LabResult, palette: Palette) -> Plot:
     training, held_out = (np.where(np.isfinite(c), c, np.nan) for c in (result.training_curve, result.held_out_curve))
     items = [
         Line(x, training, palette.ink, _("training")),
-        Line(x, held_out, palette.accent, _("held-out")),
+        Line(x, held_out, palette.good, _("held-out")),
         Line([0, last], [result.true_training] * 2, palette.ink, weight=1, dashed=True),
-        Line([0, last], [result.true_held_out] * 2, palette.accent, weight=1, dashed=True),
+        Line([0, last], [result.true_held_out] * 2, palette.good, weight=1, dashed=True),
     ]
     # The fresh start lies so far below that it would flatten all the rest.
     heights = np.concatenate([training[1:], held_out[1:], [result.true_training, result.true_held_out]])

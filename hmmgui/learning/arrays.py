@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import MISSING, checks
+from hmmgui.core import MISSING, prepare
 from hmmgui.data import Dataset
 from hmmgui.data.dataset import coded, split
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.learning.guesses import blank_model
 from hmmgui.scenario import Series
 
 
@@ -27,7 +28,8 @@ def dataset_of(data: Any, family: str | None) -> Dataset:
     if isinstance(next((item for sequence in sequences for item in sequence if item is not None), None), str):
         codes, names = coded(None if item is None or item != item else str(item) for s in sequences for item in s)
         return Dataset(tuple(map(Series, split(codes, map(len, sequences)))), names).sorted()
-    numbers = Dataset(tuple(Series(checks.series(sequence).astype(np.float64)) for sequence in sequences))
+    checked = prepare(blank_model("gaussian", 1), sequences)
+    numbers = Dataset(tuple(map(Series, checked.split(checked.values.astype(np.float64)))))
     pooled = np.nan_to_num(numbers.pooled(), nan=MISSING)
     if family != "categorical" or (pooled < MISSING).any() or (pooled % 1).any():
         return numbers

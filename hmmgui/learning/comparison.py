@@ -96,7 +96,7 @@ class Comparison:
     def models_table(self, sequence: int) -> Table:
         """The models on one sequence."""
         names, models = model_names(self.scenario), (self.scenario, *self.scenario.models)
-        names[0] = _("{name} (on the left)").format(name=names[0])
+        names[0] = _("{name} (current)").format(name=names[0])
         columns = self.log_likelihoods[sequence].tolist(), self.shares(sequence).tolist()
         rows = list(zip(names, (len(model.states) for model in models), *columns, strict=True))
         header = [_("model"), _("states"), _("log-likelihood"), _("P(model | sequence), from even odds")]

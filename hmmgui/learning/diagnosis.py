@@ -14,7 +14,7 @@ from hmmgui.scenario import Scenario
 
 Kind = Literal[
     "converged", "stopped", "cancelled", "counted", "symmetric", "merged", "unused", "collapsed", "set-aside",
-    "agreement", "disagreement", "little-data", "excerpt", "choice", "at-limit", "ambiguous",
+    "no-sound-fit", "agreement", "disagreement", "little-data", "excerpt", "choice", "at-limit", "ambiguous",
 ]  # fmt: skip
 
 _PLAIN_NEWS = ("converged", "counted", "agreement", "disagreement", "excerpt", "choice")
@@ -22,6 +22,7 @@ _MOST_OF_A_KIND = 3
 _OBSERVATIONS_PER_PARAMETER = 5
 _SAME = 1e-9
 _ALIKE = 0.02
+_SIMILAR = 0.3
 _HANDFUL = 6
 
 
@@ -50,6 +51,11 @@ def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
     spike = (occupancy < _HANDFUL) & (emission.variances < 0.01 * usual)
     collapsed: Mask = (at_floor | spike) & (occupancy >= 0.5)
     return collapsed
+
+
+def wastes_a_state(model: HMM, data: Sequences, occupancy: Floats) -> bool:
+    """Whether one is unused, or much like another."""
+    return bool((occupancy < 0.5).any()) or any(_close_pairs(model, data, occupancy > 0, _SIMILAR))
 
 
 def diagnose(training: Training, data: Sequences, states: Sequence[str], start: HMM | None = None) -> list[Diagnosis]:
@@ -163,8 +169,8 @@ def _unused(occupancy: Floats, states: Sequence[str]) -> Iterator[Diagnosis]:
 
 def _collapsed(model: HMM, data: Sequences, occupancy: Floats, states: Sequence[str]) -> Iterator[Diagnosis]:
     text = _(
-        "The variance of “{state}” has collapsed on the value {value}. Such a spike raises the likelihood without "
-        "describing the data; try fewer states."
+        "The variance of “{state}” has collapsed on the value {value}. Such a spike can reach any likelihood, "
+        "so the figure means little. Unless that value really is a state of its own, try fewer states."
     )
     for state in np.flatnonzero(collapsed_states(model, data, occupancy)).tolist():
         yield Diagnosis(

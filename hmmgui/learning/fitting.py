@@ -118,7 +118,7 @@ def _candidates(
         for size in sizes:
             like = blank_model(family, size, len(dataset.symbols or ()))
             found.append(Candidate(search(like, data, settings, progress, partial(report, size)), count))
-            if len(sizes) > 1:
+            if len(sizes) > 1 and not found[-1].collapsed:
                 found[-1] = replace(found[-1], held_out=held_out(like, data, settings, progress))
             if size >= chosen(tuple(found)).n_states + 2:
                 break
@@ -133,6 +133,7 @@ def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Sear
     data = blank_and_data(dataset, model.emitter.family, 1)[1]
     if search.excerpt and index != search.best:
         model = Guesser(model, data).softened(model, 0.01)
+    model = _pruned(model, len(data.values))
     if has_states(dataset) and len(dataset.states) == model.n_states:
         model = matched_to(model, data, pooled_states(dataset))
         named = Scenario.of(model, dataset.states, dataset.symbols or ())
@@ -151,6 +152,17 @@ def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Sear
     return Fit(scenario, log_likelihood, (ending, *faults, *about_search), dataset, candidates, search, index)
 
 
+def _pruned(model: HMM, length: int) -> HMM:
+    """A move that EM has driven to 10⁻⁵³ is shown as the 0 that it is heading for.
+
+    Emissions are left as they are, so that no new sequence becomes impossible.
+    """
+    rows = np.vstack([model.start, model.transition])
+    rows[rows * length < 1e-7] = 0
+    rows /= rows.sum(axis=1, keepdims=True)
+    return HMM(rows[0], rows[1:], model.emission)
+
+
 def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
     best = search.restarts[search.best]
     spikes = [each for each in search.restarts if each.collapsed and each.log_likelihood > best.log_likelihood]
@@ -166,7 +178,9 @@ def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
         )
         value = format_number(worst.model.emitter.table[state, 0])
         yield Diagnosis("set-aside", text.format(count=len(spikes), value=value))
-    if len(finished := search.rivals()) > 1:
+    if best.collapsed:
+        yield Diagnosis("no-sound-fit", _("No restart could make use of every state without collapsing."))
+    elif len(finished := search.rivals()) > 1:
         numbers = {"same": sum(map(search.agrees, finished)), "finished": len(finished), "all": len(search.restarts)}
         if numbers["same"] == len(finished):
             text = _("Of {all} restarts, the {finished} that ran to the end agree.")
@@ -186,6 +200,9 @@ def _about_choice(candidates: tuple[Candidate, ...], sizes: range, cancelled: bo
     if len(sizes) == 1:
         return
     best, last = chosen(candidates), candidates[-1].n_states
+    if spiked := [str(each.n_states) for each in candidates if each.collapsed and each is not best]:
+        text = _("With {counts} states a variance always collapsed on a repeated value, so BIC cannot judge them.")
+        yield Diagnosis("no-sound-fit", text.format(counts=", ".join(spiked)))
     if cancelled:
         text = _("Cancelled before every number of states was tried. Of 1 to {last}, BIC prefers {count}.")
         yield Diagnosis("cancelled", text.format(count=best.n_states, last=last))

@@ -13,6 +13,7 @@ import numpy as np
 
 from hmmgui.core import HMM, Sequences, cancellable, compiled
 from hmmgui.learning.climbing import Climber, Restart
+from hmmgui.learning.diagnosis import wastes_a_state
 from hmmgui.learning.guesses import Guesser
 from hmmgui.progress import Cancelled, Progress
 
@@ -31,6 +32,7 @@ class SearchSettings:
     restarts: int | None = None  # None goes by the size of the problem.
     pseudocount: float = 0.0
     viterbi: bool = False
+    effort: float = 1.0  # Scales the number of restarts that the size of the problem calls for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ def search(like: HMM, data: Sequences, settings: SearchSettings, progress: Progr
             race.run()
         if not race.restarts:
             raise Cancelled
-        best = race.ranking()[0]
+        best = race.winner()
         winner = race.restarts[best]
         if seen is not data:
             climber = Climber(data, settings.pseudocount, settings.viterbi)
@@ -103,8 +105,8 @@ class _Race:
         self._guesser, self._climber = Guesser(like, data), Climber(data, settings.pseudocount, settings.viterbi)
         self._n, self._seed, self._progress, self._report = like.n_states, settings.seed, progress, report
         cost = _pass_cost(like, data)
-        affordable = int(_BUDGET / (60 * cost))
-        self._count = 1 if self._n == 1 else settings.restarts or min(max(affordable, 12), 16 + 12 * self._n, 96)
+        usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, 96)
+        self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
         self._final_passes = min(max(int(_BUDGET / (2 * cost)), 150), 1500)
         # Short passes are mostly Python, and two threads would only wait for each other.
         self._map = pool.map if cost > 6e-4 else map
@@ -113,6 +115,18 @@ class _Race:
     def ranking(self, among: Iterable[int] | None = None) -> list[int]:
         indices = range(len(self.restarts)) if among is None else among
         return sorted(indices, key=lambda index: self.restarts[index].merit, reverse=True)
+
+    def winner(self) -> int:
+        """The best sound restart, unless most collapse and the rest escape only by not using all their states.
+
+        Then the spike is the data's own, as with a machine that is often off, and there is no sound fit to prefer.
+        """
+        leaders = self.ranking()
+        spikes = [index for index in leaders if self.restarts[index].collapsed]
+        best = self.restarts[leaders[0]]
+        if 2 * len(spikes) > len(leaders) and wastes_a_state(best.model, self._climber.data, best.occupancy):
+            return spikes[0]
+        return leaders[0]
 
     def run(self) -> None:
         self._heats(self._guesser.any, self._count, _FINALISTS, 0.6)
@@ -125,6 +139,8 @@ class _Race:
             improved = leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
             rounds, failures = rounds + 1, 0 if improved else failures + 1
         self._finish(self.ranking(), 1, _FINE, 1 - self._done)
+        if self.restarts[spike := self.winner()].collapsed:
+            self._each(partial(self._onward, self._final_passes, _ROUGH), [spike], 0)
 
     def _rearranged(self, best: Restart, number: int, random: np.random.Generator) -> HMM:
         if not number:  # A probability that has sunk to nearly 0 gets another chance.

@@ -12,10 +12,10 @@ from hmmgui.learning.diagnosis import free_parameters
 from hmmgui.learning.guesses import Guesser
 from hmmgui.learning.search import Search, SearchSettings, excerpt, search
 from hmmgui.progress import Progress
-from hmmgui.table import Table
+from hmmgui.table import Entry, Table
 
 _HIDDEN_EVERY = 5
-_HELD_OUT_RESTARTS = 6
+_HELD_OUT_EFFORT = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +40,24 @@ class Candidate:
 
     @property
     def aic(self) -> float:
-        return 2 * self.parameters - 2 * self.log_likelihood
+        return self._penalised(2)
 
     @property
     def bic(self) -> float:
-        return math.log(self.observations) * self.parameters - 2 * self.log_likelihood
+        return self._penalised(math.log(self.observations))
+
+    @property
+    def collapsed(self) -> bool:
+        return bool(self.search.winner.collapsed)
+
+    def _penalised(self, price: float) -> float:
+        """NaN for a collapsed fit, whose likelihood means nothing."""
+        return math.nan if self.collapsed else price * self.parameters - 2 * self.log_likelihood
 
 
 def chosen(candidates: tuple[Candidate, ...]) -> Candidate:
     """The lowest BIC among the fits that have not collapsed."""
-    return min(candidates, key=lambda candidate: (candidate.search.winner.collapsed, candidate.bic))
+    return min(candidates, key=lambda candidate: math.inf if candidate.collapsed else candidate.bic)
 
 
 def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Progress) -> float:
@@ -66,8 +74,10 @@ def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Pro
     values = data.values.astype(np.intp if symbolic else np.float64)
     values[hidden] = MISSING if symbolic else np.nan
     rest = Sequences(like.emitter, values, data.bounds)
-    found = search(like, rest, replace(settings, restarts=_HELD_OUT_RESTARTS), progress, lambda *_news: None)
+    found = search(like, rest, replace(settings, effort=_HELD_OUT_EFFORT), progress, lambda *_news: None)
     progress.check()
+    if found.winner.collapsed:
+        return math.nan
     # A little smoothing, or one symbol that training never saw would make every model impossible.
     model = baum_welch(Guesser(like, data).softened(found.winner.model, 0.01), rest, 1, pseudocount=0.1).model
     return float(log_likelihoods(model, data).sum() - log_likelihoods(model, rest).sum()) / len(hidden)
@@ -75,8 +85,13 @@ def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Pro
 
 def candidates_table(candidates: tuple[Candidate, ...]) -> Table:
     header = [_("states"), _("log-likelihood"), _("parameters"), "BIC", "AIC", _("held-out")]
-    rows = [
-        (c.n_states, c.log_likelihood, c.parameters, c.bic, c.aic, c.held_out if math.isfinite(c.held_out) else None)
-        for c in candidates
+    rows: list[list[Entry]] = [
+        [
+            each.n_states,
+            _("collapsed") if each.collapsed else each.log_likelihood,
+            each.parameters,
+            *(value if math.isfinite(value) else None for value in (each.bic, each.aic, each.held_out)),
+        ]
+        for each in candidates
     ]
     return Table.of(_("Number of states"), header, rows)

@@ -20,6 +20,7 @@ from hmmgui.scenario.reading import load
 from hmmgui.table import Table
 
 _DIGITS = 6
+_MOST_ROWS = 6
 
 
 class CompareView(View):
@@ -73,6 +74,8 @@ class CompareView(View):
         alone = _("Add a second model, to see which of them explains each sequence best.")
         self.verdict.setText(result.verdict(index) if rivals else alone)
         self.models.show_table(result.models_table(index), _DIGITS)
+        rows = min(rivals + 1, _MOST_ROWS) * self.models.verticalHeader().defaultSectionSize()
+        self.models.setFixedHeight(self.models.horizontalHeader().sizeHint().height() + rows + 12)
         self.sequences.show_table(result.table(), _DIGITS)
         self.models.selectRow(min(self._picked, rivals))
         self.sequences.selectRow(index)

@@ -106,7 +106,7 @@ class FitView(View):
             self._seen = self._shown = found
             self._previewing = True
         shown = self.result
-        self.session.show_preview(shown.scenario if shown and self._previewing else None)
+        self.session.show_preview(shown.scenario if shown and self._previewing and not self._kept else None)
         if shown:
             self.results.show_fit(shown)
         else:
@@ -125,6 +125,10 @@ class FitView(View):
     def _counting(self) -> bool:
         return self.count.isChecked() and _labelled(self.session.scenario)
 
+    @property
+    def _kept(self) -> bool:
+        return self.result is not None and self.result.scenario.grids == self.session.scenario.grids
+
     def _hint(self) -> str:
         if self._run.busy:
             return _("Fitting…")
@@ -137,7 +141,6 @@ class FitView(View):
 
     def _arrange(self) -> None:
         scenario, busy, shown = self.session.scenario, self._run.busy, self.result
-        kept = shown is not None and shown.scenario.grids == scenario.grids
         self.count.setVisible(_labelled(scenario))
         for field in (self.family, self.count, self.options.button):
             field.setEnabled(not busy)
@@ -147,8 +150,8 @@ class FitView(View):
         self.go.setEnabled(any(map(len, scenario.sequences)))
         set_role(self.go, "" if shown else "primary")
         set_role(self.keep, "primary")
-        self.keep.setVisible(shown is not None and not kept)
-        self.decode.setVisible(kept)
+        self.keep.setVisible(shown is not None and not self._kept)
+        self.decode.setVisible(self._kept)
 
     def _start_or_stop(self) -> None:
         if self._run.busy:
