@@ -30,9 +30,13 @@ class Notation:
 
     def text(self, log: float, digits: int | None = None) -> str:
         """A probability, given by its natural log, in this number mode."""
-        if self.logarithmic:
-            return format_number(self.logarithm(log), digits or self.digits)
-        return format_exp(log, digits or self.digits)
+        digits = digits or self.digits
+        if not self.logarithmic:
+            return format_exp(log, digits)
+        # Long sequences differ in a logarithm's decimals, so whole digits past the second come free.
+        value = self.logarithm(log)
+        free = int(math.log10(abs(value))) - 1 if 100 <= abs(value) < 1e12 else 0
+        return format_number(value, min(digits + free, 15))
 
     def entry(self, log: float) -> float | str:
         """The same for a table: a number wherever a float can hold it."""

@@ -132,9 +132,8 @@ class Terms:
         name = "p" + name[1:] if family == "gaussian" else name
         factor = replace(self.write.probability(log, cells[0], name=name), accent=accent, bold=accent)
         numbers = [self.write.number(used_value(self.scenario, cell), cell, accent=True) for cell in cells]
-        law = enclosed("N(" if family == "gaussian" else "Poisson(", joined("; ", [
-            self.write.number(float(value)), joined(", ", numbers)
-        ]), ")")  # fmt: skip
+        arguments = joined("; ", [self.write.number(float(value)), joined(", ", numbers)])
+        law = enclosed("N(" if family == "gaussian" else "Poisson(", arguments, ")")
         return Emitted([symbol], [factor], frozenset(cells), joined(" = ", [symbol, self.write.logged(law), factor]))
 
     def total(self, logs: Floats, term: Callable[[int], Formula]) -> Gathered:

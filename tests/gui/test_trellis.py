@@ -157,6 +157,17 @@ def test_a_continuation_is_typed_and_a_slip_is_named(qtbot, window):
     assert "These 10 observations follow" in explanation(window)
 
 
+def test_a_forecast_beyond_the_end_leaves_its_control_usable(window):
+    model = core.HMM([1, 0], [[0, 1], [0, 0]], end=[0, 1])
+    window.session.open(replace(Scenario.of(model), sequences=(Series(np.array([0])),)))
+    view = open_page(window, "forecast")
+    assert "always stopped" in view.problem.text()
+    assert window.stage.veil.isHidden()
+    view.controls.ahead.setValue(1)
+    assert view.player.count == 3
+    assert not view.problem.isVisible()
+
+
 def test_zooming_out_to_the_heat_map_and_back(qtbot, window):
     window.session.open(load(SCENARIOS / "dishonest-casino.json"))
     view = open_page(window, "viterbi", 300)

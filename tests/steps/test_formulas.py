@@ -193,4 +193,5 @@ def test_displayed_formulas_give_the_cores_values(key, family, seed):
             core.impossible_at(scenario.model, each) is not None for each in data
         ):
             continue
-        check(key, scenario, notation)
+        with core.interpreted():
+            check(key, scenario, notation)

@@ -93,6 +93,7 @@ def test_a_probability_below_the_smallest_float_is_written_out():
     scenario = with_sequence(core.HMM([1], [[1]], core.Categorical([[0.1, 0.9]])), [0] * 456)
     trace = build_trace("forward", scenario)
     assert trace[-1].answer.text == trace.table().row(455)[2] == "1 × 10⁻⁴⁵⁶"
+    assert trace.restyled(Notation("ln"))[-1].answer.text == "−1049.98"
 
 
 @pytest.mark.parametrize("key", ["forward", "backward", "viterbi", "filtering", "paths"])

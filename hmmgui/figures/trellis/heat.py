@@ -32,6 +32,8 @@ def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
     shapes += [*state_names(layout, palette), *_ticks(layout, palette), *_ribbons(summary, layout, palette)]
     if summary.best is not None and not scene.overlay.paths:
         shapes += _path(summary.best, layout, palette.ink, 1.5, False, 0)
+    if scene.board.path is not None and scene.board.path_times is None:
+        shapes += _path(scene.board.path, layout, palette.accent, 2, False, 3)
     for number, path in enumerate(scene.overlay.paths):
         lift = 3 * (number - (len(scene.overlay.paths) - 1) / 2)
         shapes += _path(np.asarray(path.states), layout, path.colour, 2, path.dashed, lift)

@@ -40,6 +40,14 @@ class TrellisCanvas(Canvas):
         place_links(session).pointed.connect(self._point_at)
 
     def show_scene(self, scene: Scene | None, *, follow: bool = True) -> None:
+        count, before = self.viewport.count, self.scene.board.solution.length if self.scene else None
+        if (
+            scene
+            and count
+            and before not in (None, scene.board.solution.length)
+            and count > scene.board.solution.length
+        ):
+            self.viewport = replace(self.viewport, count=None)  # A shorter sequence fits without that zoom.
         self.scene, self._following = scene, follow
         self._settle()
 

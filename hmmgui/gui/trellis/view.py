@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView
 
 from hmmgui.core import is_small
@@ -67,13 +67,14 @@ class TrellisView(View):
         self.panel = TrellisPanel(self.session)
         self.controls = OptionsBar()
         self.problem = label(role="error", wrap=True)
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table = LongTableView(self.session, _("Trellis table"))
         self.path_list = TableView(_("Paths"))
         self.path_list.horizontalHeader().setStretchLastSection(False)
         self.path_list.horizontalHeader().setMinimumSectionSize(90)
         self.path_list.clicked.connect(self._choose_row)
         self.table.clicked.connect(self._choose_row)
-        self.as_table = button(_("Table"), self._arrange, _("The same numbers as a table"), "quiet")
+        self.as_table = button(_("Table"), self.refresh, _("The same numbers as a table"), "quiet")
         self.as_table.setCheckable(True)
         self.copy = button(_("Copy"), self.table.copy, _("Copy the table, to paste into a spreadsheet"), "quiet")
         self.panel.tools.insertWidget(0, self.controls)
@@ -99,7 +100,7 @@ class TrellisView(View):
         try:
             size = trace_class(page).size(scenario, index, wanted[2])
         except InputError as error:
-            self._refuse_options(str(error))
+            self._refuse(str(error))
             return
         small = is_small(len(scenario.states), size)
         if not small:
@@ -162,21 +163,26 @@ class TrellisView(View):
         self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
         self.controls.continuation.clear()
 
-    def _arrived(self, made_for: tuple[str, int, Options], trace: Trace) -> None:
+    def _arrived(self, made_for: tuple[str, int, Options], trace: Trace | InputError) -> None:
         if made_for[0] != self._shown_page:
+            return
+        if isinstance(trace, InputError):
+            self._refuse(str(trace))
             return
         self.trace, self._made_for, self._listed = trace, made_for, None
         sought, self._sought = self._sought, None
         self.player.reset(len(trace), None if sought is None else trace.step_of(sought))
         self._arrange()
 
-    def _refuse_options(self, problem: str) -> None:
-        """Not by the veil, which would cover the field that is being typed in."""
+    def _refuse(self, problem: str) -> None:
+        """Not by the veil, which would cover the controls that can put it right."""
         self.session.jobs.drop(self.lane)
         self.veil()
         self.trace = None
         self.player.reset(0)
         self.problem.setText(problem)
+        self.path_list.hide()
+        self.session.show_preview(None)
         self.panel.cover(self.problem)
         set_role(self.controls.continuation, "error")
         self.explain(None)
@@ -219,11 +225,13 @@ class TrellisView(View):
 
 def _solve(
     page: str, scenario: Scenario, index: int, notation: Notation, options: Options, _progress: Progress
-) -> Trace:
+) -> Trace | InputError:
     try:
         trace = build_trace(page, scenario, index, notation, options)
     except Impossible:
         trace = ImpossibleTrace(Solution(scenario, index), notation)
+    except InputError as error:
+        return error
     if not is_small(trace.solution.n_states, trace.solution.length):
         trace.solution.keep(Summary)
     return trace

@@ -15,6 +15,7 @@ from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
 from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Marks
 from hmmgui.steps.routes import Route
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
@@ -51,6 +52,9 @@ class Listing:
         self.running = factors.cumsum(axis=1)
         self.logs = self.running[:, -1] + dynamics.log_end[self.paths[:, -1]]
         self.sums, self.maxima = np.logaddexp.accumulate(self.logs), np.maximum.accumulate(self.logs)
+        # Where each runner-up first leaves the best path, which is the place to look at.
+        runners_up = () if self.complete else range(1, len(self.paths))
+        self.detours = {number: int((self.paths[number] != self.paths[0]).argmax()) for number in runners_up}
         self._routes = {} if self.complete else dict(enumerate(map(Route, self.paths)))
 
     def route(self, number: int) -> Route:
@@ -139,14 +143,16 @@ class PathsTrace(Trace):
             title = _("Path {number:,} of {count:,}: {path}")
             sentence = _("A path’s probability is the product of every move and every observation along it.")
         else:
-            title = _("Best path number {number}: {path}")
-            sentence = _("There are {total} paths, too many to list, so here are the best {count}.")
+            title = _("Best path number {number}")
+            sentence = _("Of {total} paths, too many to list, here are the best {count}. This one is {path}")
         words = {"number": number + 1, "count": len(listing.paths), "total": self._count_text()}
+        words["path"] = terms.route(listing.route(number))
         return Step(
-            title.format(**words, path=terms.route(listing.route(number))),
+            title.format(**words),
             sentence.format(**words),
             (equation(terms.quantity(self.book.joint), numbers, terms.result(log)), *self._running(number)),
             highlight=Highlight(frozenset(cells), states=frozenset(written)),
+            marks=Marks(listing.detours.get(number)),
             answer=Answer(log, self.notation.text(log)),
         )
 

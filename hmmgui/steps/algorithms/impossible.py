@@ -89,7 +89,10 @@ def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
     elif not reachable:
         why = _("The paths so far end at {alive}, with no way on.") if time else _("No state can be started at.")
     elif time:
-        why = _("Paths can reach only {reachable}, where “{observation}” has probability 0. It needs {able}, but every transition there from {alive} is 0.")  # fmt: skip  # noqa: E501
+        why = _(
+            "Paths can reach only {reachable}, where “{observation}” has probability 0. "
+            "It needs {able}, but every transition there from {alive} is 0."
+        )
     else:
         why = _("Paths can start only at {reachable}, where “{observation}” has probability 0. It needs {able}.")
     return Step(

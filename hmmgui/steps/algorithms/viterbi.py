@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
@@ -125,15 +126,13 @@ class ViterbiTrace(Trace):
         winners = ties(self._delta.layer.column(time) + self.solution.model.dynamics.log_transition[:, later])
         tie = _("Here {tied} tie, so another path is just as good.").format(tied=terms.names(winners))
         followed = _("The backpointer of {later} leads to {state}.")
+        pointer = partial(symbolic, self.book.pointer, t=terms.time(time + 1))
+        known = Span(terms.name(later), state=later, source=Place(time + 1, later, "delta"))
         lines = [
-            equation(self._chosen(time), symbolic(
-                self.book.pointer, t=terms.time(time + 1), i=self._chosen(time + 1)
-            )),
-            equation(None, symbolic(self.book.pointer, t=terms.time(time + 1), i=replace(
-                self._state(later), bold=False, source=Place(time + 1, later, "delta")
-            ))),
+            equation(self._chosen(time), pointer(i=self._chosen(time + 1))),
+            equation(None, pointer(i=known)),
             equation(None, self._state(state)),
-        ]  # fmt: skip
+        ]
         return Step(
             _("Back to t = {time}").format(time=terms.time(time)),
             sentences(
