@@ -37,7 +37,7 @@ def _later_states(row: Memory) -> Iterator[Any]:
     """Emit a loop over every state but the first; in a narrow kernel, written out."""
     builder = row.builder
     if not row.narrow:
-        yield from loop(builder, INDEX(1), row.n_columns)
+        yield from loop(builder, INDEX(1), row.n_columns, unroll=4)
         return
     with ExitStack() as nested:
         for state in map(INDEX, range(1, LANES)):

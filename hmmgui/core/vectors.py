@@ -196,7 +196,7 @@ class Memory:
             self._masked("store", ir.VoidType(), vector.value, pointer, INT32(1), self.within(column).value)
 
 
-def loop(builder: Any, first: Any, last: Any, step: int = 1) -> Iterator[Any]:
+def loop(builder: Any, first: Any, last: Any, step: int = 1, unroll: int = 1) -> Iterator[Any]:
     """Emit a loop that runs at least once. The body of the `for` that takes the index is emitted inside it."""
     before, body, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
     builder.branch(body)
@@ -207,10 +207,10 @@ def loop(builder: Any, first: Any, last: Any, step: int = 1) -> Iterator[Any]:
     following = builder.add(index, INDEX(step), flags=["nsw"])
     index.add_incoming(following, builder.block)
     branch = builder.cbranch(builder.icmp_signed("<", following, last), body, after)
-    # Most of these loops run a few times, where unrolling costs more than it saves.
+    # Most of these loops run a few times, where the unrolling that LLVM would choose costs more than it saves.
     module = builder.module
     hints = ir.MDValue(module, [], name=str(len(module.metadata)))
-    hints.operands = hints, module.add_metadata(["llvm.loop.unroll.disable"])
+    hints.operands = hints, module.add_metadata(["llvm.loop.unroll.count", INT32(unroll)])
     branch.set_metadata("llvm.loop", hints)
     builder.position_at_end(after)
 
