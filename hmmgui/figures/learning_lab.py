@@ -35,11 +35,11 @@ def curves_plot(result: LabResult, palette: Palette) -> Plot:
         Line([0, last], [result.true_training] * 2, palette.ink, weight=1, dashed=True),
         Line([0, last], [result.true_held_out] * 2, palette.good, weight=1, dashed=True),
     ]
-    # The fresh start lies so far below that it would flatten all the rest.
+    # The fresh start lies so far below that it would flatten all the rest. The room below is the legend's.
     heights = np.concatenate([training[1:], held_out[1:], [result.true_training, result.true_held_out]])
     low, high = np.nanmin(heights), np.nanmax(heights)
     title = _("Log-likelihood per observation (dashed: true model)")
-    return Plot(title, _("iteration"), "", items, (0, last), with_room(low - 0.5 * (high - low), high), whole_x=True)
+    return Plot(title, _("iteration"), "", items, (0, last), with_room(low - 0.9 * (high - low), high), whole_x=True)
 
 
 def decoding_drawing(

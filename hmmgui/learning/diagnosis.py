@@ -22,7 +22,6 @@ _MOST_OF_A_KIND = 3
 _OBSERVATIONS_PER_PARAMETER = 5
 _SAME = 1e-9
 _ALIKE = 0.02
-_SIMILAR = 0.3
 _HANDFUL = 6
 
 
@@ -51,11 +50,6 @@ def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
     spike = (occupancy < _HANDFUL) & (emission.variances < 0.01 * usual)
     collapsed: Mask = (at_floor | spike) & (occupancy >= 0.5)
     return collapsed
-
-
-def wastes_a_state(model: HMM, data: Sequences, occupancy: Floats) -> bool:
-    """Whether one is unused, or much like another."""
-    return bool((occupancy < 0.5).any()) or any(_close_pairs(model, data, occupancy > 0, _SIMILAR))
 
 
 def diagnose(training: Training, data: Sequences, states: Sequence[str], start: HMM | None = None) -> list[Diagnosis]:

@@ -179,7 +179,7 @@ def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
         value = format_number(worst.model.emitter.table[state, 0])
         yield Diagnosis("set-aside", text.format(count=len(spikes), value=value))
     if best.collapsed:
-        yield Diagnosis("no-sound-fit", _("No restart could make use of every state without collapsing."))
+        yield Diagnosis("no-sound-fit", _("Every restart that found any states at all collapsed."))
     elif len(finished := search.rivals()) > 1:
         numbers = {"same": sum(map(search.agrees, finished)), "finished": len(finished), "all": len(search.restarts)}
         if numbers["same"] == len(finished):

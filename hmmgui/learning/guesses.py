@@ -30,6 +30,14 @@ def blank_model(family: str, n_states: int, n_symbols: int = 0) -> HMM:
     return HMM(even[0], even, FAMILIES[family].from_table(table))
 
 
+def doubled(model: HMM, occupancy: Floats, n_states: int) -> HMM:
+    """The same model with more states: the most used ones are there twice, and share what leads to them."""
+    sources = np.concatenate([np.arange(model.n_states), np.argsort(-occupancy)])[:n_states]
+    shares = 1 / np.bincount(sources)[sources]
+    emission = model.emitter.from_table(model.emitter.table[sources])
+    return HMM(model.start[sources] * shares, model.transition[np.ix_(sources, sources)] * shares, emission)
+
+
 class Guesser:
     """Guesses of several kinds, since no one kind finds every structure. `like` gives the family and the size."""
 
@@ -108,6 +116,8 @@ class Guesser:
         split = int(random.choice(n, p=chances / chances.sum()))
         moves[freed] = moves[split]
         inflow = random.uniform(0.2, 0.8, n)
+        if random.random() < 0.6:  # The halves keep to themselves, as two lasting regimes would.
+            inflow[[split, freed]] = 0.02, 0.98
         moves[:, freed] = moves[:, split] * inflow
         moves[:, split] *= 1 - inflow
         push = 0.4 * self._reach(points[[split]])[0] * np.clip(random.standard_normal(points.shape[1]), -2, 2)

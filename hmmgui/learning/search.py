@@ -11,10 +11,10 @@ from functools import partial
 
 import numpy as np
 
-from hmmgui.core import HMM, Sequences, cancellable, compiled
+from hmmgui.core import HMM, Sequences, cancellable, compiled, log_likelihoods
 from hmmgui.learning.climbing import Climber, Restart
-from hmmgui.learning.diagnosis import wastes_a_state
-from hmmgui.learning.guesses import Guesser
+from hmmgui.learning.diagnosis import free_parameters
+from hmmgui.learning.guesses import Guesser, blank_model, doubled
 from hmmgui.progress import Cancelled, Progress
 
 _HEATS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
@@ -103,7 +103,8 @@ class _Race:
     ) -> None:
         self.restarts: list[Restart] = []
         self._guesser, self._climber = Guesser(like, data), Climber(data, settings.pseudocount, settings.viterbi)
-        self._n, self._seed, self._progress, self._report = like.n_states, settings.seed, progress, report
+        self._n, self._family = like.n_states, like.emitter.family
+        self._settings, self._progress, self._report = settings, progress, report
         cost = _pass_cost(like, data)
         usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, 96)
         self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
@@ -117,21 +118,38 @@ class _Race:
         return sorted(indices, key=lambda index: self.restarts[index].merit, reverse=True)
 
     def winner(self) -> int:
-        """The best sound restart, unless most collapse and the rest escape only by not using all their states.
+        """The best sound restart, unless most collapse and that one says no more than a single state would.
 
         Then the spike is the data's own, as with a machine that is often off, and there is no sound fit to prefer.
         """
-        leaders = self.ranking()
-        spikes = [index for index in leaders if self.restarts[index].collapsed]
+        leaders, data = self.ranking(), self._climber.data
+        if not self._mostly_collapsed():
+            return leaders[0]
         best = self.restarts[leaders[0]]
-        if 2 * len(spikes) > len(leaders) and wastes_a_state(best.model, self._climber.data, best.occupancy):
-            return spikes[0]
-        return leaders[0]
+        single = log_likelihoods(replace(best.model, emission=self._guesser.pooled()), data).sum()
+        if best.log_likelihood - single > np.log(len(data.values)) * free_parameters(best.model) / 2:
+            return leaders[0]
+        return next(index for index in leaders if self.restarts[index].collapsed)
+
+    def _mostly_collapsed(self) -> bool:
+        return 2 * sum(bool(restart.collapsed) for restart in self.restarts) > len(self.restarts)
+
+    def _grow_from_fewer(self) -> None:
+        """A sound fit with fewer states, some of them doubled, is a sound fit that no poorer one should displace."""
+        fewer = blank_model(self._family, self._n - max(self._n // 4, 1))
+        settings = replace(self._settings, effort=0.5)
+        found = search(fewer, self._climber.data, settings, self._progress, lambda *_news: None).winner
+        self._progress.check()
+        if not found.collapsed:
+            self.restarts.append(self._climber.begin(doubled(found.model, found.occupancy, self._n), 12, _ROUGH))
 
     def run(self) -> None:
         self._heats(self._guesser.any, self._count, _FINALISTS, 0.6)
-        rounds, failures, most_rounds = 0, 0, 8 if self._count > 12 else 3
-        while self._count > 1 and failures < (2 if self._n > 2 else 1) and rounds < most_rounds:
+        if self._n > 2 and self._mostly_collapsed():
+            self._grow_from_fewer()
+        rounds, failures = 0, 0
+        most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
+        while self._count > 1 and failures < patience and rounds < most_rounds:
             best = self.restarts[self.ranking()[0]]
             count = max(self._count // (4 if self._n > 2 else 12), 2)
             self._heats(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
@@ -153,7 +171,7 @@ class _Race:
         first = len(self.restarts)
 
         def begin(index: int) -> Restart:
-            model = guess(index - first, np.random.default_rng([self._seed, self._n, index]))
+            model = guess(index - first, np.random.default_rng([self._settings.seed, self._n, index]))
             return self._climber.begin(model, _HEATS[0][0], _ROUGH)
 
         field = alive = list(range(first, first + count))

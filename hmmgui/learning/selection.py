@@ -94,4 +94,5 @@ def candidates_table(candidates: tuple[Candidate, ...]) -> Table:
         ]
         for each in candidates
     ]
-    return Table.of(_("Number of states"), header, rows)
+    width = len(header) - (len(candidates) == 1)  # With nothing to compare, nothing was held out.
+    return Table.of(_("Number of states"), header[:width], [row[:width] for row in rows])

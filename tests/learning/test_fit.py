@@ -43,8 +43,11 @@ def test_finds_the_long_segments_of_a_genome(shared):
     assert np.count_nonzero(np.diff(path)) + 1 == 7
 
 
-def test_a_collapsed_fit_does_not_win_by_its_likelihood(shared):
-    found = fit(read_dataset(shared / "data" / "old_faithful_geyser_299.csv", ReadOptions(column="duration")), 4)
+@pytest.mark.parametrize(("states", "seed"), [(4, 4), (6, 0)])
+def test_a_collapsed_fit_does_not_win_by_its_likelihood(shared, states, seed):
+    durations = read_dataset(shared / "data" / "old_faithful_geyser_299.csv", ReadOptions(column="duration"))
+    found = fit(durations, states, seed=seed)
+    assert found.log_likelihood > -195.2  # The best with three states.
     assert found.model.emission.variances.min() > 1e-3
     assert max(restart.log_likelihood for restart in found.search.restarts) > found.log_likelihood + 10
     assert "set-aside" in kinds(found)

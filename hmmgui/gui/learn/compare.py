@@ -41,6 +41,7 @@ class CompareView(View):
         self.sequences = TableView(_("Log-likelihood under each model"))
         for table in (self.models, self.sequences):
             table.setSelectionMode(TableView.SelectionMode.SingleSelection)
+            table.horizontalHeader().setMaximumSectionSize(300)
         self.models.selectionModel().currentRowChanged.connect(self._pick)
         for signal in (self.sequences.clicked, self.sequences.activated):
             signal.connect(lambda index: session.choose_sequence(index.row()))

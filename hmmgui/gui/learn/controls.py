@@ -52,7 +52,7 @@ class Options(QFrame):
 
     def __init__(self, parent: QWidget, *fields: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setProperty("role", "card")
         self._first = fields[0]
         form = QFormLayout(self)
         for field in fields:
