@@ -50,6 +50,7 @@ def set_up(*, testing: bool) -> None:
     install = [str(PYTHON), "-m", "pip", "install", "--quiet"]
     subprocess.run([*install, "pip>=25.1"], check=True)
     subprocess.run([*install, "--editable", ".", *(["--group", "dev"] if testing else [])], check=True, cwd=ROOT)
+    subprocess.run([str(PYTHON), "-m", "compileall", "-q", str(ROOT / "hmmgui")], check=True)
     stamp.write_bytes(wanted)
 
 

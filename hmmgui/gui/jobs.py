@@ -1,6 +1,5 @@
 """Work that is too long for the main thread."""
 
-import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -10,9 +9,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hmmgui.core import cancellable, interpreted
 from hmmgui.errors import InputError
+from hmmgui.gui.interpreter import SharedInterpreter
 from hmmgui.progress import Cancelled, Progress
 
 T = TypeVar("T")
+_interpreter = SharedInterpreter()
 
 
 @dataclass(eq=False)
@@ -113,8 +114,7 @@ class Jobs(QObject):
     def _start_waiting(self) -> None:
         for lane, job in self._wanted.items():
             if lane not in self._running:
-                # A collection on a worker could free a Qt object there, so _poll collects instead.
-                gc.disable()
+                _interpreter.share(self)
                 self._timer.start()
                 self._running[lane] = job, self._pool.submit(job)
 
@@ -131,13 +131,12 @@ class Jobs(QObject):
         self._start_waiting()
         if not self._running:
             self._rest()
-        elif gc.get_count()[0] > gc.get_threshold()[0]:
-            gc.collect(0)
+        _interpreter.tidy()
         self.progressed.emit()
 
     def _rest(self) -> None:
         self._timer.stop()
-        gc.enable()
+        _interpreter.release(self)
 
 
 def _at_once(job: Job) -> Any:

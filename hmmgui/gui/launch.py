@@ -13,8 +13,11 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
 if TYPE_CHECKING:
+    from PySide6.QtCore import QCoreApplication
+
     from hmmgui.gui.shell.window import MainWindow
 
+_OURS = "hmmgui"  # Names an application that no caller is going to run.
 _open_windows: set["MainWindow"] = set()  # A caller need not keep its window alive.
 
 
@@ -24,7 +27,7 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise missing_library(error) from error
-    own_loop = _start_application() if QApplication.instance() is None or _owned else False
+    application = QApplication.instance() or _start_application()
 
     from hmmgui.gui.shell.window import MainWindow
 
@@ -34,15 +37,12 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
     window.show()
     if path and not scenario:
         window.documents.open(path)
-    if own_loop:
+    if application.objectName() == _OURS:
         _run_loop(window)
     return window
 
 
-_owned = False
-
-
-def _start_application() -> bool:
+def _start_application() -> "QCoreApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
@@ -51,21 +51,17 @@ def _start_application() -> bool:
             print(_why_no_screen(), file=sys.stderr, flush=True)
             os._exit(2)  # Qt would abort on return.
 
-    global _owned
-    if not _owned:
-        if _no_display():
-            raise InputError(_why_no_screen())
-        previous = qInstallMessageHandler(explain_fatal)
-        QApplication(["hmmgui"])
-        qInstallMessageHandler(previous)
-        QApplication.setStyle("Fusion")
-        _owned = True
-    return True
+    if _no_display():
+        raise InputError(_why_no_screen())
+    previous = qInstallMessageHandler(explain_fatal)
+    application = QApplication(["hmmgui"])
+    qInstallMessageHandler(previous)
+    application.setObjectName(_OURS)
+    application.setStyle("Fusion")
+    return application
 
 
 def _run_loop(window: "MainWindow") -> None:
-    import gc
-
     from PySide6.QtWidgets import QApplication
 
     from hmmgui.gui.widgets import tell
@@ -80,17 +76,11 @@ def _run_loop(window: "MainWindow") -> None:
             tell(window, text.format(fault=repr(error)))
 
     # Qt would print an exception in a slot and carry on as if all were well.
-    hook, interval = sys.excepthook, sys.getswitchinterval()
-    sys.excepthook = report
-    # Each Qt or NumPy call that lets go of the interpreter waits this long to get it back from a busy worker.
-    sys.setswitchinterval(0.0002)
-    gc.freeze()  # Later collections need not walk through every imported module.
+    hook, sys.excepthook = sys.excepthook, report
     try:
         QApplication.exec()
     finally:
         sys.excepthook = hook
-        sys.setswitchinterval(interval)
-        gc.unfreeze()
 
 
 def _no_display() -> bool:

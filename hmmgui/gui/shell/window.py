@@ -1,5 +1,7 @@
 """The main window: it puts the parts together, and answers the desktop."""
 
+import sys
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, QTranslator
@@ -22,6 +24,8 @@ from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.examples import example
 
+_SIZE, _FRAME = QSize(1366, 768), QSize(0, 40)
+
 
 class MainWindow(QMainWindow):
     def __init__(self, scenario: Scenario | None = None, path: Path | None = None) -> None:
@@ -36,11 +40,15 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(self.session)
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+        room = self.screen().availableSize()
+        self.resize(room.boundedTo(_SIZE))
+        if (room - _FRAME).boundedTo(_SIZE) != _SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.session.undo_stack.cleanChanged.connect(self._show_title)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._furnish("forward")
         self.workspace.lesson.start()
+        QTimer.singleShot(150, self, self._preload)
 
     @property
     def scenario(self) -> Scenario:
@@ -60,6 +68,13 @@ class MainWindow(QMainWindow):
             import_text(self.session, self, content.text())
         else:
             self.session.complain(_("There is no text or file to paste."))
+
+    def _preload(self) -> None:
+        """Importing pyqtgraph would stall the first page with a plot, so a worker does it once the window is up."""
+        if not self.closed and "pyqtgraph" not in sys.modules:
+            self.session.jobs.run(
+                "preload", lambda _progress: import_module("hmmgui.gui.plot_canvas"), lambda _module: None
+            )
 
     def _furnish(self, page: str) -> None:
         session = self.session

@@ -1,0 +1,186 @@
+"""One measurement inside a real window, printed as JSON. window.py runs each in a process of its own."""
+
+import itertools
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QTableView
+
+import hmmgui
+from hmmgui.gui.pages import PAGES
+from hmmgui.paths import SCENARIOS
+from hmmgui.scenario import Scenario, Series
+
+LEFT, PLAIN, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
+
+
+def wait(until: Callable[[], object]) -> None:
+    """In Qt's own loop, as when a user waits."""
+    loop, timer = QEventLoop(), QTimer(interval=2)
+    timer.timeout.connect(lambda: until() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def settle(window) -> None:
+    for _round in range(3):
+        wait(lambda: not window.session.jobs.busy())
+
+
+def opened(what=None):
+    """A window that has been on screen for as long as a hand takes to reach the mouse."""
+    window, ready = hmmgui.show(what), time.perf_counter() + 1
+    wait(lambda: time.perf_counter() > ready)
+    settle(window)
+    return window
+
+
+def median_frame(action: Callable[[int], object]) -> float:
+    times = []
+    for number in range(60):
+        began = time.perf_counter()
+        action(number)
+        QApplication.processEvents()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def longest_stall(work: Callable[[], object]) -> float:
+    beats, timer = [time.perf_counter()], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    work()
+    beats.append(time.perf_counter())
+    return max(after - before for before, after in itertools.pairwise(beats))
+
+
+def casino(length: int) -> Scenario:
+    scenario = hmmgui.load(SCENARIOS / "dishonest-casino.json")
+    return replace(scenario, sequences=(Series(np.resize(scenario.sequences[0].observations, length)),))
+
+
+def drag_a_cell(window, then: Callable[[], object] = lambda: None) -> float:
+    table = next(each for each in window.findChildren(QTableView) if each.accessibleName() == "Transitions")
+    centre = table.visualRect(table.model().index(0, 1)).center()
+    QTest.mousePress(table.viewport(), LEFT, PLAIN, centre)
+    before = window.session.revision
+    direction = -1 if window.scenario.transition.values[0, 0] > 0.5 else 1
+
+    def move(number: int) -> None:
+        QTest.mouseMove(table.viewport(), centre + QPoint(direction * (12 + number % 10 * 4), 0))
+        then()
+
+    seconds = median_frame(move)
+    QTest.mouseRelease(table.viewport(), LEFT, PLAIN, centre)
+    assert window.session.revision > before + 40, "the drag changed nothing"
+    return seconds
+
+
+def steps(length: str) -> dict[str, float]:
+    window = opened(casino(int(length)))
+    window.stage.open("viterbi")
+    settle(window)
+    canvas, player = window.stage.view.panel.canvas, window.stage.view.player
+
+    def wheel(number: int, keys: Qt.KeyboardModifier, run: int) -> None:
+        turn, at = QPoint(0, 120 if number // run % 2 else -120), QPointF(400, 100)
+        QApplication.sendEvent(
+            canvas,
+            QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False),
+        )
+
+    times = {
+        "jump": median_frame(
+            lambda number: window.stage.transport.slider.setValue(number * 37 % 60 * player.count // 60)
+        )
+    }
+    player.jump(player.count // 5)
+    times["step"] = median_frame(lambda _number: QTest.keyClick(window, Qt.Key.Key_Right))
+    times["scroll"] = median_frame(lambda number: wheel(number + 10, PLAIN, 10))
+    times["zoom"] = median_frame(lambda number: wheel(number, CTRL, 3))
+    return times
+
+
+def edit(name: str) -> float:
+    window = opened(SCENARIOS / f"{name}.json")
+    window.stage.open("viterbi")
+    settle(window)
+    QTest.keyClick(window, Qt.Key.Key_End)
+    return drag_a_cell(window, lambda: window.session.jobs.busy(window.stage.view.lane) and settle(window))
+
+
+def import_data(window, file: str) -> None:
+    window.documents.open(Path(file))
+    wait(lambda: QApplication.activeModalWidget() or not window.session.jobs.busy())
+    if dialog := QApplication.activeModalWidget():
+        QTest.mouseClick(dialog.go, LEFT)
+    settle(window)
+    assert len(window.session.series) == 1_000_000 and window.stage.current
+
+
+def fasta(file: str) -> float:
+    window = opened(SCENARIOS / "dna.json")
+    began = time.perf_counter()
+    import_data(window, file)
+    assert window.stage.page.key == "data"
+    return time.perf_counter() - began
+
+
+def stall_import(file: str) -> float:
+    window = opened(SCENARIOS / "dna.json")
+    return longest_stall(lambda: import_data(window, file))
+
+
+def stall_opening(scenario: Scenario, folder: str, then: Callable[..., object]) -> float:
+    hmmgui.save(scenario, Path(folder, "large.json"))
+    window = opened()
+    return longest_stall(lambda: (window.documents.open(Path(folder, "large.json")), settle(window), then(window)))
+
+
+def stall_pages(folder: str) -> float:
+    def visit(window) -> None:
+        for page in [key for key in PAGES if key != "em"]:
+            window.stage.open(page)
+            settle(window)
+
+    return stall_opening(casino(1_000_000), folder, visit)
+
+
+def stall_train(folder: str) -> float:
+    def train(window) -> None:
+        window.stage.open("em")
+        settle(window)
+        window.stage.open("fit")
+        settle(window)
+        QTest.mouseClick(window.stage.view.go, LEFT)
+        enough = time.perf_counter() + 5
+        wait(lambda: time.perf_counter() > enough)
+        QTest.mouseClick(window.workspace.status.cancel, LEFT)
+        settle(window)
+
+    return stall_opening(casino(1_000_000), folder, train)
+
+
+def stall_wide(folder: str) -> float:
+    random = np.random.default_rng(0)
+    start, transition, emission = (random.dirichlet(np.ones(k), n) for n, k in ((1, 1000), (1000, 1000), (1000, 20)))
+    scenario = Scenario.of(hmmgui.HMM(start[0], transition, hmmgui.Categorical(emission)))
+    scenario = replace(scenario, sequences=(Series(random.integers(20, size=200)),))
+    return stall_opening(scenario, folder, lambda window: (drag_a_cell(window), settle(window)))
+
+
+if __name__ == "__main__":
+    application = QApplication([])
+    application.setStyle("Fusion")
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])), flush=True)
+    os._exit(0)  # Closing would ask about the unsaved edits.

@@ -1,0 +1,41 @@
+"""Keeping the main thread safe and quick while workers share Python with it."""
+
+import gc
+import sys
+
+# Each Qt or NumPy call that lets go of the interpreter waits this long to get it back from a busy worker.
+_TURN_SECONDS = 0.0001
+_MANY_MODULES = 100
+
+
+class SharedInterpreter:
+    """Its settings hold while any window has a job running; then the program's own come back."""
+
+    def __init__(self) -> None:
+        self._sharers: set[object] = set()
+        self._collecting, self._turn = gc.isenabled(), sys.getswitchinterval()
+        self._modules = 0
+
+    def share(self, sharer: object) -> None:
+        if not self._sharers:
+            self._collecting, self._turn = gc.isenabled(), sys.getswitchinterval()
+            # A collection on a worker could free a Qt object there, so `tidy` collects instead.
+            gc.disable()
+            sys.setswitchinterval(_TURN_SECONDS)
+        self._sharers.add(sharer)
+
+    def tidy(self) -> None:
+        """Call often, on the main thread."""
+        if gc.get_count()[0] > gc.get_threshold()[0]:
+            gc.collect(0)
+
+    def release(self, sharer: object) -> None:
+        if self._sharers == {sharer}:
+            # A large import leaves objects that live for ever, and walking through them stalls each full collection.
+            if len(sys.modules) > self._modules + _MANY_MODULES:
+                self._modules = len(sys.modules)
+                gc.freeze()
+            sys.setswitchinterval(self._turn)
+            if self._collecting:
+                gc.enable()
+        self._sharers.discard(sharer)
