@@ -5,7 +5,6 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
 from hmmgui.gui.session import Session
-from hmmgui.gui.trellis.links import place_links
 from hmmgui.gui.widgets import plain_tip
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
@@ -23,7 +22,6 @@ class ExplanationPanel(QTextBrowser):
         self.setTabChangesFocus(True)
         self.setMinimumHeight(60)
         self._session = session
-        self._links = place_links(session)
         self._numbers: list[Span] = []
         self._size = _LARGEST
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -62,14 +60,14 @@ class ExplanationPanel(QTextBrowser):
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None
         self._session.point_at(source if isinstance(source, Cell) else None)
-        self._links.pointed.emit(source if isinstance(source, Place) else None)
+        self._session.place_pointed.emit(source if isinstance(source, Place) else None)
 
     def _follow(self, url: QUrl) -> None:
         number = self._number(url.toString())
         if number and isinstance(number.source, Cell):
             self._session.revealed.emit(number.source)
         elif number and number.source is not None:
-            self._links.followed.emit(number.source)
+            self._session.place_followed.emit(number.source)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

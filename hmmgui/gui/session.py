@@ -31,6 +31,8 @@ class Session(QObject):
     explained = Signal()  # `step`, and so `highlight`.
     pointed = Signal()
     revealed = Signal(object)  # A Cell to scroll to and select.
+    place_pointed = Signal(object)  # The Place in a trellis whose number is under the mouse, or None.
+    place_followed = Signal(object)  # A Place to go to.
     blocked = Signal()  # `typing_problem`.
     notified = Signal(str, bool)  # A sentence for the status bar, and whether it is an error.
     page_requested = Signal(str)

@@ -6,9 +6,9 @@ from hmmgui.figures.chain_limit import ThreeWays
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.gui.canvas import Canvas
+from hmmgui.gui.choices import choice_box, offer
 from hmmgui.gui.session import Session
 from hmmgui.gui.view import Figure, View
-from hmmgui.gui.why.choices import choice_box, offer
 from hmmgui.gui.widgets import button, column, label, row
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
@@ -82,7 +82,7 @@ class StationaryView(View):
         return [three_ways_table(self.run, self.walk, self._steps)] if self.run and self.walk else []
 
     def show_step(self) -> None:
-        if not (self.run and self.walk and self.page) or self.waiting:
+        if not (self.run and self.walk and self.page) or self.waiting or self.refusal:
             return
         notation, self._steps = self.session.settings.notation, STOPS[self.player.index]
         self.adopt.setEnabled(self.run.stationary is not None)

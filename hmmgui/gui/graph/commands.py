@@ -12,6 +12,7 @@ from hmmgui.gui.canvas import Canvas
 from hmmgui.gui.graph.editor import InlineEditor
 from hmmgui.gui.graph.picture import Picture
 from hmmgui.gui.model_actions import remove_states_asking, remove_symbols_asking
+from hmmgui.gui.notches import moved_by_notches
 from hmmgui.gui.session import Session
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario, arrows, structure, values
@@ -140,13 +141,7 @@ class Commands:
                 self.editor.insert(first)
 
     def nudge(self, before: Scenario, cell: Cell, notches: float, gesture: object) -> None:
-        """Always from the document as it stood when the gesture began, so that going back restores the row."""
-        value = before.value(cell)
-        places = 2 if values.is_probability(before, cell.table) else 2 - round(math.log10(abs(value) or 1))
-        goal = round(value + notches * 10.0**-places, places)
-        self.edit(
-            _("Drag value"), lambda _now: values.drag_value(before, cell, goal) if round(notches) else before, gesture
-        )
+        self.edit(_("Drag value"), lambda _now: moved_by_notches(before, cell, notches), gesture)
 
     def normalise(self, wrong: WrongSum) -> None:
         self.edit(_("Normalise"), lambda scenario: values.normalise(scenario, wrong.table, wrong.row))

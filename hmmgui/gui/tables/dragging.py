@@ -1,29 +1,24 @@
 """Changing a value by dragging it."""
 
-import math
-
 from PySide6.QtCore import QPoint
 
 from hmmgui.errors import InputError
+from hmmgui.gui.notches import moved_by_notches
 from hmmgui.gui.session import Session
 from hmmgui.i18n import _
-from hmmgui.scenario import Cell, values
+from hmmgui.scenario import Cell
 
 _DEAD_ZONE = 8  # Pixels: an unsteady click changes nothing.
 _PIXELS_A_NOTCH = 2
 
 
 class ValueDrag:
-    """Right or up is more. Each move starts from the document as it was, so going back restores it exactly."""
+    """Right or up is more."""
 
     def __init__(self, session: Session, cell: Cell, origin: QPoint) -> None:
         self._session, self._cell, self._origin = session, cell, origin
         self._before = self._latest = session.scenario
         self.started = False
-        self._places = 2
-        if not values.is_probability(self._before, cell.table):
-            size = abs(self._before.value(cell)) or 1
-            self._places = 2 - round(math.log10(size))
 
     def move(self, position: QPoint) -> None:
         offset = position - self._origin
@@ -35,12 +30,10 @@ class ValueDrag:
         self._set(0)
 
     def _set(self, notches: int) -> None:
-        before, cell = self._before, self._cell
         if self._session.scenario is not self._latest:  # Undo, or a job's result, came in between.
             return
-        value = round(before.value(cell) + notches * 10.0**-self._places, self._places)
         try:
-            after = values.drag_value(before, cell, value) if notches else before
+            after = moved_by_notches(self._before, self._cell, notches)
         except InputError as error:
             self._session.complain(str(error))
             return

@@ -13,7 +13,6 @@ from hmmgui.figures.trellis.heat import overview_drawing, overview_pixels
 from hmmgui.figures.trellis.summary import Pixels
 from hmmgui.gui.canvas import Canvas
 from hmmgui.gui.session import Session
-from hmmgui.gui.trellis.links import place_links
 from hmmgui.i18n import _
 from hmmgui.steps.formula import Place
 
@@ -37,7 +36,7 @@ class TrellisCanvas(Canvas):
         self._pressed: tuple[QPointF, Viewport] | None = None
         self._dragged = False
         self._wheel = 0.0
-        place_links(session).pointed.connect(self._point_at)
+        session.place_pointed.connect(self._point_at)
 
     def show_scene(self, scene: Scene | None, *, follow: bool = True) -> None:
         count, before = self.viewport.count, self.scene.board.solution.length if self.scene else None

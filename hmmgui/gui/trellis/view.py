@@ -15,7 +15,6 @@ from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import TableView
-from hmmgui.gui.trellis.links import place_links
 from hmmgui.gui.trellis.long_table import LongTableView
 from hmmgui.gui.trellis.options import OptionsBar
 from hmmgui.gui.trellis.panel import TrellisPanel
@@ -60,7 +59,7 @@ class TrellisView(View):
         self.player.moved.connect(self.show_step)
         self.panel.canvas.clicked.connect(self.go_to)
         self.controls.changed.connect(self.refresh)
-        place_links(session).followed.connect(self.go_to)
+        session.place_followed.connect(self.go_to)
         session.opened.connect(self._start_afresh)
 
     def _build(self) -> None:

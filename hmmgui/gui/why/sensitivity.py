@@ -3,11 +3,11 @@
 from functools import partial
 
 from hmmgui.figures.sensitivity import sensitivity_plot
+from hmmgui.gui.choices import choice_box, offer
 from hmmgui.gui.plot_canvas import PlotCanvas
 from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import TableView
 from hmmgui.gui.view import Figure, View
-from hmmgui.gui.why.choices import choice_box, offer
 from hmmgui.gui.widgets import column, label, row, set_role
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
