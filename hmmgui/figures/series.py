@@ -12,7 +12,8 @@ from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot
 from hmmgui.i18n import _
-from hmmgui.numerals import exact_text, shorten
+from hmmgui.numerals import exact_text
+from hmmgui.steps.names import visible
 
 MOST_STATES = 20  # Of more than these, the commonest are drawn.
 MOST_NAMED = 8  # As many as there are colours.
@@ -70,7 +71,7 @@ class Timeline:
     def _observation_and_state(self, step: int) -> str:
         decoded = self._decoded
         names = decoded.scenario.observation_text(decoded.series, step), decoded.scenario.states[decoded.path[step]]
-        return "\n".join(shorten(name, 14) for name in names)
+        return "\n".join(visible(name, 14) for name in names)
 
     def x(self, steps: Array) -> Array:
         return steps + self._origin if self._times is None else self._times[steps]

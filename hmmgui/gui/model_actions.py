@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import ask
 from hmmgui.i18n import _, ngettext
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario, families, structure
+from hmmgui.steps.names import visible
 
 
 def remove_states_asking(parent: QWidget, session: Session, indices: Collection[int]) -> bool:
@@ -64,4 +64,4 @@ def _sequence_names(scenario: Scenario, indices: Sequence[int]) -> str:
 
 
 def _quoted(names: Sequence[str]) -> str:
-    return ", ".join(f"“{shorten(name, 40)}”" if place < 4 else "…" for place, name in enumerate(names[:5]))
+    return ", ".join(f"“{visible(name, 40)}”" if place < 4 else "…" for place, name in enumerate(names[:5]))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from hmmgui.export.tables import to_tsv
 from hmmgui.gui.widgets import action, plain_tip
 from hmmgui.i18n import _
+from hmmgui.steps.names import visible
 from hmmgui.table import Table, entry_text
 
 AnyIndex = QModelIndex | QPersistentModelIndex
@@ -27,7 +28,7 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         shown = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.table.header[section] if shown and section < len(self.table.header) else None
+        return visible(self.table.header[section]) if shown and section < len(self.table.header) else None
 
     def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
@@ -39,7 +40,7 @@ class _Model(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(str(entry))
-        return entry_text(entry, self.digits)
+        return visible(entry) if isinstance(entry, str) and entry.isspace() else entry_text(entry, self.digits)
 
 
 class TableView(QTableView):

@@ -9,6 +9,7 @@ from hmmgui.core.arrays import Floats, Indices, log_sum
 from hmmgui.i18n import _
 from hmmgui.steps.formula import Formula, Place
 from hmmgui.steps.marks import Arrow
+from hmmgui.steps.names import visible
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.solution import Solution
@@ -116,7 +117,7 @@ class Board:
     def observation(self, time: int) -> str:
         if time < 0 or (self.revealed is not None and time >= self.revealed):
             return ""
-        return self.solution.observation(time)
+        return visible(self.solution.observation(time))
 
     def table(self, title: str) -> Table:
         """Every number, however far the steps have come; one row a time step."""

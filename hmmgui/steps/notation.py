@@ -15,6 +15,7 @@ NUMBER_MODES = {
 }
 _LOG_OF_BASE = {"ln": 1.0, "log2": math.log(2), "log10": math.log(10)}
 _ROUNDING_NOISE = 1e-14
+_SURE_DIGITS = 13  # Past these, a value that has been through a logarithm shows noise: 0.02000000000000001.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Notation:
         """The same for a table: a number wherever a float can hold it."""
         if self.logarithmic:
             return self.logarithm(log) if log > -math.inf else "−∞"
-        return math.exp(log) if abs(log) < 700 or log == -math.inf else format_exp(log, self.digits)
+        if abs(log) < 700 or log == -math.inf:
+            return float(f"{math.exp(log):.{_SURE_DIGITS}g}")
+        return format_exp(log, self.digits)
 
     def logarithm(self, log: float) -> float:
         return 0.0 if abs(log) < _ROUNDING_NOISE else float(log) / _LOG_OF_BASE[self.numbers]

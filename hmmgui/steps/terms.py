@@ -15,6 +15,7 @@ from hmmgui.steps.board import Layer
 from hmmgui.steps.books import BOOKS
 from hmmgui.steps.formula import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
 from hmmgui.steps.marks import Arrow
+from hmmgui.steps.names import visible
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.routes import Route
 from hmmgui.steps.solution import Solution
@@ -61,7 +62,7 @@ class Terms:
         return route.text(self.name, start)
 
     def observed(self, time: int) -> str:
-        return shorten(self.solution.observation(time), 40)
+        return visible(self.solution.observation(time), 40)
 
     def symbol(
         self, template: str, time: int | None = None, i: str = "i", j: str = "j", **others: str | int | Formula

@@ -15,6 +15,7 @@ from hmmgui.numerals import format_number
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.values import drag_value, is_probability
+from hmmgui.steps.names import visible
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.why_changes import Sweep
 from hmmgui.steps.why_factors import stretches
@@ -32,7 +33,7 @@ _NUMERIC = {"means": N_("mean"), "variances": N_("variance"), "rates": N_("rate"
 def column_names(scenario: Scenario, table: str) -> list[str]:
     if table == "emission" and scenario.numeric:
         return [_(_NUMERIC.get(key, key)) for key in FAMILIES[str(scenario.family)].keys]
-    return list({"transition": scenario.states, "emission": scenario.symbols}.get(table, ()))
+    return list(map(visible, {"transition": scenario.states, "emission": scenario.symbols}.get(table, ())))
 
 
 def parameter_name(scenario: Scenario, cell: Cell) -> str:

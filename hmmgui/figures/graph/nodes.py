@@ -12,6 +12,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.numerals import format_number, shorten
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.names import visible
 
 _MOST_NOTES = 12
 
@@ -62,12 +63,12 @@ class Nodes:
             if scenario.numeric:
                 yield from self._distribution(key, centre)
                 continue
-            name = elide(scenario.symbols[key], geometry.output_width - 14, size)
+            name = elide(visible(scenario.symbols[key]), geometry.output_width - 14, size)
             room = complex(min(geometry.output_width - 4, text_width(name, size) + 24), geometry.output_height)
             colours = (
                 (palette.tint(palette.accent, 0.1), palette.accent) if key in lit else (palette.ground, palette.line)
             )
-            yield pill(centre, room, *colours, Symbol(key), shorten(scenario.symbols[key], 200))
+            yield pill(centre, room, *colours, Symbol(key), visible(scenario.symbols[key], 200))
             yield Text(*point(centre), name, palette.ink, size)
 
     def notes(self, labels: Labels) -> Iterator[Shape]:
@@ -127,7 +128,7 @@ class Nodes:
         value += trend(scenario, self._marks.before, cell)
         if cell.table == "start":
             return _("start {value}").format(value=value)
-        name = shorten(column_name(scenario, cell.column), 14)
+        name = visible(column_name(scenario, cell.column), 14)
         return f"{name} = {value}" if scenario.numeric else _("{name}: {value}").format(name=name, value=value)
 
     def _distribution(self, state: int, centre: complex) -> Iterator[Shape]:

@@ -11,6 +11,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.steps.books import BOOKS
 from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.names import visible
 from hmmgui.steps.notation import Notation
 
 Runs = tuple[Run, ...]
@@ -120,7 +121,7 @@ class _Network:
         yield circle(centre, self._radius, fill, palette.accent if now else palette.muted, 2.4 if now else 1.6, tip=tip)
         yield Text(*point(centre), name, palette.ink, 15 * unit * (1 if time < 999 else 0.65), serif=True)
         if observed and self._series:
-            text = elide(self._scenario.observation_text(self._series, time), self._pitch - 8, 12 * unit)
+            text = elide(visible(self._scenario.observation_text(self._series, time)), self._pitch - 8, 12 * unit)
             yield Text(*point(centre + 1j * (self._radius + 12 * unit)), text, palette.ink, 12 * unit)
 
     def _centre(self, time: int) -> complex:

@@ -7,6 +7,7 @@ from hmmgui.figures.drawing import elide, text_width
 from hmmgui.i18n import _
 from hmmgui.numerals import shorten
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.names import visible
 
 PARAMETER_LETTERS = {"gaussian": ("μ", "σ²"), "poisson": ("λ",)}
 
@@ -21,7 +22,7 @@ def cell_name(scenario: Scenario, cell: Cell) -> str:
         return f"{state} → {shorten(scenario.states[cell.column])}"
     if scenario.numeric:
         return _("{parameter} of {state}").format(parameter=column_name(scenario, cell.column), state=state)
-    return _("{state} emits {symbol}").format(state=state, symbol=shorten(scenario.symbols[cell.column]))
+    return _("{state} emits {symbol}").format(state=state, symbol=visible(scenario.symbols[cell.column]))
 
 
 def column_name(scenario: Scenario, column: int) -> str:

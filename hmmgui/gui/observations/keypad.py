@@ -9,7 +9,7 @@ from hmmgui.core import MISSING
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import button
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
+from hmmgui.steps.names import visible
 
 MOST_KEYS = 60
 
@@ -24,7 +24,7 @@ class Keypad(QMenu):
         self.clear()
         names = self._session.scenario.alphabet.names
         keys = [
-            button(shorten(name.strip() or "␣", 18), partial(self._append, code), name if len(name) > 18 else "")
+            button(visible(name, 18), partial(self._append, code), name if len(name) > 18 else "")
             for code, name in enumerate(names)
         ]
         keys.append(button("?", partial(self._append, MISSING), _("A missing observation")))

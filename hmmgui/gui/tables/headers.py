@@ -17,6 +17,7 @@ from hmmgui.i18n import N_, _
 from hmmgui.numerals import format_number
 from hmmgui.scenario import Scenario, structure
 from hmmgui.scenario.checks import Finding
+from hmmgui.steps.names import visible
 
 Align = Qt.AlignmentFlag
 NAME_SIZE, HEADING_SIZE = 13, 12
@@ -146,7 +147,7 @@ class NameHeader(QHeaderView):
         total = _total(model.problems.get(("start", 0))) if self.shows_sums and not section else ""
         name = model.column_name(section)
         colour = palette.bad if total else palette.muted
-        self._write(painter, rect, total or name.strip() or "␣", colour, self.type_size)
+        self._write(painter, rect, total or visible(name), colour, self.type_size)
 
     def _paint_row(self, painter: QPainter, rect: QRect, section: int) -> None:
         model, palette = self._model, self._model.session.palette

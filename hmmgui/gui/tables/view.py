@@ -13,9 +13,9 @@ from hmmgui.gui.tables.dragging import ValueDrag
 from hmmgui.gui.tables.headers import HEADING_SIZE, NAME_SIZE, NameHeader
 from hmmgui.gui.tables.model import MatrixModel
 from hmmgui.gui.widgets import literal
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Cell, values
 from hmmgui.scenario.grid import TableName
+from hmmgui.steps.names import visible
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
@@ -203,6 +203,6 @@ class MatrixView(QTableView):
         menu.addSeparator()
         for header, section in ((self.rows, index.row()), (self.columns, index.column())):
             if header.named(section) is not None and (header is self.rows or self.matrix.table == "emission"):
-                name = shorten(self.matrix.headerData(section, header.orientation()), 30)
+                name = visible(self.matrix.headerData(section, header.orientation()), 30)
                 header.fill_menu(menu.addMenu(literal(f"“{name}”")), section)
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).center()) if by_key else event.globalPos())

@@ -15,6 +15,7 @@ from hmmgui.steps.board import Board
 from hmmgui.steps.formula import Formula, Place, Span, bold, minus, plus, spans, squared, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.names import visible
 from hmmgui.steps.notation import Notation, ln
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.terms import KEPT_TERMS, MOST_TERMS, Terms, folded, sentences, tagged
@@ -85,7 +86,7 @@ class Counting:
             return symbolic("C($origin → $target)", origin=terms.name(row), target=target)
         if scenario.numeric:
             return symbolic("$letter($state)", letter="CSQ"[column], state=terms.name(row))
-        return symbolic("C($state, $symbol)", state=terms.name(row), symbol=shorten(scenario.symbols[column], 40))
+        return symbolic("C($state, $symbol)", state=terms.name(row), symbol=visible(scenario.symbols[column], 40))
 
     def board(self, key: str, row: int, column: int) -> Board:
         solution, board = self.solution, Board(self.solution, self._gamma)
@@ -178,7 +179,7 @@ class Counting:
         terms, scenario, write = self.terms, self.solution.scenario, self.terms.write
         name, gamma = terms.name(state), terms.symbol(terms.book.gamma)
         if not scenario.numeric:
-            symbol = shorten(scenario.symbols[column], 40)
+            symbol = visible(scenario.symbols[column], 40)
             return _Sum(
                 _("Expected times that {state} gives “{symbol}”").format(state=name, symbol=symbol),
                 _("Add up the probability of {state} at the times when “{symbol}” was seen.").format(

@@ -7,13 +7,13 @@ import numpy as np
 from hmmgui import core, limits
 from hmmgui.core.arrays import Floats, log, log_sum
 from hmmgui.i18n import N_, _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.algorithms.recursion import Arrivals
 from hmmgui.steps.board import Board, Footer, Layer, filled_up_to
 from hmmgui.steps.formula import Formula, Place, Span, bold, joined, plus, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import visible
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.terms import folded, largest_terms, sentences
@@ -69,7 +69,7 @@ class ForecastTrace(Trace):
 
         def footer(row: int, column: int) -> Footer:
             return Footer(
-                _("expected value") if solution.scenario.numeric else solution.scenario.symbols[column],
+                _("expected value") if solution.scenario.numeric else visible(solution.scenario.symbols[column]),
                 partial(self._output_entry, column),
                 lambda when: when >= solution.known and filled(when, solution.n_states + row),
                 lambda when: Place(when, row, "output"),
@@ -141,7 +141,7 @@ class ForecastTrace(Trace):
             self._layer.column(time) + log(self._parameters(column)),
             lambda i: write.product(self._cell(time, i), write.parameter(scenario, Cell("emission", i, column))),
         )
-        name = shorten(scenario.symbols[column], 40)
+        name = visible(scenario.symbols[column], 40)
         general = write.product(self._symbol(time), terms.quantity(self.book.emission, o=name), sign=" · ")
         few = _("Only the likeliest symbols are worked out here.") if len(self._outputs) < len(scenario.symbols) else ""
         return Step(

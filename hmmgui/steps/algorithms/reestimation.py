@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmgui.core.arrays import log
 from hmmgui.i18n import _
-from hmmgui.numerals import format_number, shorten
+from hmmgui.numerals import format_number
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.counting import Counting
 from hmmgui.steps.algorithms.iteration import SQUARES, SUM, WEIGHT
@@ -17,6 +17,7 @@ from hmmgui.steps.board import Board
 from hmmgui.steps.formula import Formula, Span, bold, largest, minus, over, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import visible
 from hmmgui.steps.notation import ln
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.terms import sentences
@@ -98,7 +99,7 @@ class Reestimation:
         if cell.table == "transition":
             return f"P({state} → {self._terms.name(cell.column)})"
         if not scenario.numeric:
-            return f"P({shorten(scenario.symbols[cell.column], 40)} | {state})"
+            return f"P({visible(scenario.symbols[cell.column], 40)} | {state})"
         return f"{'λ' if scenario.family == 'poisson' else 'σ²' if cell.column else 'μ'}({state})"
 
     def _symbol(self, cell: Cell) -> Formula:

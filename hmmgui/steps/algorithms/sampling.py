@@ -5,12 +5,12 @@ from dataclasses import replace
 from hmmgui import core
 from hmmgui.core.arrays import Floats, log
 from hmmgui.i18n import N_, _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.board import Board, Layer, filled_up_to
 from hmmgui.steps.formula import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import visible
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
 from hmmgui.steps.terms import largest_terms, sentences
@@ -133,7 +133,7 @@ class SamplingTrace(Trace):
             cells = [Cell("emission", state, each) for each in shown]
             choices = [
                 (
-                    shorten(scenario.symbols[cell.column], 40),
+                    visible(scenario.symbols[cell.column], 40),
                     self.write.parameter(scenario, cell, accent=cell.column == symbol),
                 )
                 for cell in cells
