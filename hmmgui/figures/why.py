@@ -70,7 +70,7 @@ def _factors(comparison: Comparison, layout: Layout, palette: Palette, top: floa
             yield Text(x, y, text, palette.muted if same else colour, _fitted(text, layout.pitch - 8, size), tip=tip)
         if comparison.focus:
             colour = palette.bad if after > before + contrast.rounding else palette.good
-            changed = after != before and abs(after - before) > contrast.rounding
+            changed = bool(after != before and abs(after - before) > contrast.rounding)
             text = notation.text(-after if abs(after) > contrast.rounding else 0)
             yield Text(x, ys[2], text, colour if changed else palette.muted, size, bold=changed)
 

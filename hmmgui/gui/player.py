@@ -15,6 +15,7 @@ class Player(QObject):
         super().__init__(parent)
         self.count = 0
         self.speed: float = 1
+        self.held = False  # While the page lacks what it needs, a step is remembered but not shown.
         self.caption = ""  # Replaces "Step 3 of 12" where the steps have a better name.
         # A view may take longer strides: (index, +1 or −1) → index.
         self.neighbour: Callable[[int, int], int] = lambda index, direction: index + direction
@@ -39,7 +40,7 @@ class Player(QObject):
 
     def go(self, index: int) -> None:
         self._wanted = max(0, index if not self.count else min(index, self.count - 1))
-        if self.count:
+        if self.count and not self.held:
             self.moved.emit()
         self.changed.emit()
 

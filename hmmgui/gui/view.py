@@ -54,7 +54,7 @@ class View(QWidget):
         return None
 
     def explain(self, step: "Step | None") -> None:
-        if self.page:
+        if self.page and not self.refusal:
             self.session.explain(step)
 
     def compute(

@@ -76,6 +76,8 @@ class PathView(View):
         return [self.chain.table(self.session.settings.notation)] if self.chain else []
 
     def show_step(self) -> None:
+        if self.refusal:
+            return
         self.problem.setVisible(bool(self.problem.text()))
         set_role(self.field, "error" if self.problem.text() and self.field.text() else "")
         self.player.reset(len(self.chain) if self.chain else 0)

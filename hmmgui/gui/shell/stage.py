@@ -116,8 +116,9 @@ class Stage(QWidget):
         return ""
 
     def _refresh(self) -> None:
-        self.view.refusal, self.view.waiting = "", False
-        if self._obstacle():
+        self.view.refusal, self.view.waiting = self._obstacle(), False
+        self.view.player.held = bool(self.view.refusal)
+        if self.view.refusal:
             self._session.jobs.drop(self.view.lane)
         else:
             self.view.refresh()
@@ -125,6 +126,7 @@ class Stage(QWidget):
 
     def _cover(self) -> None:
         problem = self._obstacle() or self.view.refusal
+        self.view.setEnabled(not self._obstacle())  # Or the keys could reach beneath the veil.
         self.transport.setEnabled(not problem and not self.view.waiting)
         self.transport.caption.setVisible(not problem)
         if problem:
