@@ -1,7 +1,5 @@
 """A scenario file as a document."""
 
-import json
-from collections import Counter
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -18,6 +16,7 @@ from hmmgui.numerals import shorten
 from hmmgui.scenario import schema
 from hmmgui.scenario.arrays import read_columns, read_list, read_matrix, read_names, read_numbers
 from hmmgui.scenario.document import Scenario, Stop
+from hmmgui.scenario.json_text import parse_json, repeated
 from hmmgui.scenario.series import Series
 
 
@@ -35,26 +34,6 @@ def from_json(content: bytes | str, *, drafts: bool = False) -> Scenario:
     return from_tree(parse_json(content), drafts=drafts)
 
 
-def parse_json(content: bytes | str) -> dict[str, Any]:
-    if not content.strip():
-        raise InputError(_("The file is empty."))
-    try:
-        tree = json.loads(content, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        text = _("This is not valid JSON at line {line}, column {column}: {reason}.")
-        raise InputError(text.format(line=error.lineno, column=error.colno, reason=error.msg)) from error
-    except UnicodeDecodeError as error:
-        text = _("This is not UTF-8 text (see byte {position}). Save it as UTF-8.")
-        raise InputError(text.format(position=error.start + 1)) from error
-    except InputError:
-        raise
-    except (RecursionError, ValueError) as error:
-        raise InputError(_("The JSON is nested too deeply, or holds a number with too many digits.")) from error
-    if not isinstance(tree, dict):
-        raise InputError(_("A scenario is a set of keys and values in curly brackets."))
-    return tree
-
-
 def from_tree(tree: dict[str, Any], *, drafts: bool = False) -> Scenario:
     _check_format(tree.get("format", schema.FORMAT))
     keys = schema.validate(schema.FileKeys, tree)
@@ -70,17 +49,6 @@ def from_tree(tree: dict[str, Any], *, drafts: bool = False) -> Scenario:
     if scenario.review.problems and not (drafts and keys.draft):
         raise InputError(scenario.review.problems[0].message)
     return scenario
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    tree = dict(pairs)
-    if len(tree) < len(pairs):
-        raise InputError(_("The key “{key}” is given twice.").format(key=_repeated([key for key, _value in pairs])))
-    return tree
-
-
-def _repeated(names: list[str]) -> str | None:
-    return next((shorten(name) for name, count in Counter(names).items() if count > 1), None)
 
 
 def _check_format(version: object) -> None:
@@ -185,7 +153,7 @@ def _read_emission(tree: dict[str, Any], states: tuple[str, ...]) -> dict[str, A
 def _distinct(names: list[str], key: str) -> tuple[str, ...]:
     if "" in names:
         raise InputError(_("Name {number} of “{key}” is empty.").format(number=names.index("") + 1, key=key))
-    if (name := _repeated(names)) is not None:
+    if (name := repeated(names)) is not None:
         raise InputError(_("“{name}” stands twice in “{key}”. Each name must differ.").format(name=name, key=key))
     return tuple(names)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +62,7 @@ class UnknownName(InputError):
 
 
 class Alphabet:
-    """Finds names: exactly; else in another letter case or spacing, where only one name fits."""
+    """Finds names: exactly; else in another letter case, width or spacing, where only one name fits."""
 
     def __init__(self, names: Sequence[str], open_vocabulary: bool = False) -> None:
         self.names = names
@@ -104,4 +105,4 @@ class Alphabet:
 
 
 def _loosely(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(normalize("NFKC", name).casefold().split())

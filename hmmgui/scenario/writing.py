@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from hmmgui.core import FAMILIES
-from hmmgui.files import write_bytes
+from hmmgui.files import naming, write_bytes
 from hmmgui.scenario.document import Scenario, Stop
 from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.json_text import check_size
 from hmmgui.scenario.schema import FORMAT, SceneKeys
 from hmmgui.scenario.series import Series
 
@@ -16,8 +17,10 @@ _CHUNK = 20_000  # Entries a line, so that other threads get their turn while a 
 
 
 def save(scenario: Scenario, path: str | PathLike[str]) -> None:
-    # A stray surrogate becomes its JSON escape.
-    write_bytes(Path(path), to_json(scenario).encode("utf-8", "backslashreplace"))
+    content = to_json(scenario).encode("utf-8", "backslashreplace")  # A stray surrogate becomes its JSON escape.
+    with naming(path):
+        check_size(content)  # What could not be opened again is not called saved.
+    write_bytes(Path(path), content)
 
 
 def to_json(scenario: Scenario) -> str:
