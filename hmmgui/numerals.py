@@ -59,7 +59,11 @@ def format_number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return "?"
     # Twelve digits first: 0.074649999999999 is 0.07465 with rounding noise.
-    return _format_decimal(Decimal(f"{value:.{max(12, digits)}g}"), digits)
+    twelve = f"{value:.{max(12, digits) - 1}e}"
+    # Unless a half is to be rounded, Python's own rounding agrees, and is several times quicker.
+    if 1e-4 <= abs(value) < 10 ** (digits - 1) and twelve[digits + 1 + (value < 0)] != "5":
+        return f"{value:.{digits}g}".replace("-", "−")
+    return _format_decimal(Decimal(twelve), digits)
 
 
 def format_exp(log_value: float, digits: int = 4) -> str:

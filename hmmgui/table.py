@@ -1,7 +1,9 @@
 """A table of results, whatever it is later written as."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from hmmgui.numerals import format_number
 
@@ -10,6 +12,16 @@ Entry = str | int | float | None
 
 def entry_text(entry: Entry, digits: int) -> str:
     return "" if entry is None else format_number(entry, digits) if isinstance(entry, float) else str(entry)
+
+
+def text_width(text: str) -> int:
+    """In a terminal's columns."""
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+@cache
+def _character_width(character: str) -> int:
+    return 0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import math
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 import pytest
 
@@ -31,3 +32,12 @@ def test_a_probability_below_the_smallest_float_is_written_out():
     assert format_exp(math.log(3.1) - 456 * math.log(10)) == "3.1 × 10⁻⁴⁵⁶"
     assert format_exp(math.log(9.99999) - 456 * math.log(10)) == "1 × 10⁻⁴⁵⁵"
     assert format_exp(-math.inf) == "0"
+
+
+@pytest.mark.parametrize("digits", [1, 4, 6])
+def test_every_short_decimal_rounds_half_up(digits):
+    for whole in range(5, 2_000_000, 1995):
+        number = Decimal(whole).scaleb(-7 + whole % 2)
+        expected = Context(prec=digits, rounding=ROUND_HALF_UP).plus(number)
+        if number >= Decimal("0.0001"):
+            assert format_number(-float(number), digits) == f"−{expected.normalize():f}"

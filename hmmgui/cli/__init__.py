@@ -1,6 +1,8 @@
 """The command line. Each command's module is imported only when it is asked for."""
 
+import errno
 import io
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -61,7 +63,7 @@ class _Commands(click.Group):
         except MemoryError:
             problem = _("There is not enough memory for this job.")
         click.echo(f"hmmgui: {problem}", err=True)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(
@@ -81,4 +83,11 @@ def commands(context: click.Context) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    commands(prog_name="hmmgui")
+    try:
+        commands(prog_name="hmmgui")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        text = _("{path} cannot be written: {reason}.").format(path=_("The output"), reason=error.strerror)
+        click.echo(f"hmmgui: {text}", err=True)
+        os._exit(2)  # An ordinary exit would try to write the rest.

@@ -16,7 +16,7 @@ MOST_STEPS = 100_000
 
 
 @click.command(help=_("Work through an algorithm, one number at a time."))
-@click.argument("algorithm", type=click.Choice(list(TRACES)))
+@click.argument("algorithm", type=click.Choice(list(TRACES), case_sensitive=False))
 @scenario_and_data(needs_sequences=False)
 @stepping_options
 @json_option
@@ -28,7 +28,7 @@ def explain(algorithm: str, scenario: Scenario, stepping: Stepping, as_json: boo
         raise InputError(message.format(count=len(chosen), most=MOST_STEPS))
     steps = (_described(index + 1, trace[index]) for index in chosen)
     if as_json:
-        print_json({"count": len(trace), "steps": list(steps)})
+        print_json({"count": len(trace), "steps": steps})
         return
     if len(scenario.sequences) > 1 and algorithm != "sampling":
         click.echo(scenario.sequence_name(stepping.sequence) + "\n")

@@ -102,7 +102,8 @@ class _Things:
         )
 
     def lab(self) -> Exportable:
-        return self.report(learning.run_lab(self._scenario, learning.LabSettings(seed=self._stepping.options.seed)))
+        seed = learning.LabSettings.seed if self._stepping.seed is None else self._stepping.seed
+        return self.report(learning.run_lab(self._scenario, learning.LabSettings(seed=seed)))
 
     def script(self) -> Exportable:
         require_sequences(self._scenario)
@@ -129,11 +130,14 @@ class _Things:
 @click.option("--output", type=FILE, required=True, help=", ".join(_BY_EXTENSION))
 @click.option(
     "--what",
-    type=click.Choice([name for name in vars(_Things) if name[0] != "_"]),
+    type=click.Choice([name for name in vars(_Things) if name[0] != "_"], case_sensitive=False),
     help=_("What to write, if not the usual thing for the extension."),
 )
 @click.option(
-    "--algorithm", type=click.Choice(list(TRACES)), default="forward", help=_("Whose trellis, table or steps.")
+    "--algorithm",
+    type=click.Choice(list(TRACES), case_sensitive=False),
+    default="forward",
+    help=_("Whose trellis, table or steps."),
 )
 @stepping_options
 def export(scenario: Scenario, output: Path, what: str | None, algorithm: str, stepping: Stepping) -> None:

@@ -1,16 +1,16 @@
 """Commands that put a model to its sequences: score, decode, table and forecast."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import click
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgui import core
+from hmmgui import core, limits
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
-from hmmgui.cli.output import DIGITS, Exp, print_json, print_table
+from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -20,17 +20,17 @@ from hmmgui.scenario.typed_observations import parse_names
 from hmmgui.table import Entry, Table
 
 
-def _each(scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any]) -> list[Any]:
+def _each(scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any], first_time: int = 1) -> list[Any]:
     """All are worked out before any is printed, so that a refusal leaves no half of a result."""
     results = []
     for index, series in enumerate(scenario.sequences):
-        with scenario.naming_impossible(index):
+        with scenario.naming_impossible(index, first_time):
             results.append(work(scenario.model, series.observations))
     return results
 
 
-def _print_sequences(scenario: Scenario, entries: Sequence[dict[str, Any]], **head: Any) -> None:
-    named = [{"name": scenario.sequence_name(index), **entry} for index, entry in enumerate(entries)]
+def _print_sequences(scenario: Scenario, entries: Iterable[dict[str, Any]], **head: Any) -> None:
+    named = ({"name": scenario.sequence_name(index), **entry} for index, entry in enumerate(entries))
     print_json({**head, "sequences": named})
 
 
@@ -66,13 +66,13 @@ def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) 
                 )
             )
         entries.append(entry)
-    total = math.fsum(logs)
+    total = sum(logs)
     if as_json:
         _print_sequences(scenario, entries, log_likelihood=total)
         return
     if len(logs) > 1:
         lines.append(_("All sequences: ln P = {value}").format(value=format_number(total, DIGITS)))
-    click.echo("\n".join(lines))
+    print_lines(lines)
 
 
 def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
@@ -99,28 +99,37 @@ def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
     default="viterbi",
     help=_("The best whole path, or the best state at each step."),
 )
+@first_time_option
 @json_option
-def decode(scenario: Scenario, method: str, as_json: bool) -> None:
-    def work(model: core.HMM, seen: NDArray[Any]) -> dict[str, Any]:
-        if method == "viterbi":
-            best = core.viterbi(model, seen)
-            path, log, extra = best.path, best.log_probability, {"tied": core.viterbi_tied(model, seen)}
-        else:
-            path = core.posterior_path(model, seen)
-            log, extra = core.path_log_probability(model, seen, path), {}
-        return {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
+def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> None:
+    def by_step(model: core.HMM, seen: NDArray[Any]) -> core.ViterbiResult:
+        path = core.posterior_path(model, seen)
+        return core.ViterbiResult(path, core.path_log_probability(model, seen, path))
 
-    entries = _each(scenario, work)
+    if method == "viterbi":
+        with scenario.naming_impossible(first_time=first_time):
+            paths = core.viterbi_many(scenario.model, [series.observations for series in scenario.sequences])
+        extras = [{"tied": tied} for tied in _each(scenario, core.viterbi_tied)]
+    else:
+        paths, extras = _each(scenario, by_step, first_time), [{}] * len(scenario.sequences)
+    entries = (
+        {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
+        for (path, log), extra in zip(paths, extras, strict=True)
+    )
     if as_json:
         _print_sequences(scenario, entries)
-        return
+    else:
+        print_lines(_decoding_lines(scenario, entries))
+
+
+def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]]) -> Iterator[str]:
     for index, entry in enumerate(entries):
-        click.echo(f"{scenario.sequence_name(index)}: P(O, Q) = {_probability_text(entry['log_probability'])}")
-        click.echo("  " + ", ".join(entry["path"]))
+        yield f"{scenario.sequence_name(index)}: P(O, Q) = {_probability_text(entry['log_probability'])}"
+        yield "  " + ", ".join(entry["path"])
         if entry.get("tied"):
-            click.echo("  " + _("Another path is just as good."))
+            yield "  " + _("Another path is just as good.")
         if entry["log_probability"] == -math.inf:
-            click.echo("  " + _("Each state is the likeliest at its step, but together they make an impossible path."))
+            yield "  " + _("Each state is the likeliest at its step, but together they make an impossible path.")
 
 
 def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.float64]:
@@ -147,7 +156,8 @@ def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.flo
 @first_time_option
 @json_option
 def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bool) -> None:
-    tables = _each(scenario, lambda model, seen: _log_table(kind, model, seen))
+    limits.TRELLIS_CELLS.check(sum(map(len, scenario.sequences)) * len(scenario.states))
+    tables = _each(scenario, lambda model, seen: _log_table(kind, model, seen), first_time)
     if as_json:
         _print_sequences(scenario, [{"values": logs if log else Exp(logs)} for logs in tables], states=scenario.states)
         return
@@ -166,12 +176,16 @@ def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bo
 @first_time_option
 @json_option
 def forecast(scenario: Scenario, steps: int, first_time: int, as_json: bool) -> None:
-    results = _each(scenario, lambda model, seen: core.forecast(model, seen, steps))
+    limits.TRELLIS_CELLS.check(len(scenario.sequences) * steps * max(len(scenario.states), len(scenario.symbols)))
+    results = _each(scenario, lambda model, seen: core.forecast(model, seen, steps), first_time)
     entries = [{"states": each.states} | ({"symbols": each.symbols} if scenario.symbols else {}) for each in results]
     if as_json:
         _print_sequences(scenario, entries, states=scenario.states, symbols=scenario.symbols)
         return
     for index, entry in enumerate(entries):
         first = len(scenario.sequences[index]) + first_time
-        rows = [[first + step, *values] for step, values in enumerate(np.hstack(list(entry.values())).tolist())]
-        print_table(Table.of(scenario.sequence_name(index), ["t", *scenario.states, *scenario.symbols], rows))
+
+        def row(step: int, first: int = first, entry: dict[str, Any] = entry) -> list[Entry]:
+            return [first + step, *(value for part in entry.values() for value in part[step].tolist())]
+
+        print_table(Table(scenario.sequence_name(index), ["t", *scenario.states, *scenario.symbols], steps, row))

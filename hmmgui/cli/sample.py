@@ -1,20 +1,22 @@
 """The `sample` command."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from hmmgui import core
-from hmmgui.cli.options import FILE, json_option, open_scenario
-from hmmgui.cli.output import print_json
+from hmmgui.cli.options import FILE, json_option, open_scenario, refuse_overwriting
+from hmmgui.cli.output import print_json, print_lines
+from hmmgui.data.headings import SAMPLED
 from hmmgui.errors import InputError
 from hmmgui.export.tables import csv_bytes
 from hmmgui.files import write_bytes
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.writing import save, series_tree
-from hmmgui.table import Table
+from hmmgui.table import Entry, Table
 
 
 @click.command(help=_("Generate sequences, with their true states."))
@@ -25,6 +27,9 @@ from hmmgui.table import Table
 @click.option("--output", type=FILE, help=_("Write them with the model (.json), or as a table (.csv, .tsv)."))
 @json_option
 def sample(file: Path, length: int, count: int, seed: int | None, output: Path | None, as_json: bool) -> None:
+    refuse_overwriting(output, file)
+    if output and output.suffix.lower() not in (".json", ".csv", ".tsv"):
+        raise InputError(_("{path} must end in one of: {known}.").format(path=output, known=".json, .csv, .tsv"))
     scenario = open_scenario(file)
     drawn = core.sample_many(scenario.model, length, count, seed)
     scenario = replace(
@@ -33,29 +38,30 @@ def sample(file: Path, length: int, count: int, seed: int | None, output: Path |
     if output:
         _write(scenario, output)
     if as_json:
-        print_json({"sequences": [series_tree(scenario, series) for series in scenario.sequences]})
+        print_json({"sequences": (series_tree(scenario, series) for series in scenario.sequences)})
     elif not output:
-        for index, series in enumerate(scenario.sequences):
-            tree = series_tree(scenario, series)
-            click.echo(scenario.sequence_name(index))
-            click.echo("  " + _("Observations: {items}").format(items=", ".join(map(str, tree["observations"]))))
-            click.echo("  " + _("States: {items}").format(items=", ".join(tree["states"])))
+        print_lines(_lines(scenario))
+
+
+def _lines(scenario: Scenario) -> Iterator[str]:
+    for index, series in enumerate(scenario.sequences):
+        tree = series_tree(scenario, series)
+        yield scenario.sequence_name(index)
+        yield "  " + _("Observations: {items}").format(items=", ".join(map(str, tree["observations"])))
+        yield "  " + _("States: {items}").format(items=", ".join(tree["states"]))
 
 
 def _write(scenario: Scenario, output: Path) -> None:
-    suffix = output.suffix.lower()
-    if suffix == ".json":
+    if output.suffix.lower() == ".json":
         save(scenario, output)
-    elif suffix in (".csv", ".tsv"):
-        trees = [series_tree(scenario, series) for series in scenario.sequences]
-        rows = [
-            (number, *pair)
-            for number, tree in enumerate(trees, 1)
-            for pair in zip(tree["observations"], tree["states"], strict=True)
-        ]
-        write_bytes(
-            output,
-            csv_bytes(Table.of("", ["sequence", "observation", "state"], rows), "," if suffix == ".csv" else "\t"),
-        )
-    else:
-        raise InputError(_("{path} must end in one of: {known}.").format(path=output, known=".json, .csv, .tsv"))
+        return
+    numbers: list[int] = []
+    observations: list[Entry] = []
+    states: list[str] = []
+    for number, series in enumerate(scenario.sequences, 1):
+        tree = series_tree(scenario, series)
+        numbers += [number] * len(series)
+        observations += tree["observations"]
+        states += tree["states"]
+    table = Table("", SAMPLED, len(numbers), lambda row: (numbers[row], observations[row], states[row]))
+    write_bytes(output, csv_bytes(table, "," if output.suffix.lower() == ".csv" else "\t"))

@@ -23,6 +23,7 @@ class Stepping:
     notation: Notation
     options: Options
     window: slice
+    seed: int | None  # As given: a sample and the lab each have a default of their own.
 
     def trace(self, algorithm: str, scenario: Scenario) -> Trace:
         if algorithm != "sampling":
@@ -42,24 +43,34 @@ def stepping_options(command: Command) -> Command:
     @wraps(command)
     def gathering(**given: Any) -> None:
         notation = Notation(*map(given.pop, ("numbers", "digits", "book", "first_time")))
-        options = Options(*map(given.pop, ("ahead", "then", "length", "seed")))
+        seed = given.pop("seed")
+        options = Options(
+            given.pop("ahead"), given.pop("then"), given.pop("length"), Options.seed if seed is None else seed
+        )
         window = slice(given.pop("from_step") - 1, given.pop("to_step"))
-        command(stepping=Stepping(given.pop("sequence") - 1, notation, options, window), **given)
+        command(stepping=Stepping(given.pop("sequence") - 1, notation, options, window, seed), **given)
 
     options: list[Callable[[Command], Command]] = [
         click.option("--sequence", type=click.IntRange(1), default=1, help=_("Which sequence, counted from 1.")),
         click.option("--from-step", type=click.IntRange(1), default=1, help=_("The first step.")),
         click.option("--to-step", type=click.IntRange(1), help=_("The last step.")),
         click.option(
-            "--numbers", type=click.Choice(list(NUMBER_MODES)), default="probability", help=_("The number mode.")
+            "--numbers", type=click.Choice(list(NUMBER_MODES)), default=Notation.numbers, help=_("The number mode.")
         ),
-        click.option("--digits", type=click.IntRange(1, 15), default=4, help=_("Significant digits.")),
-        click.option("--book", type=click.Choice(list(BOOKS)), default="rabiner", help=_("Whose notation to use.")),
+        click.option("--digits", type=click.IntRange(1, 15), default=Notation.digits, help=_("Significant digits.")),
+        click.option(
+            "--book",
+            type=click.Choice(list(BOOKS), case_sensitive=False),
+            default=Notation.book,
+            help=_("Whose notation to use."),
+        ),
         first_time_option,
-        click.option("--ahead", type=click.IntRange(1), default=3, help=_("For forecast: how many steps.")),
-        click.option("--then", default="", help=_("For continuation: the observations that follow.")),
-        click.option("--length", type=click.IntRange(1), default=10, help=_("For sampling: how many observations.")),
-        click.option("--seed", type=click.IntRange(0), default=1, help=_("The random seed.")),
+        click.option("--ahead", type=click.IntRange(1), default=Options.ahead, help=_("For forecast: how many steps.")),
+        click.option("--then", default=Options.continuation, help=_("For continuation: the observations that follow.")),
+        click.option(
+            "--length", type=click.IntRange(1), default=Options.draws, help=_("For sampling: how many observations.")
+        ),
+        click.option("--seed", type=click.IntRange(0), help=_("The random seed.")),
     ]
     decorated: Command = gathering
     for option in reversed(options):

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -58,10 +58,11 @@ def holds_numbers(sample: Sequence[str]) -> bool:
     return not (len(counts) <= min(_FEW_NAMES, len(filled) / 2) and others >= max(2, len(filled) / 10))
 
 
-def first_filled(chunks: Chunks) -> list[str]:
+def first_filled(chunks: Chunks, known: Alphabet | None) -> list[str]:
     """Enough of a column's cells to tell what it holds, however many before them are missing."""
     cells = (cell for _lines, chunk in chunks for cell in chunk.tolist())
-    return list(islice(filterfalse(is_missing, cells), _SAMPLE))
+    own = set(known.names if known else ())  # Such as Na, for sodium.
+    return list(islice((cell for cell in cells if cell in own or not is_missing(cell)), _SAMPLE))
 
 
 def read_numbers(chunks: Chunks, sample: Sequence[str]) -> NDArray[np.float64]:

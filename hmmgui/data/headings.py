@@ -20,6 +20,7 @@ TIMES = _names("time t date datetime timestamp year step timestep 时间 时刻 
 COUNTERS = _names(
     "month day week weekday hour minute quarter period index idx n no row rownames position unnamed0 月 月份 日 天 序号"
 )
+SAMPLED = ("sequence", "observation", "state")  # As `hmmgui sample` writes them.
 KNOWN = OBSERVATIONS | STATES | SEQUENCES | TIMES | COUNTERS
 
 

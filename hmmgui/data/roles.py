@@ -46,7 +46,8 @@ def assign_roles(columns: Sequence[Column], options: ReadOptions, scenario: Scen
         free.remove(found)
         return found
 
-    sequence = sequence or take(options.sequence_column, _groups_rows)
+    sampled = tuple(column.heading for column in columns) == headings.SAMPLED  # Each sequence may be one step long.
+    sequence = sequence or take(options.sequence_column, _groups_rows, lambda column: sampled and column.index == 0)
     time = time or take(options.time_column, _holds_dates, _is_named_time, _counts_rows)
     if scenario is None or scenario.family is not None or observation:
         state = state or take(

@@ -28,7 +28,7 @@ def read_table(sheet: Sheet, roles: Roles, scenario: Scenario | None) -> Dataset
     line_numbers = np.concatenate([numbers for numbers, _cells in sheet.cells(column)])
     if len(sheet.columns) == 1:
         _refuse_blank_lines(line_numbers)
-    sample = first_filled(sheet.cells(column))
+    sample = first_filled(sheet.cells(column), scenario.alphabet if scenario else None)
     if not sample:
         raise InputError(_("The column “{name}” is empty.").format(name=shorten(column.name)))
     words = scenario.open_vocabulary if scenario else column.key in headings.WORDS

@@ -29,7 +29,7 @@ def to_tsv(table: Table) -> str:
 
 def csv_bytes(table: Table, delimiter: str = ",") -> bytes:
     """With the byte-order mark, without which Excel misreads Chinese."""
-    return to_csv(table, delimiter).encode("utf-8-sig")
+    return to_csv(table, delimiter).encode("utf-8-sig", "replace")
 
 
 def to_markdown(table: Table, digits: int = 4) -> str:
@@ -65,7 +65,7 @@ def _markdown(text: str) -> str:
 
 def _spreadsheet_cell(entry: Entry) -> str:
     if not isinstance(entry, str):
-        return "" if entry is None else exact_text(entry)
+        return "" if entry is None else str(entry) if type(entry) is int else exact_text(entry)
     # A spreadsheet would run these as formulas; the apostrophe is its own mark for text.
     runs = entry.lstrip().startswith(("=", "+", "-", "@")) and len(entry) > 1 and not _PLAIN_NUMBER.fullmatch(entry)
     return "'" + entry if runs else entry

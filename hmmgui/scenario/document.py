@@ -154,9 +154,10 @@ class Scenario:
         return text.format(sequence=name, observation=self.observation_text(series, time), time=time + first_time)
 
     @contextmanager
-    def naming_impossible(self, index: int | None = None) -> Iterator[None]:
+    def naming_impossible(self, index: int | None = None, first_time: int = 1) -> Iterator[None]:
         """Reword the core's refusal with names. Give the index where the core saw that one sequence alone."""
         try:
             yield
         except ImpossibleSequence as error:
-            raise InputError(self.why_impossible(error.sequence if index is None else index, error.time)) from error
+            index = error.sequence if index is None else index
+            raise InputError(self.why_impossible(index, error.time, first_time)) from error

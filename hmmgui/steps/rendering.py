@@ -1,6 +1,5 @@
 """A step as plain text, and as HTML that both Qt's rich text and a browser show alike."""
 
-import unicodedata
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
@@ -8,6 +7,7 @@ from typing import Protocol
 
 from hmmgui.steps.formula import Formula, Span, spans
 from hmmgui.steps.step import Line, Step
+from hmmgui.table import text_width
 
 _SCRIPTS = {
     "sub": dict(zip("0123456789+−-=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
@@ -46,13 +46,9 @@ def step_text(step: Step) -> str:
     rows, indent = [], ""
     for line in step.lines:
         left = indent if line.left is None else formula_text(line.left)
-        indent = " " * sum(map(_columns, left))
+        indent = " " * text_width(left)
         rows.append(f"{left} {formula_text(line.right)}".rstrip())
     return "\n".join([*rows, step.sentence]).strip("\n")
-
-
-def _columns(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = None) -> str:
