@@ -74,7 +74,7 @@ def test_a_teacher_makes_a_lesson_saves_it_and_presents_it(window, open_window, 
     assert shown.scenario.transition.values[0, 0] == 0.5 and shown.session.settings.notation.numbers == "ln"
     assert not shown.workspace.tables.isVisible(), "backtracking reads no table"
     qtbot.keyClick(shown, Key.Key_Escape)
-    assert not shown.isFullScreen() and shown.workspace.tables.isVisible()
+    qtbot.waitUntil(lambda: not shown.isFullScreen() and shown.workspace.tables.isVisible())
 
 
 def test_an_edit_made_during_a_lesson_can_be_had_back(window, qtbot):

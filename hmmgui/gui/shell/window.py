@@ -105,7 +105,8 @@ class MainWindow(QMainWindow):
             remember(settings)
         if settings.presenting != before.presenting:
             self.menuBar().setVisible(not settings.presenting)
-            self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+            state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+            self.setWindowState(state | full if settings.presenting else state & ~full)
         if settings.language != before.language:
             QTimer.singleShot(0, self, self._translate)
 
