@@ -1,8 +1,10 @@
 """A widget that shows a Drawing."""
 
+import sys
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QEvent, QPointF, QSize, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
@@ -40,9 +42,14 @@ class Canvas(QWidget):
         return None if shape is None else shape.target
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.drawing:
-            with QPainter(self) as painter:
-                paint(painter, self.drawing)
+        try:
+            if self.drawing:
+                with QPainter(self) as painter:
+                    paint(painter, self.drawing)
+        except Exception as fault:
+            # PySide can crash on an exception that leaves a paint event, and unsaved work would go with it.
+            self._drawing, self._drawn_at = None, self.size()
+            QTimer.singleShot(0, partial(sys.excepthook, type(fault), fault, fault.__traceback__))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (target := self.target_at(event.position())) is not None:

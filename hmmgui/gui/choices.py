@@ -10,6 +10,7 @@ def choice_box(name: str, chosen: Callable[[], object], characters: int = 16) ->
     """`chosen` is called for the user's choices only."""
     box = QComboBox(minimumContentsLength=characters, maxVisibleItems=16)
     box.setAccessibleName(name)
+    box.setToolTip(name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setModel(QStringListModel(box))

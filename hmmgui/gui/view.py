@@ -42,6 +42,11 @@ class View(QWidget):
         """
         raise NotImplementedError
 
+    def renew(self) -> None:
+        """For the view's own fields, which may report a change as they lose the focus to another page or the veil."""
+        if self.page and not self.player.held:
+            self.refresh()
+
     def figures(self) -> dict[str, Figure]:
         """What can be exported as a picture just now, by translated name."""
         return {}

@@ -27,7 +27,7 @@ class StructureView(View):
         self.steps = QSpinBox(minimum=0, maximum=1_000_000_000, value=2)
         self.steps.setAccessibleName(_("Number of steps"))
         self.steps.setToolTip(_("The number of steps, n"))
-        self.steps.valueChanged.connect(lambda _steps: self.refresh())
+        self.steps.valueChanged.connect(self.renew)
         self._absorption_heading = label(_("Absorption"), "heading")
         powers_heading = row(label(_("Transitions in n steps, Aⁿ"), "heading"), label("n =", "muted"), self.steps, None)
         layout = column(

@@ -38,7 +38,6 @@ class ObservationBar(QWidget):
         layout = row(label(_("Observed"), "muted"), self.chooser, self.field, *tools, spacing=4)
         layout.setStretchFactor(self.field, 1)
         self.setLayout(layout)
-        self.setTabOrder(self.chooser, self.field)
         menu.added.connect(self.field.setFocus)
         menu.rename_requested.connect(self._rename)
         self.field.entered.connect(self._enter)

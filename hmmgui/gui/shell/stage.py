@@ -13,6 +13,7 @@ from hmmgui.gui.session import Session
 from hmmgui.gui.shell.tabs import Tabs
 from hmmgui.gui.shell.transport import Transport
 from hmmgui.gui.shell.veil import Veil
+from hmmgui.gui.tab_order import follow_layout
 from hmmgui.gui.view import View
 from hmmgui.gui.widgets import button, card, column, label, row
 from hmmgui.i18n import _
@@ -90,6 +91,7 @@ class Stage(QWidget):
         self.transport.follow(self.view.player)
         self._arrange()
         self._refresh()
+        follow_layout(self)
         self.page_changed.emit()
 
     @property
@@ -169,5 +171,6 @@ class Stage(QWidget):
 
             self.practice = PracticePanel(self._session, self)
             self._lower.insertWidget(0, self.practice)
+            follow_layout(self)
         if self.practice:
             self.practice.setVisible(settings.practising)

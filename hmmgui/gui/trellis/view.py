@@ -58,7 +58,7 @@ class TrellisView(View):
         self.player.neighbour = self._neighbour
         self.player.moved.connect(self.show_step)
         self.panel.canvas.clicked.connect(self.go_to)
-        self.controls.changed.connect(self.refresh)
+        self.controls.changed.connect(self.renew)
         session.place_followed.connect(self.go_to)
         session.opened.connect(self._start_afresh)
 
@@ -76,6 +76,8 @@ class TrellisView(View):
         self.as_table = button(_("Table"), self.refresh, _("The same numbers as a table"), "quiet")
         self.as_table.setCheckable(True)
         self.copy = button(_("Copy"), self.table.copy, _("Copy the table, to paste into a spreadsheet"), "quiet")
+        for cover in (self.problem, self.table, None):  # From now on the panel owns them.
+            self.panel.cover(cover)
         self.panel.tools.insertWidget(0, self.controls)
         self.panel.tools.addWidget(self.copy)
         self.panel.tools.addWidget(self.as_table)

@@ -62,7 +62,7 @@ class WhyView(View):
         self.k = QSpinBox(minimum=2, maximum=200, value=10, prefix="k = ")
         self.k.setKeyboardTracking(False)
         self.k.setAccessibleName(_("Number of paths"))
-        self.k.valueChanged.connect(lambda _k: self.refresh())
+        self.k.valueChanged.connect(self.renew)
         self.clear = button(_("Clear"), self._clear, _("Begin again from the best path"), "quiet")
         self.panel = TrellisPanel(self.session)
         self.strip = Canvas(self._draw_strip, _("Factors"))
