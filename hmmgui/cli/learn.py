@@ -23,6 +23,7 @@ from hmmgui.learning.training import History, TrainSettings
 from hmmgui.numerals import format_number
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.scenario.reading import is_scenario_file
 from hmmgui.scenario.writing import model_tree, save
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -83,8 +84,7 @@ def train(scenario: Scenario, output: Path | None, as_json: bool, **settings: An
 @_output
 @json_option
 def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: bool, **settings: Any) -> None:
-    scenario_file = data.suffix.lower() == ".json"
-    source = open_scenario(data) if scenario_file else read_dataset(data, read_options)
+    source = open_scenario(data) if is_scenario_file(data) else read_dataset(data, read_options)
     with naming(data), waiting() as progress:
         found = learning.fit(source, progress=progress, **settings)
     keys = ("log_likelihood", "parameters", "bic", "aic", "held_out")

@@ -107,6 +107,7 @@ def _candidates(
     blank, data = blank_and_data(dataset, family, 1)
     count = int(observed(blank, data).sum())
     found: list[Candidate] = []
+    own_spikes = 0
 
     def report(size: int, share: float, restarts: tuple[Restart, ...]) -> None:
         progress.fraction, progress.partial = (size - sizes[0] + share) / len(sizes), restarts
@@ -117,8 +118,11 @@ def _candidates(
     with suppress(Cancelled):
         for size in sizes:
             like = blank_model(family, size, len(dataset.symbols or ()))
-            found.append(Candidate(search(like, data, settings, progress, partial(report, size)), count))
-            if len(sizes) > 1 and not found[-1].collapsed:
+            best = search(like, data, settings, progress, partial(report, size))
+            if size == 2 and len(sizes) > 1:  # What even two states cannot avoid: an outlier, or a level that is exact.
+                own_spikes = best.winner.collapsed
+            found.append(Candidate(best, count, own_spikes=own_spikes))
+            if len(sizes) > 1 and not best.winner.collapsed:
                 found[-1] = replace(found[-1], held_out=held_out(like, data, settings, progress))
             if size >= chosen(tuple(found)).n_states + 2:
                 break
@@ -200,9 +204,6 @@ def _about_choice(candidates: tuple[Candidate, ...], sizes: range, cancelled: bo
     if len(sizes) == 1:
         return
     best, last = chosen(candidates), candidates[-1].n_states
-    if spiked := [str(each.n_states) for each in candidates if each.collapsed and each is not best]:
-        text = _("With {counts} states a variance always collapsed on a repeated value, so BIC cannot judge them.")
-        yield Diagnosis("no-sound-fit", text.format(counts=", ".join(spiked)))
     if cancelled:
         text = _("Cancelled before every number of states was tried. Of 1 to {last}, BIC prefers {count}.")
         yield Diagnosis("cancelled", text.format(count=best.n_states, last=last))
@@ -214,3 +215,6 @@ def _about_choice(candidates: tuple[Candidate, ...], sizes: range, cancelled: bo
             "Of 1 to {last}, BIC prefers {count} state.", "Of 1 to {last}, BIC prefers {count} states.", best.n_states
         )
         yield Diagnosis("choice", text.format(count=best.n_states, last=last))
+    if spiked := [str(each.n_states) for each in candidates if each.collapsed and each is not best]:
+        text = _("With {counts} states a variance always collapsed on a repeated value, so BIC cannot judge them.")
+        yield Diagnosis("no-sound-fit", text.format(counts=", ".join(spiked)))

@@ -131,7 +131,8 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     parts = samples[: settings.training_sequences], samples[settings.training_sequences :]
     train, test = (prepare(true, [sample.observations for sample in part]) for part in parts)
     train_states, test_states = (np.concatenate([sample.states for sample in part]) for part in parts)
-    training, held_out = _best_training(true, train, test, settings, progress or Progress())
+    attempts = _attempts(true, train, test, settings, progress or Progress())
+    training, held_out = max(attempts, key=lambda attempt: _merit(attempt[0], train))
     learned = matched_to(training.model, train, train_states)
     diagnoses = diagnose(training._replace(model=learned), train, scenario.states)
     decoder = learned
@@ -156,7 +157,7 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     sequences = tuple(Series(sample.observations, states=sample.states) for sample in samples)
     truth = replace(scenario, sequences=sequences, lesson=(), models=())
     return LabResult(
-        settings=settings,
+        settings=replace(settings, starts=len(attempts)),
         truth=truth,
         learned=truth.with_model(learned),
         training_curve=tuple(value / len(train.values) for value in training.log_likelihoods),
@@ -174,10 +175,10 @@ def _per_observation(model: HMM, data: Sequences) -> float:
     return float(log_likelihoods(model, data).sum()) / len(data.values)
 
 
-def _best_training(
+def _attempts(
     true: HMM, train: Sequences, test: Sequences, settings: LabSettings, progress: Progress
-) -> tuple[Training, list[float]]:
-    """The test part is only watched: it has no say in which start wins."""
+) -> list[tuple[Training, list[float]]]:
+    """Each fresh start's training, and its held-out curve, which is only watched and has no say."""
 
     def attempt(number: int) -> tuple[Training, list[float]]:
         held_out: list[float] = []
@@ -189,11 +190,12 @@ def _best_training(
         start = _fresh_start(true, train, number, np.random.default_rng([settings.seed, number]))
         return baum_welch(start, train, settings.iterations, 1e-9, progress=progress, on_iteration=watch), held_out
 
-    def merit(attempted: tuple[Training, list[float]]) -> tuple[int, float]:
-        model, curve, _reason = attempted[0]
-        return -int(collapsed_states(model, train, expected_counts(model, train).occupancy).sum()), curve[-1]
+    return [attempt(number) for number in range(settings.starts) if not (number and progress.cancelled)]
 
-    return max((attempt(n) for n in range(settings.starts) if not (n and progress.cancelled)), key=merit)
+
+def _merit(training: Training, data: Sequences) -> tuple[int, float]:
+    spikes = collapsed_states(training.model, data, expected_counts(training.model, data).occupancy)
+    return -int(spikes.sum()), training.log_likelihoods[-1]
 
 
 def _fresh_start(true: HMM, data: Sequences, number: int, random: np.random.Generator) -> HMM:

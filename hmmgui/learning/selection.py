@@ -25,6 +25,7 @@ class Candidate:
     search: Search
     observations: int
     held_out: float = math.nan  # The mean log-probability of an observation that training did not see.
+    own_spikes: int = 0  # How many collapsed states the data itself forces on every fit.
 
     @property
     def n_states(self) -> int:
@@ -48,7 +49,8 @@ class Candidate:
 
     @property
     def collapsed(self) -> bool:
-        return bool(self.search.winner.collapsed)
+        """More so than it had to. Fits with the same spike gain the same from it, and can still be compared."""
+        return self.search.winner.collapsed > self.own_spikes
 
     def _penalised(self, price: float) -> float:
         """NaN for a collapsed fit, whose likelihood means nothing."""

@@ -114,8 +114,9 @@ def test_fit_chooses_previews_and_keeps(open_window, qtbot):
     assert len(session.preview.states) == 3
     click_plot(qtbot, window, view.results.criteria, 2, 50)
     assert view.result is best
-    worst = min(range(6), key=lambda index: best.search.restarts[index].curve[3])
-    click_plot(qtbot, window, view.results.curves, 3, best.search.restarts[worst].curve[3])
+    bottom, leader = view.results.curves.plot.y_range[0], best.search.restarts[best.restart].curve
+    points = [(x, y) for restart in best.search.restarts for x, y in enumerate(restart.curve[:9]) if x and y > bottom]
+    click_plot(qtbot, window, view.results.curves, *max(points, key=lambda point: abs(point[1] - leader[point[0]])))
     chosen = view.result
     assert chosen.log_likelihood == pytest.approx(best.search.restarts[chosen.restart].log_likelihood)
     assert session.preview is chosen.scenario is not best.scenario

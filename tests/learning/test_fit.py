@@ -88,6 +88,14 @@ def test_the_criteria_find_the_number_of_states():
     assert one.held_out < two.held_out < three.held_out
 
 
+def test_one_wild_value_does_not_hide_the_other_states():
+    values = drawn().copy()
+    values[100] = 5000
+    found = fit(values, restarts=12)
+    assert found.model.emission.means == pytest.approx([0, 4, 9, 5000], abs=0.4)
+    assert "collapsed" in kinds(found)
+
+
 def test_a_seed_gives_one_result_on_two_threads():
     values = drawn(length=20_000)
     first, second = (fit(values, 2, seed=5, restarts=4) for _time in range(2))

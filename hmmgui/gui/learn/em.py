@@ -54,6 +54,7 @@ class EmView(View):
         self.setLayout(layout)
         self._run = Lasting[History](self, lambda now: (*model_basis(now), now.sequences, self._settings))
         self.player.moved.connect(self._show_iteration)
+        session.opened.connect(self._rewind)
 
     @property
     def history(self) -> History | None:
@@ -67,10 +68,9 @@ class EmView(View):
 
     def refresh(self) -> None:
         scenario, settings, run = self.session.scenario, self._settings, self._run
-        if (origin := model_basis(scenario)) != self._origin:  # Back to the one step at which it can be edited.
+        if (origin := model_basis(scenario)) != self._origin:
             self._origin = origin
-            self.player.pause()
-            self.player.reset(self.player.count, 0)
+            self._rewind()
         if not (run.result or run.problem or run.busy):
             work = settings.iterations * (sum(map(len, scenario.sequences)) + _size(scenario) // 100) // 3
             small = settings.iterations <= 100 and is_small(len(scenario.states), work)
@@ -94,6 +94,11 @@ class EmView(View):
             return []
         header, rows = [_("iteration"), _("log-likelihood")], list(enumerate(history.log_likelihoods))
         return [Table.of(_("Log-likelihood by iteration"), header, rows), *parameter_tables(self.session.shown)]
+
+    def _rewind(self) -> None:
+        """To the one step at which the model can be edited."""
+        self.player.pause()
+        self.player.reset(self.player.count, 0)
 
     def _reconsider(self) -> None:
         if self.page and not self.session.typing_problem and not self.session.scenario.review.problems:
