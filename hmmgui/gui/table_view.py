@@ -1,5 +1,7 @@
 """A read-only view of a Table of any length."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -7,13 +9,16 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from hmmgui.export.tables import to_tsv
+from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import action, plain_tip
 from hmmgui.i18n import _
+from hmmgui.progress import Progress
 from hmmgui.steps.names import visible
-from hmmgui.table import Table, entry_text
+from hmmgui.table import Entry, Table, entry_text
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_COPIED_AT_ONCE = 3_000  # Cells.
 
 
 class _Model(QAbstractTableModel):
@@ -44,8 +49,9 @@ class _Model(QAbstractTableModel):
 
 
 class TableView(QTableView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, session: Session, name: str) -> None:
         super().__init__()
+        self._session = session
         self._model = _Model(self)
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -73,4 +79,24 @@ class TableView(QTableView):
             self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(to_tsv(self.table))
+        table, session = self.table, self._session
+
+        def copied(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            session.notify(_("The table is on the clipboard."))
+
+        small = table.length * len(table.header) <= _COPIED_AT_ONCE
+        session.jobs.run(
+            "copy", lambda progress: to_tsv(reporting(table, progress)), copied, small=small, label=_("Copying…")
+        )
+
+
+def reporting(table: Table, progress: Progress) -> Table:
+    """The same table, which tells how far it has been read, and can be cancelled."""
+
+    def row(number: int) -> Sequence[Entry]:
+        progress.check()
+        progress.fraction = number / table.length
+        return table.row(number)
+
+    return replace(table, row=row)

@@ -21,9 +21,9 @@ class StructureView(View):
         super().__init__(session)
         self._analysed: tuple[int, ChainAnalysis] | None = None  # With its revision.
         self.summary = label(wrap=True)
-        self.states = TableView(_("States"))
-        self.absorption = TableView(_("Absorption"))
-        self.powers = TableView(_("Transitions in n steps"))
+        self.states = TableView(session, _("States"))
+        self.absorption = TableView(session, _("Absorption"))
+        self.powers = TableView(session, _("Transitions in n steps"))
         self.steps = QSpinBox(minimum=0, maximum=1_000_000_000, value=2)
         self.steps.setAccessibleName(_("Number of steps"))
         self.steps.setToolTip(_("The number of steps, n"))

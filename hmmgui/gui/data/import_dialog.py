@@ -59,7 +59,7 @@ class ImportDialog(QDialog):
         self._use: Use | None = None  # Until the user says, it is for the open model if it fits.
         self._form = QFormLayout()
         self.boxes = {name: self._add_box(name, _(text), _(tip)) for name, (text, tip) in _FIELDS.items()}
-        self.table = SpacedTable(_("Preview"))
+        self.table = SpacedTable(session, _("Preview"))
         self.message = label(wrap=True)
         self.go = button(_("Import"), self._finish, role="primary")
         self.go.setDefault(True)

@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QResizeEvent
 
+from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import TableView
 from hmmgui.table import Table
 
@@ -11,8 +12,8 @@ _MOST_SPACED = 30
 class SpacedTable(TableView):
     """Each column is wide enough for the last row, where the counts are longest, and any spare width is shared."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session, name)
         self._widths: list[int] = []
 
     def show_table(self, table: Table, digits: int = 4) -> None:

@@ -1,7 +1,6 @@
 """The Data page: a sequence with its decoded states, and the tables of them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import NamedTuple
@@ -20,13 +19,14 @@ from hmmgui.gui.data.spaced_table import SpacedTable
 from hmmgui.gui.file_names import choose_target
 from hmmgui.gui.plot_canvas import PlotCanvas
 from hmmgui.gui.session import Session
+from hmmgui.gui.table_view import reporting
 from hmmgui.gui.view import Figure, View
 from hmmgui.gui.widgets import action, button, column, label, row, tell
 from hmmgui.i18n import _, ngettext
 from hmmgui.numerals import shorten
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
-from hmmgui.table import Entry, Table
+from hmmgui.table import Table
 
 TableMaker = Callable[[Sequence[Decoded], int], Table]
 _TABLES: tuple[TableMaker, ...] = (segments_table, steps_table)
@@ -51,7 +51,7 @@ class DataView(View):
         self._made_for: tuple[int, int] | None = None
         self.series = SeriesCanvas(session)
         self.histogram = PlotCanvas(session, _("Histogram"))
-        self.table = SpacedTable(_("Decoded states"))
+        self.table = SpacedTable(session, _("Decoded states"))
         self.table.clicked.connect(self._zoom_to_row)
         self.table.activated.connect(self._zoom_to_row)
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
@@ -162,7 +162,7 @@ class DataView(View):
 
         def write(progress: Progress) -> None:
             table = make(decode(scenario) if everything else shown, first_time)
-            write_bytes(path, to_csv(_reporting(table, progress)).encode("utf-8-sig", "replace"))
+            write_bytes(path, to_csv(reporting(table, progress)).encode("utf-8-sig", "replace"))
 
         session.jobs.run(
             f"export {path}",
@@ -172,12 +172,3 @@ class DataView(View):
             label=_("Exporting…"),
             follows_document=False,
         )
-
-
-def _reporting(table: Table, progress: Progress) -> Table:
-    def row(number: int) -> Sequence[Entry]:
-        progress.check()
-        progress.fraction = number / table.length
-        return table.row(number)
-
-    return replace(table, row=row)

@@ -37,8 +37,8 @@ class CompareView(View):
         self.swap = button(_("Swap in"), self._swap, tip, "quiet")
         self.rename = button(_("Rename…"), self._ask_name, role="quiet")
         self.remove = button(_("Remove"), self._remove, role="quiet")
-        self.models = TableView(_("Models"))
-        self.sequences = TableView(_("Log-likelihood under each model"))
+        self.models = TableView(session, _("Models"))
+        self.sequences = TableView(session, _("Log-likelihood under each model"))
         for table in (self.models, self.sequences):
             table.setSelectionMode(TableView.SelectionMode.SingleSelection)
             table.horizontalHeader().setMaximumSectionSize(300)

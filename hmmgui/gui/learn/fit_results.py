@@ -42,7 +42,7 @@ class FitResults(QWidget):
         self.restart.setToolTip(plain_tip(_("Every restart, the best first")))
         self.restart.activated.connect(self._pick_restart)
         self.notes = Notes()
-        self.table = TableView(_("Fitted numbers"))
+        self.table = TableView(session, _("Fitted numbers"))
         self.table.clicked.connect(self._pick_row)
         self.table.activated.connect(self._pick_row)
         self._plots = row(self.curves, self.criteria)

@@ -73,8 +73,8 @@ class LabView(View):
     def _build_results(self) -> QWidget:
         self.curves = PlotCanvas(self.session, _("Log-likelihood by iteration"))
         self.decoding = Canvas(self._draw_decoding, _("True and decoded states"))
-        self.parameters = TableView(_("True and learned parameters"))
-        self.confusion = TableView(_("Confusion"))
+        self.parameters = TableView(self.session, _("True and learned parameters"))
+        self.confusion = TableView(self.session, _("Confusion"))
         self.sequence = whole_field(_("Test sequence"), 1, 1, 1, _("Which test sequence is drawn"))
         self.sequence.valueChanged.connect(self.decoding.redraw)
         self.notes = Notes()

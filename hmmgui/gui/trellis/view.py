@@ -15,7 +15,6 @@ from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import TableView
-from hmmgui.gui.trellis.long_table import LongTableView
 from hmmgui.gui.trellis.options import OptionsBar
 from hmmgui.gui.trellis.panel import TrellisPanel
 from hmmgui.gui.view import Figure, View
@@ -67,8 +66,8 @@ class TrellisView(View):
         self.controls = OptionsBar()
         self.problem = label(role="error", wrap=True)
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.table = LongTableView(self.session, _("Trellis table"))
-        self.path_list = TableView(_("Paths"))
+        self.table = TableView(self.session, _("Trellis table"))
+        self.path_list = TableView(self.session, _("Paths"))
         self.path_list.horizontalHeader().setStretchLastSection(False)
         self.path_list.horizontalHeader().setMinimumSectionSize(90)
         self.path_list.clicked.connect(self._choose_row)

@@ -38,7 +38,7 @@ class SensitivityView(View):
         self.plot = PlotCanvas(session, _("Likelihood"))
         self.plot.setToolTip(_("Click to see which path is best there. The rest of the row makes room in proportion."))
         self.plot.clicked_at.connect(self._point)
-        self.spans = TableView(_("Best paths"))
+        self.spans = TableView(session, _("Best paths"))
         self.spans.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.spans.selectionModel().selectionChanged.connect(self._draw)
         chooser = row(label(_("Move"), "muted"), self.kind, self.state, self._arrow, self.column, None)

@@ -69,7 +69,7 @@ class WhyView(View):
         stack = self.panel.layout()
         assert isinstance(stack, QBoxLayout)
         stack.insertWidget(1, self.strip)
-        self.ranks = TableView(_("The best paths"))
+        self.ranks = TableView(self.session, _("The best paths"))
         self.ranks.clicked.connect(lambda index: self.player.jump(index.row()))
         body = row(self.panel, self.ranks)
         body.setStretch(0, 3)
