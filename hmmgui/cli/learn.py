@@ -8,7 +8,14 @@ import click
 
 from hmmgui import learning
 from hmmgui.cli.data_options import data_options
-from hmmgui.cli.options import FILE, json_option, open_scenario, require_sequences, scenario_and_data
+from hmmgui.cli.options import (
+    FILE,
+    json_option,
+    open_scenario,
+    refuse_overwriting,
+    require_sequences,
+    scenario_and_data,
+)
 from hmmgui.cli.output import print_json, print_table
 from hmmgui.cli.waiting import waiting
 from hmmgui.core import FAMILIES
@@ -84,6 +91,7 @@ def train(scenario: Scenario, output: Path | None, as_json: bool, **settings: An
 @_output
 @json_option
 def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: bool, **settings: Any) -> None:
+    refuse_overwriting(output, data)
     source = open_scenario(data) if is_scenario_file(data) else read_dataset(data, read_options)
     with naming(data), waiting() as progress:
         found = learning.fit(source, progress=progress, **settings)
@@ -135,6 +143,7 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
 @_output
 @json_option
 def lab(file: Path, output: Path | None, as_json: bool, **settings: int) -> None:
+    refuse_overwriting(output, file)
     scenario = open_scenario(file)
     with naming(file), waiting() as progress:
         result = learning.run_lab(scenario, LabSettings(**settings), progress)

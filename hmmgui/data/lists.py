@@ -1,7 +1,7 @@
 """Observations written out in a list or a run, as in “sun, rain, sun”, “1.5 2.25” or “HTTH”."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -12,6 +12,8 @@ from hmmgui.data.cells import is_missing, looks_numeric
 from hmmgui.data.dataset import Codebook, Dataset
 from hmmgui.data.options import Unit
 from hmmgui.data.source import BLOCK, at_line, lines
+from hmmgui.i18n import _
+from hmmgui.numerals import shorten
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.typed_lists import CLOSING, OPENING, UnreadableText
@@ -20,6 +22,7 @@ from hmmgui.scenario.typed_observations import parse_series
 
 _COMMAS = ",，、;；\t"
 _WRAPPING = OPENING + CLOSING + "\"'"
+_INNER_LIST = re.compile(r'\[(?:"[^"\n]*"|[^][])*+\]')
 _MOST_NAMES = 50
 _MOST_LETTERS = 26
 _WRAPPED_WIDTH = 50
@@ -27,6 +30,7 @@ _WRAPPED_WIDTH = 50
 
 def read_for_model(text: str, scenario: Scenario) -> Dataset:
     """As if it had been typed in the observations bar."""
+    _check_length(text, () if scenario.numeric else scenario.alphabet.names)
     sequences = []
     for line, written in _written_sequences(text):
         try:
@@ -45,14 +49,33 @@ def read_list(text: str, opening: list[str], unit: Unit | None) -> Dataset | Non
     words = [name for name in _names(re.compile(rf"[^\s{_COMMAS}]+"), sample) if name]
     in_runs = separators == " " and _is_runs(words)
     if unit != "letter" and not in_runs and sum(map(looks_numeric, words)) * 2 > len(words):
+        _check_length(text, ())
         return _read_numbers(text)
     if in_runs and unit != "word":
         return _read_runs(text)
     if unit == "letter" or not _is_names([name for name in names if name], separators):
         return None
+    _check_length(text, [name for name in names if name])
     book = Codebook()
     sequences = tuple(Series(book.encode(_names(item, written))) for _line, written in _written_sequences(text))
     return Dataset(sequences, book.names).sorted()
+
+
+def _check_length(text: str, names: Sequence[str]) -> None:
+    """Counting is far quicker than reading, so a list that is too long is refused at once."""
+    if len(text) <= limits.OBSERVATIONS.most:
+        return
+    distinct = set(names)
+    if 0 < len(distinct) <= _MOST_NAMES and max(map(len, distinct)) == 1:
+        limits.OBSERVATIONS.check(sum(map(text.count, distinct)))
+        return
+    # A comma between digits may be a decimal one, and a word cut in two by a block's end counts once.
+    words, longest = 0, max((len(name.split()) for name in distinct), default=1) or 1
+    commas = "" if not distinct and re.search(r"\d[ \t;]+-?\d", text[:BLOCK]) else _COMMAS
+    spaces = str.maketrans(commas, " " * len(commas))
+    for start in range(0, len(text), BLOCK):
+        words += len(text[start : start + BLOCK].translate(spaces).split()) - 1
+        limits.OBSERVATIONS.check(words // longest)
 
 
 def _names(item: re.Pattern[str], text: str) -> Iterator[str | None]:
@@ -114,6 +137,9 @@ def _read_runs(text: str) -> Dataset:
 
 def _written_sequences(text: str) -> Iterator[tuple[int, str]]:
     """Each line is a sequence, with its line number, unless the lines of its paragraph are one list wrapped."""
+    if re.match(r"\s*\[\s*\[", text):
+        yield from _inner_lists(text)
+        return
     count = 0
     for filled, group in groupby(enumerate(lines(text), 1), lambda numbered: bool(numbered[1].strip())):
         paragraph = [(number, line.strip()) for number, line in group if filled]
@@ -123,6 +149,27 @@ def _written_sequences(text: str) -> Iterator[tuple[int, str]]:
         count += len(paragraph)
         limits.SEQUENCES.check(count)
         yield from paragraph
+
+
+def _inner_lists(text: str) -> Iterator[tuple[int, str]]:
+    """Each is a sequence; but lists of one item each are a column, as hmmlearn takes a sequence."""
+    inner = _INNER_LIST.finditer(text)
+    if not any(re.search(rf"[\s{_COMMAS}]", re.sub(r'"[^"]*"', "x", match[0][1:-1]).strip()) for match in inner):
+        yield 1, text
+        return
+    line, end = 1, 0
+    for count, match in enumerate(_INNER_LIST.finditer(text), 1):
+        limits.SEQUENCES.check(count)
+        line += text.count("\n", end, match.start())
+        _refuse_stray(text[end : match.start()], line)
+        yield line, match[0]
+        line, end = line + match[0].count("\n"), match.end()
+    _refuse_stray(text[end:], line)
+
+
+def _refuse_stray(between: str, line: int) -> None:
+    if stray := between.strip(f"[] \n{_COMMAS}"):
+        raise at_line(line, _("“{text}” stands outside the inner lists.").format(text=shorten(stray)))
 
 
 def _is_wrapped(written: list[str]) -> bool:

@@ -19,7 +19,8 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.reading import from_json
+from hmmgui.scenario.json_text import parse_json
+from hmmgui.scenario.reading import from_data_tree
 
 _LONGEST_NAME = 15  # A longer line with no spaces is a run of letters.
 
@@ -68,7 +69,7 @@ class Reader:
         self.opening = opening = opening_lines(text)
         start = text[:1000].lstrip()
         if start.startswith("{") and (suffix == ".json" or start[1:].lstrip().startswith('"')):
-            return Dataset.of(from_json(text, drafts=True))
+            return Dataset.of(from_data_tree(parse_json(text), self._scenario))
         if (suffix.startswith(".conll") and not tagged.looks_vertical(opening)) or tagged.looks_like_conllu(opening):
             return tagged.read_conllu(text, self._options)
         if suffix in fasta.SUFFIXES or (not self._source.is_table and fasta.looks_like_fasta(opening)):

@@ -1,6 +1,6 @@
 """The frozen document. An edit is a function from one Scenario to the next."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +18,18 @@ from hmmgui.scenario.series import Alphabet, Series
 
 Point = tuple[float, float]
 TABLES: tuple[TableName, ...] = ("start", "transition", "end", "emission")
+
+
+def _grids_of(model: HMM) -> dict[str, Any]:
+    arrays = model.start, model.transition, model.end, None if model.emission is None else model.emission.table
+    return {table: Grid.of(array) for table, array in zip(TABLES, arrays, strict=True) if array is not None}
+
+
+def _checked(key: str, given: Iterable[str], count: int) -> tuple[str, ...]:
+    names = tuple(map(str, given))
+    if names and not len(names) == len(set(names) - {""}) == count:
+        raise InputError(_("The model needs {count} different names in “{key}”.").format(count=count, key=key))
+    return names
 
 
 @dataclass(frozen=True)
@@ -55,28 +67,26 @@ class Scenario:
     lesson: tuple[Stop, ...] = ()
 
     @classmethod
-    def of(cls, model: HMM, states: tuple[str, ...] = (), symbols: tuple[str, ...] = ()) -> "Scenario":
+    def of(cls, model: HMM, states: Iterable[str] = (), symbols: Iterable[str] = ()) -> "Scenario":
         """A core model as a document; what has no name is numbered."""
         emission = model.emission
-        if emission is not None and emission.family == "categorical" and not symbols:
-            symbols = tuple(str(index) for index in range(emission.table.shape[1]))
+        n_symbols = emission.table.shape[1] if emission is not None and emission.family == "categorical" else 0
         return cls(
-            states=states or tuple(f"S{index + 1}" for index in range(model.n_states)),
-            start=Grid.of(model.start),
-            transition=Grid.of(model.transition),
-            end=None if model.end is None else Grid.of(model.end),
+            states=_checked("states", states, model.n_states) or tuple(f"S{i + 1}" for i in range(model.n_states)),
             family=None if emission is None else emission.family,
-            emission=None if emission is None else Grid.of(emission.table),
-            symbols=symbols,
+            symbols=_checked("symbols", symbols, n_symbols) or tuple(map(str, range(n_symbols))),
             partial=model.partial,
+            **_grids_of(model),
         )
 
     def with_model(self, model: HMM) -> "Scenario":
         """New numbers of the same shape, as after training. Locks stay, and the spelling of what did not move."""
-        fresh = Scenario.of(model, self.states, self.symbols)
+        fresh = _grids_of(model)
+        if {t: grid.values.shape for t, grid in fresh.items()} != {t: g.values.shape for t, g in self.grids.items()}:
+            raise InputError(_("The model must have the same states, symbols and tables as the scenario."))
         grids: dict[str, Any] = {}
         for table, old in self.grids.items():
-            values = fresh.grids[table].values
+            values = fresh[table].values
             typed = {index: text for index, text in old.typed.items() if values[index] == old.values[index]}
             grids[table] = Grid(values, typed, old.locked)
         return replace(self, **grids, partial=model.partial, start_before=False)

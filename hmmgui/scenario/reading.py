@@ -51,6 +51,14 @@ def from_tree(tree: dict[str, Any], *, drafts: bool = False) -> Scenario:
     return scenario
 
 
+def from_data_tree(tree: dict[str, Any], scenario: Scenario | None) -> Scenario:
+    """For its sequences: a whole scenario, or only the sequences, or a single one, meant for the scenario given."""
+    if scenario is None or "transition" in tree:
+        return from_tree(tree, drafts=True)
+    listed = {"sequences": [tree]} if "observations" in tree else tree
+    return _with_sequences(scenario, schema.validate(schema.DataKeys, listed).sequences)
+
+
 def _check_format(version: object) -> None:
     if str(version) in ("1", "1.0"):
         return
@@ -69,8 +77,11 @@ def _read_stop(keys: schema.StopKeys, tree: dict[str, Any], scene: Scenario) -> 
 
 
 def _read_scene(keys: schema.SceneKeys) -> Scenario:
-    scenario = _read_model(keys)
-    trees, sequences, total = keys.sequences or [], [], 0
+    return _with_sequences(_read_model(keys), keys.sequences or [])
+
+
+def _with_sequences(scenario: Scenario, trees: list[dict[str, Any]]) -> Scenario:
+    sequences, total = [], 0
     limits.SEQUENCES.check(len(trees))
     for number, tree in enumerate(trees, 1):
         with naming(_("Sequence {number}").format(number=number)):

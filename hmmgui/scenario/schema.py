@@ -34,6 +34,10 @@ class SequenceKeys(Keys):
     times: Bulk = None
 
 
+class DataKeys(Keys):
+    sequences: list[dict[str, Any]]
+
+
 class StopKeys(Keys):
     view: str
     text: str = ""

@@ -222,6 +222,7 @@ class _Reader:
     @cached_property
     def _one_by_one(self) -> bool:
         """Whether the text lists its names singly, as against in runs."""
-        words = [token["word"] for token in TOKEN.finditer(self.text, 0, 2000) if token["word"]]
+        tokens = TOKEN.finditer(self.text, 0, 2000)
+        words = [token["word"] or unquote(token["quoted"]) for token in tokens if token["word"] or token["quoted"]]
         single = sum(self.spelling.find(word) is not None for word in words)
         return single >= 2 or (single > 0 and self._has_separators) or self.spelling.longest > 1

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hmmgui.core import FAMILIES
+from hmmgui.core import FAMILIES, HMM
 from hmmgui.files import naming, write_bytes
 from hmmgui.scenario.document import Scenario, Stop
 from hmmgui.scenario.grid import Grid
@@ -16,7 +16,8 @@ from hmmgui.scenario.series import Series
 _CHUNK = 20_000  # Entries a line, so that other threads get their turn while a long list is written.
 
 
-def save(scenario: Scenario, path: str | PathLike[str]) -> None:
+def save(scenario: Scenario | HMM, path: str | PathLike[str]) -> None:
+    scenario = Scenario.of(scenario) if isinstance(scenario, HMM) else scenario
     content = to_json(scenario).encode("utf-8", "backslashreplace")  # A stray surrogate becomes its JSON escape.
     with naming(path):
         check_size(content)  # What could not be opened again is not called saved.

@@ -38,6 +38,8 @@ def test_an_output_never_replaces_an_input_that_holds_more(run, file, tmp_path):
     for words in (
         ["export", model, "--data", data, "--output", link],
         ["sample", model, "--length", 3, "--output", model],
+        ["fit", model, "--output", model],
+        ["lab", model, "--output", model],
         ["train", model, "--data", data, "--output", model],
     ):
         result = run(*words)
@@ -75,6 +77,43 @@ def test_a_sample_reads_back_however_short_or_named(run, file, tmp_path, symbols
     ]
     scored = json.loads(run("score", model, "--data", table, "--json").stdout)["sequences"]
     assert [each["probability"] for each in scored] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('[["x", "y"], ["y"]]', [0.1875, 0.75]),
+        (json.dumps([["x", "y"], ["y", None]], indent=1), [0.1875, 0.75]),
+        ("[[x y]\n [y y]]", [0.1875, 0.5625]),
+        ('[["x"], ["y"]]', [0.1875]),
+        (json.dumps([["x"], ["y"]], indent=1), [0.1875]),
+        ('{"observations": ["x", "y"]}', [0.1875]),
+        ('{"sequences": [{"observations": ["x"]}, {"observations": ["y"]}]}', [0.25, 0.75]),
+    ],
+)
+def test_data_as_a_script_dumps_it(run, file, tmp_path, text, expected):
+    (tmp_path / "data.json").write_text(text)
+    scored = json.loads(run("score", file(emission=coin("x", "y")), "--data", tmp_path / "data.json", "--json").stdout)
+    assert [each["probability"] for each in scored["sequences"]] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("[[x, y], x, [y]]", "“x” stands outside"), ("[[x, y],\n[y, z]]", "Line 2")]
+)
+def test_a_slip_among_inner_lists_is_not_passed_over(run, file, tmp_path, text, cause):
+    (tmp_path / "data.txt").write_text(text)
+    assert cause in run("score", file(emission=coin("x", "y")), "--data", tmp_path / "data.txt").stderr
+
+
+@pytest.mark.parametrize("symbols", [("x", "y"), ("no sun", "sun")])
+def test_a_long_list_is_counted_before_it_is_read(run, file, tmp_path, monkeypatch, symbols):
+    monkeypatch.setattr(limits.OBSERVATIONS, "most", 10)
+    data, model = tmp_path / "data.txt", file(emission=coin(*symbols))
+    data.write_text(", ".join([symbols[0]] * 10))
+    assert run("score", model, "--data", data).exit_code == 0
+    monkeypatch.delattr("hmmgui.data.lists.parse_series")
+    data.write_text(", ".join([symbols[0]] * 12))
+    assert "Too many observations" in run("score", model, "--data", data).stderr
 
 
 def test_half_a_character_in_a_name_does_not_stop_an_export(run, file, tmp_path):

@@ -56,3 +56,14 @@ def test_too_many_entries_are_neither_parsed_nor_saved(monkeypatch, tmp_path):
     with pytest.raises(InputError, match="Too many numbers and names"):
         hmmgui.save(trip, tmp_path / "trip.json")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("states", [["a"], ["a", "a"], ["a", ""]])
+def test_names_that_could_not_be_read_back_are_refused_at_once(states):
+    with pytest.raises(InputError, match="2 different names in “states”"):
+        hmmgui.Scenario.of(hmmgui.HMM([1, 0], [[1, 0], [0, 1]]), states)
+
+
+def test_a_bare_model_can_be_saved(tmp_path):
+    hmmgui.save(hmmgui.HMM([1], [[1]], hmmgui.Poisson([3])), tmp_path / "model.json")
+    assert hmmgui.load(tmp_path / "model.json").model.emission.table.tolist() == [[3]]
