@@ -41,22 +41,26 @@ def _report(session: Session, lab: "LabResult | None") -> Exportable:
 
 class ExportDialog(QDialog):
     def __init__(self, session: Session, window: "MainWindow") -> None:
-        super().__init__(window, windowTitle=_("Export"), minimumWidth=460, minimumHeight=400)
+        super().__init__(window)
+        self.setWindowTitle(_("Export"))
+        self.setMinimumSize(460, 400)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._window = session, window
         view = window.stage.view
         view.player.pause()
         self._trace = view.trace if window.stage.current and isinstance(view, TrellisView) else None
         self._things = self._gather()
-        self.things = QListWidget(accessibleName=_("What to export"))
+        self.things = QListWidget()
+        self.things.setAccessibleName(_("What to export"))
         self.things.addItems([thing.name for thing in self._things])
-        self.format = QComboBox(accessibleName=_("Format"))
+        self.format = QComboBox()
+        self.format.setAccessibleName(_("Format"))
         count = len(self._trace or ()) or 1
         first = 1 if count <= MOST_SLIDES else view.player.index + 1
-        self.first = QSpinBox(minimum=1, maximum=count, value=first, accessibleName=_("From step"))
-        self.last = QSpinBox(
-            minimum=first, maximum=count, value=count if count <= 100 else first + 29, accessibleName=_("to step")
-        )
+        self.first = QSpinBox(minimum=1, maximum=count, value=first)
+        self.first.setAccessibleName(_("From step"))
+        self.last = QSpinBox(minimum=first, maximum=count, value=count if count <= 100 else first + 29)
+        self.last.setAccessibleName(_("to step"))
         self.first.valueChanged.connect(self.last.setMinimum)
         self._range = QWidget()
         self._range.setLayout(row(label(_("From step")), self.first, label(_("to step")), self.last, None))

@@ -22,7 +22,8 @@ def new_exercise(session: Session, parent: QWidget) -> None:
 
 class ExerciseDialog(QDialog):
     def __init__(self, session: Session, window: QWidget) -> None:
-        super().__init__(window, windowTitle=_("New exercise"))
+        super().__init__(window)
+        self.setWindowTitle(_("New exercise"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._window = session, window
         form = QFormLayout(self)

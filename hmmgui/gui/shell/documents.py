@@ -29,7 +29,7 @@ class Documents:
     def __init__(self, session: Session, window: QWidget, example: Example | None) -> None:
         self._session = session
         self._window = window
-        self._example: tuple[Example, Scenario] | None = example and (example, session.scenario)
+        self._example: tuple[Example, Scenario] | None = (example, session.scenario) if example else None
 
     def choose(self) -> None:
         kinds = _("Scenarios and data (*)") + ";;" + _("Scenarios (*.json)")

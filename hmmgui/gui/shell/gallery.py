@@ -16,9 +16,13 @@ _THUMBNAIL = QSize(220, 165)
 
 
 def show_gallery(session: Session, window: MainWindow) -> None:
-    dialog = QDialog(window, windowTitle=_("Examples"))
+    dialog = QDialog(window)
+    dialog.setWindowTitle(_("Examples"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    shelf = QListWidget(viewMode=QListView.ViewMode.IconMode, movement=QListView.Movement.Static, iconSize=_THUMBNAIL)
+    shelf = QListWidget()
+    shelf.setViewMode(QListView.ViewMode.IconMode)
+    shelf.setMovement(QListView.Movement.Static)
+    shelf.setIconSize(_THUMBNAIL)
     shelf.setAccessibleName(_("Examples"))
     shelf.setResizeMode(QListView.ResizeMode.Adjust)
     shelf.setGridSize(_THUMBNAIL + QSize(16, 34))

@@ -160,7 +160,9 @@ class LessonBar(QWidget):
 
 
 def _ask_words(parent: QWidget, caption: str, title: str, text: str) -> tuple[str, str] | None:
-    dialog = QDialog(parent, windowTitle=caption, minimumWidth=520)
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(caption)
+    dialog.setMinimumWidth(520)
     title_field, text_field = QLineEdit(title), QPlainTextEdit(text, tabChangesFocus=True)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.accepted.connect(dialog.accept)

@@ -17,7 +17,10 @@ class _Arrow(QPushButton):
     """Painted, because fonts turn ◀ and ▶ into emoji."""
 
     def __init__(self, name: str, direction: int, to_the_end: bool, clicked: Callable[[], None]) -> None:
-        super().__init__("  ", accessibleName=name, toolTip=name, autoDefault=True, minimumWidth=34)
+        super().__init__("  ", autoDefault=True)
+        self.setAccessibleName(name)
+        self.setToolTip(name)
+        self.setMinimumWidth(34)
         self._direction, self._to_the_end = direction, to_the_end
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAutoRepeat(not to_the_end)
@@ -47,7 +50,8 @@ class Transport(QWidget):
         self.last = _Arrow(_("Last step (End)"), 1, True, lambda: self.player.jump(self.player.count - 1))
         self.play = button("", lambda: self.player.toggle(), _("Play or pause (Space)"), "primary")
         self.play.setMinimumWidth(76)
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName=_("Step"))
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName(_("Step"))
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.valueChanged.connect(self._slide)
         self.caption = label(role="muted")
