@@ -87,10 +87,10 @@ class FitView(View):
         self.results = FitResults(self.session)
         self.results.chosen.connect(self._choose)
         self._stack = QStackedLayout()
-        self._stack.addWidget(self.hint)
-        self._stack.addWidget(self.results)
         fields = label(_("States"), "muted"), self.states, label(_("Emissions"), "muted"), self.family, self.count
         self.setLayout(column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self._stack))
+        self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
+        self._stack.addWidget(self.results)
 
     @property
     def result(self) -> Fit | None:

@@ -38,11 +38,11 @@ class LabView(View):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(60)
         self._stack = QStackedLayout()
-        self._stack.addWidget(self.hint)
-        self._stack.addWidget(self._build_results())
         layout = column(controls, self._stack, spacing=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
+        self._stack.addWidget(self._build_results())
 
     def _build_controls(self) -> QLayout:
         usual = LabSettings()

@@ -34,10 +34,10 @@ class TrellisPanel(QWidget):
         self._picture = QWidget()
         self._picture.setLayout(row(self.canvas, self.rows, spacing=0))
         self._stack = QStackedLayout()
-        self._stack.addWidget(self._picture)
         layout = column(self._stack, self.tools, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
+        self._stack.addWidget(self._picture)  # Only now: with no parent it would open as a window.
         self.rows.valueChanged.connect(lambda top: self.canvas.look(replace(self.canvas.viewport, top=top)))
         self.canvas.moved.connect(self._show_position)
         self._show_position()
