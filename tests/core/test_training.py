@@ -94,10 +94,11 @@ def test_a_collapsing_variance_stops_at_the_floor(variance):
     assert result.model.emission.variances[0] == min(variance, Gaussian.variance_floor(values))
 
 
-def test_the_floor_is_not_lifted_by_gaps_or_outliers():
+def test_the_floor_is_not_lifted_by_gaps_outliers_or_a_broad_regime():
     noise = np.random.default_rng(0).normal(size=400)
     for values in (noise, np.append(noise, 1e9), noise + 1e7 * (np.arange(400) % 2)):
         assert 1e-8 < Gaussian.variance_floor(values) < 1e-4
+    assert Gaussian.variance_floor(np.append(1e5 * noise, noise[:30])) < 1e-2
     for constant in ([0, 0], [7.5, None], [None]):
         assert Gaussian.variance_floor(constant) > 0
 

@@ -41,16 +41,15 @@ class Gaussian(Emission):
     def variance_floor(values: Values) -> float:
         """The least variance that training gives a state: a millionth of the data's squared spread.
 
-        The spread is measured where the values are dense, so that neither an outlier nor a wide gap between regimes
-        lifts the floor above a real variance.
+        The spread is measured where the distinct values lie densest, so that no outlier, wide gap or broad regime lifts
+        the floor above the real variance of a narrow one.
         """
         values = checks.series(values)
         for sample in (values[:: 1 + len(values) // _SPREAD_SAMPLE], values):
             distinct = np.unique(sample[~np.isnan(sample)]).astype(np.float64)
             if len(distinct) > 1:
-                span = max(len(distinct) // 20, 1)
-                widths = np.sort(distinct[span:] - distinct[:-span])
-                spread = widths[len(widths) // 4] * len(distinct) / span / 3
+                span = max(len(distinct) // 50, min(len(distinct) // 4, 5), 1)
+                spread = (distinct[span:] - distinct[:-span]).min() * len(distinct) / span / 3
                 break
         else:
             spread = np.abs(distinct).sum() or 1.0
