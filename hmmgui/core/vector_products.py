@@ -61,6 +61,19 @@ def _product(builder: Any, out: Memory, row: Memory, matrix: Memory) -> None:
             out.store(rests.get() + waits.get(), column)
 
 
+def _log_of_sum(total: Vector) -> Any:
+    """The log of a finite number from 1 up, as k ln 2 + 2 artanh s with |s| < 0.18. LLVM's log goes lane by lane."""
+    whole = ir.IntType(64)
+    exponent = (total * math.sqrt(2)).emit("bitcast", vector_of(whole)) & whole(0x7FF << 52)
+    power = exponent.emit("bitcast", total.value.type)
+    k = exponent.emit("lshr", total.like(whole(52)).value).emit("trunc", vector_of(INT32))
+    s = (total - power) / (total + power)
+    square, series = s * s, s.like(2 / 21)
+    for odd in range(19, 0, -2):
+        series = series.times_plus(square, 2 / odd)
+    return (k.emit("sitofp", total.value.type) - 1023.0).times_plus(math.log(2), series * s)
+
+
 def _log_product(builder: Any, out: Memory, logs: Memory, sources: Memory, log_weights: Memory) -> None:
     def in_order(column: Any, depth: Any) -> Any:
         return log_weights.load(column, depth) + logs.item(depth)
@@ -82,7 +95,7 @@ def _log_product(builder: Any, out: Memory, logs: Memory, sources: Memory, log_w
                         below_top = terms(column, depth) - top.get()
                         with builder.if_then((below_top > _NEGLIGIBLE).fold(operator.or_)):
                             total.set(total.get() + below_top.exp())
-        out.store(top.get() + total.get().maximum(1.0).log(), column)
+        out.store(top.get() + _log_of_sum(total.get().maximum(1.0)), column)
 
 
 def _best_product(builder: Any, out: Memory, winners: Memory, logs: Memory, log_matrix: Memory) -> None:
