@@ -4,6 +4,7 @@ uv run --group peers python benchmarks/library.py [--shapes main|other|all|NAME,
 """
 
 import argparse
+import functools
 import json
 import os
 import platform
@@ -21,12 +22,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from library_cases import JOBS, MAIN, OTHER, SHAPES, Case, make_case
+from library_cases import JOBS, MAIN, OTHER, SHAPES, Case, Shape, make_case
 from library_contenders import Job, dynamax_job, hmmgui_job, hmmlearn_job
 
 from hmmgui import core
 
-_FEW = 100
+Clock = Callable[[], float]
+
+_FEW = 200
 _FIRST_CALL = """
 import sys, time
 from library_cases import Case, Shape
@@ -48,7 +51,7 @@ class Measure(NamedTuple):
     count_answered: int | None = None
 
 
-def measure(job: Job, *, memory: bool = True, patience: float = 0.25) -> Measure:
+def measure(job: Job, *, memory: bool = True, patience: float = 0.25, clock: Clock = time.perf_counter) -> Measure:
     """The best of several warm calls. Memory is the peak of what Python and NumPy allocate, the result included."""
     if memory:
         tracemalloc.start()
@@ -64,36 +67,42 @@ def measure(job: Job, *, memory: bool = True, patience: float = 0.25) -> Measure
     del result, answer
     times: list[float] = []
     while not times or (len(times) < 15 and sum(times) < patience * (3 if len(times) < 2 else 1)):
-        began = time.perf_counter()
+        began = clock()
         job.call()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return Measure(min(times) / job.share, peak / job.share + job.joined_bytes, sampled)
 
 
-def measure_ours(case: Case, job: str) -> Measure:
+def measure_ours(case: Case, job: str, clock: Clock = time.perf_counter) -> Measure:
     with core.compiled():
         ours = hmmgui_job(case, job)
         ours.call()
-        return measure(ours)
+        return measure(ours, clock=clock)
 
 
 def agree(case: Case, job: str, ours: Measure, theirs: Measure) -> bool:
     if count := theirs.count_answered:
-        ours = measure_ours(Case(replace(case.shape, count=count), case.model, case.sequences[:count]), job)
+        ours = measure_ours(case.first(count), job)
     if ours.answer is None or theirs.answer is None or len(ours.answer) != len(theirs.answer):
         return False
     return bool(np.allclose(ours.answer, theirs.answer, rtol=1e-8, atol=1e-7))
 
 
+@functools.cache
+def _hmmlearn_categorical(shape: Shape, job: str) -> Measure:
+    return measure(hmmlearn_job(make_case(shape, "categorical"), job))
+
+
 def measure_hmmlearn(case: Case, job: str) -> Measure:
-    count = case.shape.count
-    if count <= 1000 or job == "sampling" or case.model.emitter.family == "categorical":
+    if case.shape.count <= 1000 or job == "sampling":
         return measure(hmmlearn_job(case, job))
-    # Here hmmlearn takes up to a millisecond a sequence, so it is given the first of them, and the result extrapolated.
-    fewer, few = (Case(replace(case.shape, count=k), case.model, case.sequences[:k]) for k in (_FEW // 2, _FEW))
-    before, after = measure(hmmlearn_job(fewer, job), patience=0), measure(hmmlearn_job(few, job))
-    peak = after.peak_bytes + (after.peak_bytes - before.peak_bytes) * (count - _FEW) / (_FEW // 2)
-    return Measure(after.seconds * count / _FEW, peak, after.answer, _FEW)
+    categorical = _hmmlearn_categorical(case.shape, job)
+    if case.model.emitter.family == "categorical":
+        return categorical
+    # Here hmmlearn takes up to a millisecond a sequence, so it is timed on the first few. Memory cannot be scaled up
+    # like time, so it is granted that of its leanest family.
+    few = measure(hmmlearn_job(case.first(_FEW), job), memory=False)
+    return Measure(few.seconds * case.shape.count / _FEW, categorical.peak_bytes, few.answer, _FEW)
 
 
 PEERS: dict[str, Callable[[Case, str], Measure]] = {
@@ -153,6 +162,9 @@ def compare(shapes: list[str], families: list[str], jobs: list[str], peers: Peer
         f" {ratios[worst]:.1f}× ({', '.join(worst)}). Cells below 2×: {sum(ratio < 2 for ratio in ratios.values())}."
         f" With more memory than hmmlearn: {heavier}. With a wrong answer: {wrong}."
     )
+    if "sampling" in jobs and len(jobs) > 1:
+        others = [ratio for (_shape, _family, job), ratio in ratios.items() if job != "sampling"]
+        print(f"Without sampling, the geometric mean is {statistics.geometric_mean(others):.1f}×.")
     return not wrong
 
 
@@ -166,7 +178,8 @@ def first_calls_and_growth(jobs: list[str]) -> None:
             cold, warm = (
                 float(subprocess.check_output(command, env=environment, cwd=Path(__file__).parent)) for _run in range(2)
             )
-        before, after = measure_ours(short, job), measure_ours(long, job)
+        # Processor time, because other jobs interrupt a long call more often than a short one.
+        before, after = (measure_ours(case, job, time.thread_time) for case in (short, long))
         growth = f"{after.seconds / before.seconds:.1f}× | {after.peak_bytes / before.peak_bytes:.1f}×"
         print(f"| {job} | {cold:.1f} | {warm:.1f} | {growth} |", flush=True)
 

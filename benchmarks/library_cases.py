@@ -1,6 +1,6 @@
 """The models and data of the library benchmark."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,7 +35,7 @@ OTHER = {
     "5x300k": Shape(5, 300_000),
     "12x100k": Shape(12, 100_000),
     "50x20k": Shape(50, 20_000),
-    "300x2k": Shape(300, 2_000),
+    "300x5k": Shape(300, 5_000),
     "100-sparse": Shape(100, 10_000, layout="sparse"),
     "17-big-alphabet": Shape(17, 100_000, n_symbols=20_000),
     "4x50-loop": Shape(4, 50, count=300, one_at_a_time=True),
@@ -48,6 +48,9 @@ class Case:
     shape: Shape
     model: HMM
     sequences: list[Array]
+
+    def first(self, count: int) -> "Case":
+        return Case(replace(self.shape, count=count), self.model, self.sequences[:count])
 
 
 def _emission(shape: Shape, family: str, random: np.random.Generator) -> Emission:

@@ -13,8 +13,9 @@ from library_cases import ITERATIONS, Case
 
 from hmmgui import core
 
-# hmmlearn draws one step at a time in Python, so its sampling is timed on this many steps and scaled up.
+# The peers take microseconds for each draw, so their sampling is timed on this many steps and scaled up.
 _HMMLEARN_DRAWS = 1_000
+_DYNAMAX_DRAWS = 20_000
 
 
 class Job(NamedTuple):
@@ -148,6 +149,7 @@ def dynamax_job(case: Case, job: str) -> Job:
 
     parameters = jax.device_put((model.start, model.transition, model.emitter.table))
     data = np.stack(case.sequences)
+    length = min(shape.length, _DYNAMAX_DRAWS) if job == "sampling" else shape.length
     answer: Callable[[Any], Any]
     if job == "likelihood":
         run, answer = over(lambda *given: dynamax.hmm_filter(*given).marginal_loglik), np.sum
@@ -161,12 +163,12 @@ def dynamax_job(case: Case, job: str) -> Job:
         answer = lambda results: results[0][1]  # noqa: E731
     else:
         peer, parameters = _dynamax_model(case)
-        run, answer = batched(lambda p, key: peer.sample(p, key, shape.length)), lambda r: 0
+        run, answer = batched(lambda p, key: peer.sample(p, key, length)), lambda r: 0
         data = np.asarray(jax.random.split(jax.random.PRNGKey(0), shape.count))
     program = jax.jit(run)
     batches = jax.device_put(list(data[:, None]) if shape.one_at_a_time and job != "baum-welch" else [data])
     wait: Callable[[Any], Any] = jax.block_until_ready
-    return Job(_each(lambda batch: wait(program(parameters, batch)), batches), answer)
+    return Job(_each(lambda batch: wait(program(parameters, batch)), batches), answer, length / shape.length)
 
 
 def _dynamax_model(case: Case) -> tuple[Any, Any]:
