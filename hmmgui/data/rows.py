@@ -44,6 +44,8 @@ def find_delimiter(opening: list[str]) -> str:
     body = filled[len(filled) // 3 :] or filled
     shares = {delimiter: _share_alike(body, delimiter) for delimiter in _DELIMITERS}
     best = max(shares, key=shares.__getitem__)
+    if shares[","] == shares[best] == 1 and _has_comma_header(filled, best):
+        return ","
     if best == "," and _is_one_column(filled):
         return NO_DELIMITER
     if shares[best] >= 0.5:
@@ -82,6 +84,11 @@ def _share_alike(body: list[str], delimiter: str) -> float:
             width = len(next(_reader([line], delimiter)))
         widths[width] += 1
     return max((count for width, count in widths.items() if width > 1), default=0) / max(1, len(body))
+
+
+def _has_comma_header(filled: list[str], rival: str) -> bool:
+    """Then the rival, though every later row has it, is only part of a cell, as in “rain;wind”."""
+    return rival not in filled[0] and filled[0].count(",") > 1 and _share_alike(filled, ",") == 1
 
 
 def _is_one_column(filled: list[str]) -> bool:

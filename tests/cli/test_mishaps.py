@@ -67,7 +67,7 @@ def test_a_total_beyond_the_floats_is_no_crash(run, file):
     assert json.loads(run("score", model, "--json").stdout)["log_likelihood"] is None
 
 
-@pytest.mark.parametrize(("symbols", "length"), [(("x", "y"), 1), (("Na", "?"), 4)])
+@pytest.mark.parametrize(("symbols", "length"), [(("x", "y"), 1), (("Na", "?"), 4), (("a;b", "a;c"), 2)])
 def test_a_sample_reads_back_however_short_or_named(run, file, tmp_path, symbols, length):
     model, table = file(emission=coin(*symbols)), tmp_path / "drawn.csv"
     drawn = run("sample", model, "--length", length, "--count", 3, "--output", table, "--json").stdout
