@@ -73,7 +73,7 @@ class Session(QObject):
         self.undo_stack.clear()
         self.path, self.scenario, self.sequence_index = path, scenario, 0
         self._forget_results()
-        self.block("")
+        self.typing_problem = ""  # Silently: no panel may act before all have heard of the new document.
         self.opened.emit()
         self.changed.emit()
         self.revised.emit()

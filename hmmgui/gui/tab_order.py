@@ -14,8 +14,8 @@ def follow_layout(root: QWidget) -> None:
 
 def _controls(part: QWidget | QLayout | None) -> Iterator[QWidget]:
     if isinstance(part, QLayout):
-        for item in filter(None, map(part.itemAt, range(part.count()))):
-            yield from _controls(item.widget() or item.layout())
+        for member in _members(part):
+            yield from _controls(member)
     elif isinstance(part, QSplitter):
         for index in range(part.count()):
             yield from _controls(part.widget(index))
@@ -23,3 +23,11 @@ def _controls(part: QWidget | QLayout | None) -> Iterator[QWidget]:
         yield part
     elif part is not None:
         yield from _controls(part.layout())
+
+
+def _members(layout: QLayout) -> list[QWidget | QLayout]:
+    """Not by `itemAt`: PySide keeps an item's wrapper after Qt has freed it, and hands it out for other objects."""
+    owner = layout.parentWidget()
+    nearby = [*layout.children(), *(owner.children() if owner else ())]
+    places = {layout.indexOf(each): each for each in nearby if isinstance(each, QWidget | QLayout)}
+    return [places[place] for place in sorted(places) if place >= 0]

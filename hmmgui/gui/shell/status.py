@@ -77,8 +77,11 @@ class Status(QWidget):
             widget.setVisible(job is not None)
         if job:
             self._job.setText(job.label)
+            # The bar would paint the window at once, when some panels have yet to hear of an edit.
+            self._bar.setUpdatesEnabled(False)
             self._bar.setMaximum(100 if job.progress.fraction else 0)
             self._bar.setValue(round(100 * job.progress.fraction))
+            self._bar.setUpdatesEnabled(True)
 
     def _cancel(self) -> None:
         if job := self._session.jobs.labelled():
