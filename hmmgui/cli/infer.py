@@ -177,6 +177,8 @@ def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bo
 @json_option
 def forecast(scenario: Scenario, steps: int, first_time: int, as_json: bool) -> None:
     limits.TRELLIS_CELLS.check(len(scenario.sequences) * steps * max(len(scenario.states), len(scenario.symbols)))
+    if scenario.end is not None:  # The core would go on from a sequence that cannot stop where it does.
+        _each(scenario, core.filtered, first_time)
     results = _each(scenario, lambda model, seen: core.forecast(model, seen, steps), first_time)
     entries = [{"states": each.states} | ({"symbols": each.symbols} if scenario.symbols else {}) for each in results]
     if as_json:

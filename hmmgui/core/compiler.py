@@ -45,7 +45,17 @@ def compile_kernel(function: Callable[..., Any], narrow: bool) -> Callable[..., 
             renamed = FunctionType(function.__code__, function.__globals__, name)
             renamed.__qualname__ = name
             try:
-                _dispatchers[name] = numba.njit(cache=True, nogil=True, **_OPTIONS)(renamed)
+                _dispatchers[name] = _despite_full_disk(numba.njit(cache=True, nogil=True, **_OPTIONS)(renamed))
             except RuntimeError:  # Neither the install nor the user's cache directory is writable.
                 _dispatchers[name] = numba.njit(nogil=True, **_OPTIONS)(renamed)
         return _dispatchers[name]
+
+
+def _despite_full_disk(dispatcher: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        try:
+            return dispatcher(*arguments)
+        except OSError:  # The cache could not be written, but the code is compiled now and has not run yet.
+            return dispatcher(*arguments)
+
+    return call

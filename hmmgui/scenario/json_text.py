@@ -10,7 +10,6 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 from hmmgui.numerals import shorten
 
-_TINY = rb"-(?<=[eE]-)(?:[3-9]\d\d|\d{4})"  # An exponent at which a number may be read as 0.
 # Each is matched against the last character that could be read, followed by the text that could not.
 _SLIPS = {
     r".$": N_("the file ends before its brackets are closed"),
@@ -39,8 +38,8 @@ def parse_json(content: bytes | str) -> dict[str, Any]:
         raise InputError(_("The file is empty."))
     check_size(content)
     try:
-        careful = re.search(_TINY, content)
-        tree = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_float_or_text if careful else None)
+        # With a Python function for numbers, other threads get their turn during a long parse.
+        tree = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_float_or_text)
     except json.JSONDecodeError as error:
         raise InputError(_syntax_problem(error)) from error
     except UnicodeDecodeError as error:
@@ -68,7 +67,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _float_or_text(text: str) -> float | str:
     """1e-400 stays text, to be refused with its place rather than become an impossibility."""
-    return float(text) if float(text) or not re.match(r"[^eE]*[1-9]", text) else text
+    value = float(text)
+    return value if value or not text.lower().partition("e")[0].strip("-0.") else text
 
 
 def _syntax_problem(error: json.JSONDecodeError) -> str:

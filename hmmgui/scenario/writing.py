@@ -13,7 +13,7 @@ from hmmgui.scenario.json_text import check_size
 from hmmgui.scenario.schema import FORMAT, SceneKeys
 from hmmgui.scenario.series import Series
 
-_CHUNK = 20_000  # Entries a line, so that other threads get their turn while a long list is written.
+_CHUNK = 2_000  # Entries a line, so that other threads get their turn while a long list is written.
 
 
 def save(scenario: Scenario | HMM, path: str | PathLike[str]) -> None:

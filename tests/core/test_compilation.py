@@ -60,6 +60,13 @@ def test_the_cache_of_an_unwritable_install_follows_a_helper_in_another_file(tmp
     assert run("home") == run("blocked") == ["1"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+def test_a_job_runs_though_the_disk_has_no_room_for_the_cache(tmp_path):
+    script = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
+    script += "with compiled(): print(len(sample(model, 5).states))"
+    assert printed(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["5"]
+
+
 def test_threads_get_their_own_answers():
     def train(seed):
         model, values = extreme_case(3 * seed + 1, 3 + 2 * seed, 2000)
