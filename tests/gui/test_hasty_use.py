@@ -13,6 +13,7 @@ import hmmgui
 from hmmgui.figures.drawing import Text
 from hmmgui.gui.canvas import Canvas
 from hmmgui.gui.pages import PAGES
+from hmmgui.learning import fit
 from hmmgui.scenario import Cell, values
 from hmmgui.scenario.reading import from_json
 from hmmgui.steps.notation import Notation, ln
@@ -73,6 +74,13 @@ def test_another_document_is_not_drawn_with_the_last_ones_arrows(window, qtbot):
     window.session.open(from_json(json.dumps(scenarios()["chain"])))
     qtbot.wait(10)
     assert {"A", "B"} <= {text.content for text in texts(canvas)} and not window.session.typing_problem
+
+
+def test_a_fitted_model_is_unrolled_with_its_own_coding_of_the_observations(odd):
+    window = odd("counts")
+    window.session.configure(graph="unrolled")
+    window.session.show_preview(fit(window.scenario, 2, "categorical").scenario)
+    assert "31" in [text.content for text in texts(window.workspace.graph.canvas)]
 
 
 def test_a_fault_in_drawing_is_reported_once_and_does_not_crash(qtbot):

@@ -21,7 +21,7 @@ from tests.gui.fresh_results import check_results, wait
 from tests.gui.hasty_user import HastyUser
 from tests.gui.odd_files import write_odd_files
 
-STEPS, SEED = int(os.environ.get("WALK_STEPS", 200)), int(os.environ.get("WALK_SEED", 1))
+STEPS, SEED = int(os.environ.get("WALK_STEPS", 600)), int(os.environ.get("WALK_SEED", 1))
 NOT_OURS = ("This plugin does not support", "Mouse event at")  # Warnings of the offscreen platform and of QTest.
 
 

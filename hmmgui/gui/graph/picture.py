@@ -13,7 +13,7 @@ from hmmgui.figures.graph.marks import Marks
 from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
 from hmmgui.gui.session import Session
-from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.step import Step
 
 _LANE = "graph places"
@@ -82,7 +82,7 @@ class Picture(QObject):
         session, notation = self._session, self._session.settings.notation
         if self.unrolled:
             details = session.palette, notation, session.highlight, _time_used(session.step)
-            return unrolled_drawing(session.shown, session.series, self._frame, *details)
+            return unrolled_drawing(session.shown, self._series, self._frame, *details)
         before = session.preview_before
         before = before if before is not None and _shape(before) == _shape(session.shown) else None
         marks = Marks(session.highlight, session.pointed_cell, before, self.selected, self.chosen)
@@ -137,6 +137,12 @@ class Picture(QObject):
     def _frame(self) -> Frame:
         settings = self._session.settings
         return Frame(*self._size, settings.text_scale, settings.graph == "emissions")
+
+    @property
+    def _series(self) -> Series | None:
+        """A fitted model may code the observations in another way, so a preview has its own."""
+        session, sequences = self._session, self._session.shown.sequences
+        return sequences[session.sequence_index] if 0 < len(sequences) == len(session.scenario.sequences) else None
 
     @property
     def _placed(self) -> Scenario:
