@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDoubleSpinBox
 from hmmgui.gui.session import Session
 from hmmgui.gui.shell.status import Status
 from hmmgui.gui.table_view import TableView
+from hmmgui.i18n import _
 
 # What the user has chosen in a view, other than by its fields.
 CHOICES = ("rival", "_own", "_pins", "_drawn_on", "_seed", "_typed", "_origin_chosen")
@@ -49,6 +50,8 @@ def _check_page(stage, session, fresh):
         elif view.result:
             assert _numbers(view.result.truth) == _numbers(session.scenario)
         return view.result is not None
+    if view.page == "sensitivity" and view.summary.text() == _("Cancelled."):
+        return False
     if view.page == "em" and view.history.stop_reason == "cancelled":
         return False
     twin = type(view)(fresh)

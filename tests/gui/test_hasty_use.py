@@ -83,6 +83,14 @@ def test_a_fitted_model_is_unrolled_with_its_own_coding_of_the_observations(odd)
     assert "31" in [text.content for text in texts(window.workspace.graph.canvas)]
 
 
+@pytest.mark.parametrize("name", ["counts", "outliers"])
+def test_a_number_that_no_file_could_hold_stays_out_of_the_document(odd, name):
+    window = odd(name)
+    before = window.scenario
+    window.stage.observations.field.setText("1, 1e300")
+    assert window.scenario is before and "Step 2" in window.session.typing_problem
+
+
 def test_a_fault_in_drawing_is_reported_once_and_does_not_crash(qtbot):
     canvas = Canvas(lambda _width, _height: ()[0], "Faulty")
     qtbot.addWidget(canvas)
