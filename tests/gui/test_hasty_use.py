@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 import hmmgui
 from hmmgui.figures.drawing import Text
 from hmmgui.gui.canvas import Canvas
+from hmmgui.gui.model_actions import set_family_asking
 from hmmgui.gui.pages import PAGES
 from hmmgui.learning import fit
 from hmmgui.scenario import Cell, values
@@ -89,6 +90,12 @@ def test_a_number_that_no_file_could_hold_stays_out_of_the_document(odd, name):
     before = window.scenario
     window.stage.observations.field.setText("1, 1e300")
     assert window.scenario is before and "Step 2" in window.session.typing_problem
+
+
+def test_a_change_of_family_is_refused_where_the_file_would_not_open_again(window):
+    window.session.open(from_json(json.dumps(scenarios()["outliers"] | {"sequences": [{"observations": [1, 1e20]}]})))
+    assert not set_family_asking(window, window.session, "poisson")
+    assert window.scenario.family == "gaussian" and "Step 2" in window.workspace.status.message.text()
 
 
 def test_a_fault_in_drawing_is_reported_once_and_does_not_crash(qtbot):

@@ -19,6 +19,7 @@ from hmmgui.data.source import Source
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.gui.data.import_dialog import LANE, ImportDialog, Use
+from hmmgui.gui.emittable import emittable
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import tell
 from hmmgui.i18n import _, ngettext
@@ -100,7 +101,7 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
         sequences = before.sequences + sequences if use == "add" else sequences
         limits.SEQUENCES.check(len(sequences))
         limits.OBSERVATIONS.check(sum(map(len, sequences)))
-        return replace(before, sequences=sequences)
+        return emittable(replace(before, sequences=sequences))
 
     def done(after: Scenario) -> None:
         if use != "new" and session.scenario is not before:  # It was edited meanwhile.

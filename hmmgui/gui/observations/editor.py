@@ -6,8 +6,9 @@ from functools import partial, reduce
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hmmgui.core import FAMILIES, MISSING
+from hmmgui.core import MISSING
 from hmmgui.errors import InputError
+from hmmgui.gui.emittable import emittable_series
 from hmmgui.gui.observations.field import LONGEST_TEXT, ObservationField
 from hmmgui.gui.session import Session
 from hmmgui.i18n import _
@@ -145,7 +146,7 @@ class SequenceEditor(QObject):
 
         def work(progress: Progress) -> Series | InputError:
             try:
-                return sequences.retyped(origin, _within_range(parse_series(text, reader, progress), reader))
+                return sequences.retyped(origin, emittable_series(parse_series(text, reader, progress), reader))
             except InputError as error:
                 return error
 
@@ -220,14 +221,6 @@ def _same_alphabet(one: Scenario, other: Scenario) -> bool:
     names = [scenario.symbols if scenario.family else scenario.states for scenario in (one, other)]
     kinds = [(scenario.family, scenario.open_vocabulary) for scenario in (one, other)]
     return kinds[0] == kinds[1] and (names[0] is names[1] or names[0] == names[1])
-
-
-def _within_range(series: Series, scenario: Scenario) -> Series:
-    """A number that the family refuses could be saved, but the file would not open again."""
-    if scenario.family and scenario.numeric:
-        family = FAMILIES[scenario.family]
-        family.from_table(np.ones((1, len(family.keys)))).check(series.observations)
-    return series
 
 
 def _cut(series: Series, length: int) -> Series:
