@@ -54,8 +54,6 @@ class HastyUser:
         self.window, self.random, self.files = window, random.Random(seed), files
         self.counts, self.trail = Counter(), deque(maxlen=12)
         self._answering = 1  # The walk has an event loop around it, as the program has.
-        window.showNormal()
-        window.resize(1366, 768)
         self._watch()
 
     def act(self):
