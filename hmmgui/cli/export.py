@@ -12,7 +12,7 @@ from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
 from hmmgui.errors import InputError
 from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
-from hmmgui.export.report import exercise_sheet, exercise_solution, report, solution_path
+from hmmgui.export.report import exercise_sheet, exercise_solution, lab_report, report, solution_path
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.figures.learning import training_plot
 from hmmgui.figures.palette import LIGHT
@@ -94,16 +94,15 @@ class _Things:
     def states(self) -> Exportable:
         return self._decoded(steps_table)
 
-    def report(self, lab: learning.LabResult | None = None) -> Exportable:
+    def report(self) -> Exportable:
         if self._stepping.sequence:
             require_sequence(self._scenario, self._stepping.sequence)
-        return exportable.article(
-            _("Report"), lambda: report(self._scenario, self._stepping.sequence, self._notation, lab)
-        )
+        return exportable.article(_("Report"), lambda: report(self._scenario, self._stepping.sequence, self._notation))
 
     def lab(self) -> Exportable:
         seed = learning.LabSettings.seed if self._stepping.seed is None else self._stepping.seed
-        return self.report(learning.run_lab(self._scenario, learning.LabSettings(seed=seed)))
+        result = learning.run_lab(self._scenario, learning.LabSettings(seed=seed))
+        return exportable.article(_("Lab report"), lambda: lab_report(result, self._notation))
 
     def script(self) -> Exportable:
         require_sequences(self._scenario)

@@ -27,16 +27,19 @@ _MOST_OBSERVATIONS = 400
 _PAGE_WIDTH = 1000
 
 
-def report(scenario: Scenario, sequence: int, notation: Notation, lab: LabResult | None = None) -> Article:
+def report(scenario: Scenario, sequence: int, notation: Notation) -> Article:
     blocks: list[Block] = [scenario.description, *_model(scenario, notation)]
-    if lab:
-        blocks += _lab(lab, notation)
     if any(map(len, scenario.sequences)):
         blocks += [Heading(_("Data")), _sequences(scenario, notation)]
     if scenario.sequences and len(scenario.sequences[sequence]):
         blocks.append(_("The steps below are for {sequence}:").format(sequence=scenario.sequence_name(sequence)))
         blocks += [_observations(scenario, sequence), *_worked(scenario, sequence, notation)]
     return Article(scenario.title or _("Report"), blocks, notation.digits)
+
+
+def lab_report(lab: LabResult, notation: Notation) -> Article:
+    title = _("{title}: lab report").format(title=lab.truth.title or _("Untitled"))
+    return Article(title, [*_model(lab.truth, notation), *_lab(lab, notation)], notation.digits)
 
 
 def exercise_sheet(scenario: Scenario, notation: Notation) -> Article:
@@ -130,7 +133,13 @@ def _steps(trace: Trace) -> Iterator[Block]:
 
 def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
     yield from (Heading(_("Lab")), lab.verdict(), *(diagnosis.text for diagnosis in lab.diagnoses))
-    yield from (figure(LIGHT) for figure in lab_figures(lab, first_time=notation.first_time).values())
+    for name, figure in lab_figures(lab, first_time=notation.first_time).items():
+        yield from (Heading(name), figure(LIGHT))
+    yield Heading(_("Results"))
     yield from lab.tables()
     yield Heading(_("The learned model"))
     yield _graph(lab.learned, notation)
+    first_test = lab.settings.training_sequences
+    trace = build_trace("viterbi", lab.truth, first_test, notation)
+    yield Heading(_("Decoding the first test sequence with the true model"))
+    yield from (_observations(lab.truth, first_test), trellis_drawing(trace, -1, LIGHT, _PAGE_WIDTH), *_steps(trace))

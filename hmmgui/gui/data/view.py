@@ -156,7 +156,7 @@ class DataView(View):
         session, first_time, shown = self.session, self._first_time, [self._current.overview.decoded]
         scenario = session.scenario
         name = f"{scenario.title} {make(shown, first_time).title}"
-        path = choose_target(self, _("Export"), name, {".csv": "CSV"}, session.path.parent if session.path else None)
+        path = choose_target(self, _("Export"), name, {".csv": "CSV"})
         if path is None:
             return
 

@@ -23,7 +23,7 @@ def ask_path(session: Session, parent: QWidget, thing: Exportable, suffixes: lis
     name = " ".join(dict.fromkeys([session.scenario.title, thing.name]))
     # MATLAB runs a script by its file's name, which must be an identifier.
     name = "hmm_check" if suffixes == [".m"] else name
-    return choose_target(parent, _("Export"), name, kinds, session.path.parent if session.path else None)
+    return choose_target(parent, _("Export"), name, kinds)
 
 
 def to_file(session: Session, parent: QWidget, thing: Exportable, path: Path) -> None:
@@ -33,7 +33,7 @@ def to_file(session: Session, parent: QWidget, thing: Exportable, path: Path) ->
         session.jobs.run(
             lane,
             lambda _progress: write_bytes(path, content),
-            lambda _nothing: session.notify(_("Wrote {name}.").format(name=path.name)),
+            lambda _nothing: session.notify(_("Saved as {name}.").format(name=path.name)),
             failed=lambda problem: tell(parent, problem),
             follows_document=False,
         )

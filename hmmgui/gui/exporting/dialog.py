@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QSpinBox, QWidget
 
 from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
-from hmmgui.export.report import report
+from hmmgui.export.report import lab_report, report
 from hmmgui.export.slides import MOST_SLIDES
 from hmmgui.figures.palette import LIGHT
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
@@ -36,7 +36,9 @@ def export_report(session: Session, parent: QWidget, lab: "LabResult | None" = N
 
 def _report(session: Session, lab: "LabResult | None") -> Exportable:
     scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
-    return exportable.article(_("Report"), lambda: report(scenario, index, notation, lab))
+    if lab:
+        return exportable.article(_("Lab report"), lambda: lab_report(lab, notation))
+    return exportable.article(_("Report"), lambda: report(scenario, index, notation))
 
 
 class ExportDialog(QDialog):

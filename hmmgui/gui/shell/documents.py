@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
-from hmmgui.gui.file_names import choose_target
+from hmmgui.gui.file_names import choose_source, choose_target
 from hmmgui.gui.session import Session
 from hmmgui.gui.settings import store
 from hmmgui.gui.widgets import message_box, tell
@@ -33,9 +33,8 @@ class Documents:
 
     def choose(self) -> None:
         kinds = _("Scenarios and data (*)") + ";;" + _("Scenarios (*.json)")
-        name, _kind = QFileDialog.getOpenFileName(self._window, _("Open"), str(self._folder()), kinds)
-        if name:
-            self.open(Path(name))
+        if path := choose_source(self._window, _("Open"), kinds):
+            self.open(path)
 
     def open(self, path: Path) -> None:
         if not is_scenario_file(path):
@@ -96,7 +95,7 @@ class Documents:
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         session = self._session
         suggestion = session.path.stem if session.path else session.scenario.title
-        if path := choose_target(self._window, _("Save As"), suggestion, {".json": _("Scenario")}, self._folder()):
+        if path := choose_target(self._window, _("Save As"), suggestion, {".json": _("Scenario")}):
             self._write(path, then)
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
@@ -124,9 +123,6 @@ class Documents:
             label=_("Saving…"),
             follows_document=False,
         )
-
-    def _folder(self) -> Path:
-        return next((path.parent for path in (self._session.path, *recent_files()) if path), Path.cwd())
 
     def _tell(self, problem: str) -> None:
         tell(self._window, problem)
