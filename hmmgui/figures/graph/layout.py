@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.scenario import Scenario
+
+# Imported where it is used: the first window shows a ring, and opens a fifth sooner without it.
+if TYPE_CHECKING:
+    import networkx as nx
 
 Places = NDArray[np.complex128]
 
@@ -32,12 +36,14 @@ def circular(scenario: Scenario) -> Places:
     n = len(scenario.states)
     if n <= 2:
         return in_rows(range(n))
-    ring = _places(nx.circular_layout(range(n)), n).conj()
+    ring = np.exp(-2j * math.pi * np.arange(n) / n)
     turn = 0.75 if n == 4 else 0.5
     return np.asarray(ring * np.exp(-1j * math.pi * turn) * SPACING / abs(ring[0] - ring[1]))
 
 
 def force(scenario: Scenario) -> Places:
+    import networkx as nx
+
     n = len(scenario.states)
     if n <= 2:
         return circular(scenario)
@@ -58,6 +64,8 @@ def force(scenario: Scenario) -> Places:
 
 def left_to_right(scenario: Scenario) -> Places:
     """In layers, so that as many arrows as can point rightwards."""
+    import networkx as nx
+
     n = len(scenario.states)
     graph = _skeleton(scenario, 4)
     if any(target < source for source, target in graph.edges):
@@ -146,7 +154,9 @@ def strongest(values: NDArray[np.float64], each: int, *, square: bool) -> list[t
     return sorted(found, key=lambda index: -values[index])
 
 
-def _skeleton(scenario: Scenario, each: int) -> nx.DiGraph:
+def _skeleton(scenario: Scenario, each: int) -> "nx.DiGraph":
+    import networkx as nx
+
     graph = nx.DiGraph()
     graph.add_nodes_from(range(len(scenario.states)))
     graph.add_edges_from(strongest(scenario.transition.values, each, square=True))

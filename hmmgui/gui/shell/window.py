@@ -25,6 +25,7 @@ from hmmgui.scenario import Scenario
 from hmmgui.scenario.examples import example
 
 _SIZE, _FRAME = QSize(1366, 768), QSize(0, 40)
+_HEAVY_MODULES = ("hmmgui.gui.plot_canvas", "networkx", "hmmgui.learning")
 
 
 class MainWindow(QMainWindow):
@@ -70,11 +71,9 @@ class MainWindow(QMainWindow):
             self.session.complain(_("There is no text or file to paste."))
 
     def _preload(self) -> None:
-        """Importing pyqtgraph would stall the first page with a plot, so a worker does it once the window is up."""
-        if not self.closed and "pyqtgraph" not in sys.modules:
-            self.session.jobs.run(
-                "preload", lambda _progress: import_module("hmmgui.gui.plot_canvas"), lambda _module: None
-            )
+        """These imports would stall the first plot or layout, so a worker does them once the window is up."""
+        if not self.closed and (wanted := [name for name in _HEAVY_MODULES if name not in sys.modules]):
+            self.session.jobs.run("preload", lambda _progress: list(map(import_module, wanted)), lambda _modules: None)
 
     def _furnish(self, page: str) -> None:
         session = self.session
