@@ -45,7 +45,7 @@ def set_up(*, testing: bool) -> None:
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     install_system_packages()
-    print("Installing Python packages in", ENVIRONMENT, file=sys.stderr)
+    print(f"Installing Python packages in {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     install = [str(PYTHON), "-m", "pip", "install", "--quiet"]
     subprocess.run([*install, "pip>=25.1"], check=True)

@@ -5,5 +5,6 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "scenarios").is_dir() else _PACKAGE.parent
 
+DOCS = _ROOT / "docs"
 RESOURCES = _ROOT / "resources"
 SCENARIOS = _ROOT / "scenarios"

@@ -71,6 +71,7 @@ class Session(QObject):
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         self.jobs.drop_all()
         self.undo_stack.clear()
+        self.undo_stack.setClean()  # Clearing an empty stack leaves it marked as it was.
         self.path, self.scenario, self.sequence_index = path, scenario, 0
         self._forget_results()
         self.typing_problem = ""  # Silently: no panel may act before all have heard of the new document.

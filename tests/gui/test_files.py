@@ -100,6 +100,8 @@ def test_work_left_by_a_crash_is_offered_at_the_next_start(window, open_window, 
     qtbot.waitUntil(lambda: after.scenario == window.scenario)
     assert after.isWindowModified() and not after.offer.isVisible()
     answer(Answer.Discard)
+    after.documents.open(SCENARIOS / "nile.json")
+    assert not after.isWindowModified()
     after.close()
     assert list(copy.parent.glob("*.json")) == []
 

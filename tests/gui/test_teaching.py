@@ -1,11 +1,20 @@
 import pytest
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit, QListWidget, QPlainTextEdit
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QLineEdit,
+    QListWidget,
+    QPlainTextEdit,
+    QTextBrowser,
+)
 
 from hmmgui.export.scripts import hmmlearn_script
 from hmmgui.figures.palette import DARK
 from hmmgui.gui.exporting.dialog import ExportDialog
 from hmmgui.gui.exporting.exercise import ExerciseDialog
+from hmmgui.gui.shell.help import show_manual
 from hmmgui.i18n import language
 from hmmgui.scenario import Cell
 from hmmgui.scenario.examples import course, examples
@@ -84,6 +93,24 @@ def test_an_edit_made_during_a_lesson_can_be_had_back(window, qtbot):
     assert window.scenario.transition.values[0, 0] == 0.8 and window.isWindowModified()
     qtbot.keyClick(window, Key.Key_Z, CTRL)
     assert window.scenario.transition.values[0, 0] == 0.5
+
+
+def test_a_correction_reaches_every_stop_with_the_same_model(window, qtbot):
+    window.documents.open_example(course()[4])
+    keep = window.workspace.lesson.keep_edit
+    assert not keep.isVisible()
+    window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
+    qtbot.mouseClick(keep, LEFT)
+    saved = from_json(to_json(window.scenario))
+    assert [stop.scenario.transition.values[0, 0] for stop in saved.lesson] == [0.5, 0.5, 0.5, 0.5, 0.8]
+    assert not keep.isVisible()
+
+
+def test_the_manual_opens_and_its_links_work(window):
+    show_manual(window.session, window)
+    pages = window.findChild(QDialog).findChild(QTextBrowser)
+    pages.setSource(QUrl("teaching.md"))
+    assert "Making a lesson" in pages.toPlainText()
 
 
 def test_switching_language_keeps_the_work_the_step_and_the_history(window, qtbot):

@@ -50,6 +50,7 @@ class ExerciseDialog(QDialog):
         self.accept()
         self._session.configure(practising=True)
         self._session.open_requested.emit(scenario)
+        self._session.page_requested.emit("forward")
 
     def _save(self) -> None:
         scenario, notation = self._exercise(), self._session.settings.notation

@@ -14,9 +14,12 @@ from hmmgui.gui.settings import Settings
 from hmmgui.paths import RESOURCES
 
 
-def palette_for(settings: Settings) -> Palette:
+def choose_palette(settings: Settings) -> Palette:
+    """Also tells Qt, for the title bar and its own dialogs."""
+    hints, scheme = QGuiApplication.styleHints(), Qt.ColorScheme
+    hints.setColorScheme({"light": scheme.Light, "dark": scheme.Dark}.get(settings.theme, scheme.Unknown))
     if settings.theme == "system":
-        return DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        return DARK if hints.colorScheme() == scheme.Dark else LIGHT
     return DARK if settings.theme == "dark" else LIGHT
 
 

@@ -8,11 +8,11 @@ from hmmgui.export.painting.pictures import to_image
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.gui.session import Session
 from hmmgui.gui.shell.window import MainWindow
-from hmmgui.gui.widgets import column, label, plain_tip
+from hmmgui.gui.widgets import column, label
 from hmmgui.i18n import _
 from hmmgui.scenario.examples import examples
 
-_THUMBNAIL = QSize(220, 165)
+_THUMBNAIL = QSize(210, 158)
 
 
 def show_gallery(session: Session, window: MainWindow) -> None:
@@ -31,7 +31,7 @@ def show_gallery(session: Session, window: MainWindow) -> None:
         scenario = example.load()
         image = to_image(graph_drawing(scenario, session.palette, 400, 300), scale=1.1)
         item = QListWidgetItem(QIcon(QPixmap.fromImage(image)), scenario.title, shelf)
-        item.setToolTip(plain_tip(scenario.description))
+        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, scenario.description)
 
     def choose(item: QListWidgetItem) -> None:
         if dialog.isVisible():
@@ -41,8 +41,13 @@ def show_gallery(session: Session, window: MainWindow) -> None:
 
     shelf.itemClicked.connect(choose)
     shelf.itemActivated.connect(choose)
-    layout = column(label(_("Click an example to open it."), "muted"), shelf)
+    about = label(_("Point at an example to read about it, and click to open it."), "muted", wrap=True)
+    about.setFixedHeight(3 * about.fontMetrics().lineSpacing())
+    shelf.setMouseTracking(True)
+    for signal in (shelf.itemEntered, shelf.currentItemChanged):
+        signal.connect(lambda item: item and about.setText(item.data(Qt.ItemDataRole.AccessibleDescriptionRole)))
+    layout = column(shelf, about)
     layout.setContentsMargins(12, 12, 12, 12)
     dialog.setLayout(layout)
-    dialog.resize(4 * shelf.gridSize().width() + 50, 3 * shelf.gridSize().height() + 54)
+    dialog.resize(4 * shelf.gridSize().width() + 50, 3 * shelf.gridSize().height() + 96)
     dialog.open()

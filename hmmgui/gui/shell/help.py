@@ -1,13 +1,17 @@
-"""The Help menu's two pages."""
+"""The Help menu's pages."""
 
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QMessageBox, QWidget
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtWidgets import QDialog, QFormLayout, QMessageBox, QTextBrowser, QWidget
 
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import button, column, label, message_box, row
 from hmmgui.i18n import _
+from hmmgui.paths import DOCS
+
+_MANUAL_WIDTH = 900
 
 
 def _keys() -> dict[str, list[tuple[str, str]]]:
@@ -21,6 +25,12 @@ def _keys() -> dict[str, list[tuple[str, str]]]:
             (_("Ctrl+wheel"), _("Zoom the trellis")),
             ("Page Down   Page Up", _("Next or previous stop of a lesson")),
             ("F5   Esc", _("Start or leave a presentation")),
+        ],
+        _("Tables"): [
+            ("Enter   Tab", _("Type a number, then go on to the next cell")),
+            ("Ctrl+C   Ctrl+V", _("Copy or paste a whole matrix")),
+            (_("Double-click a heading"), _("Rename")),
+            (_("Right-click"), _("Lock, normalise, reorder")),
         ],
         _("Drawing"): [
             (_("Double-click, or N"), _("Add a state")),
@@ -36,18 +46,40 @@ def _keys() -> dict[str, list[tuple[str, str]]]:
 
 
 def show_keys(_session: Session, window: QWidget) -> None:
-    dialog = QDialog(window, windowTitle=_("Keys and Gestures"))
+    dialog = QDialog(window)
+    dialog.setWindowTitle(_("Keys and Gestures"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    forms = []
+    form = QFormLayout(horizontalSpacing=24, verticalSpacing=2)
     for heading, keys in _keys().items():
-        forms.append(form := QFormLayout(horizontalSpacing=16))
         form.addRow(label(heading, "heading"))
         for key, meaning in keys:
             form.addRow(label(key), label(meaning, "muted"))
-    layout = column(row(*forms, spacing=36), row(None, button(_("Close"), dialog.accept)), spacing=12)
+    layout = column(form, row(None, button(_("Close"), dialog.accept)))
     layout.setContentsMargins(18, 14, 18, 14)
     dialog.setLayout(layout)
     dialog.open()
+
+
+class _Manual(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        content = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return content
+        return QImage.fromData(content).scaledToWidth(_MANUAL_WIDTH - 80, Qt.TransformationMode.SmoothTransformation)
+
+
+def show_manual(_session: Session, window: QWidget) -> None:
+    dialog = QDialog(window)
+    dialog.setWindowTitle(_("Manual"))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    pages = _Manual()
+    pages.setAccessibleName(_("Manual"))
+    pages.setSource(QUrl.fromLocalFile(DOCS / "tour.md"))
+    layout = column(pages, row(button(_("Contents"), pages.home), None, button(_("Close"), dialog.accept)))
+    layout.setContentsMargins(18, 14, 18, 14)
+    dialog.setLayout(layout)
+    dialog.resize(_MANUAL_WIDTH, 680)
+    dialog.show()
 
 
 def show_about(_session: Session, window: QWidget) -> None:

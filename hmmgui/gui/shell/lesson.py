@@ -17,6 +17,11 @@ def _scene(scenario: Scenario) -> Scenario:
     return replace(scenario, lesson=(), models=())
 
 
+def _alike(first: Scenario, second: Scenario) -> bool:
+    """In all that a stop sets."""
+    return replace(_scene(first), title=second.title, description=second.description) == _scene(second)
+
+
 class LessonBar(QWidget):
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__()
@@ -26,16 +31,22 @@ class LessonBar(QWidget):
         self._own_settings = session.settings
         self._heading = label(role="heading")
         self.text = label(role="prose", wrap=True)
-        self.back = button(_("Back"), lambda: self.turn(-1), _("Previous stop (Page Up)"))
-        self.next = button(_("Next"), lambda: self.turn(1), _("Next stop (Page Down)"), "primary")
+        self.back = button(_("Previous stop"), lambda: self.turn(-1), "Page Up")
+        self.next = button(_("Next stop"), lambda: self.turn(1), "Page Down", "primary")
         menu = QMenu(self)
         action(menu, _("Edit this stop’s text…"), self._reword)
+        action(menu, _("Make this stop what is on screen now"), self._retake)
         action(menu, _("Move this stop earlier"), lambda: self._shift(-1))
         action(menu, _("Move this stop later"), lambda: self._shift(1))
         action(menu, _("Remove this stop"), self._remove)
         self._more = button(_("Edit ▾"), menu, role="quiet")
         self.leave = button(_("Leave lesson"), self.finish, role="quiet")
-        top = row(self._heading, None, self._more, self.leave, self.back, self.next)
+        self.keep_edit = button(
+            _("Keep this edit in the lesson"),
+            self._keep_edit,
+            _("At this stop, and at every other that shows the same model. Otherwise the next stop undoes it."),
+        )
+        top = row(self._heading, None, self.keep_edit, self._more, self.leave, self.back, self.next)
         self.setLayout(column(card(column(top, self.text, spacing=2))))
         self.hide()
         session.opened.connect(self._opened)
@@ -69,27 +80,47 @@ class LessonBar(QWidget):
         self._show()
 
     def finish(self) -> None:
-        if self.index is not None and _scene(self._session.scenario) == self._stops[self.index].scenario:
+        if self.index is not None and _alike(self._session.scenario, self._stops[self.index].scenario):
             self._put_on(self._own_scene, 0)
         self._end()
 
     def add_stop(self) -> None:
-        session, stage = self._session, self._stage
         if words := _ask_words(self.window(), _("Add a stop here"), "", ""):
-            now, defaults = session.settings.flat(), Settings().flat()
-            stop = Stop(
-                view=stage.page.key,
-                title=words[0],
-                text=words[1],
-                scenario=_scene(session.scenario),
-                step=stage.view.player.index,
-                sequence=session.sequence_index,
-                settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]},
-            )
+            stop = self._on_screen(*words)
             place = len(self._stops) if self.index is None else self.index + 1
             self._begin(place)
             self._own_scene = stop.scenario
             self._rewrite(_("Add a stop"), [*self._stops[:place], stop, *self._stops[place:]])
+
+    def _on_screen(self, title: str, text: str) -> Stop:
+        session, stage = self._session, self._stage
+        now, defaults = session.settings.flat(), Settings().flat()
+        return Stop(
+            view=stage.page.key,
+            title=title,
+            text=text,
+            scenario=_scene(session.scenario),
+            step=stage.view.player.index,
+            sequence=session.sequence_index,
+            settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]},
+        )
+
+    def _retake(self) -> None:
+        stops = [
+            self._on_screen(stop.title, stop.text) if index == self.index else stop
+            for index, stop in enumerate(self._stops)
+        ]
+        self._rewrite(_("Edit a stop"), stops)
+
+    def _keep_edit(self) -> None:
+        assert self.index is not None
+        old, new = self._stops[self.index].scenario, _scene(self._session.scenario)
+        if _alike(self._own_scene, old):
+            self._own_scene = new
+        self._rewrite(
+            _("Edit a stop"),
+            [replace(stop, scenario=new) if _alike(stop.scenario, old) else stop for stop in self._stops],
+        )
 
     def _begin(self, index: int) -> None:
         if self.index is None:
@@ -156,6 +187,9 @@ class LessonBar(QWidget):
         self.next.setEnabled(self.index < len(stops) - 1)
         for control in (self._more, self.leave):
             control.setVisible(not self._session.settings.presenting)
+        self.keep_edit.setVisible(
+            not self._session.settings.presenting and not _alike(self._session.scenario, stop.scenario)
+        )
         self.show()
 
 

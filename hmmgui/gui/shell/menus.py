@@ -124,5 +124,6 @@ def _teach(menu: QMenu, window: "MainWindow") -> None:
 
 
 def _help(menu: QMenu, window: "MainWindow") -> None:
+    action(menu, _("Manual"), _later("shell.help", "show_manual", window))
     action(menu, _("Keys and Gestures"), _later("shell.help", "show_keys", window), "F1")
     action(menu, _("About hmmgui"), _later("shell.help", "show_about", window))

@@ -1,5 +1,7 @@
 """A copy of unsaved work that outlives a crash, and the offer of it at the next start."""
 
+import json
+import re
 import uuid
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +14,7 @@ from hmmgui.gui.session import Session
 from hmmgui.gui.shell.documents import Documents
 from hmmgui.gui.widgets import button, card, column, label, row
 from hmmgui.i18n import _
+from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.reading import load
 from hmmgui.scenario.writing import save
@@ -26,6 +29,13 @@ def _lock(copy: Path) -> QLockFile:
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # Stale only when its process has gone, however old it is.
     return lock
+
+
+def _title(copy: Path) -> str:
+    """From its first lines, since the whole may be long to read."""
+    with copy.open("rb") as file:
+        found = re.search(rb'^  "title": (".*"),$', file.read(1000), re.MULTILINE)
+    return shorten(json.loads(found[1])) if found else _("Untitled")
 
 
 class Autosave(QObject):
@@ -102,8 +112,8 @@ class RecoveryOffer(QWidget):
             self.hide()
             return
         when, self._copy = max(dated)
-        text = _("hmmgui stopped before your work of {time} was saved.")
-        self._text.setText(text.format(time=f"{datetime.fromtimestamp(when):%Y-%m-%d %H:%M}"))
+        text = _("hmmgui stopped at {time}, before “{title}” was saved.")
+        self._text.setText(text.format(time=f"{datetime.fromtimestamp(when):%Y-%m-%d %H:%M}", title=_title(self._copy)))
 
     def _restore(self) -> None:
         self._documents.settle(self._take_over)

@@ -35,6 +35,7 @@ class Stage(QWidget):
         self.tabs.chosen.connect(self.open)
         session.page_requested.connect(self.open)
         session.opened.connect(self._start_afresh)
+        session.settled.connect(self.tabs.start_afresh)
         session.revised.connect(self._refresh)
         session.blocked.connect(self._refresh)
         session.restyled.connect(self._restyle)

@@ -31,7 +31,7 @@ class Status(QWidget):
         self.setLayout(layout)
         self.setMinimumHeight(24)
         session.changed.connect(self.message.clear)
-        for signal in (session.revised, session.blocked, session.restyled):
+        for signal in (session.revised, session.blocked, session.restyled, session.previewed):
             signal.connect(self._summarise)
         session.notified.connect(self._say)
         session.jobs.progressed.connect(self._show_job)
@@ -40,7 +40,7 @@ class Status(QWidget):
 
     def _summarise(self) -> None:
         session = self._session
-        scenario, series = session.scenario, session.series
+        scenario, series = session.shown, session.series
         states, symbols, length = len(scenario.states), len(scenario.symbols), len(series or ())
         parts = [ngettext("{count:,} state", "{count:,} states", states).format(count=states)]
         if scenario.family == "categorical":
@@ -48,9 +48,12 @@ class Status(QWidget):
         parts.append(ngettext("{count:,} observation", "{count:,} observations", length).format(count=length))
         self.counts.setText("  ·  ".join(parts))
         self.score.clear()
+        self.score.setToolTip("")
         session.jobs.drop("score")
+        if session.preview:
+            self.score.setText(_("Preview: your model has not changed"))
         # In practice the total is one of the answers.
-        if series and not (scenario.review.problems or session.typing_problem or session.settings.practising):
+        elif series and not (scenario.review.problems or session.typing_problem or session.settings.practising):
             session.jobs.run(
                 "score",
                 lambda _progress: core.log_likelihood(scenario.model, series.observations),

@@ -33,6 +33,14 @@ class Tabs(QWidget):
     def choose_tab(self, tab: str) -> None:
         self.chosen.emit(self._last[tab])
 
+    def start_afresh(self) -> None:
+        """Another document begins on the first page of each tab."""
+        for tab, pages in TABS.items():
+            if self._last[tab] != pages[0].key:
+                self._last[tab] = pages[0].key
+                if self.tab_buttons[tab].isChecked():
+                    self.choose_tab(tab)
+
     def mark(self, key: str) -> None:
         for tab, pages in TABS.items():
             current = any(page.key == key for page in pages)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QToolTip
 
 from hmmgui.gui.session import Session
 from hmmgui.gui.settings import recall, remember
-from hmmgui.gui.shell.appearance import apply_language, apply_theme, palette_for
+from hmmgui.gui.shell.appearance import apply_language, apply_theme, choose_palette
 from hmmgui.gui.shell.documents import Documents
 from hmmgui.gui.shell.keys import SteppingKeys
 from hmmgui.gui.shell.menus import build_menus
@@ -98,7 +98,7 @@ class MainWindow(QMainWindow):
     def _restyle(self) -> None:
         session, before = self.session, self._applied
         self._applied = settings = session.settings
-        session.palette = palette_for(settings)
+        session.palette = choose_palette(settings)
         apply_theme(self, session.palette, settings.text_scale)
         if settings != before:
             remember(settings)
@@ -106,11 +106,16 @@ class MainWindow(QMainWindow):
             self.menuBar().setVisible(not settings.presenting)
             state, full = self.windowState(), Qt.WindowState.WindowFullScreen
             self.setWindowState(state | full if settings.presenting else state & ~full)
+            if settings.presenting:
+                QToolTip.showText(
+                    self.geometry().center(), _("Page Down goes on. Esc ends the presentation."), msecShowTime=2500
+                )
         if settings.language != before.language:
             QTimer.singleShot(0, self, self._translate)
 
     def _follow_system(self) -> None:
-        self.session.restyled.emit()
+        if not self.closed and self.session.settings.theme == "system":
+            QTimer.singleShot(0, self, self.session.restyled.emit)
 
     def _translate(self) -> None:
         """The panels are made anew around the same document and undo history."""
@@ -120,6 +125,9 @@ class MainWindow(QMainWindow):
         apply_language(self.session.settings, self._qt_texts)
         self.documents.translate_example()
         self.workspace.hide()
+        # A new menu bar would take over the old one's corner widget.
+        self.menuBar().setCornerWidget(None)  # type: ignore[arg-type]
+        self._title.deleteLater()
         self._furnish(page)
         if stop is not None:
             self.workspace.lesson.go(stop)

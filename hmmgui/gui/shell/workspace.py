@@ -41,11 +41,9 @@ class Workspace(QWidget):
         """A presentation leaves out the panels that the step does not use."""
         session = self._session
         presenting = session.settings.presenting
-        uses_model = self.stage.page.stepped
         # The graph shows transitions; the rest can only be read in the tables.
         uses_tables = session.preview is not None or any(
             cell.table != "transition" for cell in session.highlight.parameters
         )
-        self._model_side.setVisible(uses_model or not presenting)
         self._tables_card.setVisible(uses_tables or not presenting)
         self.status.setVisible(not presenting)
