@@ -52,8 +52,8 @@ class Autosave(QObject):
         session.undo_stack.cleanChanged.connect(self._schedule)
 
     def _schedule(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
+        """For a pause in the editing, so that writing a large model does not slow a drag."""
+        self._timer.start()
 
     def write(self) -> None:
         session = self._session
