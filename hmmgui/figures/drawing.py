@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.steps.formula import with_exponents
+
 Point = tuple[float, float]
 SANS = ["Segoe UI", "Helvetica Neue", "Noto Sans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
 SERIF = ["Cambria", "STIX Two Text", "DejaVu Serif", "Noto Serif", "Noto Sans CJK SC", "Microsoft YaHei UI"]
@@ -109,7 +111,7 @@ class Text(Pointable):
 
     @property
     def runs(self) -> tuple[Run, ...]:
-        return (Run(self.content),) if isinstance(self.content, str) else self.content
+        return _runs(self.content) if isinstance(self.content, str) else self.content
 
     @property
     def baseline(self) -> float:
@@ -174,6 +176,11 @@ def elide(text: str, width: float, size: float, bold: bool = False) -> str:
         if used > width:
             return text[: max(1, count)].rstrip() + "…"
     return text
+
+
+@lru_cache(4096)
+def _runs(text: str) -> tuple[Run, ...]:
+    return tuple(map(Run._make, with_exponents(text)))
 
 
 @lru_cache(8192)

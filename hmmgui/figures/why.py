@@ -10,7 +10,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, draw
 from hmmgui.i18n import _
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula import Place, symbolic
+from hmmgui.steps.formula import Place
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.rendering import formula_text
@@ -18,7 +18,6 @@ from hmmgui.steps.terms import Terms
 from hmmgui.steps.why_contrast import Comparison
 
 STRIP_HEIGHT = 58
-_MOST_RINGED = 12
 
 
 def why_scene(
@@ -28,7 +27,7 @@ def why_scene(
     contrast, solution = comparison.contrast, comparison.contrast.solution
     terms = Terms(solution, notation)
     if posterior:
-        caption, logs = terms.write.logged(symbolic("P(i | O)")), solution.smoothed
+        caption, logs = terms.write.logged(terms.symbol("P($i | O)")), solution.smoothed
     else:
         caption, logs = terms.quantity(terms.book.emission), solution.log_emissions
     layer = Layer("why", caption, logs, solution.length, notation)
@@ -36,9 +35,7 @@ def why_scene(
     paths = [PathLine(contrast.best, palette.accent)]
     if comparison.focus:
         paths.append(PathLine(contrast.rival, palette.ink, 2, dashed=True))
-    ringed = contrast.states.tolist() if len(contrast.states) <= _MOST_RINGED and not pins else []
-    rings = {Place(time, int(contrast.rival[time])): palette.ink for time in ringed}
-    rings |= {Place(time, state): palette.ink for time, state in pins.items()}
+    rings = {Place(time, state): palette.ink for time, state in pins.items()}
     return Scene(board, Marks(comparison.focus and comparison.focus[0]), Overlay(paths, rings))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from hmmgui.gui.session import Session
@@ -29,13 +30,20 @@ class NumbersButton(QWidget):
         self._precision, self._books = QMenu(_("Precision"), self), QMenu(_("Notation"), self)
         self.menu.aboutToShow.connect(self._fill)
         self.button = button("", self.menu, _("Logarithms, precision, and the notation of your book"), "quiet")
+        self.menu.aboutToHide.connect(self._let_go)
         self.setLayout(row(self.button))
         session.restyled.connect(self._label)
         self._label()
 
     def _label(self) -> None:
-        mode = NUMBER_MODES.get(self._session.settings.notation.numbers, NUMBER_MODES["probability"])
-        self.button.setText(_("Numbers: {mode} ▾").format(mode=_(mode)))
+        numbers = self._session.settings.notation.numbers
+        text = _("Numbers, notation ▾") if numbers == "probability" else _("Numbers: {mode} ▾")
+        self.button.setText(text.format(mode=_(NUMBER_MODES.get(numbers, numbers))))
+
+    def _let_go(self) -> None:
+        """The menu takes the mouse, so the button never hears it leave, and would stay shaded."""
+        self.button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+        self.button.update()
 
     def _fill(self) -> None:
         menu, notation, scenario = self.menu, self._session.settings.notation, self._session.scenario

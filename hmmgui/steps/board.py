@@ -123,12 +123,12 @@ class Board:
         """Every number, however far the steps have come; one row a time step."""
         states, notation = self.solution.scenario.states, self.layer.notation
         layers = [layer for layer in (self.beside, self.layer) if layer]
-        header = ["t", _("Observed")]
+        header = [notation.symbols.t, _("Observed")]
         for layer in layers:
             header += [f"{formula_text(layer.caption)}: {state}" for state in states] if self.beside else states
         header += [footer.label for footer in self.footers]
         if self.pointers is not None:
-            header += [_("Before {state}").format(state=state) for state in states]
+            header += states
 
         @lru_cache(64)
         def row(time: int) -> list[Entry]:

@@ -3,9 +3,12 @@
 $t is the time, $i and $j are states, $o is an observation; $first, $next and $last are times too.
 """
 
+import re
 from dataclasses import dataclass
 
 from hmmgui.i18n import N_
+
+_TIME_IN_PROSE = re.compile(r"(?<![A-Za-z])t(?= = [-\d{])")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,13 @@ class Book:
     best: str = "P*"
     filtered: str = "P(q_{$t} = $i | o_{$first:$t})"
     predicted: str = "P(q_{$t} = $i | o_{$first:$seen})"
+    t: str = "t"
+    states: tuple[str, str, str] = ("i", "j", "k")  # What $i, $j and $h are called; $k and $m are symbols.
+    symbols: tuple[str, str] = ("k", "m")
+
+    def lettered(self, prose: str) -> str:
+        """With this book's letter in “at t = 3”."""
+        return _TIME_IN_PROSE.sub(self.t, prose)
 
 
 BOOKS = {
@@ -50,6 +60,9 @@ BOOKS = {
         best="P(x, π*)",
         filtered="P(π_{$t} = $i | x_{$first…$t})",
         predicted="P(π_{$t} = $i | x_{$first…$seen})",
+        t="i",
+        states=("k", "l", "l′"),
+        symbols=("b", "b′"),
     ),
     "jurafsky": Book(
         N_("Jurafsky and Martin (α, β, v, bt)"),

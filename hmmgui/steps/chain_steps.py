@@ -13,6 +13,7 @@ from hmmgui.steps.chain_limit import STOPS, LongRun, Walk
 from hmmgui.steps.chain_structure import long_run_remarks
 from hmmgui.steps.formula import Binding, Formula, Span, bold, over, plus, symbolic, times
 from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.names import sentences
 from hmmgui.steps.notation import Notation, ln
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.writer import Writer
@@ -47,7 +48,7 @@ def stationary_step(run: LongRun, walk: Walk, steps: int, notation: Notation) ->
         )
         highlight = Highlight(frozenset({Cell("transition", previous, state)}), states=frozenset({state}))
     remarks = long_run_remarks(run.scenario, run.analysis, oscillates=run.oscillates)
-    return Step(title, " ".join(remarks) or _progress(run, walk, steps), tuple(lines), highlight=highlight)
+    return Step(title, sentences(*remarks) or _progress(run, walk, steps), tuple(lines), highlight=highlight)
 
 
 def iteration_step(run: LongRun, walk: Walk, steps: int, notation: Notation) -> Step:
@@ -128,4 +129,4 @@ def _progress(run: LongRun, walk: Walk, steps: int) -> str:
         return _("π ← πA has settled on the eigenvector. The walk's shares are off by at most {walked}.").format(**gaps)
     text = _("The walk's shares are off the eigenvector by at most {walked}, and π ← πA by at most {iterated}.")
     slow = _("Some moves are so rare that this chain needs more steps than these to settle.")
-    return " ".join([text.format(**gaps), *([slow] if steps == STOPS[-1] else [])])
+    return sentences(text.format(**gaps), slow if steps == STOPS[-1] else "")

@@ -10,6 +10,7 @@ from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.i18n import _, ngettext
 from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario
+from hmmgui.steps.names import listed, sentences
 from hmmgui.table import Entry, Table
 
 _MOST_NAMED = 4
@@ -49,19 +50,19 @@ def long_run_remarks(scenario: Scenario, analysis: ChainAnalysis, *, oscillates:
 
 def structure_summary(scenario: Scenario, analysis: ChainAnalysis) -> str:
     if len(analysis.classes) == 1:
-        sentences = [_("Every state can reach every other: the chain is irreducible.")]
+        parts = [_("Every state can reach every other: the chain is irreducible.")]
     else:
         text = _("The states fall into {count:,} classes; within a class, each state can reach every other.")
-        sentences = [text.format(count=len(analysis.classes))]
+        parts = [text.format(count=len(analysis.classes))]
     if analysis.absorbing:
         text = ngettext(
             "{states} is absorbing: once there, the chain stays.",
             "{states} are absorbing: once there, the chain stays.",
             len(analysis.absorbing),
         )
-        sentences.append(text.format(states=_names(scenario, analysis.absorbing)))
+        parts.append(text.format(states=_names(scenario, analysis.absorbing)))
     settles = _("There is one stationary distribution, and π ← πA settles on it from any start.")
-    return " ".join(sentences + (long_run_remarks(scenario, analysis) or [settles]))
+    return sentences(*parts, *(long_run_remarks(scenario, analysis) or [settles]))
 
 
 def states_table(scenario: Scenario, analysis: ChainAnalysis) -> Table:
@@ -115,4 +116,4 @@ def _names(scenario: Scenario, states: Sequence[int]) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names if len(names) <= _MOST_NAMED else [*names[: _MOST_NAMED - 1], "…"])
+    return listed(names if len(names) <= _MOST_NAMED else [*names[: _MOST_NAMED - 1], "…"])

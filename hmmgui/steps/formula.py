@@ -14,6 +14,8 @@ from hmmgui.scenario import Cell
 Script = Literal["", "sub", "sup"]
 WHOLE_COLUMN = -1
 _MARKUP = re.compile(r"([_^])\{([^{}]*)\}")
+_EXPONENT = re.compile("(?<=10)([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 _PLACEHOLDER = re.compile(r"\$([A-Za-z]+)")
 
 
@@ -66,6 +68,13 @@ def spans(formula: Formula) -> Iterator[Span]:
     else:
         for part in formula.parts:
             yield from spans(part)
+
+
+def with_exponents(text: str) -> Iterator[tuple[str, Script]]:
+    """Powers of ten as raised runs of plain digits: few fonts have all the superscript ones."""
+    for index, piece in enumerate(_EXPONENT.split(text)):
+        if piece:
+            yield (piece.translate(_LOWERED), "sup") if index % 2 else (piece, "")
 
 
 def symbolic(template: str, **values: "str | int | Formula") -> Formula:

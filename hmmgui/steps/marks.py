@@ -26,6 +26,12 @@ class Marks:
     arrows: tuple[Arrow, ...] = ()
     row: int | None = None  # The state to keep in view, where there is no cell.
     hidden: bool = False  # The cell shows a question mark, and no backpointer.
+    whole: bool = False  # The step is about the whole path, which is best seen at once.
+
+    @property
+    def time_used(self) -> int | None:
+        """The time that the arrows lead into, which is one later than the step's own in the backward pass."""
+        return self.arrows[0].time + 1 if self.arrows else self.time
 
     def concealed(self, chooses: bool) -> "Marks":
         """Where the answer is a choice of state, the cell itself would give it away."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hmmgui.i18n import N_
 from hmmgui.numerals import format_exp, format_number
+from hmmgui.steps.books import BOOKS, Book
 
 NUMBER_MODES = {
     "probability": N_("probability"),
@@ -24,6 +25,10 @@ class Notation:
     digits: int = 4
     book: str = "rabiner"  # A key of books.BOOKS.
     first_time: int = 1
+
+    @property
+    def symbols(self) -> Book:
+        return BOOKS.get(self.book, BOOKS["rabiner"])
 
     @property
     def logarithmic(self) -> bool:

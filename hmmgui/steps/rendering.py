@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 from typing import Protocol
 
-from hmmgui.steps.formula import Formula, Span, spans
+from hmmgui.steps.formula import Formula, Span, spans, with_exponents
 from hmmgui.steps.step import Line, Step
 from hmmgui.table import text_width
 
@@ -63,9 +63,9 @@ def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] 
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(
         [
-            f"{title}{escape(step.title)}</p>",
+            f"{title}{_raised(escape(step.title))}</p>",
             _lines_html(step.lines, colours, size, links),
-            *(f"{prose}{escape(paragraph)}</p>" for paragraph in step.sentence.splitlines()),
+            *(f"{prose}{_raised(escape(paragraph))}</p>" for paragraph in step.sentence.splitlines()),
         ]
     )
 
@@ -90,12 +90,15 @@ def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: lis
     return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
 
 
+def _raised(html: str) -> str:
+    return "".join(f"<sup>{piece}</sup>" if script else piece for piece, script in with_exponents(html))
+
+
 def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
     # Neither a product nor a number such as 3.1 × 10⁻⁴⁵⁶ may break across lines, and a wide gap must not collapse.
     whole = span.tip or span.script or span.text == " × "
     text = escape(span.text).replace(" ", "&nbsp;") if whole else escape(span.text).replace("  ", "&nbsp; ")
-    if span.script:
-        text = f"<{span.script}>{text}</{span.script}>"
+    text = f"<{span.script}>{text}</{span.script}>" if span.script else _raised(text)
     colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)
     style = f"color:{colour}; font-weight:{'bold' if span.bold else 'normal'}"
     if links is not None and (span.tip or span.source):

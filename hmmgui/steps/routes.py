@@ -17,13 +17,13 @@ class Route:
         self.path = path
         self._run_ends = np.append(np.flatnonzero(path[1:] != path[:-1]) + 1, len(path))
 
-    def text(self, name: Callable[[int], str], start: int = 0) -> str:
-        """From one time on: `A → B → B`, or `A × 48 → B × 18 → …`."""
+    def text(self, name: Callable[[int], str], start: int = 0, whole_up_to: int = _MOST_RUNS + 1) -> str:
+        """From one time on: `A → B → B`, or `A × 48 → B × 18 → …` past `whole_up_to` runs."""
         if len(self.path) - start <= _MOST_SPELLED:
             return " → ".join(map(name, self.path[start:].tolist()))
         first = int(self._run_ends.searchsorted(start, "right"))
-        parts = []
-        for end in self._run_ends[first : first + _MOST_RUNS].tolist():
+        ends, parts = self._run_ends[first:], []
+        for end in (ends if len(ends) <= whole_up_to else ends[:_MOST_RUNS]).tolist():
             state = name(int(self.path[start]))
             parts.append(state if end - start == 1 else f"{state} × {end - start:,}")
             start = end

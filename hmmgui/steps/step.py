@@ -17,6 +17,7 @@ class Line:
     left: Formula | None
     sides: tuple[Formula, ...] = ()
     note: Formula | None = None  # Set apart at the end of the line.
+    restates: bool = False  # Its left is that of the line above, with the states named.
 
     @property
     def right(self) -> Formula:
@@ -27,6 +28,11 @@ class Line:
 
 def equation(left: Formula | None, *sides: Formula, note: Formula | None = None) -> Line:
     return Line(left, sides, note)
+
+
+def restated(named: Formula, numbers: Formula) -> Line:
+    """The general formula above, for this state and in numbers."""
+    return Line(named, (numbers,), restates=True)
 
 
 @dataclass(frozen=True)
@@ -60,13 +66,14 @@ class Step:
             return mapped(formula, lambda span: replace(span, bold=False, accent=False))
 
         kept = tuple(Line(line.left, tuple(map(even, line.sides[:1]))) for line in self.lines[:-1][:lines])
+        named = next((line.left for line in self.lines[len(kept) :] if line.restates), None)
         touched = self.highlight.parameters | self.highlight.rivals
         chooses = self.answer is not None and self.answer.log is None
         states = self.highlight.states if self.marks.cell else frozenset()
         return replace(
             self,
             sentence="",
-            lines=(*kept, equation(None, Span("?", bold=True))),
+            lines=(*kept, equation(named, Span("?", bold=True))),
             highlight=Highlight() if chooses else Highlight(touched, states=states),
             marks=self.marks.concealed(chooses),
         )

@@ -12,18 +12,22 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.numerals import shorten
 from hmmgui.scenario import Cell
 from hmmgui.steps.board import Layer
-from hmmgui.steps.books import BOOKS
 from hmmgui.steps.formula import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
 from hmmgui.steps.marks import Arrow
-from hmmgui.steps.names import visible
+from hmmgui.steps.names import listed, sentences, visible
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.routes import Route
 from hmmgui.steps.solution import Solution
+from hmmgui.steps.stand_ins import stand_in_remark
+from hmmgui.steps.step import Step
 from hmmgui.steps.writer import Writer, used_value
 
+Which = str | Formula  # A state in a symbol: the letter "i" or "j", or a name.
 MOST_TERMS = 6
 KEPT_TERMS = 4  # When there are more than the most.
 _MOST_NAMES = 6
+_LONGEST_SENTENCE = 80
+_MOST_RUNS_IN_FULL = 30
 
 
 class Emitted(NamedTuple):
@@ -47,7 +51,7 @@ class Terms:
     def __init__(self, solution: Solution, notation: Notation) -> None:
         self.solution, self.scenario, self.notation = solution, solution.scenario, notation
         self.write = Writer(notation)
-        self.book = BOOKS.get(notation.book, BOOKS["rabiner"])
+        self.book = notation.symbols
 
     def time(self, time: int) -> int:
         return time + self.notation.first_time
@@ -56,32 +60,61 @@ class Terms:
         return shorten(self.scenario.states[state], 40)
 
     def names(self, states: Sequence[int]) -> str:
-        return ", ".join([*map(self.name, states[:_MOST_NAMES]), *["…"] * (len(states) > _MOST_NAMES)])
+        shown = states if len(states) <= _MOST_NAMES else states[: _MOST_NAMES - 1]
+        return listed([*map(self.name, shown), "…" * (len(shown) < len(states))])
 
     def route(self, route: Route, start: int = 0) -> str:
         return route.text(self.name, start)
 
+    def decoding(self, route: Route) -> str:
+        """A path that is the answer, in full if it is no longer than a sentence; a tagger's as word/TAG."""
+        if self.scenario.open_vocabulary and len(route.path) <= _LONGEST_SENTENCE:
+            return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(route.path))
+        return route.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL)
+
     def observed(self, time: int) -> str:
         return visible(self.solution.observation(time), 40)
 
+    def index(self, letter: str) -> Span:
+        """The book's letter for the state that we call "i" or "j"."""
+        return Span(self.book.states["ij".index(letter)])
+
+    def named(self, state: int) -> Span:
+        """To stand in a symbol, in place of its letter."""
+        return Span(shorten(self.scenario.states[state], 24))
+
     def symbol(
-        self, template: str, time: int | None = None, i: str = "i", j: str = "j", **others: str | int | Formula
+        self, template: str, time: int | None = None, i: Which = "i", j: Which = "j", **others: str | int | Formula
     ) -> Formula:
         """One of the book's symbols, at a time or at “t”."""
-        t, following, before = ("t", "t+1", "t−1") if time is None else (self.time(time + k) for k in (0, 1, -1))
-        values: dict[str, str | int | Formula] = {"t": t, "next": following, "seen": before, "i": i, "j": j}
+        book = self.book
+        t, after, before = (
+            (book.t + k for k in ("", "+1", "−1")) if time is None else (self.time(time + k) for k in (0, 1, -1))
+        )
+        values: dict[str, str | int | Formula] = {"t": t, "next": after, "seen": before}
+        values |= {key: self.index(which) if isinstance(which, str) else which for key, which in (("i", i), ("j", j))}
+        values |= {"h": book.states[2], "k": book.symbols[0], "m": book.symbols[1]}
         values |= {"first": self.time(0), "last": self.time(self.solution.known - 1)}
-        values["o"] = symbolic(self.book.observation, t=t)
+        values["o"] = symbolic(book.observation, t=t)
         return symbolic(template, **values | others)
 
     def quantity(
-        self, template: str, time: int | None = None, i: str = "i", j: str = "j", **others: str | int | Formula
+        self, template: str, time: int | None = None, i: Which = "i", j: Which = "j", **others: str | int | Formula
     ) -> Formula:
         """A symbol for a probability, and so its logarithm in those modes."""
         return self.write.logged(self.symbol(template, time, i, j, **others))
 
+    def finished(self, step: Step) -> Step:
+        """In the book's letter for time, and with a word on any stand-in whose emission it uses."""
+        time, sentence, words = step.marks.time_used, self.book.lettered(step.sentence), self.solution.series.words
+        if words is not None and time is not None and 0 <= time < self.solution.known:
+            seen = int(self.solution.observations[time])
+            if any(cell.table == "emission" and cell.column == seen for cell in step.highlight.parameters):
+                sentence = sentences(sentence, stand_in_remark(str(words[time]), self.scenario.symbols[seen]))
+        return replace(step, title=self.book.lettered(step.title), sentence=sentence)
+
     def cell(self, layer: Layer, time: int, state: int) -> Span:
-        name = _("{state} at t = {time}").format(state=self.name(state), time=self.time(time))
+        name = self.book.lettered(_("{state} at t = {time}")).format(state=self.name(state), time=self.time(time))
         span = self.write.probability(layer.log(time, state), Place(time, state, layer.key), state=state)
         return replace(span, tip=f"{name}: {span.tip}")
 
@@ -180,7 +213,3 @@ def ties(logs: Floats) -> tuple[int, ...]:
     """The largest, and any that equal it to within rounding."""
     top = float(logs.max())
     return () if top == -math.inf else tuple(np.flatnonzero(logs >= top - 4e-15 * (16 + abs(top))).tolist())
-
-
-def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))

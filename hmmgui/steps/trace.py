@@ -85,7 +85,7 @@ class Trace(ABC):
 
     def __getitem__(self, index: int) -> Step:
         phase, time, number = self._locate(index)
-        step = phase.step(time, number)
+        step = self.terms.finished(phase.step(time, number))
         return step if step.phase else replace(step, phase=phase.name)
 
     def __iter__(self) -> Iterator[Step]:

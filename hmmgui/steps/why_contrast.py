@@ -11,10 +11,11 @@ from hmmgui.numerals import format_exp
 from hmmgui.steps.formula import Formula, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import sentences
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
-from hmmgui.steps.terms import Terms, sentences
+from hmmgui.steps.terms import Terms
 from hmmgui.steps.why_factors import differences, emission_logs, move_cell, move_factor, move_logs, stretches
 from hmmgui.steps.why_product import WRITTEN_IN_FULL, Product
 from hmmgui.table import Entry, Table
@@ -65,7 +66,7 @@ class Contrast:
             return [*entries, notation.entry(-self.running(moves)[-1])]
 
         factors = [_("Move"), _("Emission")]
-        header = ["t", _("Observed"), _("best path"), *factors, name, *factors, _("ratio so far")]
+        header = [notation.symbols.t, _("Observed"), _("best path"), *factors, name, *factors, _("ratio so far")]
         return Table(_("Two paths, factor by factor"), header, solution.length, row)
 
 
@@ -146,7 +147,7 @@ class Comparison:
             text = _("The dashed path loses a factor of {moves}, all of it on its moves.")
         else:
             text = _("The dashed path loses a factor of {emissions}, all of it on the observations.")
-        return text.format(moves=format_exp(abs(leads[0]), 3), emissions=format_exp(abs(leads[1]), 3))
+        return text.format(moves=_factor(leads[0]), emissions=_factor(leads[1]))
 
     def _worst(self, terms: Terms, moved: slice, emitted: slice) -> str:
         """Over a long stretch it is a symbol that tells, rather than a step."""
@@ -160,3 +161,8 @@ class Comparison:
                 return text.format(observation=terms.observed(states[firsts[kind]]), count=counts[kind])
         worst = min(int(contrast.moves[moved][contrast.leads[moved].argmax()]), solution.length - 1)
         return _("Its worst step is t = {time}.").format(time=terms.time(worst))
+
+
+def _factor(lead: float) -> str:
+    text = format_exp(abs(lead), 3)
+    return f"{int(text):,}" if text.isdigit() else text

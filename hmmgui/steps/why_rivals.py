@@ -11,9 +11,9 @@ from hmmgui.core import ImpossibleSequence, best_paths, viterbi
 from hmmgui.core.arrays import Indices
 from hmmgui.i18n import _, ngettext
 from hmmgui.numerals import format_exp, shorten
+from hmmgui.steps.names import sentences
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.solution import Solution
-from hmmgui.steps.terms import sentences
 from hmmgui.steps.why_contrast import Comparison, Contrast
 from hmmgui.steps.why_product import WRITTEN_IN_FULL
 from hmmgui.steps.why_words import path_text, stretches_text

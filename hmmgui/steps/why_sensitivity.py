@@ -15,7 +15,7 @@ from hmmgui.numerals import format_number
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.values import drag_value, is_probability
-from hmmgui.steps.names import visible
+from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.notation import Notation
 from hmmgui.steps.why_changes import Sweep
 from hmmgui.steps.why_factors import stretches
@@ -128,7 +128,7 @@ class Sensitivity:
             if self.complete
             else _("The best path changes at many values; the nearest {count} are marked.")
         )
-        return f"{kept} {marked.format(count=count)}"
+        return sentences(kept, marked.format(count=count))
 
     def spans_table(self, notation: Notation) -> Table:
         def row(span: Span) -> list[Entry]:

@@ -4,11 +4,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from hmmgui import core
 from hmmgui.figures.drawing import Box, Curve, Text
 from hmmgui.figures.graph import graph_drawing, layout
 from hmmgui.figures.graph.marks import Arrow, State
 from hmmgui.figures.palette import LIGHT
-from hmmgui.scenario import Cell, Grid, structure, templates
+from hmmgui.scenario import Cell, Grid, Scenario, structure, templates
 from hmmgui.scenario.examples import example, examples
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.notation import Notation
@@ -114,3 +115,22 @@ def test_any_saved_positions_are_brought_into_view(points):
     states = shapes(draw(replace(trip, positions=dict(zip(trip.states, points, strict=True)))), Box, State)
     assert len(states) == 3
     assert all(0 <= state.left < WIDTH and 0 <= state.top < HEIGHT for state in states)
+
+
+@pytest.mark.parametrize("state", range(3))
+def test_a_steps_badges_cover_no_state_and_no_arrow(state):
+    lit = Highlight(frozenset({Cell("start", state), Cell("emission", state, 1)}))
+    drawing = draw(example("shanghai-trip").load(), highlight=lit)
+    badges = shapes(drawing, Box, Cell)
+    assert badges
+    for badge in badges:
+        points = [curve.at(share / 40) for curve in shapes(drawing, Curve, Arrow) for share in range(41)]
+        assert not any(map(badge.contains, points))
+        edge = [(badge.left + badge.width * share / 20, badge.top + badge.height / 2) for share in range(21)]
+        assert not any(node.contains(point) for node in shapes(drawing, Box, State) for point in edge)
+
+
+def test_states_too_small_for_their_names_have_them_alongside():
+    names = tuple(f"TAG{number:02}" for number in range(17))
+    model = core.HMM(np.full(17, 1 / 17), np.full((17, 17), 1 / 17), None)
+    assert set(names) <= set(words(draw(Scenario.of(model, names))))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from hmmgui import core
+from hmmgui.gui.graph.picture import Picture
 from hmmgui.gui.numbers_menu import NumbersButton
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Cell, Scenario, Series
@@ -119,7 +120,7 @@ def test_the_numbers_menu(window):
     choose(window, "6 significant")
     choose(window, "Count time from 0")
     assert "ln P(x)" in explanation(window)
-    assert "fi(2)" in explanation(window)
+    assert "fk(2)" in explanation(window)
     assert "−2.30818" in explanation(window)
     choose(window, "Start before")
     assert view.player.count == 13
@@ -227,3 +228,41 @@ def test_the_panel_takes_any_step_or_none(window):
     assert explanation(window) == "<s>Title a & b"
     window.session.explain(None)
     assert explanation(window) == ""
+
+
+def test_backtracking_ends_on_the_whole_path_and_show_all_goes_there_and_back(window, qtbot):
+    window.session.open(load(SCENARIOS / "dishonest-casino.json"))
+    view = open_page(window, "viterbi", 899)
+    canvas = view.panel.canvas
+    assert len(canvas.arrangement().times) == 300 and "…" not in explanation(window)
+    view.player.go(898)
+    assert canvas.arrangement().mode == "numbers"
+    qtbot.mouseClick(view.panel.show_all, LEFT)
+    assert len(canvas.arrangement().times) == 300
+    qtbot.mouseClick(view.panel.show_all, LEFT)
+    assert canvas.arrangement().mode == "numbers" and 1 in canvas.arrangement().times
+
+
+def test_the_viterbi_table_is_headed_by_the_books_symbols(window):
+    header = open_page(window, "viterbi").tables()[0].header
+    assert (header[3], header[6]) == ("δₜ(Disneyland)", "ψₜ(Disneyland)")
+
+
+def test_stepping_ends_a_selection_in_the_graph(window):
+    view, picture = open_page(window, "forward"), window.findChild(Picture)
+    picture.select([2])
+    window.session.configure(digits=3)
+    assert picture.selected == {2}
+    view.player.go(1)
+    assert not picture.selected
+
+
+def test_an_unseen_word_is_explained_and_a_sentence_is_tagged_in_full(window):
+    model = core.HMM([0.5, 0.5], [[0.5, 0.5], [0.5, 0.5]], core.Categorical([[0.9, 0.1], [0.1, 0.9]]))
+    words = Series(np.array([0, 1] * 6), words=np.array(["the", "Zorblax"] * 6, object))
+    names = {"states": ("DET", "PROPN"), "symbols": ("the", "‹Aa…x›")}
+    window.session.open(replace(Scenario.of(model), **names, open_vocabulary=True, sequences=(words,)))
+    view = open_page(window, "viterbi", 3)
+    assert "‹Aa…x› stands in for it: a capitalised word that ends in “x”" in explanation(window)
+    view.player.go(view.player.count - 1)
+    assert explanation(window).count("the/DET Zorblax/PROPN") == 6

@@ -47,7 +47,10 @@ def test_viterbi_is_worked_through_to_a_tally(window, qtbot):
         enter(qtbot)
     enter(qtbot, "0.024")
     assert "backpointer" in panel.prompt.text() and "Happy Valley is" not in window.stage.explanation.toPlainText()
-    qtbot.mouseClick(panel.states[0], LEFT)
+    assert "δ2(Happy Valley)" in window.stage.explanation.toPlainText().replace("\xa0", " ")
+    enter(qtbot)
+    assert panel.question.wants == "state" and not panel.question.mistakes
+    qtbot.keyClick(QApplication.focusWidget(), "1")
     while panel.again.isHidden():
         qtbot.mouseClick(panel.next, LEFT)
         qtbot.mouseClick(panel.reveal, LEFT)

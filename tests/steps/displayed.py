@@ -47,7 +47,7 @@ def chains(step):
     """For each equation of a step, the main one first, the values of those of its sides that are all numbers."""
     equations, notes = [], []
     for line in step.lines:
-        if line.left is not None:
+        if line.left is not None and not line.restates:
             equations.append([] if line.sides else shown(line.left).split(" = "))
         equations[-1] += map(shown, line.sides)
         notes += [shown(line.note).split(" = ")] if line.note else []

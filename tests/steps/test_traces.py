@@ -158,7 +158,8 @@ def test_many_states_fold_to_the_largest_terms():
 @pytest.mark.parametrize(
     ("notation", "symbol"),
     [
-        (Notation(book="durbin"), "vⱼ(3)"),
+        (Notation(book="durbin"), "vₗ(3) = maxₖ [ vₖ(2) · aₖₗ ] · eₗ(x₃)"),
+        (Notation(), "δ₃(Disneyland) = max [ 0.024"),
         (Notation(book="jurafsky"), "bt₃(Disneyland)"),
         (Notation(book="russell"), "m_{1:3}(j)"),
         (Notation(first_time=0), "δ₂(j)"),

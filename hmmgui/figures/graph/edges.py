@@ -7,7 +7,8 @@ from hmmgui.figures.drawing import Curve, Point, Shape, Text, text_width
 from hmmgui.figures.graph.arrows import arrows_of
 from hmmgui.figures.graph.geometry import SMALLEST_LABELLED, Geometry, Labels, is_loop
 from hmmgui.figures.graph.marks import Arrow, Marks
-from hmmgui.figures.graph.wording import cell_tip, trend
+from hmmgui.figures.graph.routes import Route
+from hmmgui.figures.graph.wording import cell_label, cell_tip, trend
 from hmmgui.figures.palette import Palette
 from hmmgui.scenario import Cell, Scenario
 
@@ -50,6 +51,9 @@ class Edges:
     def in_front(self) -> list[Shape]:
         return [self._curve(cell) for cell in reversed(self._front)]
 
+    def routes(self) -> list[Route]:
+        return [self._geometry.route(cell) for cell in (*self._back, *self._front)]
+
     def texts(self) -> list[Shape]:
         return [self._label(cell, spot) for cell, spot in self.labels.spots.items()]
 
@@ -82,8 +86,7 @@ class Edges:
         return self._geometry.labels(cells, widths, urgent)
 
     def _text(self, cell: Cell, digits: int) -> str:
-        label = self._scenario.grids[cell.table].label(cell.row, cell.column, digits)
-        return label + trend(self._scenario, self._marks.before, cell)
+        return cell_label(self._scenario, self._marks.before, cell, digits)
 
     def _in_state_colour(self, cell: Cell) -> bool:
         arrows = self._geometry.arrows

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
-from hmmgui.figures.graph.edges import point
-from hmmgui.figures.graph.geometry import NAME_SIZE, Geometry, Labels
+from hmmgui.figures.graph.edges import Edges, point
+from hmmgui.figures.graph.geometry import NAME_SIZE, Geometry
 from hmmgui.figures.graph.marks import End, Marks, State, Symbol, WrongSum
-from hmmgui.figures.graph.wording import cell_tip, column_name, fitted_name, trend
+from hmmgui.figures.graph.room import Room
+from hmmgui.figures.graph.wording import cell_label, cell_tip, column_name, fitted_name
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.numerals import format_number, shorten
@@ -15,6 +16,7 @@ from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.names import visible
 
 _MOST_NOTES = 12
+_MOST_NAMED_BESIDE = 30
 
 
 def circle(
@@ -38,6 +40,10 @@ class Nodes:
     def __init__(self, scenario: Scenario, geometry: Geometry, palette: Palette, marks: Marks, digits: int) -> None:
         self._scenario, self._geometry, self._palette, self._marks = scenario, geometry, palette, marks
         self._digits, self._unit = digits, geometry.frame.unit
+        self._shown = [state for state in geometry.visible if state < geometry.n]
+        self._named_beside = len(self._shown) <= _MOST_NAMED_BESIDE and not all(map(self._holds_name, self._shown))
+        alone = len(marks.selected) == 1 and not geometry.arrows.dense
+        self._asked_for = [marks.chosen, marks.pointed, *(Cell("start", state) for state in marks.selected if alone)]
 
     def states(self) -> Iterator[Shape]:
         geometry, palette, marks = self._geometry, self._palette, self._marks
@@ -53,7 +59,8 @@ class Nodes:
                 yield circle(centre, radius + 2.5 * outline, palette.tint(colour, 0.35), palette.ink)
             fill = palette.tint(colour, 0.13 if not lit else 0.24 if radius > 12 else 0.7)
             yield circle(centre, radius, fill, colour, outline * (1.9 if lit else 1), State(state), shorten(name, 200))
-            yield from self._name(name, centre, radius, palette.ink)
+            if not self._named_beside:
+                yield from self._name(name, centre, radius, palette.ink)
 
     def outputs(self) -> Iterator[Shape]:
         geometry, palette, scenario = self._geometry, self._palette, self._scenario
@@ -71,35 +78,40 @@ class Nodes:
             yield pill(centre, room, *colours, Symbol(key), visible(scenario.symbols[key], 200))
             yield Text(*point(centre), name, palette.ink, size)
 
-    def notes(self, labels: Labels) -> Iterator[Shape]:
+    def names_beside(self) -> list[Text]:
+        """Where the states are too small to hold their names."""
+        if not self._named_beside:
+            return []
+        room, size, texts = Room(self._geometry), 10 * self._unit, []
+        for state in self._shown:
+            name = shorten(self._scenario.states[state], 12)
+            if (spot := room.beside(state, complex(text_width(name, size, True), size))) is not None:
+                texts.append(Text(*point(spot), name, self._palette.state(state), size, bold=True, target=State(state)))
+        return texts
+
+    def notes(self, edges: Edges, names: list[Text]) -> Iterator[Shape]:
         """Numbers that matter now and have no arrow, wrong sums, and names too long for a small state."""
-        geometry, size = self._geometry, 11 * self._unit
-        taken = [(spot, labels.sizes[cell]) for cell, spot in labels.spots.items()]
-        visible = set(geometry.visible)
-        notes = (note for note in self._notes() if note[0] in visible)
-        for state, content, colour, target, tip in islice(notes, _MOST_NOTES):
-            room = complex(text_width(content, size, True) + 10, 1.5 * size)
-            lines, name_size = fitted_name(self._scenario.states[state], geometry.radius, NAME_SIZE * self._unit)
-            clear = 0.6 * name_size * len(lines) if lines else geometry.radius
-            reach = max(0.68 * geometry.radius, clear + room.imag / 2 + 2)
-            side = -1j if isinstance(target, Cell) and target.table == "start" else 1j
-            spots = [
-                self._kept_inside(complex(geometry.centres[state]) + way * (reach + extra * (room.imag + 1)), room)
-                for extra in range(3)
-                for way in (side, -side)
-            ]
-            spot = next((spot for spot in spots if not any(_touch(spot, room, *other) for other in taken)), spots[0])
-            taken.append((spot, room))
-            yield pill(spot, room, self._palette.paper, colour, target, tip)
-            yield Text(*point(spot), content, colour, size, bold=True, target=target, tip=tip)
+        size, shown, named = 11 * self._unit, set(self._shown), {name.target for name in names}
+        notes = [*islice((note for note in self._notes() if note[0] in shown and note[3] not in named), _MOST_NOTES)]
+        if not notes:
+            return
+        room = Room(self._geometry, edges.routes())
+        for cell, place in edges.labels.spots.items():
+            room.take(place, edges.labels.sizes[cell])
+        for name in names:
+            room.take(complex(name.x, name.y), complex(name.bounds.width, name.size))
+        for state, content, colour, target, tip in notes:
+            extent = complex(text_width(content, size, True) + 10, 1.5 * size)
+            # The tables light a step's numbers too, so those can give way.
+            needed = not isinstance(target, Cell) or target in self._asked_for
+            if (spot := room.beside(state, extent, needed=needed)) is not None:
+                yield pill(spot, extent, self._palette.paper, colour, target, tip)
+                yield Text(*point(spot), content, colour, size, bold=True, target=target, tip=tip)
 
     def _notes(self) -> Iterator[tuple[int, str, str, object, str]]:
         scenario, geometry, palette, marks = self._scenario, self._geometry, self._palette, self._marks
         lit = sorted(cell for cell in marks.highlight.parameters if cell.table in ("start", "emission"))
-        starts = [
-            Cell("start", state) for state in marks.selected if len(marks.selected) == 1 and not geometry.arrows.dense
-        ]
-        for cell in dict.fromkeys([marks.chosen, marks.pointed, *(lit if len(lit) <= 6 else []), *starts]):
+        for cell in dict.fromkeys([*self._asked_for, *(lit if len(lit) <= 6 else [])]):
             if (
                 cell
                 and not geometry.has_arrow(cell)
@@ -108,9 +120,8 @@ class Nodes:
                 colour = palette.accent if cell in marks.highlight.parameters else palette.ink
                 yield cell.row, self._worded(cell), colour, cell, cell_tip(scenario, marks.before, cell)
         for state in sorted(marks.selected | marks.highlight.states)[:3]:
-            name = scenario.states[state]
-            if not fitted_name(name, geometry.radius, NAME_SIZE * self._unit)[0]:
-                yield state, shorten(name, 24), palette.state(state), State(state), ""
+            if self._named_beside or not self._holds_name(state):
+                yield state, shorten(scenario.states[state], 24), palette.state(state), State(state), ""
         for problem in scenario.review.problems:
             if problem.total is not None and (
                 problem.table == "transition" or (problem.table == "emission" and geometry.emitting)
@@ -119,13 +130,15 @@ class Nodes:
                 tip = _("{problem} Click to scale them.").format(problem=problem.message)
                 yield problem.row, text, palette.bad, WrongSum(problem.table, problem.row), tip
 
+    def _holds_name(self, state: int) -> bool:
+        return bool(fitted_name(self._scenario.states[state], self._geometry.radius, NAME_SIZE * self._unit)[0])
+
     def _has_distribution(self, state: int) -> bool:
         return self._scenario.numeric and state in self._geometry.outputs
 
     def _worded(self, cell: Cell) -> str:
         scenario = self._scenario
-        value = scenario.grids[cell.table].label(cell.row, cell.column, self._digits)
-        value += trend(scenario, self._marks.before, cell)
+        value = cell_label(scenario, self._marks.before, cell, self._digits)
         if cell.table == "start":
             return _("start {value}").format(value=value)
         name = visible(column_name(scenario, cell.column), 14)
@@ -162,12 +175,3 @@ class Nodes:
         lines, size = fitted_name(name, radius, NAME_SIZE * self._unit)
         for number, line in enumerate(lines):
             yield Text(*point(centre + 1.15j * size * (number - (len(lines) - 1) / 2)), line, colour, size, bold=True)
-
-    def _kept_inside(self, spot: complex, room: complex) -> complex:
-        low, high = room / 2 + 1 + 1j, self._geometry.frame.size - room / 2 - 1 - 1j
-        return complex(min(high.real, max(low.real, spot.real)), min(high.imag, max(low.imag, spot.imag)))
-
-
-def _touch(first: complex, first_size: complex, second: complex, second_size: complex) -> bool:
-    apart, reach = first - second, (first_size + second_size) / 2
-    return abs(apart.real) < reach.real and abs(apart.imag) < reach.imag

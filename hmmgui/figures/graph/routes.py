@@ -83,7 +83,7 @@ def place_labels(
     The first `urgent` labels choose first. After them, whichever has the least choice left.
     """
     half = sizes[:, None, None] / 2
-    free = _overlap(spots - within / 2, within / 2 - half[:, 0] + 2)
+    free = overlap(spots - within / 2, within / 2 - half[:, 0] + 2)
     apart = spots[:, :, None] - centres
     across, down = np.abs(apart.real) - half.real + 2, np.abs(apart.imag) - half.imag + 1
     free &= (np.hypot(np.maximum(across, 0), np.maximum(down, 0)) > radius).all(axis=2)
@@ -92,9 +92,9 @@ def place_labels(
         # A label that lies on another arrow as well could be read as that arrow's.
         lines = along(routes, _SAMPLES)
         off_line = spots.astype(np.complex64)[:, :, None, None] - lines.astype(np.complex64)
-        crossed = _overlap(off_line, 0.8 * half[..., None].astype(np.complex64)).max(axis=3)
+        crossed = overlap(off_line, 0.8 * half[..., None].astype(np.complex64)).max(axis=3)
         crossed[np.arange(len(spots)), :, np.arange(len(spots))] = False
-        cost += crossed.sum(axis=2) + 2 * _overlap(spots[:, :, None] - lines[:, -2], half).sum(axis=2)
+        cost += crossed.sum(axis=2) + 2 * overlap(spots[:, :, None] - lines[:, -2], half).sum(axis=2)
     chosen: list[complex | None] = [None] * len(spots)
     for turn in range(len(spots)):
         choice = free.sum(axis=1)
@@ -103,7 +103,7 @@ def place_labels(
             continue
         options = np.flatnonzero(free[label])
         free[label] = False
-        taken = _overlap(spots - spots[label, options, None, None], half[:, 0] + half[label]) & free
+        taken = overlap(spots - spots[label, options, None, None], half[:, 0] + half[label]) & free
         harm = (taken.sum(axis=2) / np.maximum(choice, 1)) ** 2
         best = int((cost[label, options] + 6 * harm.sum(axis=1) + 50 * (harm == 1).sum(axis=1)).argmin())
         chosen[label] = complex(spots[label, options[best]])
@@ -111,5 +111,5 @@ def place_labels(
     return chosen
 
 
-def _overlap(apart: NDArray[np.complexfloating], reach: NDArray[np.complexfloating]) -> NDArray[np.bool_]:
+def overlap(apart: NDArray[np.complexfloating], reach: NDArray[np.complexfloating]) -> NDArray[np.bool_]:
     return np.asarray((np.abs(apart.real) < reach.real) & (np.abs(apart.imag) < reach.imag))

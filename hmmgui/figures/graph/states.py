@@ -13,13 +13,15 @@ from hmmgui.scenario import Scenario
 def states_drawing(scenario: Scenario, geometry: Geometry, palette: Palette, marks: Marks, digits: int) -> Drawing:
     frame, arrows = geometry.frame, geometry.arrows
     edges, nodes = Edges(scenario, geometry, palette, marks, digits), Nodes(scenario, geometry, palette, marks, digits)
+    names = nodes.names_beside()
     shapes = [
         *edges.behind(),
         *nodes.states(),
         *nodes.outputs(),
         *edges.in_front(),
+        *names,
         *edges.texts(),
-        *nodes.notes(edges.labels),
+        *nodes.notes(edges, names),
     ]
     if arrows.incomplete:
         size = 11 * frame.unit

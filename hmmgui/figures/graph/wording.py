@@ -10,6 +10,7 @@ from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.names import visible
 
 PARAMETER_LETTERS = {"gaussian": ("μ", "σ²"), "poisson": ("λ",)}
+_NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
 
 
 def cell_name(scenario: Scenario, cell: Cell) -> str:
@@ -27,6 +28,14 @@ def cell_name(scenario: Scenario, cell: Cell) -> str:
 
 def column_name(scenario: Scenario, column: int) -> str:
     return PARAMETER_LETTERS.get(scenario.family or "", scenario.symbols)[column]
+
+
+def cell_label(scenario: Scenario, before: Scenario | None, cell: Cell, digits: int) -> str:
+    """Training drives some probabilities towards 0, and their powers of ten would crowd the picture."""
+    least = _NEGLIGIBLE if before is None else _NEGLIGIBLE_IN_TRAINING
+    vanishing = 0 < scenario.value(cell) < least and not (cell.table == "emission" and scenario.numeric)
+    text = "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
+    return text + trend(scenario, before, cell)
 
 
 def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
@@ -57,4 +66,4 @@ def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ..
             return halves, size
     if two_lines:
         return tuple(elide(half, 1.8 * radius - 4, 10, True) for half in halves), 10
-    return ((elide(name, 2 * radius - 3, 9, True),) if radius >= 12 else ()), 9
+    return ((elide(name, 2 * radius - 3, 9, True),) if radius >= 20 else ()), 9

@@ -1,6 +1,5 @@
 """The trellis close up: observations above, states down the side, and a number in each cell."""
 
-import re
 from collections.abc import Iterator
 
 from hmmgui.figures.drawing import Box, Run, Shape, Text, elide, text_width
@@ -12,9 +11,6 @@ from hmmgui.i18n import _
 from hmmgui.steps.formula import WHOLE_COLUMN, Place, spans
 from hmmgui.steps.writer import FULL_DIGITS
 from hmmgui.table import entry_text
-
-_EXPONENT = re.compile("([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
-_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 
 
 def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -61,13 +57,13 @@ def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
 def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
     board, scale, solution = scene.board, layout.scale, scene.board.solution
     numbered, size = layout.mode == "numbers", 13 * scale
-    first_time = board.layer.notation.first_time
+    first_time, lead = board.layer.notation.first_time, f"{board.layer.notation.symbols.t} = " if numbered else ""
     needed = text_width(f"{layout.times[-1] + 1:,}", 11 * scale) + 8
     every = 1 if numbered else next(n for n in (1, 2, 5, 10, 20) if n * layout.pitch >= needed or n == 20)
     for time in layout.times:
         x, number, text = layout.x(time), time + first_time, board.observation(time)
         if number % every == 0:
-            yield Text(x, 8 * scale, f"t = {number:,}" if numbered else f"{number:,}", palette.muted, 11 * scale)
+            yield Text(x, 8 * scale, f"{lead}{number:,}", palette.muted, 11 * scale)
         if not text:
             continue
         fill, stroke, target, tip = palette.ground, None, None, text
@@ -119,7 +115,7 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
         yield Box(*box, height / 2 + grown, None, ring, 2 * layout.scale)
     tip = ""
     if text:
-        tip = _("{state} at t = {time}").format(
+        tip = board.layer.notation.symbols.lettered(_("{state} at t = {time}")).format(
             state=board.solution.scenario.states[state], time=time + board.layer.notation.first_time
         )
         tip += ": " + board.layer.text(time, state, FULL_DIGITS)
@@ -150,16 +146,9 @@ def _numbers(
     size *= max(shrink, 0.3)
     if earlier:
         x += (widths[0] - widths[1]) * shrink / 2
-        yield Text(x, y, _raised(lead), palette.ink if bold and not text else palette.muted, size, "end")
+        yield Text(x, y, lead, palette.ink if bold and not text else palette.muted, size, "end")
     if text:
-        yield Text(x, y, _raised(text), palette.ink, size, "start" if earlier else "middle", bold=bold)
-
-
-def _raised(text: str) -> str | tuple[Run, ...]:
-    """An exponent as a raised run: few fonts have all the superscript digits."""
-    pieces = _EXPONENT.split(text)
-    runs = (Run(piece.translate(_LOWERED), "sup") if index % 2 else Run(piece) for index, piece in enumerate(pieces))
-    return text if len(pieces) == 1 else tuple(run for run in runs if run.text)
+        yield Text(x, y, text, palette.ink, size, "start" if earlier else "middle", bold=bold)
 
 
 def _footers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:

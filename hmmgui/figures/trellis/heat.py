@@ -17,6 +17,7 @@ from hmmgui.i18n import _
 
 _MOST_SWITCHES = 90  # More would hide the map beneath them; the ribbon still shows the path.
 _MOST_PIXELS = 60_000
+_LEAST_WORD = 30  # Columns this wide are headed by their observations.
 
 
 def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -70,10 +71,17 @@ def overview_drawing(scene: Scene, times: range, pixels: Pixels, width: int, hei
 
 def _ticks(layout: Layout, palette: Palette) -> Iterator[Shape]:
     size, offset = 11 * layout.scale, layout.board.layer.notation.first_time
+    if layout.pitch >= _LEAST_WORD * layout.scale:
+        for time in layout.times:
+            seen = layout.board.observation(time)
+            yield Text(
+                layout.x(time), 7 * layout.scale, elide(seen, layout.pitch - 3, size), palette.ink, size, tip=seen
+            )
+        return
     least = max(1.0, (text_width(f"{layout.times.stop:,}", size) + 40) / layout.pitch)
     power = 10 ** int(math.log10(least))
     every = next(power * n for n in (1, 2, 5, 10) if power * n >= least)
-    yield Text(2, 7 * layout.scale, "t", palette.muted, size, "start")
+    yield Text(2, 7 * layout.scale, layout.board.layer.notation.symbols.t, palette.muted, size, "start")
     for number in range(-(-(layout.times.start + offset) // every) * every, layout.times.stop + offset, every):
         text = f"{number:,}"
         x = min(layout.x(number - offset), layout.width - text_width(text, size) / 2 - 1)

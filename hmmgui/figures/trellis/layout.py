@@ -97,6 +97,19 @@ class Layout:
             viewport = replace(viewport, top=_nudged(self.states, min(rows), max(rows)))
         return viewport
 
+    @property
+    def complete(self) -> bool:
+        return len(self.times) == len(self.span) and len(self.states) == self.board.solution.n_states
+
+    def through(self, viewport: Viewport) -> "Layout":
+        return Layout(self.board, viewport, self.width, self.height, self.scale)
+
+    def whole(self) -> "Layout":
+        """Every time and every state, in as much detail as there is room for."""
+        total = self.board.solution.length - self.board.first
+        layouts = (self.through(Viewport(count=count)) for count in (None, total, total + 1))
+        return next(layout for layout in layouts if layout.complete)
+
     def zoomed(self, factor: float, x: float) -> Viewport:
         """With `factor` times as many columns, and the one at x staying there."""
         total = self.board.solution.length - self.board.first

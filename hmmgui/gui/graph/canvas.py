@@ -50,7 +50,8 @@ class GraphCanvas(Canvas):
         picture.resize(width, height)
         drawing = picture.drawing()
         if not picture.unrolled:
-            drawing.shapes[:0] = hints.how_to_go_on(picture.geometry, palette)
+            if self._session.preview is None:
+                drawing.shapes[:0] = hints.how_to_go_on(picture.geometry, palette)
             if drag := self._keys.link or (self._drag if self._dragged else None):
                 drawing.shapes += drag.shapes(palette)
             elif self._hovered is not None and self._hovered < picture.geometry.n:

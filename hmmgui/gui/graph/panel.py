@@ -39,7 +39,7 @@ class GraphPanel(QWidget):
             _("Show") + " ▾", modes, _("States, emissions, or the model unrolled in time"), "quiet"
         )
         self.layout_button = button(_("Layout") + " ▾", layouts, _("Arrange the states automatically"), "quiet")
-        self.fit_button = button(_("Fit"), self.canvas.picture.fit, _("Bring every state into view"), "quiet")
+        self.fit_button = button(_("Fit view"), self.canvas.picture.fit, _("Bring every state into view"), "quiet")
         buttons = self.add_button, self.mode_button, self.layout_button, self.fit_button
         self.setLayout(column(row(label(_("Model"), "heading"), None, *buttons, spacing=0), self.canvas, spacing=0))
         self.setTabOrder(self.fit_button, self.canvas)
@@ -74,3 +74,5 @@ class GraphPanel(QWidget):
             choice.setChecked(mode == self._session.settings.graph)
         for control in (self.layout_button, self.fit_button):
             control.setEnabled(bool(self._session.scenario.states) and not self.canvas.picture.unrolled)
+        for control in (self.add_button, self.layout_button, self.fit_button):
+            control.setVisible(not self._session.settings.presenting)

@@ -14,7 +14,6 @@ from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
 from hmmgui.gui.session import Session
 from hmmgui.scenario import Cell, Scenario, Series
-from hmmgui.steps.step import Step
 
 _LANE = "graph places"
 
@@ -37,7 +36,9 @@ class Picture(QObject):
         self._arrows: Arrows | None = None
         self._geometry: Geometry | None = None
         self._seen = session.shown
+        self._step_seen = session.revision, ""
         session.opened.connect(self._start_over)
+        session.explained.connect(self._yield_to_step)
         for signal in (session.changed, session.previewed):
             signal.connect(self._follow)
         for signal in (session.explained, session.pointed, session.restyled):
@@ -81,7 +82,12 @@ class Picture(QObject):
     def drawing(self) -> Drawing:
         session, notation = self._session, self._session.settings.notation
         if self.unrolled:
-            details = session.palette, notation, session.highlight, _time_used(session.step)
+            details = (
+                session.palette,
+                notation,
+                session.highlight,
+                session.step.marks.time_used if session.step else None,
+            )
             return unrolled_drawing(session.shown, self._series, self._frame, *details)
         before = session.preview_before
         before = before if before is not None and _shape(before) == _shape(session.shown) else None
@@ -189,6 +195,13 @@ class Picture(QObject):
             self._arrows = None
         self.outdated.emit()
 
+    def _yield_to_step(self) -> None:
+        """Stepping ends a selection, whose colours would compete. A step that an edit has changed does not."""
+        if step := self._session.step:
+            (revision, title), self._step_seen = self._step_seen, (self._session.revision, step.title)
+            if revision == self._session.revision and title != step.title and not (self.held or self._carried):
+                self.select(())
+
     def _keep_selection(self, before: Scenario, now: Scenario) -> None:
         """By name; a renamed state keeps its index."""
         index = {name: state for state, name in enumerate(now.states)}
@@ -201,13 +214,6 @@ class Picture(QObject):
         self.selected, self.current = frozenset(), None
         self.choose(cell)
         self.bring_into_view(cell.row)
-
-
-def _time_used(step: Step | None) -> int | None:
-    """The time that the step's arrows lead into, which is one later than its own in the backward pass."""
-    if step is None:
-        return None
-    return step.marks.arrows[0].time + 1 if step.marks.arrows else step.marks.time
 
 
 def _shape(scenario: Scenario) -> object:

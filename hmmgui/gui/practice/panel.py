@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from hmmgui.gui.practice.subjects import Concealing, already_on_screen, covering_result, current_slips, stay_close
@@ -13,6 +13,7 @@ from hmmgui.gui.trellis.view import TrellisView
 from hmmgui.gui.widgets import button, column, label, literal, plain_tip, row, set_role
 from hmmgui.i18n import _
 from hmmgui.numerals import shorten
+from hmmgui.steps.names import sentences
 from hmmgui.steps.notation import NUMBER_MODES
 from hmmgui.steps.practice.question import HINTS, Question, Verdict, score, tally
 from hmmgui.steps.step import Step
@@ -67,6 +68,13 @@ class PracticePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._take_focus()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        state = event.key() - Qt.Key.Key_1
+        if 0 <= state < _MOST_BUTTONS and self.states[state].isVisible():
+            self._choose(state)
+        else:
+            super().keyPressEvent(event)
+
     def _hook(self) -> None:
         view = self._stage.view
         wanted = view if self._session.settings.practising and isinstance(view, Concealing) else None
@@ -110,7 +118,7 @@ class PracticePanel(QWidget):
             choice.setVisible(buttons and state < len(names))
             if buttons and state < len(names):
                 choice.setText(literal(shorten(names[state], 14)))
-                choice.setToolTip(plain_tip(names[state]))
+                choice.setToolTip(plain_tip(_("{state} (press {key})").format(state=names[state], key=state + 1)))
         for widget in (self.field, self.check):
             widget.setVisible(bool(wants) and not buttons)
         for widget in (self.hint, self.reveal):
@@ -146,15 +154,15 @@ class PracticePanel(QWidget):
         return _("Your answer")
 
     def _say(self, verdict: Verdict | None, closing: str = "") -> None:
-        self.feedback.setText(" ".join(filter(None, (verdict and verdict.text, closing))))
+        self.feedback.setText(sentences(verdict.text if verdict else "", closing))
         self.feedback.setVisible(bool(self.feedback.text()))
         set_role(self.feedback, "error" if verdict and verdict.kind == "wrong" else "")
 
     def _take_focus(self) -> None:
-        """So that a whole algorithm can be worked through with digits and Enter."""
+        """So that a whole algorithm can be worked through with digits and Enter, though Enter picks no state."""
         for widget in (self.field, self.states[0], self.next, self.again):
             if not widget.isHidden():
-                widget.setFocus()
+                (self.prompt if widget is self.states[0] else widget).setFocus()
                 return
 
     def _redraw(self) -> None:

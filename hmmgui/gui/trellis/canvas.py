@@ -33,6 +33,7 @@ class TrellisCanvas(Canvas):
         self.scene: Scene | None = None
         self.viewport = Viewport()
         self._following = True
+        self._summing_up = False  # This step shows the whole, and the next one goes back to the viewport.
         self._pressed: tuple[QPointF, Viewport] | None = None
         self._dragged = False
         self._wheel = 0.0
@@ -48,16 +49,25 @@ class TrellisCanvas(Canvas):
         ):
             self.viewport = replace(self.viewport, count=None)  # A shorter sequence fits without that zoom.
         self.scene, self._following = scene, follow
+        self._summing_up = bool(scene and scene.marks.whole)
         self._settle()
 
     def arrangement(self) -> Layout | None:
         if self.scene is None:
             return None
-        return Layout(self.scene.board, self.viewport, self.width(), self.height(), self._session.settings.text_scale)
+        layout = Layout(self.scene.board, self.viewport, self.width(), self.height(), self._session.settings.text_scale)
+        return layout.whole() if self._summing_up and not layout.complete else layout
 
     def look(self, viewport: Viewport) -> None:
-        self.viewport, self._following = viewport, False
+        self.viewport, self._following, self._summing_up = viewport, False, False
         self._settle()
+
+    def show_all(self, everything: bool) -> None:
+        """Or else back to the numbers, at the current step."""
+        if layout := self.arrangement():
+            self.viewport = layout.whole().viewport if everything else Viewport()
+            self._following, self._summing_up = True, False
+            self._settle()
 
     def zoom(self, notches: int, x: float | None = None) -> None:
         """Inwards for a positive number; about x, or else about the current step if that is in view."""
@@ -67,7 +77,7 @@ class TrellisCanvas(Canvas):
         on_step = x is None and time is not None and time in layout.times
         if x is None:
             x = layout.x(time) if on_step and time is not None else layout.left + layout.across / 2
-        self.viewport, self._following = layout.zoomed(_ZOOM**-notches, x), on_step
+        self.viewport, self._following, self._summing_up = layout.zoomed(_ZOOM**-notches, x), on_step, False
         self._settle()
 
     def target_at(self, position: QPointF) -> object:
@@ -77,7 +87,7 @@ class TrellisCanvas(Canvas):
         return super().target_at(position)
 
     def _settle(self) -> None:
-        if self.scene and (layout := self.arrangement()):
+        if self.scene and not self._summing_up and (layout := self.arrangement()):
             self.viewport = layout.following(self.scene) if self._following else layout.viewport
         self.redraw()
         self.moved.emit()

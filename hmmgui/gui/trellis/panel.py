@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollBar, QStackedLayout, QWidget
 
-from hmmgui.figures.trellis import Scene
+from hmmgui.figures.trellis import Scene, Viewport
 from hmmgui.gui.session import Session
 from hmmgui.gui.trellis.canvas import Overview, TrellisCanvas
 from hmmgui.gui.widgets import button, column, row
@@ -20,6 +20,7 @@ class TrellisPanel(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.canvas = TrellisCanvas(session)
         self.overview = Overview(session, self.canvas)
         self.rows = QScrollBar(Qt.Orientation.Vertical)
@@ -28,7 +29,10 @@ class TrellisPanel(QWidget):
         self.zoom_in = button("+", lambda: self.canvas.zoom(1), _("Zoom in (Ctrl+wheel)"), "quiet")
         self.zoom_out.setAccessibleName(_("Zoom out"))
         self.zoom_in.setAccessibleName(_("Zoom in"))
-        self.tools = row(self.overview, self.zoom_out, self.zoom_in, spacing=4)
+        tip = _("Every time and every state at once. Click again for the numbers.")
+        self.show_all = button(_("Show all"), lambda: self.canvas.show_all(self.show_all.isChecked()), tip, "quiet")
+        self.show_all.setCheckable(True)
+        self.tools = row(self.overview, self.zoom_out, self.zoom_in, self.show_all, spacing=4)
         self.tools.insertStretch(0, 0)
         self.tools.setStretchFactor(self.overview, 1)
         self._picture = QWidget()
@@ -40,6 +44,7 @@ class TrellisPanel(QWidget):
         self._stack.addWidget(self._picture)  # Only now: with no parent it would open as a window.
         self.rows.valueChanged.connect(lambda top: self.canvas.look(replace(self.canvas.viewport, top=top)))
         self.canvas.moved.connect(self._show_position)
+        session.restyled.connect(self._show_position)
         self._show_position()
 
     def show_scene(self, scene: Scene | None, *, follow: bool = True) -> None:
@@ -58,6 +63,11 @@ class TrellisPanel(QWidget):
         self.overview.setVisible(layout is not None and len(layout.times) < len(layout.span))
         self.zoom_in.setEnabled(layout is not None and (layout.mode != "numbers" or len(layout.times) > 2))
         self.zoom_out.setEnabled(layout is not None and (layout.mode != "heat" or len(layout.times) < len(layout.span)))
+        tools = not self._session.settings.presenting
+        self.zoom_in.setVisible(tools)
+        self.zoom_out.setVisible(tools)
+        self.show_all.setVisible(tools and layout is not None and not layout.through(Viewport()).complete)
+        self.show_all.setChecked(layout is not None and layout.complete)
         hidden = layout.board.solution.n_states - len(layout.states) if layout else 0
         self.rows.setVisible(hidden > 0)
         if layout and hidden:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView
 
 from hmmgui.core import is_small
 from hmmgui.errors import InputError
@@ -68,8 +67,7 @@ class TrellisView(View):
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table = TableView(self.session, _("Trellis table"))
         self.path_list = TableView(self.session, _("Paths"))
-        self.path_list.horizontalHeader().setStretchLastSection(False)
-        self.path_list.horizontalHeader().setMinimumSectionSize(90)
+        self.path_list.horizontalHeader().setMinimumSectionSize(80)
         self.path_list.clicked.connect(self._choose_row)
         self.table.clicked.connect(self._choose_row)
         self.as_table = button(_("Table"), self.refresh, _("The same numbers as a table"), "quiet")
@@ -190,7 +188,7 @@ class TrellisView(View):
     def _arrange(self) -> None:
         practising = self.session.settings.practising
         tabular = self.as_table.isChecked() and not practising
-        self.as_table.setVisible(not practising)
+        self.as_table.setVisible(tabular or not (practising or self.session.settings.presenting))
         self.copy.setVisible(tabular)
         self.path_list.setVisible(self._shown_page == "paths" and not practising and not tabular)
         self.controls.show_for(self._shown_page)
@@ -208,12 +206,18 @@ class TrellisView(View):
             self._listed, table = phase, trace.side_table() if listing else None
             view.show_table(table or trace.table(index), trace.notation.digits)
             if listing:
-                view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+                self._fit_paths()
         line = index if self._shown_page == "paths" else None if phase.table else step.marks.time
         view.clearSelection()
         if line is not None and 0 <= line < view.table.length:
             view.selectRow(line)
             view.scrollTo(view.model().index(line, 0))
+
+    def _fit_paths(self) -> None:
+        """Paths differ in their last states, so the numbers beside them are the ones to scroll out of view."""
+        view, table = self.path_list, self.path_list.table
+        sample = (str(table.row(line)[0]) for line in range(0, table.length, table.length // 30 + 1))
+        view.setColumnWidth(0, max(map(view.fontMetrics().horizontalAdvance, sample), default=0) + 20)
 
     def _choose_row(self, index: QModelIndex) -> None:
         if self._shown_page == "paths":

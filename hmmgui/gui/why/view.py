@@ -22,6 +22,7 @@ from hmmgui.progress import Progress
 from hmmgui.steps.formula import Place
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step
+from hmmgui.steps.terms import Terms
 from hmmgui.steps.why_contrast import Comparison
 from hmmgui.steps.why_rivals import Ranking, not_switching, own_rival, pinned_rival, posterior_rival
 from hmmgui.table import Table
@@ -112,7 +113,7 @@ class WhyView(View):
 
         def explained(progress: Progress) -> tuple[Comparison, Ranking | None, Step]:
             comparison, ranked = work(progress)
-            return comparison, ranked, comparison.step(notation)
+            return comparison, ranked, Terms(solution, notation).finished(comparison.step(notation))
 
         quick = small and (rival != "ranked" or ranking is not None or k <= 20)
         self.compute(explained, partial(self._show, framing=near is None), small=quick)

@@ -16,12 +16,13 @@ from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import sentences
 from hmmgui.steps.routes import Route
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
-from hmmgui.steps.terms import KEPT_TERMS, folded, sentences
+from hmmgui.steps.terms import KEPT_TERMS, folded
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
-from hmmgui.table import Entry, Table
+from hmmgui.table import Entry, Table, text_width
 
 MOST_LISTED = 5_000
 _BEST_FEW = 10
@@ -105,7 +106,7 @@ class PathsTrace(Trace):
         """Long names go by their initials here, where those tell them apart."""
         listing, states = self._listing, self.solution.scenario.states
         initials = ["".join(word[0] for word in state.split()) for state in states]
-        long = (max(map(len, states)) + 3) * self.solution.length > _SIDE_CHARACTERS
+        long = (max(map(text_width, states)) + 3) * self.solution.length > _SIDE_CHARACTERS
         name = initials.__getitem__ if long and len({*initials}) == len(states) else self.terms.name
 
         def row(number: int) -> list[Entry]:

@@ -1,5 +1,6 @@
 """The backward algorithm: β_t(i) = Σ_j a_ij b_j(o_{t+1}) β_{t+1}(j)."""
 
+from dataclasses import replace
 from functools import partial
 
 from hmmgui.i18n import N_, _
@@ -48,7 +49,7 @@ def _last_cell(beta: Recursion, time: int, state: int) -> Step:
         sentence = _("After the last observation, all that is left is to stop.")
     lines = beta.lines(time, state, "i", sides, None)
     if not beta.layer.scaled:
-        lines = [lines[0], lines[1] if beta.solution.model.end is not None else lines[2]]
+        lines = [lines[0], lines[1] if beta.solution.model.end is not None else replace(lines[1], sides=lines[2].sides)]
     return Step(
         _("What follows {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
         sentence,
@@ -69,7 +70,7 @@ def _earlier_cell(beta: Recursion, time: int, state: int) -> Step:
     )
     symbols = emitted[total.shown[0]].symbols
     general = write.product(terms.quantity(terms.book.move), *symbols, beta.symbol(later, "j"), sign=" · ")
-    sides = [write.summed(Span("j"), general), total.formula]
+    sides = [write.summed(terms.index("j"), general), total.formula]
     if len(logs) > 1:
         sides.append(terms.total(logs, lambda target: write.probability(float(logs[target]))).formula)
     if symbols:
@@ -103,7 +104,7 @@ def _termination(beta: Recursion) -> Step:
         logs, lambda state: write.product(terms.start(state), *emitted[state].factors, beta.cell(0, state))
     )
     symbols = terms.quantity(terms.book.start), *emitted[total.shown[0]].symbols, beta.symbol(0)
-    general = write.summed(Span("i"), write.product(*symbols, sign=" · "))
+    general = write.summed(terms.index("i"), write.product(*symbols, sign=" · "))
     density = solution.scenario.family == "gaussian"
     return Step(
         _("The density of the observations") if density else _("The probability of the observations"),

@@ -14,8 +14,9 @@ from hmmgui.steps.board import Board, filled_up_to
 from hmmgui.steps.formula import Formula, Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
-from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import Terms, sentences
+from hmmgui.steps.names import sentences
+from hmmgui.steps.step import Answer, Step, equation, restated
+from hmmgui.steps.terms import Terms
 from hmmgui.steps.trace import Options, Phase, Trace
 from hmmgui.table import Table
 
@@ -101,7 +102,10 @@ class BaumWelchTrace(Trace):
             ),
             (
                 equation(terms.quantity(self.book.xi, time), write.ratio(general, below[0])),
-                equation(None, write.ratio(numbers, below[1])),
+                restated(
+                    terms.quantity(self.book.xi, time, terms.named(origin), terms.named(target)),
+                    write.ratio(numbers, below[1]),
+                ),
                 equation(None, terms.result(log), note=emitted.note),
             ),
             highlight=Highlight(emitted.parameters | {Cell("transition", origin, target)}),

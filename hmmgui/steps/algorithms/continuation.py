@@ -9,11 +9,12 @@ from hmmgui.scenario.typed_observations import parse_series
 from hmmgui.steps.algorithms.forward import next_cell
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Recursion, reached
-from hmmgui.steps.formula import Formula, Place, Span
+from hmmgui.steps.formula import Formula, Place
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import sentences
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import Gathered, sentences
+from hmmgui.steps.terms import Gathered
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 
 
@@ -44,7 +45,7 @@ class ContinuationTrace(Trace):
     def _sum(self, time: int) -> tuple[Formula, Gathered]:
         alpha = self._alpha
         total = self.terms.total(alpha.layer.column(time), partial(alpha.cell, time))
-        return self.write.summed(Span("i"), alpha.symbol(time)), total
+        return self.write.summed(self.terms.index("i"), alpha.symbol(time)), total
 
     def _now(self) -> Step:
         last = self.solution.known - 1
@@ -61,7 +62,7 @@ class ContinuationTrace(Trace):
         before, last = self.solution.known - 1, self.solution.length - 1
         log = layer.log_sum(last) - layer.log_sum(before)
         if layer.scaled:
-            general = terms.symbol("Π_{t>$last} s_{t}")
+            general = terms.symbol("Π_{$t>$last} s_{$t}")
             numbers = write.product(*self._alpha.factors(range(before + 1, last + 1)))
             how = _("Each column’s sum is the probability of its observation, given all before it.")
         else:

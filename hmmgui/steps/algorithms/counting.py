@@ -15,10 +15,10 @@ from hmmgui.steps.board import Board
 from hmmgui.steps.formula import Formula, Place, Span, bold, minus, plus, spans, squared, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
-from hmmgui.steps.names import visible
+from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.notation import Notation, ln
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import KEPT_TERMS, MOST_TERMS, Terms, folded, sentences, tagged
+from hmmgui.steps.terms import KEPT_TERMS, MOST_TERMS, Terms, folded, tagged
 from hmmgui.steps.trace import Phase
 from hmmgui.table import Entry, Table
 
@@ -109,7 +109,7 @@ class Counting:
             logs = (log for origin in origins for log in solution.pair(time, origin).tolist())
             return [self.terms.time(time), *map(notation.entry, logs)]
 
-        header = ["t", *(f"{states[origin]} → {target}" for origin in origins for target in states)]
+        header = [self.terms.book.t, *(f"{states[origin]} → {target}" for origin in origins for target in states)]
         title = _("Expected moves ξ") if len(origins) == len(states) else _("Expected moves ξ, from the first states")
         return Table(title, header, solution.length - 1, row)
 
@@ -165,12 +165,12 @@ class Counting:
         def move(time: int) -> tuple[Formula, float]:
             log = float(solution.pair(time, state)[cell.column])
             source = Place(time, state, "xi", cell.column)
-            return terms.write.probability(log, source, name=f"ξ(t = {terms.time(time)})"), math.exp(log)
+            return terms.write.probability(log, source, name=f"ξ({terms.book.t} = {terms.time(time)})"), math.exp(log)
 
         return _Sum(
             _("Expected moves from {origin} to {target}").format(origin=name, target=terms.name(cell.column)),
             _("Add up the probability of this move at every time. Each term is written on its arrow."),
-            symbolic("Σ_{t} $xi", xi=terms.symbol(terms.book.xi)),
+            terms.symbol("Σ_{$t} $xi", xi=terms.symbol(terms.book.xi)),
             range(solution.length - 1),
             move,
         )
@@ -185,7 +185,7 @@ class Counting:
                 _("Add up the probability of {state} at the times when “{symbol}” was seen.").format(
                     state=name, symbol=symbol
                 ),
-                terms.symbol("Σ_{t} $gamma · [$o = $k]", k=symbol, gamma=gamma),
+                terms.symbol("Σ_{$t} $gamma · [$o = $k]", k=symbol, gamma=gamma),
                 self.iteration.times_of(column),
                 partial(self._occupancy, state),
             )
@@ -202,17 +202,17 @@ class Counting:
             WEIGHT: (
                 _("Expected observations from {state}"),
                 _("Add up the probability of {state} at every time that has an observation."),
-                "Σ_{t} $gamma",
+                "Σ_{$t} $gamma",
             ),
             SUM: (
                 _("The weighted sum of the observations from {state}"),
                 _("Each observation counts as far as {state} is likely to have given it."),
-                "Σ_{t} [ $gamma · $o ]",
+                "Σ_{$t} [ $gamma · $o ]",
             ),
             SQUARES: (
                 _("The weighted squares about the new mean of {state}"),
                 _("Each observation’s squared distance from the new mean μ′ counts as far as {state} is likely."),
-                "Σ_{t} [ $gamma · ($o − μ′)^{2} ]",
+                "Σ_{$t} [ $gamma · ($o − μ′)^{2} ]",
             ),
         }[column]
         general_sum = terms.symbol(general, gamma=gamma)

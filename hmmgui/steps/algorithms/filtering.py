@@ -8,7 +8,7 @@ from hmmgui.steps.board import Board, Layer, filled_up_to
 from hmmgui.steps.formula import Formula, Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.step import Step, equation
+from hmmgui.steps.step import Step, equation, restated
 from hmmgui.steps.terms import Terms, largest_terms
 from hmmgui.steps.trace import Phase, Trace
 
@@ -52,12 +52,13 @@ class FilteringTrace(Trace):
             general = write.product(
                 terms.quantity(self.book.filtered, time - 1), terms.quantity(self.book.move), sign=" · "
             )
-            lines = [equation(left, write.summed(Span("i"), general)), equation(None, arrivals.formula)]
+            named = terms.quantity(self.book.predicted, time, terms.named(state))
+            lines = [equation(left, write.summed(terms.index("i"), general)), restated(named, arrivals.formula)]
             sentence = _("Before looking at the observation, carry what was believed a step ago along the transitions.")
             parameters, marks = arrivals.parameters, arrivals.marks
         else:
-            left = terms.quantity("P($q = j)", 0, q=terms.symbol(self.book.state, 0))
-            lines = [equation(left, terms.quantity(self.book.start, i="j")), equation(None, terms.start(state))]
+            left, named = (terms.quantity(f"P({self.book.state} = $j)", 0, j=j) for j in ("j", terms.named(state)))
+            lines = [equation(left, terms.quantity(self.book.start, i="j")), restated(named, terms.start(state))]
             sentence = _("Nothing has been seen yet, so the prediction is the start probability.")
             parameters, marks = terms.start_cells([state]), Marks(0, Place(0, state))
         return Step(
@@ -88,13 +89,13 @@ class FilteringTrace(Trace):
                 "The observation is missing, so the prediction is only divided by its total c over all states."
             )
         halfway = write.ratio(write.probability(float(logs[state])), write.probability(log_sum(logs)))
-        own = emitted[state].parameters
+        own, named = emitted[state].parameters, terms.quantity(self.book.filtered, time, terms.named(state))
         return Step(
             _("Update {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
             sentence.format(observation=terms.observed(time)),
             (
                 equation(terms.quantity(self.book.filtered, time, "j"), write.ratio(general, write.logged(Span("c")))),
-                equation(None, write.ratio(term(state), terms.total(logs, term).formula)),
+                restated(named, write.ratio(term(state), terms.total(logs, term).formula)),
                 equation(None, halfway, terms.result(self._filtered.log(time, state)), note=emitted[state].note),
             ),
             _("update"),

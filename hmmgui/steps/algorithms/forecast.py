@@ -13,10 +13,10 @@ from hmmgui.steps.board import Board, Footer, Layer, filled_up_to
 from hmmgui.steps.formula import Formula, Place, Span, bold, joined, plus, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import visible
+from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.solution import Solution
-from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import folded, largest_terms, sentences
+from hmmgui.steps.step import Answer, Step, equation, restated
+from hmmgui.steps.terms import Which, folded, largest_terms
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry
 
@@ -51,7 +51,7 @@ class ForecastTrace(Trace):
     def step_of(self, place: Place, near: int = -1) -> int | None:
         return 0 if place.time == self.solution.known - 1 and not place.layer else super().step_of(place, near)
 
-    def _symbol(self, time: int | None, letter: str = "i") -> Formula:
+    def _symbol(self, time: int | None, letter: Which = "i") -> Formula:
         return self.terms.quantity("p_{$t}($i)", time, letter)
 
     def _cell(self, time: int, state: int) -> Span:
@@ -115,7 +115,7 @@ class ForecastTrace(Trace):
         terms, write = self.terms, self.write
         arrivals = Arrivals(terms, self._layer, time, state)
         term = write.product(self._symbol(time - 1), terms.quantity(self.book.move), sign=" · ")
-        general, numbers, proviso = write.summed(Span("i"), term), arrivals.formula, ""
+        general, numbers, proviso = write.summed(terms.index("i"), term), arrivals.formula, ""
         if self.solution.model.partial:
             going_on = write.probability(log_sum(self.solution.predicted(time)), name="c")
             general, numbers = write.ratio(general, write.logged(Span("c"))), write.ratio(numbers, going_on)
@@ -127,7 +127,7 @@ class ForecastTrace(Trace):
             ),
             (
                 equation(self._symbol(time, "j"), general),
-                equation(None, numbers),
+                restated(self._symbol(time, terms.named(state)), numbers),
                 equation(None, terms.result(self._layer.log(time, state))),
             ),
             highlight=Highlight(arrivals.parameters, states=frozenset({state})),
@@ -148,7 +148,7 @@ class ForecastTrace(Trace):
             _("Forecast of “{symbol}” at t = {time}").format(symbol=name, time=terms.time(time)),
             sentences(_("Each state gives it with its own probability, weighed by the forecast of that state."), few),
             (
-                equation(terms.quantity("P($o = $name)", time, name=name), write.summed(Span("i"), general)),
+                equation(terms.quantity("P($o = $name)", time, name=name), write.summed(terms.index("i"), general)),
                 equation(None, total.formula),
                 equation(None, terms.result(total.log)),
             ),
@@ -172,7 +172,7 @@ class ForecastTrace(Trace):
             _("The expected observation at t = {time}").format(time=terms.time(time)),
             _("Each state’s mean, weighed by the forecast of that state."),
             (
-                equation(terms.symbol("E[$o]", time), terms.symbol("Σ_{i} [ p_{$t}(i) · $m_{i} ]", time, m=letter)),
+                equation(terms.symbol("E[$o]", time), terms.symbol("Σ_{$i} [ p_{$t}($i) · $m_{$i} ]", time, m=letter)),
                 equation(None, plus(*parts)),
                 equation(None, bold(write.number(products.sum()))),
             ),

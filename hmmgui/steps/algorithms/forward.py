@@ -5,7 +5,7 @@ from functools import partial
 from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
-from hmmgui.steps.formula import Place, Span
+from hmmgui.steps.formula import Place
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Answer, Step, equation
@@ -38,7 +38,7 @@ def next_cell(alpha: Recursion, time: int, state: int) -> Step:
     arrivals, emitted = Arrivals(terms, alpha.layer, time, state), terms.emitted(time, state)
     general = write.product(alpha.symbol(time - 1), terms.quantity(terms.book.move), sign=" · ")
     sides = [
-        write.product(write.summed(Span("i"), general), *emitted.symbols, sign=" · "),
+        write.product(write.summed(terms.index("i"), general), *emitted.symbols, sign=" · "),
         write.product(arrivals.formula, *emitted.factors),
     ]
     if emitted.factors:
@@ -62,7 +62,7 @@ def _termination(alpha: Recursion) -> Step:
     last = solution.length - 1
     logs = alpha.layer.column(last) + solution.model.dynamics.log_end
     total = terms.total(logs, lambda state: write.product(alpha.cell(last, state), *terms.stops(state)))
-    general = write.summed(Span("i"), write.product(alpha.symbol(last), *terms.stop_symbols(), sign=" · "))
+    general = write.summed(terms.index("i"), write.product(alpha.symbol(last), *terms.stop_symbols(), sign=" · "))
     if solution.model.end is not None:
         sentence = _("Every path ends in the last column and then stops, so these terms add up to the whole sequence.")
     else:

@@ -13,8 +13,8 @@ from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.formula import Formula, Place
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.names import sentences
 from hmmgui.steps.step import Line, Step, equation
-from hmmgui.steps.terms import sentences
 from hmmgui.steps.trace import Phase, Trace, single_step
 
 _MOST_LINES = 3
@@ -122,5 +122,5 @@ def _dead_cell(table: Recursion, time: int, state: int, alive: list[int], best: 
 
         arriving = (terms.maximum(logs, term, int(logs.argmax())) if best else terms.total(logs, term)).formula
     emitted = terms.emitted(time, state, accent=table.solution.log_emissions(time)[state] == -math.inf)
-    left = table.symbol(time, terms.name(state))
+    left = table.symbol(time, terms.named(state))
     return equation(left, write.product(arriving, *emitted.factors), terms.result(-math.inf))

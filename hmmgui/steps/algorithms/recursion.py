@@ -11,8 +11,8 @@ from hmmgui.steps.board import Board, CellTest, Footer, Layer, filled_up_to
 from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.step import Answer, Line, Step, equation
-from hmmgui.steps.terms import KEPT_TERMS, MOST_TERMS, Gathered, Terms, folded
+from hmmgui.steps.step import Answer, Line, Step, equation, restated
+from hmmgui.steps.terms import KEPT_TERMS, MOST_TERMS, Gathered, Terms, Which, folded
 from hmmgui.steps.trace import Phase
 from hmmgui.steps.writer import start_values
 
@@ -38,7 +38,7 @@ class Recursion:
             direction=direction,
         )
 
-    def symbol(self, time: int | None, letter: str = "i") -> Formula:
+    def symbol(self, time: int | None, letter: Which = "i") -> Formula:
         return self.terms.quantity(self._template, time, letter)
 
     def cell(self, time: int, state: int) -> Span:
@@ -67,7 +67,7 @@ class Recursion:
             general, numbers = write.ratio(general, symbol), [write.ratio(side, self.factor(time)) for side in numbers]
         lines = [
             equation(self.symbol(time, letter), general),
-            equation(None, numbers[0]),
+            restated(self.symbol(time, self.terms.named(state)), numbers[0]),
             equation(None, *numbers[1:], self.terms.result(layer.log(time, state)), note=note),
         ]
         if divides:
@@ -91,7 +91,7 @@ class Recursion:
         return [*map(self.factor, times[:KEPT_TERMS]), folded(rest, len(times) - KEPT_TERMS)]
 
     def factor_symbols(self) -> list[Formula]:
-        return [symbolic("Π_{t} s_{t}")] if self.layer.scaled else []
+        return [self.terms.symbol("Π_{$t} s_{$t}")] if self.layer.scaled else []
 
 
 class Arrivals:
@@ -144,8 +144,8 @@ def start_phases(terms: Terms) -> list[Phase]:
             ),
             _("The start is given for the step before the first observation, so one transition comes first."),
             (
-                equation(terms.quantity(symbol, 0, "j"), write.summed(Span("i"), general)),
-                equation(None, total.formula),
+                equation(terms.quantity(symbol, 0, "j"), write.summed(terms.index("i"), general)),
+                restated(terms.quantity(symbol, 0, terms.named(state)), total.formula),
                 equation(None, terms.result(result)),
             ),
             highlight=Highlight(

@@ -17,10 +17,9 @@ from hmmgui.steps.board import Board
 from hmmgui.steps.formula import Formula, Span, bold, largest, minus, over, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import visible
+from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.notation import ln
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import sentences
 from hmmgui.steps.trace import Phase, single_step
 from hmmgui.steps.writer import used_value
 from hmmgui.table import Entry, Table
@@ -108,8 +107,8 @@ class Reestimation:
             cell.table
         ]
         if self._is_moment(cell.table):
-            template = "λ_{i}" if self._scenario.family == "poisson" else "σ^{2}_{i}" if cell.column else "μ_{i}"
-        return self._terms.symbol(template[0] + "′" + template[1:], o="k")
+            template = "λ_{$i}" if self._scenario.family == "poisson" else "σ^{2}_{$i}" if cell.column else "μ_{$i}"
+        return self._terms.symbol(template[0] + "′" + template[1:], o=book.symbols[0])
 
     def _step(self, key: str, row: int, column: int) -> Step:
         cell, digits = self._counting.cell(key, row, column), self._terms.notation.digits
@@ -144,11 +143,11 @@ class Reestimation:
         free = np.delete(np.arange(len(counts)), locked)
         top, bottom = self._parts(key, row, column)
         general = {
-            "start": symbolic("C($start → i) / Σ_{k} C($start → k)", start=_("start")),
-            "transition": symbolic(
-                "C(i → $j) / Σ_{k} C(i → k)", j=_("end") if column == len(self._scenario.states) else "j"
+            "start": self._terms.symbol("C($start → $i) / Σ_{$h} C($start → $h)", start=_("start")),
+            "transition": self._terms.symbol(
+                "C($i → $j) / Σ_{$h} C($i → $h)", j=Span(_("end")) if column == len(self._scenario.states) else "j"
             ),
-            "emission": symbolic("C(i, k) / Σ_{m} C(i, m)"),
+            "emission": self._terms.symbol("C($i, $k) / Σ_{$m} C($i, $m)"),
         }[key]
         if bottom <= 0:
             return _Quotient(general, [], "")
@@ -171,7 +170,7 @@ class Reestimation:
     def _moment(self, state: int, column: int, new: float) -> _Quotient:
         top, bottom = self._parts("emission", state, column)
         variance = SUM + column == SQUARES
-        general = symbolic("Q(i) / C(i)" if variance else "S(i) / C(i)")
+        general = self._terms.symbol("Q($i) / C($i)" if variance else "S($i) / C($i)")
         if bottom < _NO_WEIGHT:
             return _Quotient(general, [], "")
         count = partial(self._counting.count, "emission", state)

@@ -10,10 +10,10 @@ from hmmgui.steps.board import Board, Layer, filled_up_to
 from hmmgui.steps.formula import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import visible
+from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
-from hmmgui.steps.terms import largest_terms, sentences
+from hmmgui.steps.terms import largest_terms
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Table
 
@@ -55,7 +55,7 @@ class SamplingTrace(Trace):
         def row(time: int) -> list[str | int]:
             return [self.terms.time(time), scenario.states[self._states[time]], scenario.observation_text(series, time)]
 
-        return Table(_(self.title), ["t", _("State"), _("Observed")], len(series), row)
+        return Table(_(self.title), [self.book.t, _("State"), _("Observed")], len(series), row)
 
     def _chances(self, time: int) -> Floats:
         dynamics = self._model.dynamics
@@ -95,7 +95,7 @@ class SamplingTrace(Trace):
             if self._model.end is not None:
                 cells[n] = Cell("end", origin)
                 choices.append((_("end"), self.write.parameter(self.solution.scenario, cells[n], accent=stopping)))
-            law = terms.symbol(self.book.move, i=terms.name(origin) + ",", j="j")
+            law = terms.symbol(self.book.move, i=Span(terms.name(origin) + ","), j="j")
             sentence = _("From {origin}, the next state is drawn with these chances.").format(origin=terms.name(origin))
         else:
             choices = [(terms.name(each), terms.start(each, accent=each == state)) for each in shown]
@@ -138,7 +138,7 @@ class SamplingTrace(Trace):
                 )
                 for cell in cells
             ]
-            law = terms.quantity(self.book.emission, i=terms.name(state), o="k")
+            law = terms.quantity(self.book.emission, i=terms.named(state), o=self.book.symbols[0])
             lines = equation(law, self._odds(choices, shown.index(symbol), len(row))), outcome
             sentence = _("{state} draws a symbol with these chances, and this time it is “{observation}”.")
             rivals = frozenset(cells) - emitted.parameters

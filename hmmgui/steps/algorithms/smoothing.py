@@ -13,9 +13,10 @@ from hmmgui.steps.board import Board, Layer, filled_up_to
 from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.names import sentences
 from hmmgui.steps.solution import Solution
-from hmmgui.steps.step import Step, equation
-from hmmgui.steps.terms import Terms, sentences
+from hmmgui.steps.step import Step, equation, restated
+from hmmgui.steps.terms import Terms
 from hmmgui.steps.trace import Phase, Trace, single_step
 
 
@@ -53,7 +54,7 @@ class Smoother:
         below: tuple[Formula, Formula, Formula] = terms.quantity(terms.book.total), self.total(), self.total()
         if alpha.layer.scaled:
             total = terms.total(logs, term)
-            below = write.summed(Span("j"), general("j")), total.formula, write.probability(total.log)
+            below = write.summed(terms.index("j"), general("j")), total.formula, write.probability(total.log)
         halfway = write.ratio(write.probability(float(logs[state])), below[2])
         return Step(
             _("Being at {state} at t = {time}, given everything").format(
@@ -62,7 +63,9 @@ class Smoother:
             _("The past up to this cell, times the future from it, as a share of all paths."),
             (
                 equation(terms.quantity(terms.book.gamma, time), write.ratio(general("i"), below[0])),
-                equation(None, write.ratio(term(state), below[1])),
+                restated(
+                    terms.quantity(terms.book.gamma, time, terms.named(state)), write.ratio(term(state), below[1])
+                ),
                 equation(None, halfway, terms.result(self.gamma.log(time, state))),
             ),
             highlight=Highlight(states=frozenset({state})),
@@ -110,10 +113,10 @@ class SmoothingTrace(Trace):
                 target=terms.name(int(path[self._break + 1])),
                 time=terms.time(self._break + 1),
             )
-        choice = joined(" ", [terms.symbol("argmax_{i}"), terms.symbol(self.book.gamma)])
+        choice = joined(" ", [terms.symbol("argmax_{$i}"), terms.symbol(self.book.gamma)])
         return Step(
             _("The likeliest state at each time"),
-            sentences(_("Posterior decoding gives {path}.").format(path=terms.route(self._route)), caveat),
+            sentences(_("Posterior decoding gives {path}.").format(path=terms.decoding(self._route)), caveat),
             (equation(terms.symbol(self.book.state), choice),),
             marks=Marks(self._break),
         )

@@ -12,9 +12,12 @@ from hmmgui.steps.board import Board
 from hmmgui.steps.formula import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.names import sentences
+from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import sentences, ties
+from hmmgui.steps.terms import ties
 from hmmgui.steps.trace import Phase, Trace, single_step
+from hmmgui.table import Table
 
 
 class ViterbiTrace(Trace):
@@ -38,6 +41,17 @@ class ViterbiTrace(Trace):
             Phase(_("backtracking"), range(last - 1, -1, -1), 1, self._backtrack, self._tracing),
         ]
 
+    def table(self, index: int = -1) -> Table:
+        """The values and the backpointers each have a column a state, so their symbols must tell them apart."""
+        table, terms, n = super().table(index), self.terms, self.solution.n_states
+        if self.board(index).pointers is None:
+            return table
+        names = [Span(state) for state in self.solution.scenario.states]
+        values = [formula_text(self._delta.symbol(None, name)) for name in names]
+        pointers = [formula_text(terms.symbol(self.book.pointer, i=name)) for name in names]
+        header = [*table.header[:2], *values, *table.header[2 + n : -n], *pointers]
+        return replace(table, title=f"{table.title}, {formula_text(terms.symbol(self.book.pointer))}", header=header)
+
     def _filling(self, time: int, state: int) -> Board:
         return self._delta.board(time, state, pointers=self._pointers)
 
@@ -50,13 +64,13 @@ class ViterbiTrace(Trace):
         arrivals, emitted = Arrivals(terms, delta.layer, time, state, winner), terms.emitted(time, state)
         general = write.product(delta.symbol(time - 1), terms.quantity(self.book.move), sign=" · ")
         sides = [
-            write.product(symbolic("max_{i} [ $term ]", term=general), *emitted.symbols, sign=" · "),
+            write.product(terms.symbol("max_{$i} [ $term ]", term=general), *emitted.symbols, sign=" · "),
             write.product(arrivals.formula, *emitted.factors),
         ]
         if emitted.factors:
             sides.append(write.product(write.probability(arrivals.log), *emitted.factors))
         winners = ties(arrivals.logs)
-        pointer = joined(" = ", [terms.symbol(self.book.pointer, time, terms.name(state)), self._state(winner)])
+        pointer = joined(" = ", [terms.symbol(self.book.pointer, time, terms.named(state)), self._state(winner)])
         lines = delta.lines(time, state, "j", sides, pointer if winners else None)
         lines[1] = replace(lines[1], note=emitted.note)
         return Step(
@@ -97,8 +111,8 @@ class ViterbiTrace(Trace):
         best = terms.maximum(
             logs, lambda i: write.product(delta.cell(last, i), *terms.stops(i, accent=i == winner)), winner
         )
-        general = symbolic(
-            "max_{i} [ $term ]", term=write.product(delta.symbol(last), *terms.stop_symbols(), sign=" · ")
+        general = terms.symbol(
+            "max_{$i} [ $term ]", term=write.product(delta.symbol(last), *terms.stop_symbols(), sign=" · ")
         )
         winners = ties(logs)
         if len(winners) > 1:
@@ -142,19 +156,19 @@ class ViterbiTrace(Trace):
             ),
             tuple(lines),
             highlight=Highlight(frozenset({Cell("transition", state, later)}), states=frozenset({state})),
-            marks=Marks(time, Place(time, state), arrows=(Arrow(time, state, later),)),
+            marks=Marks(time, Place(time, state), arrows=(Arrow(time, state, later),), whole=not time),
             answer=Answer(states=tuple(sorted({state, *winners}))),
         )
 
     def _named(self, time: int) -> str:
-        path = self.terms.route(self.solution.best_route, time)
+        route = self.solution.best_route
         if time:
-            return _("The path from here on: {path}").format(path=path)
+            return _("The path from here on: {path}").format(path=self.terms.route(route, time))
         density = self.solution.scenario.family == "gaussian"
         text = _("The best path is {path}, with density {value}.")
         text = text if density else _("The best path is {path}, with probability {value}.")
         plain = replace(self.notation, numbers="probability")
-        return text.format(path=path, value=plain.text(self.solution.best.log_probability))
+        return text.format(path=self.terms.decoding(route), value=plain.text(self.solution.best.log_probability))
 
     def _chosen(self, time: int) -> Formula:
         return self.terms.symbol(self.book.state + "*", time)

@@ -108,9 +108,9 @@ class Question:
         if not self.wants:
             return step
         # A later line with a left side of its own is another result, which may contain this one.
-        standard = len(step.lines) > 2 and step.lines[1].left is None
+        standard = len(step.lines) > 2 and (step.lines[1].left is None or step.lines[1].restates)
         hidden = step.concealed(0 if not self.hints else 2 if self.hints == HINTS and standard else 1)
-        if not self.hints:
+        if not self.hints and hidden.lines[0].left is None:
             hidden = replace(hidden, lines=(replace(hidden.lines[0], left=step.lines[0].left),))
         marks = replace(hidden.marks, lit=frozenset() if self.answer.states else hidden.marks.lit)
         advice = [

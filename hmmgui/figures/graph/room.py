@@ -1,0 +1,49 @@
+"""Free places beside a state, for a note or a name that does not fit inside it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hmmgui.figures.graph import routes
+from hmmgui.figures.graph.geometry import Geometry
+
+_WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
+_SAMPLES = np.linspace(0, 1, 24)
+_GAP = 3
+
+
+class Room:
+    """Remembers what it has given away."""
+
+    def __init__(self, geometry: Geometry, arrows: Sequence[routes.Route] = ()) -> None:
+        self._geometry = geometry
+        self._lines = routes.along(arrows, _SAMPLES).ravel() if arrows else np.empty(0, complex)
+        self._spots = [*geometry.outputs.values()]
+        self._sizes = [complex(geometry.output_width, geometry.output_height)] * len(self._spots)
+
+    def take(self, spot: complex, size: complex) -> None:
+        self._spots.append(spot)
+        self._sizes.append(size)
+
+    def beside(self, state: int, size: complex, *, needed: bool = False) -> complex | None:
+        """On the outer side if it can be. What is `needed` goes where it covers least; the rest must cover nothing."""
+        geometry, half = self._geometry, size / 2
+        centre, frame = geometry.centres[state], geometry.frame.size - 1j * geometry.foot
+        # A pill is a line with a radius, so these all just touch the state.
+        straight = (size.real - size.imag) / 2 * np.clip(2 * _WAYS.real, -1, 1)
+        spots = centre + _WAYS * (geometry.radius + half.imag + _GAP) + straight
+        spots = np.clip(spots.real, half.real, frame.real - half.real) + 1j * np.clip(
+            spots.imag, half.imag, frame.imag - half.imag
+        )
+        apart = spots[:, None] - geometry.centres[geometry.visible]
+        across = np.maximum(np.abs(apart.real) - (half.real - half.imag), 0)
+        covered = 20 * (np.hypot(across, apart.imag) < geometry.radius + half.imag).sum(axis=1)
+        covered += 20 * routes.overlap(spots[:, None] - self._spots, np.array(self._sizes) / 2 + half).sum(axis=1)
+        near = self._lines[np.abs(self._lines - centre) < geometry.radius + size.real + 4 * _GAP]
+        covered += routes.overlap(spots[:, None] - near, np.array(half + _GAP * (1 + 1j))).sum(axis=1)
+        inwards = np.abs(np.angle(_WAYS * np.conj(centre - geometry.centres.mean())))
+        best = int((covered + inwards / 4).argmin())
+        if covered[best] and not needed:
+            return None
+        self.take(complex(spots[best]), size)
+        return complex(spots[best])
