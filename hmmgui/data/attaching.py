@@ -39,7 +39,8 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
         Series(part, series.name, _renamed(series, known) if (known != MISSING).any() else None, series.times, written)
         for series, part, written in zip(dataset.sequences, split(pooled, lengths), words, strict=True)
     )
-    return replace(scenario, sequences=sequences)
+    scenario.check_emittable(sequences)
+    return replace(scenario, sequences=sequences, quantity=dataset.quantity or scenario.quantity)
 
 
 def true_states(scenario: Scenario, dataset: Dataset) -> tuple[tuple[str, ...], list[NDArray[np.int32] | None]]:

@@ -23,6 +23,7 @@ class Dataset:
     states: tuple[str, ...] = ()
     title: str = ""
     words: bool = False  # Running words: other text will hold some that this does not.
+    quantity: str = ""  # The heading of the observations' column, if it says what they are.
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Dataset":
@@ -32,7 +33,7 @@ class Dataset:
             parts = split(codes, map(len, sequences))
             sequences = tuple(replace(s, observations=p, words=None) for s, p in zip(sequences, parts, strict=True))
         states = scenario.states if any(series.states is not None for series in sequences) else ()
-        return cls(sequences, symbols, states, scenario.title, scenario.open_vocabulary)
+        return cls(sequences, symbols, states, scenario.title, scenario.open_vocabulary, scenario.quantity)
 
     @property
     def length(self) -> int:

@@ -89,7 +89,10 @@ def _named(columns: Sequence[Column], choice: str) -> Column:
 
 def _likeliest(columns: list[Column], scenario: Scenario | None) -> list[Column]:
     """Each test narrows the choice, if any column passes it."""
+    posteriors = [column for column in columns if column.heading.startswith("P(")]  # As in an exported decoding.
     tests: list[Callable[[Column], bool]] = [
+        lambda column: scenario is not None and column.heading == scenario.quantity != "",
+        lambda column: len(posteriors) < 2 or (column not in posteriors and column.key not in headings.STATES),
         lambda column: not _holds_dates(column) and not _counts_rows(column),
         lambda column: column.key not in headings.TIMES | headings.COUNTERS | headings.SEQUENCES,
         lambda column: scenario is not None and _suits(column, scenario),

@@ -93,7 +93,8 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     rows = _Rows(decoded, [len(each.path) for each in decoded])
     scenario = decoded[0].scenario
     labelled = any(each.series.states is not None for each in decoded)
-    header = [*rows.name_heading, "t", *([_("time")] if rows.timed else []), _("observation"), _("state")]
+    observed = scenario.quantity or _("observation")
+    header = [*rows.name_heading, "t", *([_("time")] if rows.timed else []), observed, _("state")]
     header += [*([_("true state")] if labelled else []), *(f"P({state})" for state in scenario.states)]
 
     def row(number: int) -> list[Entry]:
@@ -110,7 +111,7 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
             entries.append(None if true == MISSING else scenario.states[true])
         return [*entries, *each.posterior[time].tolist()]
 
-    return Table(_("States and posteriors"), header, rows.length, row)
+    return Table(_("Steps"), header, rows.length, row)
 
 
 class _Rows:

@@ -54,7 +54,8 @@ def read_table(sheet: Sheet, roles: Roles, scenario: Scenario | None) -> Dataset
         true_states = states[rows] if states is not None and state_names else None
         sequences.append(Series(observations[rows], name, true_states, None if times is None else times[rows]))
     words = words and is_vocabulary(len(symbols or ()), len(observations))
-    return Dataset(tuple(sequences), symbols, state_names, words=words).sorted()
+    quantity = "" if column.key in headings.OBSERVATIONS else " ".join(column.heading.split())
+    return Dataset(tuple(sequences), symbols, state_names, words=words, quantity=quantity).sorted()
 
 
 def _refuse_blank_lines(line_numbers: NDArray[Any]) -> None:

@@ -93,7 +93,7 @@ def criteria_plot(candidates: Sequence[Candidate], shown: int, palette: Palette)
         if (known := np.isfinite(values)).any():
             above = np.where(known, values, np.nan) - np.min(values, where=known, initial=np.inf)
             items.append(Line(x, above, palette.state(index), name, dashed=index == 1, dots=(9, 5, 7)[index]))
-    return Plot(_("Number of states: lower is better"), _("states"), _("above its best"), items, whole_x=True)
+    return Plot(_("How many states?"), _("number of states"), _("worse than the best by"), items, whole_x=True)
 
 
 def with_room(low: float, high: float) -> tuple[float, float]:

@@ -32,14 +32,14 @@ def curves_plot(result: LabResult, palette: Palette) -> Plot:
     items = [
         Line(x, training, palette.ink, _("training")),
         Line(x, held_out, palette.good, _("held-out")),
-        Line([0, last], [result.true_training] * 2, palette.ink, weight=1, dashed=True),
+        Line([0, last], [result.true_training] * 2, palette.ink, _("true model"), weight=1, dashed=True),
         Line([0, last], [result.true_held_out] * 2, palette.good, weight=1, dashed=True),
     ]
-    # The fresh start lies so far below that it would flatten all the rest. The room below is the legend's.
+    # The fresh start lies so far below that it would flatten all the rest.
     heights = np.concatenate([training[1:], held_out[1:], [result.true_training, result.true_held_out]])
     low, high = np.nanmin(heights), np.nanmax(heights)
-    title = _("Log-likelihood per observation (dashed: true model)")
-    return Plot(title, _("iteration"), "", items, (0, last), with_room(low - 0.9 * (high - low), high), whole_x=True)
+    title = _("Log-likelihood per observation")
+    return Plot(title, _("iteration"), "", items, (0, last), with_room(low - 0.15 * (high - low), high), whole_x=True)
 
 
 def decoding_drawing(
@@ -69,13 +69,18 @@ def decoding_drawing(
             x, span, state = left + first * step, (last - first) * step, int(path[first])
             if not marks:
                 tip = f"{names[state]}, t = {first + first_time}…{last - 1 + first_time}"
-                shapes.append(Box(x, top, span, thickness, fill=palette.state(state), tip=tip))
+                shapes.append(Box(x, top, span, thickness, fill=_colour(state, palette), tip=tip))
             elif state:
                 shapes.append(Box(x, top + thickness / 4, span, thickness / 2, fill=palette.bad))
         top += thickness + 4
     shapes.append(Text(left, top + size / 2, f"t = {first_time}", palette.muted, size, "start"))
     shapes.append(Text(width - 2, top + size / 2, f"t = {count - 1 + first_time}", palette.muted, size, "end"))
     return Drawing(width, height, palette.paper, shapes)
+
+
+def _colour(state: int, palette: Palette) -> str:
+    """Neighbours differ in lightness, since a narrow stripe shows little of its hue."""
+    return palette.tint(palette.state(state), 0.35 if state % 2 else 1)
 
 
 def _legend(names: Sequence[str], x: float, width: float, size: float, palette: Palette) -> Iterator[Shape]:
@@ -85,6 +90,6 @@ def _legend(names: Sequence[str], x: float, width: float, size: float, palette: 
         if x + room > width:
             yield Text(x, size, "…", palette.muted, size, "start")
             return
-        yield Box(x, 0.6 * size, 0.8 * size, 0.8 * size, fill=palette.state(state))
+        yield Box(x, 0.6 * size, 0.8 * size, 0.8 * size, fill=_colour(state, palette))
         yield Text(x + 1.2 * size, size, text, palette.ink, size, "start")
         x += room

@@ -113,6 +113,10 @@ class Overview:
         return self.decoded.scenario.states[state] if len(self.states) <= MOST_NAMED else ""
 
     @property
+    def quantity(self) -> str:
+        return visible(self.decoded.scenario.quantity, 40) if self.decoded.scenario.quantity else _("observation")
+
+    @property
     def title(self) -> str:
         return self.decoded.scenario.sequence_name(self.decoded.index)
 
@@ -156,7 +160,7 @@ class _Values(Stretch):
         for state, values in zip(overview.states, self._by_state, strict=True):
             if not np.isnan(values).all():
                 items.append(Line(self._x, values, palette.state(state), overview.label(state), weight=1, dots=dots))
-        return self._framed(_("observation"), items, overview.value_range)
+        return self._framed(overview.quantity, items, overview.value_range)
 
 
 class Shares(Stretch):

@@ -49,4 +49,4 @@ class Histogram:
             curve = np.minimum(self._curves[:, state], 3 * top)
             items.append(Line(self._grid, curve, palette.state(state), overview.label(state), dots=dots))
         title = _("Each state’s distribution")
-        return Plot(title, _("observation"), _("count"), items, y_range=(0, top), whole_x=self._counted)
+        return Plot(title, overview.quantity, _("count"), items, y_range=(0, top), whole_x=self._counted)

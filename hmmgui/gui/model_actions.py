@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from hmmgui.gui.emittable import emittable
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import ask
 from hmmgui.i18n import _, ngettext
@@ -44,7 +43,7 @@ def set_family_asking(parent: QWidget, session: Session, family: str | None) -> 
         costs.append(_("The further models, kept for comparison, will be removed."))
     if costs and ask(parent, "\n\n".join([*costs, _("Undo brings them back.")]), _("Change"), _("Cancel")):
         return False
-    return session.edit(_("Change emissions"), lambda scenario: emittable(structure.set_family(scenario, family)))
+    return session.edit(_("Change emissions"), lambda scenario: structure.set_family(scenario, family))
 
 
 def _may_remove(

@@ -23,7 +23,7 @@ def starting_scenario(dataset: Dataset, family: str | None = None, n_states: int
     if has_states(dataset):
         return counted_scenario(dataset, family)
     blank, data = blank_and_data(dataset, family, n_states)
-    return scenario_for(Guesser(blank, data).first(), dataset)
+    return scenario_for(Guesser(blank, data).first(), dataset).as_first_guess()
 
 
 def has_states(dataset: Dataset) -> bool:
@@ -44,7 +44,13 @@ def blank_and_data(dataset: Dataset, family: str, n_states: int) -> tuple[HMM, S
 def scenario_for(model: HMM, dataset: Dataset) -> Scenario:
     """A model that was found without the data's states, which are therefore not its own."""
     sequences = tuple(s if s.states is None else replace(s, states=None) for s in dataset.sequences)
-    return replace(Scenario.of(model, symbols=dataset.symbols or ()), sequences=sequences, title=dataset.title)
+    return named_scenario(model, replace(dataset, sequences=sequences, states=()))
+
+
+def named_scenario(model: HMM, dataset: Dataset) -> Scenario:
+    """A model of the data set's own states and symbols."""
+    scenario = Scenario.of(model, dataset.states, dataset.symbols or ())
+    return replace(scenario, sequences=dataset.sequences, title=dataset.title, quantity=dataset.quantity)
 
 
 def counted_scenario(dataset: Dataset, family: str, pseudocount: float = 0.0) -> Scenario:
@@ -62,9 +68,7 @@ def counted_scenario(dataset: Dataset, family: str, pseudocount: float = 0.0) ->
     if not pseudocount and (states < 0).any():  # The steps that were left out must stay possible.
         pseudocount = 1e-3
     emission = guess.refit(statistics, data.fit_floor(guess), pseudocount, None)
-    model = HMM(*_moves(states, data, blank.n_states, pseudocount), emission)
-    scenario = Scenario.of(model, dataset.states, dataset.symbols or ())
-    return replace(scenario, sequences=dataset.sequences, title=dataset.title)
+    return named_scenario(HMM(*_moves(states, data, blank.n_states, pseudocount), emission), dataset)
 
 
 def _moves(states: Indices, data: Sequences, n: int, pseudocount: float) -> tuple[Floats, Floats]:

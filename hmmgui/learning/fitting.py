@@ -16,7 +16,14 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.learning.arrays import dataset_of
 from hmmgui.learning.climbing import Restart
 from hmmgui.learning.coordinates import observed
-from hmmgui.learning.counting import blank_and_data, counted_scenario, has_states, pooled_states, scenario_for
+from hmmgui.learning.counting import (
+    blank_and_data,
+    counted_scenario,
+    has_states,
+    named_scenario,
+    pooled_states,
+    scenario_for,
+)
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts
 from hmmgui.learning.guesses import Guesser, blank_model
 from hmmgui.learning.matching import matched_to, reordered
@@ -123,7 +130,7 @@ def _candidates(
                 own_spikes = best.winner.collapsed
             found.append(Candidate(best, count, own_spikes=own_spikes))
             if len(sizes) > 1 and not best.winner.collapsed:
-                found[-1] = replace(found[-1], held_out=held_out(like, data, settings, progress))
+                found[-1] = replace(found[-1], held_out=held_out(like, best.winner.model, data, settings, progress))
             if size >= chosen(tuple(found)).n_states + 2:
                 break
     if not found:
@@ -139,9 +146,7 @@ def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Sear
         model = Guesser(model, data).softened(model, 0.01)
     model = _pruned(model, len(data.values))
     if has_states(dataset) and len(dataset.states) == model.n_states:
-        model = matched_to(model, data, pooled_states(dataset))
-        named = Scenario.of(model, dataset.states, dataset.symbols or ())
-        scenario = replace(named, sequences=dataset.sequences, title=dataset.title)
+        scenario = named_scenario(matched_to(model, data, pooled_states(dataset)), dataset)
     else:  # In an order that does not depend on the seed: symbols' states by use, numbers' by size.
         key = -restart.occupancy if isinstance(model.emission, Categorical) else model.emitter.table[:, 0]
         scenario = scenario_for(reordered(model, np.argsort(key, kind="stable")), dataset)

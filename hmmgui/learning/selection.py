@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hmmgui.core import HMM, MISSING, Categorical, Sequences, baum_welch, log_likelihoods
+from hmmgui.core import HMM, MISSING, Categorical, Sequences, baum_welch, cancellable, log_likelihoods
 from hmmgui.i18n import _
+from hmmgui.learning.climbing import Climber
 from hmmgui.learning.coordinates import observed
 from hmmgui.learning.diagnosis import free_parameters
 from hmmgui.learning.guesses import Guesser
@@ -16,6 +17,8 @@ from hmmgui.table import Entry, Table
 
 _HIDDEN_EVERY = 5
 _HELD_OUT_EFFORT = 0.35
+_PLENTY = 100  # Observations for each parameter, past which a fit is not shaped by any fifth of them.
+_RETRAINING = 30  # Passes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +65,11 @@ def chosen(candidates: tuple[Candidate, ...]) -> Candidate:
     return min(candidates, key=lambda candidate: math.inf if candidate.collapsed else candidate.bic)
 
 
-def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Progress) -> float:
-    """Blank a random fifth of the observations, search afresh, and score those given the rest.
+def held_out(like: HMM, fitted: HMM, data: Sequences, settings: SearchSettings, progress: Progress) -> float:
+    """Blank a random fifth of the observations, fit to the rest, and score those given the rest.
 
     Blanking works for one sequence as for many, and unlike cutting off the end it leaves out no regime.
+    Scarce data is searched afresh, since `fitted` has seen what is blanked; with plenty, retraining it is enough.
     """
     data = excerpt(like, data)
     present = np.flatnonzero(observed(like, data))
@@ -76,12 +80,17 @@ def held_out(like: HMM, data: Sequences, settings: SearchSettings, progress: Pro
     values = data.values.astype(np.intp if symbolic else np.float64)
     values[hidden] = MISSING if symbolic else np.nan
     rest = Sequences(like.emitter, values, data.bounds)
-    found = search(like, rest, replace(settings, effort=_HELD_OUT_EFFORT), progress, lambda *_news: None)
+    if len(present) >= _PLENTY * free_parameters(fitted):
+        with cancellable(progress):
+            start = Guesser(like, rest).softened(fitted, 0.01)
+            found = Climber(rest, settings.pseudocount, settings.viterbi).begin(start, _RETRAINING, 1e-3)
+    else:
+        found = search(like, rest, replace(settings, effort=_HELD_OUT_EFFORT), progress, lambda *_news: None).winner
     progress.check()
-    if found.winner.collapsed:
+    if found.collapsed:
         return math.nan
     # A little smoothing, or one symbol that training never saw would make every model impossible.
-    model = baum_welch(Guesser(like, data).softened(found.winner.model, 0.01), rest, 1, pseudocount=0.1).model
+    model = baum_welch(Guesser(like, data).softened(found.model, 0.01), rest, 1, pseudocount=0.1).model
     return float(log_likelihoods(model, data).sum() - log_likelihoods(model, rest).sum()) / len(hidden)
 
 

@@ -65,6 +65,8 @@ class Scenario:
     positions: Mapping[str, Point] = field(default_factory=dict)  # By state; only those placed by hand.
     models: tuple["Scenario", ...] = ()  # Rivals of this one, with no sequences of their own.
     lesson: tuple[Stop, ...] = ()
+    quantity: str = ""  # What is observed, as the data's column was headed.
+    guessed: tuple[Grid, ...] = field(default=(), compare=False)  # The tables as an import made them up.
 
     @classmethod
     def of(cls, model: HMM, states: Iterable[str] = (), symbols: Iterable[str] = ()) -> "Scenario":
@@ -94,6 +96,14 @@ class Scenario:
     @property
     def grids(self) -> dict[TableName, Grid]:
         return {table: grid for table in TABLES if (grid := getattr(self, table)) is not None}
+
+    @property
+    def first_guess(self) -> bool:
+        """Whether the model only holds a place until one is fitted. Any change to its numbers ends that."""
+        return self.guessed == tuple(self.grids.values())
+
+    def as_first_guess(self) -> "Scenario":
+        return replace(self, guessed=tuple(self.grids.values()))
 
     def value(self, cell: Cell) -> float:
         return float(self.grids[cell.table].values[cell.row, cell.column])
@@ -134,6 +144,14 @@ class Scenario:
         """A sequence from the names of its observations."""
         words = np.array(names, dtype=object) if self.open_vocabulary else None
         return Series(self.alphabet.encode(names), words=words, **details)
+
+    def check_emittable(self, sequences: Iterable[Series]) -> None:
+        """Refuse a number that the family cannot emit. Any parameters will do, since the model's may be unfinished."""
+        if self.family and self.numeric:
+            family = FAMILIES[self.family]
+            emission = family.from_table(np.ones((1, len(family.keys))))
+            for series in sequences:
+                emission.check(series.observations)
 
     def observed(self, series: Series) -> list[Any]:
         """Names or numbers, with None for the missing: the inverse of `series`."""

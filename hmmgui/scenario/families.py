@@ -28,6 +28,7 @@ def set_family(scenario: Scenario, family: str | None) -> Scenario:
     if family == "categorical":
         return _with_symbols_for_values(scenario, bare) if scenario.numeric else _with_states_as_symbols(bare)
     sequences = tuple(series for series in _converted(scenario, family) if series is not None)
+    bare.check_emittable(sequences)
     if family is None:
         return replace(bare, sequences=sequences)
     return replace(bare, emission=Grid.of(_parameters(family, *_moments(scenario))), sequences=sequences)

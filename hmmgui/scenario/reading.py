@@ -104,11 +104,10 @@ def _read_series(keys: schema.SequenceKeys, scenario: Scenario) -> Series:
             times = read_list(keys.times, length)
             worded = any(isinstance(time, str) for time in times)
             details["times"] = np.array(read_names(times), dtype=object) if worded else read_numbers(times)
-    if scenario.family and scenario.numeric:
-        values, family = read_numbers(keys.observations), FAMILIES[scenario.family]
-        # Any parameters will do to ask what the family can emit; the file's own may be unfinished.
-        family.from_table(np.ones((1, len(family.keys)))).check(values)
-        return Series(values, **details)
+    if scenario.numeric:
+        series = Series(read_numbers(keys.observations), **details)
+        scenario.check_emittable([series])
+        return series
     return scenario.series(read_names(keys.observations), **details)
 
 
@@ -131,9 +130,11 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         title=keys.title or "",
         description=keys.description or "",
         positions=keys.positions,
+        quantity=keys.quantity,
         **emission,
     )
-    return _with_locks(scenario, keys.locked)
+    scenario = _with_locks(scenario, keys.locked)
+    return scenario.as_first_guess() if keys.first_guess else scenario
 
 
 def _read_emission(tree: dict[str, Any], states: tuple[str, ...]) -> dict[str, Any]:

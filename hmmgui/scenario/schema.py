@@ -58,6 +58,8 @@ class ModelKeys(Keys):
     end: Bulk = None
     partial: bool = False
     emission: dict[str, Any] | None = None
+    quantity: str = ""
+    first_guess: bool = False
     locked: list[tuple[str, Count, Count]] = []
     positions: dict[str, tuple[Coordinate, Coordinate]] = {}
 

@@ -24,6 +24,14 @@ def put_sequence(scenario: Scenario, index: int, series: Series) -> Scenario:
     return _with_sequences(scenario, (*scenario.sequences[:index], series, *scenario.sequences[index + 1 :]))
 
 
+def typed_over(scenario: Scenario, index: int, series: Series) -> tuple[int, Series]:
+    """Where a typed sequence goes, and as what. A tagged sentence is training data, so it stays as it is."""
+    old = scenario.sequences[index] if scenario.sequences else None
+    if scenario.open_vocabulary and old is not None and old.states is not None and series != old:
+        return len(scenario.sequences), Series(series.observations, words=series.words)
+    return index, series
+
+
 def rename_sequence(scenario: Scenario, index: int, name: str) -> Scenario:
     return put_sequence(scenario, index, replace(scenario.sequences[index], name=" ".join(name.split())))
 

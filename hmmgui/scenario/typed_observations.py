@@ -55,7 +55,9 @@ def parse_names(text: str, alphabet: Alphabet, progress: Progress | None = None)
 def parse_series(text: str, scenario: Scenario, progress: Progress | None = None) -> Series:
     progress = progress or Progress()
     if scenario.numeric:
-        return Series(np.asarray(read_numbers(text, scenario.family == "poisson", progress)))
+        series = Series(np.asarray(read_numbers(text, scenario.family == "poisson", progress)))
+        scenario.check_emittable([series])
+        return series
     if scenario.open_vocabulary or _EXACT_LIST.fullmatch(text):
         return scenario.series(parse_names(text, scenario.alphabet, progress))
     return Series(np.asarray(read_codes(text, scenario.alphabet, progress)))

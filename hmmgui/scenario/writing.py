@@ -63,6 +63,8 @@ def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
 def _scene_tree(scenario: Scenario) -> dict[str, Any]:
     locked = [[table, i + 1, j + 1] for table, grid in scenario.grids.items() for i, j in sorted(grid.locked)]
     rest = {
+        "quantity": scenario.quantity,
+        "first_guess": scenario.first_guess,
         "locked": locked,
         "positions": {name: [_tidy(float(x)) for x in point] for name, point in scenario.positions.items()},
         "sequences": [series_tree(scenario, series) for series in scenario.sequences],

@@ -76,3 +76,8 @@ def test_an_open_vocabulary_keeps_the_words_through_a_saved_file(read, observed,
     assert tagged.sequences[0].observations.tolist() == [0, 1]
     again = read(to_json(tagged), "tagger.json")
     assert (observed(again), labelled(again), again.words) == ([["The", "zebra"]], [["hot", "cold"]], True)
+
+
+def test_a_number_that_could_not_be_saved_is_refused(read, model_of):
+    with pytest.raises(InputError, match="Step 2"):
+        attach(model_of(), read("value\n1.5\n1e200\n"))

@@ -31,7 +31,7 @@ def test_the_earthquakes_have_their_published_likelihood():
 def test_steps_of_several_sequences_read_back(read, model_of, observed, labelled):
     scenario = attach(model_of(), read("sequence,x,state\n=a,0.5,hot\n=a,,\nb,9,cold\nb,11,hot\n"))
     table = steps_table(decode(scenario), first_time=0)
-    assert list(table.header) == ["sequence", "t", "observation", "state", "true state", "P(hot)", "P(cold)"]
+    assert list(table.header) == ["sequence", "t", "x", "state", "true state", "P(hot)", "P(cold)"]
     assert [row[:5] for row in table][1:3] == [["=a", 1, None, "hot", None], ["b", 0, 9, "cold", "cold"]]
     assert table.row(3)[5:] == pytest.approx(posterior(scenario.model, [9, 11])[1])
     again = read(to_csv(table))

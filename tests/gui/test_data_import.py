@@ -1,10 +1,11 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from hmmgui.gui.data.import_dialog import ImportDialog
 from hmmgui.gui.data.importing import import_file, import_text
-from hmmgui.scenario.writing import save
+from hmmgui.scenario.reading import from_json
+from hmmgui.scenario.writing import save, to_json
 
 
 @pytest.fixture
@@ -72,6 +73,33 @@ def test_a_chosen_column_starts_a_new_model_and_spares_the_old_file(window, prev
     assert window.scenario is before
 
 
+def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(qtbot, window, preview, settle, confirm):
+    dialog = preview("waiting,duration\n" + "".join(f"{i * 37 % 11},{i // 9 % 2 * 5 + i % 7 / 8}\n" for i in range(60)))
+    heading = dialog.table.horizontalHeader()
+    qtbot.mouseClick(heading.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(heading.sectionPosition(1) + 20, 8))
+    settle()
+    confirm(dialog)
+    guess, fit = window.scenario, window.stage.view
+    reopened = from_json(to_json(guess))
+    assert (reopened.first_guess, reopened.quantity) == (True, "duration")
+    fit.restarts.setValue(4)
+    fit.most.setValue(3)
+    fit.go.click()
+    window.stage.open("data")
+    assert "first guess" in window.stage.view.refusal and not window.stage.view.tables()
+    settle()
+    assert window.stage.current and window.scenario.grids == fit.result.scenario.grids
+    assert window.stage.view.tables()[1].header[1] == window.stage.view.series.plot.y_label == "duration"
+    window.stage.open("fit")
+    single = fit.result.candidates[0].search
+    fit.results.chosen.emit(single, single.best)
+    settle()
+    assert (len(window.scenario.states), window.session.preview) == (1, None)
+    for _edit in range(2):
+        window.session.undo_stack.undo()
+    assert window.scenario is guess
+
+
 def test_tagged_text_is_counted_with_no_dialog(window, preview):
     assert preview("the/D dog/N runs/V\nthe/D cat/N\n", "tagged.txt") is None
     assert (set(window.scenario.states), window.stage.page.key) == ({"D", "N", "V"}, "data")
@@ -85,11 +113,16 @@ def test_the_encoding_can_be_chosen(window, preview, choose, confirm):
     assert window.scenario.observed(window.session.series) == ["晴", "雨", "晴"]
 
 
-def test_the_preview_says_what_does_not_fit_and_cancel_changes_nothing(qtbot, window, preview):
+def test_the_preview_says_what_does_not_fit_and_cancel_changes_nothing(qtbot, window, preview, choose):
     before = window.scenario
     dialog = preview("observation\nshopping\n<b>hiking\n")
-    assert "position 2: “<b>hiking”" in dialog.message.text()
-    assert dialog.boxes["use"].count() == 1
+    assert dialog.boxes["use"].currentData() == "new" and "hiking" not in dialog.message.text()
+    choose(dialog, "use", "r")
+    assert "position 2: “<b>hiking”" in dialog.message.text() and not dialog.go.isEnabled()
+    dialog.boxes["use"].setCurrentIndex(1)
+    qtbot.keyClick(dialog.boxes["use"], Qt.Key.Key_Down)
+    qtbot.waitUntil(dialog.go.isEnabled)
+    assert "hiking" not in dialog.message.text()
     qtbot.keyClick(dialog, Qt.Key.Key_Escape)
     assert window.scenario is before
 

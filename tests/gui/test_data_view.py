@@ -47,15 +47,35 @@ def test_the_steps_are_exported_for_a_spreadsheet(qtbot, show, tmp_path, monkeyp
     view = show(replace(example("nile").load(), states=("=1+1", "<s>枯")))
     assert "&lt;s&gt;枯" in view.legend.text()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (str(tmp_path / "steps"), ""))
-    view.export_menu.popup(view.pos())
-    qtbot.mouseClick(
-        view.export_menu, LEFT, pos=view.export_menu.actionGeometry(view.export_menu.actions()[1]).center()
-    )
+    qtbot.mouseClick(view.tabs.button(1), LEFT)
+    qtbot.mouseClick(view.export, LEFT)
     qtbot.waitUntil((tmp_path / "steps.csv").exists)
     content = (tmp_path / "steps.csv").read_bytes().decode()
     rows = list(csv.reader(content.splitlines()))
     assert rows[0][:4] == ["\ufefft", "time", "observation", "state"]
     assert (rows[28][:4], rows[29][:4]) == (["28", "1898", "1100", "'=1+1"], ["29", "1899", "774", "<s>枯"])
+
+
+def test_accuracy_and_export_cover_this_sequence_or_all(qtbot, show, tmp_path, monkeypatch):
+    nile, flows = example("nile").load(), np.array([1200.0, 1200, 1200, 1200])
+    sequences = Series(flows, states=np.array([0, 0, 1, -1])), Series(flows, states=np.zeros(4, int)), Series(flows)
+    view = show(replace(nile, sequences=sequences))
+    assert "2 of 3 right" in view.accuracy.text() and "85.7%" in view.accuracy.text()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (str(tmp_path / "all.csv"), ""))
+    qtbot.mouseClick(view.export, LEFT)
+    menu = view.export_menu
+    qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[1]).center())
+    qtbot.waitUntil((tmp_path / "all.csv").exists)
+    assert len((tmp_path / "all.csv").read_bytes().splitlines()) == 4
+
+
+def test_a_legend_stands_clear_of_the_data(qtbot, show):
+    view = show(example("nile").load())
+    canvas = view.histogram
+    canvas.show_plot(view.figures()["Histogram"](view.session.palette))
+    keys = canvas.item.keys.geometry
+    qtbot.waitUntil(lambda: keys().height() > 10)
+    assert keys().bottom() <= canvas.item.getViewBox().geometry().top()
 
 
 def test_symbols_have_a_band_and_no_histogram(qtbot, show):

@@ -173,3 +173,14 @@ def test_a_tagger_takes_a_sentence(window, bar):
     window.session.open(tagger)
     QTest.keyClicks(bar.field, "Dogs bark.")
     assert (observed(window), window.session.series.observations.tolist()) == (["Dogs", "bark", "."], [0, 2, 1])
+
+
+def test_typing_over_a_tagged_sentence_makes_a_new_sequence(window, bar):
+    tagger = replace(templates.fully_connected(2, 3), symbols=("dogs", ".", "‹?›"), open_vocabulary=True)
+    tagged = tagger.series(["dogs", "."], name="first", states=np.array([0, 1]))
+    window.session.open(replace(tagger, sequences=(tagged,)))
+    retype(bar, "dogs bark.")
+    kept, typed = window.scenario.sequences
+    assert (kept, typed.name, typed.states, observed(window)) == (tagged, "", None, ["dogs", "bark", "."])
+    window.session.undo_stack.undo()
+    assert (window.scenario.sequences, bar.field.text()) == ((tagged,), "dogs .")

@@ -146,7 +146,7 @@ def test_any_names_read_back(names, open_vocabulary, data):
     assert parse_names(names_text(sequence, alphabet), alphabet) == sequence
 
 
-@given(st.lists(st.floats(allow_infinity=False), max_size=8))
+@given(st.lists(st.floats(-1e150, 1e150) | st.just(np.nan), max_size=8))
 def test_any_numbers_read_back(numbers):
     series = Series(np.array(numbers, dtype=float))
     assert parse_series(series_text(series, GAUSSIAN), GAUSSIAN) == series

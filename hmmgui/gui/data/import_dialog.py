@@ -60,6 +60,8 @@ class ImportDialog(QDialog):
         self._form = QFormLayout()
         self.boxes = {name: self._add_box(name, _(text), _(tip)) for name, (text, tip) in _FIELDS.items()}
         self.table = SpacedTable(session, _("Preview"))
+        self.table.setSelectionBehavior(SpacedTable.SelectionBehavior.SelectColumns)
+        self.table.horizontalHeader().sectionClicked.connect(self._choose_heading)
         self.message = label(wrap=True)
         self.go = button(_("Import"), self._finish, role="primary")
         self.go.setDefault(True)
@@ -86,12 +88,16 @@ class ImportDialog(QDialog):
         self._form.addRow(label(text), box)
         return box
 
+    def _choose_heading(self, place: int) -> None:
+        if (box := self.boxes["column"]).count():
+            self._choose("column", box.itemData(place))
+
     def _choose(self, name: str, value: Any) -> None:
         if name == "family":
             return
         if name == "use":
             self._use = value
-            if (value != "new") == self.preview.for_model:
+            if (value != "new") == self.preview.for_model and not self.preview.misfit:
                 return
         elif name in _ROLES:  # A column has one role.
             freed = {role: None for role in _ROLES if value and getattr(self._options, role) == value}
@@ -117,15 +123,19 @@ class ImportDialog(QDialog):
         self._offer("sheet", [(shorten(name), name) for name in sheets], reader.sheet_name)
         self._offer_columns()
         self._offer("unit", [(_("letter"), "letter"), (_("word"), "word")] if reader.unit else [], reader.unit)
-        uses = [(_(text), use) for use, text in _USES.items() if dataset and (use == "new" or not shown.misfit)]
-        self._offer("use", uses, (self._use or "replace") if shown.for_model else "new")
-        numeric = dataset and dataset.symbols is None and not shown.for_model
+        uses = [(_(text), use) for use, text in _USES.items() if dataset]
+        self._offer("use", uses, self._use or ("replace" if shown.for_model else "new"))
+        problem = shown.problem
+        if shown.misfit and self._use:  # Said only to someone who asks to use the open model.
+            problem = _("It does not fit the open model. {reason}").format(reason=shown.misfit)
+        numeric = dataset and dataset.symbols is None and not shown.for_model and not problem
         self._offer("family", [(_(_FAMILIES.get(key, key)), key) for key in FAMILIES if numeric], shown.family)
         self.table.show_table(contents(shown))
+        self.table.selectColumn(self.boxes["column"].currentIndex())
         undecided = any(box.count() and box.currentIndex() < 0 for box in (self.boxes["sheet"], self.boxes["column"]))
-        self.message.setText(_("Choose where the observations are.") if undecided else shown.problem or summary(shown))
-        set_role(self.message, "error" if shown.problem and not undecided else "")
-        self.go.setEnabled(dataset is not None)
+        self.message.setText(_("Choose where the observations are.") if undecided else problem or summary(shown))
+        set_role(self.message, "error" if problem and not undecided else "")
+        self.go.setEnabled(not problem)
 
     def _offer_columns(self) -> None:
         sheet, roles = self.preview.reader.sheet, self.preview.reader.roles

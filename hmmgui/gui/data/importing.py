@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hmmgui import limits
 from hmmgui.core import MISSING, compiled
@@ -19,7 +19,7 @@ from hmmgui.data.source import Source
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.gui.data.import_dialog import LANE, ImportDialog, Use
-from hmmgui.gui.emittable import emittable
+from hmmgui.gui.file_names import choose_source
 from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import tell
 from hmmgui.i18n import _, ngettext
@@ -32,10 +32,8 @@ _WORTH_WARMING = 100_000
 def choose_and_import(session: Session, parent: QWidget) -> None:
     patterns = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.fa *.fasta *.fna *.faa *.gz *.conllu *.json"
     kinds = _("Data ({patterns})").format(patterns=patterns) + ";;" + _("All files (*)")
-    folder = str(session.path.parent) if session.path else ""
-    name, _kind = QFileDialog.getOpenFileName(parent, _("Import data"), folder, kinds)
-    if name:
-        import_file(session, parent, Path(name))
+    if path := choose_source(parent, _("Import data"), kinds):
+        import_file(session, parent, path)
 
 
 def import_file(session: Session, parent: QWidget, path: Path) -> None:
@@ -95,13 +93,14 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
             from hmmgui.learning import starting_scenario
 
             return starting_scenario(dataset, family)
-        sequences = attach(before, dataset).sequences
+        attached = attach(before, dataset)
+        sequences = attached.sequences
         if len(sequences) == 1 and not sequences[0].name:
             sequences = (replace(sequences[0], name=dataset.title),)
         sequences = before.sequences + sequences if use == "add" else sequences
         limits.SEQUENCES.check(len(sequences))
         limits.OBSERVATIONS.check(sum(map(len, sequences)))
-        return emittable(replace(before, sequences=sequences))
+        return replace(before if use == "add" else attached, sequences=sequences)
 
     def done(after: Scenario) -> None:
         if use != "new" and session.scenario is not before:  # It was edited meanwhile.
@@ -111,9 +110,15 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
             session.path = None  # Save must not overwrite the older model's file.
         session.block("")
         session.edit(_("Import data"), lambda _old: after, sequence=len(before.sequences) if use == "add" else 0)
-        session.page_requested.emit("fit" if use == "new" and not dataset.states else "data")
+        session.page_requested.emit("fit" if after.first_guess else "data")
         length = dataset.length
-        if use == "new":
+        if use == "new" and after.open_vocabulary:
+            text = ngettext(
+                "Counted a tagger from {count:,} tagged word. Type a sentence above; Viterbi steps through it.",
+                "Counted a tagger from {count:,} tagged words. Type a sentence above; Viterbi steps through it.",
+                length,
+            )
+        elif use == "new":
             text = ngettext(
                 "Started a new model from {count:,} observation. Undo brings back the old one.",
                 "Started a new model from {count:,} observations. Undo brings back the old one.",

@@ -38,8 +38,6 @@ def summary(shown: Preview) -> str:
     if shown.foreign_states:
         text = _("The model does not have these true states, so they are left unknown: {names}.")
         lines.append(text.format(names=shorten(", ".join(shown.foreign_states), 120)))
-    if shown.misfit:
-        lines.append(_("It does not fit the open model. {reason}").format(reason=shown.misfit))
     return "\n".join(lines)
 
 

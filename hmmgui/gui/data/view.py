@@ -1,28 +1,30 @@
 """The Data page: a sequence with its decoded states, and the tables of them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from html import escape
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QButtonGroup, QLabel, QMenu, QSizePolicy
 
 from hmmgui.core import is_small
 from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
-from hmmgui.export.tables import to_csv
+from hmmgui.errors import InputError
+from hmmgui.export import exportable
 from hmmgui.figures.series import MOST_NAMED, Overview, Shares
 from hmmgui.figures.series_histogram import Histogram
-from hmmgui.files import write_bytes
 from hmmgui.gui.data.series_canvas import SeriesCanvas, bare
 from hmmgui.gui.data.spaced_table import SpacedTable
-from hmmgui.gui.file_names import choose_target
+from hmmgui.gui.exporting.delivery import ask_path, to_file
 from hmmgui.gui.plot_canvas import PlotCanvas
 from hmmgui.gui.session import Session
-from hmmgui.gui.table_view import reporting
 from hmmgui.gui.view import Figure, View
-from hmmgui.gui.widgets import action, button, column, label, row, tell
+from hmmgui.gui.widgets import action, button, column, label, plain_tip, row
 from hmmgui.i18n import _, ngettext
+from hmmgui.learning import evaluate
 from hmmgui.numerals import shorten
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -37,11 +39,25 @@ _TRACE = 0.02  # Expected steps in a state, below which it cannot be seen.
 class _Result(NamedTuple):
     overview: Overview
     histogram: Histogram | None
+    accuracy: str
 
 
 def _work_out(scenario: Scenario, index: int, first_time: int) -> _Result:
     overview = Overview(decode(scenario, [index])[0], first_time)
-    return _Result(overview, Histogram(overview) if scenario.numeric else None)
+    return _Result(overview, Histogram(overview) if scenario.numeric else None, _accuracy(overview.decoded))
+
+
+def _accuracy(decoded: Decoded) -> str:
+    parts, true = [], decoded.series.states
+    if true is not None and (known := np.count_nonzero(true >= 0)):
+        right = np.count_nonzero(true == decoded.path)
+        text = _("Against the true states: {right:,} of {known:,} right ({share:.1%}).")
+        parts.append(text.format(right=right, known=known, share=right / known))
+    if any(series.states is not None and series is not decoded.series for series in decoded.scenario.sequences):
+        with suppress(InputError):  # Another sequence may be impossible.
+            text = _("Over all sequences with true states: {share:.1%} right.")
+            parts.append(text.format(share=evaluate(decoded.scenario, match=False).accuracy))
+    return "  ".join(parts)
 
 
 class DataView(View):
@@ -57,6 +73,8 @@ class DataView(View):
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
         self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.summary = label(role="muted")
+        self.accuracy = label(wrap=True)
+        self.accuracy.setToolTip(plain_tip(_("A model does better on the data that it learned from than on new data.")))
         self.show_all = button(_("Show all"), self.series.show_all, _("Zoom out to the whole sequence"), "quiet")
         self.series.zoomed.connect(self.show_all.setEnabled)
         self.tabs = QButtonGroup(self)
@@ -67,16 +85,17 @@ class DataView(View):
             tab.setChecked(index == 0)
             self.tabs.addButton(tab, index)
         self.export_menu = QMenu(self)
-        self.export_menu.aboutToShow.connect(self._offer_exports)
-        self.export = button(_("Export…"), self.export_menu, _("Save a table as CSV"), "quiet")
+        action(self.export_menu, _("This sequence…"), partial(self._export, everything=False))
+        action(self.export_menu, _("All sequences…"), partial(self._export, everything=True))
+        self.export = button(_("Export…"), self._offer_export, _("Save this table as CSV"), "quiet")
         top = row(self.legend, self.summary, self.show_all)
         top.setStretch(0, 1)
         lower = row(self.histogram, column(row(*self.tabs.buttons(), None, self.export, spacing=2), self.table))
         lower.setStretch(0, 2)
         lower.setStretch(1, 3)
-        layout = column(top, self.series, lower)
-        layout.setStretch(1, 1)
+        layout = column(top, self.accuracy, self.series, lower)
         layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
 
     @property
@@ -95,14 +114,18 @@ class DataView(View):
             self._show(self._result)
         elif not len(scenario.sequences[index]):
             self.veil(_("Type some observations above, or sample or import them."))
+        elif scenario.first_guess:
+            self.veil(_("The model is still only a first guess. Press Fit under Learn → Fit to data, then come back."))
         else:
-            small = is_small(len(scenario.states), 2 * len(scenario.sequences[index]))
+            labelled = any(series.states is not None for series in scenario.sequences)
+            length = 2 * len(scenario.sequences[index]) + labelled * sum(map(len, scenario.sequences))
+            small = is_small(len(scenario.states), length)
             self.compute(lambda _progress: _work_out(scenario, index, first_time), arrived, small=small)
 
     def figures(self) -> dict[str, Figure]:
         if not self._current or not self.series.stretch:
             return {}
-        (overview, histogram), (start, end) = self._current, self.series.in_sight
+        (overview, histogram, _text), (start, end) = self._current, self.series.in_sight
         figures: dict[str, Figure] = {_("Decoded sequence"): lambda palette: overview.stretch(start, end).plot(palette)}
         if histogram:
             figures[_("Posteriors")] = lambda palette: Shares(overview, start, end).plot(palette)
@@ -118,6 +141,8 @@ class DataView(View):
 
     def _show(self, result: _Result) -> None:
         overview, palette = result.overview, self.session.palette
+        self.accuracy.setText(result.accuracy)
+        self.accuracy.setVisible(bool(result.accuracy))
         self.series.show_overview(overview)
         self.histogram.setVisible(result.histogram is not None)
         if result.histogram:
@@ -143,32 +168,22 @@ class DataView(View):
             start, end = (number, number + 1) if self.tabs.checkedId() else decoded.bounds[number : number + 2].tolist()
             self.series.show_steps(max(0, start - _AROUND_A_STEP), min(len(decoded.path), end + _AROUND_A_STEP))
 
-    def _offer_exports(self) -> None:
-        self.export_menu.clear()
-        texts = [(_("Segments…"), _("Segments of all sequences…")), (_("Steps…"), _("Steps of all sequences…"))]
-        for everything in range(1 + (len(self.session.scenario.sequences) > 1)):
-            for make, text in zip(_TABLES, texts, strict=True):
-                action(self.export_menu, text[everything], partial(self._export, make, everything=bool(everything)))
+    def _offer_export(self) -> None:
+        if len(self.session.scenario.sequences) > 1:
+            self.export_menu.popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
+        else:
+            self._export(everything=False)
 
-    def _export(self, make: TableMaker, *, everything: bool) -> None:
+    def _export(self, *, everything: bool) -> None:
         if not self._current:
             return
-        session, first_time, shown = self.session, self._first_time, [self._current.overview.decoded]
-        scenario = session.scenario
-        name = f"{scenario.title} {make(shown, first_time).title}"
-        path = choose_target(self, _("Export"), name, {".csv": "CSV"})
-        if path is None:
-            return
+        make, shown = _TABLES[self.tabs.checkedId()], self._current.overview.decoded
+        notation = self.session.settings.notation
 
-        def write(progress: Progress) -> None:
-            table = make(decode(scenario) if everything else shown, first_time)
-            write_bytes(path, to_csv(reporting(table, progress)).encode("utf-8-sig", "replace"))
+        def write(suffix: str, progress: Progress) -> exportable.Made:
+            table = make(decode(shown.scenario) if everything else [shown], notation.first_time)
+            return exportable.table(table, notation.digits).make(suffix, progress)
 
-        session.jobs.run(
-            f"export {path}",
-            write,
-            lambda _nothing: session.notify(_("Saved as {name}.").format(name=path.name)),
-            failed=partial(tell, self),
-            label=_("Exporting…"),
-            follows_document=False,
-        )
+        thing = exportable.Exportable(self.table.table.title, {".csv": "CSV"}, write)
+        if path := ask_path(self.session, self, thing, [".csv"]):
+            to_file(self.session, self, thing, path)

@@ -1,12 +1,12 @@
 """The Compare page: the document's model and its rivals, on the same sequences."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QInputDialog
 
 from hmmgui.core import is_small
+from hmmgui.gui.file_names import choose_source
 from hmmgui.gui.learn.lasting import Lasting, model_basis
 from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import TableView
@@ -101,11 +101,9 @@ class CompareView(View):
             self.models.selectRow(self._picked)
 
     def _choose_file(self) -> None:
-        folder = str(self.session.path.parent) if self.session.path else ""
-        name, _kind = QFileDialog.getOpenFileName(self, _("Add a model"), folder, _("Scenarios (*.json)"))
-        if name:
-            add = partial(self._add, untitled=Path(name).stem)
-            self.session.jobs.run("rival", lambda _progress: load(name), add, failed=partial(tell, self))
+        if path := choose_source(self, _("Add a model"), _("Scenarios (*.json)")):
+            add = partial(self._add, untitled=path.stem)
+            self.session.jobs.run("rival", lambda _progress: load(path), add, failed=partial(tell, self))
 
     def _swap(self) -> None:
         self.session.edit(_("Swap models"), lambda now: comparison.swap_in(now, self._picked - 1))

@@ -84,6 +84,10 @@ class Notes(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text = ""
 
+    def heightForWidth(self, width: int, /) -> int:
+        """Heeded where the size policy asks for it."""
+        return self._label.heightForWidth(width - 2 * self.frameWidth()) + 2 * self.frameWidth()
+
     def say(self, headline: str, diagnoses: Iterable[Diagnosis], palette: Palette) -> None:
         paragraphs: Mapping[str, str] = {headline: f"color:{palette.ink};font-weight:bold"} | {
             f"{'⚠ ' * each.warning}{each.text}": f"color:{palette.ink if each.warning else palette.muted}"
@@ -93,3 +97,4 @@ class Notes(QScrollArea):
         self._label.setText(
             "".join(f'<p style="margin:0 0 4px 0;{style}">{escape(text)}</p>' for text, style in paragraphs.items())
         )
+        self.updateGeometry()

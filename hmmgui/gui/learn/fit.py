@@ -44,6 +44,7 @@ def _with_fit(document: Scenario, found: Scenario) -> Scenario:
         positions=document.positions if document.states == found.states else {},
         models=document.models if document.numeric == found.numeric else (),
         lesson=document.lesson,
+        quantity=document.quantity,
     )
 
 
@@ -54,14 +55,16 @@ class FitView(View):
         self._seen: Fit | None = None  # The result that `_shown` was chosen from.
         self._shown: Fit | None = None
         self._previewing = False
+        self._taken: list[object] = []  # The tables of results that took a first guess's place unasked.
+        session.opened.connect(self._taken.clear)
         self._family_seen: str | None = ""
         self._drawn_at = 0.0
         self._build()
 
     def _build(self) -> None:
-        tip = _("“Choose” tries 1, 2, 3… states and takes the number that BIC prefers.")
-        self.states = whole_field(_("States"), 0, limits.STATES.most, 0, tip)
-        self.states.setSpecialValueText(_("Choose"))
+        tip = _("“Automatic” tries 1, 2, 3… states and takes the number that BIC prefers.")
+        self.states = whole_field(_("Number of states"), 0, limits.STATES.most, 0, tip)
+        self.states.setSpecialValueText(_("Automatic"))
         self.family = QComboBox()
         self.family.setAccessibleName(_("Emission family"))
         self.family.setToolTip(plain_tip(_("Symbols for names, Gaussian for measurements, Poisson for counts")))
@@ -74,7 +77,7 @@ class FitView(View):
         self.seed, self.pseudocount, self.viterbi = seed_field(), pseudocount_field(), viterbi_field()
         self.restarts = whole_field(_("Restarts"), 0, 1000, 0, _("How many initial guesses are raced."))
         self.restarts.setSpecialValueText(_("Automatic"))
-        self.most = whole_field(_("Most states"), 2, 50, MOST_STATES, _("How far “Choose” looks."))
+        self.most = whole_field(_("Most states"), 2, 50, MOST_STATES, _("How far “Automatic” looks."))
         self.options = Options(self, self.seed, self.restarts, self.most, self.pseudocount, self.viterbi)
         self.go = button(_("Fit"), self._start_or_stop, role="primary")
         self.keep = button(_("Keep"), self._keep, _("Make the model shown the document’s. Undo takes it back."))
@@ -87,7 +90,13 @@ class FitView(View):
         self.results = FitResults(self.session)
         self.results.chosen.connect(self._choose)
         self._stack = QStackedLayout()
-        fields = label(_("States"), "muted"), self.states, label(_("Emissions"), "muted"), self.family, self.count
+        fields = (
+            label(_("Number of states"), "muted"),
+            self.states,
+            label(_("Emissions"), "muted"),
+            self.family,
+            self.count,
+        )
         self.setLayout(column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self._stack))
         self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
         self._stack.addWidget(self.results)
@@ -98,13 +107,10 @@ class FitView(View):
         return self._shown if self._run.result and self._run.result is self._seen and not self._run.busy else None
 
     def refresh(self) -> None:
-        scenario, found = self.session.scenario, self._run.result
+        scenario = self.session.scenario
         if scenario.family != self._family_seen:
             self._family_seen = scenario.family
             self.family.setCurrentIndex(self.family.findData(scenario.family or "categorical"))
-        if found and found is not self._seen:
-            self._seen = self._shown = found
-            self._previewing = True
         shown = self.result
         self.session.show_preview(shown.scenario if shown and self._previewing and not self._kept else None)
         if shown:
@@ -129,11 +135,21 @@ class FitView(View):
     def _kept(self) -> bool:
         return self.result is not None and self.result.scenario.grids == self.session.scenario.grids
 
+    @property
+    def _unclaimed(self) -> bool:
+        """Whether the document's model holds none of the user's work, so that a result may take its place."""
+        scenario = self.session.scenario
+        return scenario.first_guess or scenario.grids in self._taken
+
     def _hint(self) -> str:
         if self._run.busy:
             return _("Fitting…")
         if not any(map(len, self.session.scenario.sequences)):
             return _("Type some observations above, or sample or import them.")
+        if self.session.scenario.first_guess and not self._run.problem:
+            return _("The model on the left is only a first guess. Press Fit to find one for the data.")
+        if self._unclaimed and not self._run.problem:
+            return _("Press Fit to find a model for the sequences as they are now.")
         return self._run.problem or _(
             "Fit finds a model for all the sequences from them alone, whatever the present model says. "
             "Nothing changes until you keep the result."
@@ -171,8 +187,20 @@ class FitView(View):
             count=self._counting,
         )
         self._drawn_at = time.monotonic()
-        self._run.start(lambda progress: work(progress=progress), label=_("Fitting…"), watch=self._watch)
+        self._run.start(
+            lambda progress: work(progress=progress), label=_("Fitting…"), watch=self._watch, arrived=self._arrive
+        )
         self.refresh()
+
+    def _arrive(self, found: Fit) -> None:
+        self._seen = found
+        self._offer(found)
+
+    def _offer(self, shown: Fit) -> None:
+        self._shown, self._previewing = shown, True
+        if self.result and self._unclaimed:
+            self._taken.append(shown.scenario.grids)
+            self._keep()
 
     def _watch(self, progress: Progress) -> None:
         if self.page and isinstance(progress.partial, tuple) and time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
@@ -186,7 +214,7 @@ class FitView(View):
 
         def show(other: Fit) -> None:
             if found is self._seen:
-                self._shown, self._previewing = other, True
+                self._offer(other)
                 if self.page:
                     self.refresh()
 

@@ -43,6 +43,9 @@ class FitResults(QWidget):
         self.restart.activated.connect(self._pick_restart)
         self.notes = Notes()
         self.table = TableView(session, _("Fitted numbers"))
+        self.table.horizontalHeader().setToolTip(
+            plain_tip(_("For BIC and AIC lower is better; for the log-likelihood and held-out, higher."))
+        )
         self.table.clicked.connect(self._pick_row)
         self.table.activated.connect(self._pick_row)
         self._plots = row(self.curves, self.criteria)

@@ -1,24 +1,27 @@
 """The Lab page: sample from the model, learn it back, and test."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLayout, QSpinBox, QStackedLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QSpinBox, QStackedLayout, QWidget
 
 from hmmgui import limits
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.learning_lab import curves_plot, decoding_drawing, lab_figures
 from hmmgui.gui.canvas import Canvas
+from hmmgui.gui.data.spaced_table import SpacedTable
 from hmmgui.gui.learn.controls import Notes, seed_field, whole_field
 from hmmgui.gui.learn.lasting import Lasting, model_basis
 from hmmgui.gui.plot_canvas import PlotCanvas
 from hmmgui.gui.session import Session
-from hmmgui.gui.table_view import TableView
 from hmmgui.gui.view import Figure, View
 from hmmgui.gui.widgets import button, column, label, row, set_role
 from hmmgui.i18n import _
 from hmmgui.learning import LabResult, LabSettings, run_lab
 from hmmgui.table import Table
+
+_LINE = 18  # The height of a table's row.
 
 
 def _stage(title: str, *fields: QSpinBox) -> QLayout:
@@ -27,6 +30,12 @@ def _stage(title: str, *fields: QSpinBox) -> QLayout:
         row(*(column(label(field.accessibleName(), "muted"), field, spacing=1) for field in fields), spacing=6),
         spacing=2,
     )
+
+
+def _shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
+    for index, share in enumerate(shares):
+        layout.setStretch(index, share)
+    return layout
 
 
 class LabView(View):
@@ -46,7 +55,9 @@ class LabView(View):
 
     def _build_controls(self) -> QLayout:
         usual = LabSettings()
-        self.sequences = whole_field(_("Sequences"), 2, 99_999, usual.sequences, _("How many the model generates"))
+        self.sequences = whole_field(
+            _("Number of sequences"), 2, 99_999, usual.sequences, _("How many the model generates")
+        )
         tip = _("Steps in each sequence. A model with an end state decides that for itself.")
         self.length = whole_field(_("Length"), 1, min(999_999, limits.OBSERVATIONS.most), usual.length, tip)
         self.seed = seed_field()
@@ -73,25 +84,21 @@ class LabView(View):
     def _build_results(self) -> QWidget:
         self.curves = PlotCanvas(self.session, _("Log-likelihood by iteration"))
         self.decoding = Canvas(self._draw_decoding, _("True and decoded states"))
-        self.parameters = TableView(self.session, _("True and learned parameters"))
-        self.confusion = TableView(self.session, _("Confusion"))
+        self.parameters = SpacedTable(self.session, _("True and learned parameters"))
+        self.confusion = SpacedTable(self.session, _("Confusion"))
         self.sequence = whole_field(_("Test sequence"), 1, 1, 1, _("Which test sequence is drawn"))
         self.sequence.valueChanged.connect(self.decoding.redraw)
         self.notes = Notes()
         heading = row(label(_("Decoding the test part"), "heading"), None, label(_("Sequence"), "muted"), self.sequence)
+        whole = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        whole.setHeightForWidth(True)
+        self.notes.setSizePolicy(whole)
+        left = _shared(column(self.curves, heading, self.decoding, self.notes, spacing=2), 1)
+        titles = _("Parameters, with the states matched up"), _("Confusion, over all test sequences")
+        first, second = (label(title, "heading") for title in titles)
+        right = _shared(column(first, self.parameters, second, self.confusion, spacing=0), 0, 1)
         results = QWidget()
-        grid = QGridLayout(results)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(16)
-        grid.addWidget(self.curves, 0, 0)
-        grid.addLayout(column(label(_("Parameters, with the states matched up"), "heading"), self.parameters), 0, 1)
-        grid.addLayout(column(heading, self.decoding), 1, 0)
-        grid.addLayout(column(label(_("Confusion, over all test sequences"), "heading"), self.confusion), 1, 1)
-        grid.addWidget(self.notes, 2, 0, 1, 2)
-        for index, share in enumerate((11, 7, 5)):
-            grid.setRowStretch(index, share)
-        grid.setColumnStretch(0, 5)
-        grid.setColumnStretch(1, 4)
+        results.setLayout(_shared(row(left, right, spacing=16), 4, 3))
         return results
 
     @property
@@ -114,12 +121,25 @@ class LabView(View):
             self.hint.setText(_("Running the lab…") if busy else self._run.problem or invitation)
             set_role(self.hint, "error" if self._run.problem and not busy else "prose")
             return
-        self.curves.show_plot(curves_plot(result, self.session.palette))
+        title = _("Log-likelihood per observation, by iteration")  # Height is scarce: this saves the axis's label.
+        self.curves.show_plot(replace(curves_plot(result, self.session.palette), title=title, x_label=""))
         self.parameters.show_table(result.parameters_table(), 3)
         self.confusion.show_table(result.evaluation.table())
+        self._tighten()
         self.notes.say(result.verdict(), result.diagnoses, self.session.palette)
         self.sequence.setMaximum(len(result.decoded))
         self.decoding.redraw()
+
+    def _tighten(self) -> None:
+        """So that a small model's whole result shows at once."""
+        scale = self.session.settings.text_scale
+        line = round(_LINE * scale)
+        for table in (self.parameters, self.confusion):
+            table.verticalHeader().setMinimumSectionSize(line)
+            table.verticalHeader().setDefaultSectionSize(line)
+            table.horizontalHeader().setFixedHeight(line + 4)
+        self.confusion.setFixedHeight((min(self.confusion.table.length, 5) + 1) * line + 6)
+        self.decoding.setFixedHeight(round(96 * scale))
 
     def figures(self) -> dict[str, Figure]:
         return lab_figures(self.result, *self._place) if self.result else {}

@@ -53,12 +53,16 @@ class Lasting(Generic[R]):
         label: str = "",
         small: bool = False,
         watch: Callable[[Progress], object] | None = None,
+        arrived: Callable[[R], object] | None = None,
     ) -> None:
+        """`arrived` hears of a current result, whichever view has the stage."""
         basis = self._running = self._now
 
         def ended(result: R | None, problem: str = "") -> None:
             if result is not None or problem:
                 self._result, self._problem, self._bases = result, problem, [basis]
+            if arrived and result is not None and self._now == basis:
+                arrived(result)
             view = self._view
             if view.page and not small and not view.session.typing_problem and self._now == basis:
                 view.veil()

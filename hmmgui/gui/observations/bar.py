@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QWidget
 
-from hmmgui.gui.observations.chooser import SequenceMenu
+from hmmgui.gui.observations.chooser import MOST_LISTED, SequenceMenu
 from hmmgui.gui.observations.editor import SequenceEditor
 from hmmgui.gui.observations.field import ObservationField
 from hmmgui.gui.observations.keypad import MOST_KEYS, Keypad
@@ -50,7 +50,9 @@ class ObservationBar(QWidget):
         session, editor = self._session, self.editor
         scenario, series, stuck = session.scenario, session.series, editor.stuck
         name = scenario.sequence_name(session.sequence_index) if series is not None else ""
-        if len(scenario.sequences) > 1 or (series is not None and series.name):
+        if len(scenario.sequences) > MOST_LISTED:  # So many names are seldom told apart by how they begin.
+            self.chooser.setText(f"{session.sequence_index + 1:,} / {len(scenario.sequences):,} ▾")
+        elif len(scenario.sequences) > 1 or (series is not None and series.name):
             self.chooser.setText(literal(shorten(name, 18)) + " ▾")
         else:
             self.chooser.setText("▾")

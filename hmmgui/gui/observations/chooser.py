@@ -3,22 +3,23 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView, QWidget, QWidgetAction
 
 from hmmgui.gui.session import Session
 from hmmgui.gui.table_view import AnyIndex
-from hmmgui.gui.widgets import action
+from hmmgui.gui.widgets import action, plain_tip
 from hmmgui.i18n import _
 from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario, sequences
 from hmmgui.scenario.typed_observations import parse_series
 
-_MOST_LISTED = 12  # More than this scroll.
+MOST_LISTED = 12  # More than this scroll.
+_NAME_END = 14  # The names in a corpus differ in their last characters.
 _ROOT = QModelIndex()
 
 
-class _Titles(QAbstractListModel):
+class _Titles(QAbstractTableModel):
     def __init__(self, scenario: Scenario, parent: QObject) -> None:
         super().__init__(parent)
         self._scenario = scenario
@@ -26,13 +27,19 @@ class _Titles(QAbstractListModel):
     def rowCount(self, parent: AnyIndex = _ROOT) -> int:
         return len(self._scenario.sequences)
 
+    def columnCount(self, parent: AnyIndex = _ROOT) -> int:
+        return 3
+
     def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        scenario, series = self._scenario, self._scenario.sequences[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tip(shorten(scenario.sequence_name(index.row()), 200))
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        scenario, series = self._scenario, self._scenario.sequences[index.row()]
         joint = " " if scenario.open_vocabulary else ", "
         start = joint.join(scenario.observation_text(series, time) for time in range(min(20, len(series))))
-        return f"{_title(scenario, index.row())}   {start}"
+        name = series.name if len(series.name) <= _NAME_END else "…" + series.name[-_NAME_END:]
+        return (f"{index.row() + 1:,}", start, f"{name}  ({len(series):,})")[index.column()]
 
 
 class SequenceMenu(QMenu):
@@ -47,7 +54,7 @@ class SequenceMenu(QMenu):
     def _fill(self) -> None:
         session, count = self._session, len(self._session.scenario.sequences)
         self.clear()
-        if count > _MOST_LISTED:
+        if count > MOST_LISTED:
             self._add_list()
         else:
             for index in range(count):
@@ -65,16 +72,22 @@ class SequenceMenu(QMenu):
         view.setTabKeyNavigation(False)
         view.setAccessibleName(_("Sequences"))
         view.setModel(_Titles(self._session.scenario, view))
-        view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.verticalScrollBar().setStyleSheet(f"QScrollBar::handle {{ background: {self._session.palette.muted} }}")
+        count, digit = len(self._session.scenario.sequences), self.fontMetrics().horizontalAdvance("0")
+        view.setColumnWidth(0, digit * (len(f"{count:,}") + 2))
+        view.setColumnWidth(2, digit * (_NAME_END + 10))
+        view.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         view.horizontalHeader().hide()
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        view.setFixedSize(520, _MOST_LISTED * view.verticalHeader().defaultSectionSize())
+        view.setFixedSize(80 * digit, MOST_LISTED * view.verticalHeader().defaultSectionSize())
         view.clicked.connect(self._choose)
         view.activated.connect(self._choose)
         holder = QWidgetAction(self)
         holder.setDefaultWidget(view)
         self.addAction(holder)
+        self.addAction(_("{count:,} sequences: scroll for the rest").format(count=count)).setEnabled(False)
         view.setCurrentIndex(view.model().index(self._session.sequence_index, 0))
         view.setFocus()
 

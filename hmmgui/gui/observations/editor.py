@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hmmgui.core import MISSING
 from hmmgui.errors import InputError
-from hmmgui.gui.emittable import emittable_series
 from hmmgui.gui.observations.field import LONGEST_TEXT, ObservationField
 from hmmgui.gui.session import Session
 from hmmgui.i18n import _
@@ -75,8 +74,7 @@ class SequenceEditor(QObject):
             new = scenario.series([*scenario.observed(old), None if code == MISSING else scenario.symbols[code]])
         else:
             new = Series(np.append(old.observations.astype(np.int32), np.int32(code)))
-        index, series = self._session.sequence_index, sequences.retyped(self._session.series, new)
-        self._session.edit(_("Edit observations"), lambda now: sequences.put_sequence(now, index, series))
+        self._put(sequences.retyped(self._session.series, new), None)
         self._field.end(False)
 
     def add_unknown(self) -> None:
@@ -146,7 +144,7 @@ class SequenceEditor(QObject):
 
         def work(progress: Progress) -> Series | InputError:
             try:
-                return sequences.retyped(origin, emittable_series(parse_series(text, reader, progress), reader))
+                return sequences.retyped(origin, parse_series(text, reader, progress))
             except InputError as error:
                 return error
 
@@ -173,15 +171,23 @@ class SequenceEditor(QObject):
         )
 
     def _apply(self, series: Series) -> bool:
-        session, index = self._session, self._session.sequence_index
+        session = self._session
         if session.series is None and not series:
             return True
         self._writing = True
-        applied = session.edit(
-            _("Edit observations"), lambda now: sequences.put_sequence(now, index, series), gesture=self._burst
-        )
+        applied = self._put(series, self._burst)
         self._writing = False
         self._shown = session.sequence_index, session.series
+        return applied
+
+    def _put(self, typed: Series, gesture: object) -> bool:
+        session, before = self._session, self._session.sequence_index
+        index, series = sequences.typed_over(session.scenario, before, typed)
+        put = partial(sequences.put_sequence, index=index, series=series)
+        applied = session.edit(_("Edit observations"), put, gesture=gesture, sequence=index)
+        if applied and index != before:
+            self._origin = None
+            session.notify(_("Your sentence is a new sequence. The tagged one is unchanged."))
         return applied
 
     def point_out(self) -> None:

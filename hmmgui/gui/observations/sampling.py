@@ -25,7 +25,7 @@ class SampleDialog(QDialog):
         self.seed.setToolTip(_("The same seed gives the same sequences."))
         self._remark = label(role="muted", wrap=True)
         form = QFormLayout(self)
-        for name, box in ((_("Length"), self.length), (_("Sequences"), self.count), (_("Seed"), self.seed)):
+        for name, box in ((_("Length"), self.length), (_("Number of sequences"), self.count), (_("Seed"), self.seed)):
             box.setAccessibleName(name)
             box.setAlignment(Qt.AlignmentFlag.AlignRight)
             form.addRow(name, box)

@@ -65,7 +65,7 @@ class CellDelegate(QStyledItemDelegate):
         else:
             painter.setPen(Qt.PenStyle.NoPen)
         painter.drawRoundedRect(box, 4, 4)
-        sizes = round(self.type_size * scale), round((SMALLEST_SIZE - 2) * scale)
+        sizes = min(round(self.type_size * scale), option.rect.height() - 5), round((SMALLEST_SIZE - 2) * scale)
         text, face = fitted(model.label(cell), option.rect.width() - 10, *sizes, used)
         painter.setFont(face)
         painter.setPen(QColor(palette.ink if value or used else palette.muted))

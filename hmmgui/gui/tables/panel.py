@@ -21,7 +21,7 @@ from hmmgui.steps.books import BOOKS
 from hmmgui.table import Table
 
 _SEARCHED_FROM = 13  # Symbols.
-_LOWEST_ROW, _HIGHEST_ROW = 21, 31
+_LOWEST_ROW, _SCROLLED_ROW, _HIGHEST_ROW = 16, 21, 31
 
 
 class TablesPanel(QWidget):
@@ -148,7 +148,9 @@ class TablesPanel(QWidget):
             self.height() - sum(frames) - note - 6 - sum(h.maximumHeight() for h in self.headings if not h.isHidden())
         )
         count = len(self._session.shown.states)
-        height = min(max(room // max(1, count * len(views)), round(_LOWEST_ROW * scale)), round(_HIGHEST_ROW * scale))
+        height = min(room // max(1, count * len(views)), round(_HIGHEST_ROW * scale))
+        if height < round(_LOWEST_ROW * scale):
+            height = round(_SCROLLED_ROW * scale)
         for view, frame in zip(views, frames, strict=True):
             if height != view.rows.defaultSectionSize():
                 view.rows.setDefaultSectionSize(height)
