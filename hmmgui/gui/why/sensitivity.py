@@ -1,12 +1,7 @@
 """What if one parameter were different?"""
 
-from dataclasses import replace
 from functools import partial
-from html import escape
 
-from PySide6.QtCore import Qt
-
-from hmmgui.figures.plot import Line
 from hmmgui.figures.sensitivity import sensitivity_plot
 from hmmgui.gui.choices import choice_box, offer
 from hmmgui.gui.plot_canvas import PlotCanvas
@@ -46,11 +41,8 @@ class SensitivityView(View):
         self.spans = TableView(session, _("Best paths"))
         self.spans.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.spans.selectionModel().selectionChanged.connect(self._draw)
-        self.key = label()
-        self.key.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.key.setTextFormat(Qt.TextFormat.RichText)
         chooser = row(label(_("Vary"), "muted"), self.kind, self.state, self._arrow, self.column, None)
-        layout = column(chooser, self.summary, self.key, self.plot, self.spans, None)
+        layout = column(chooser, self.summary, self.plot, self.spans, None)
         layout.setStretchFactor(self.plot, 2000)
         layout.setStretchFactor(self.spans, 1000)
         self.setLayout(layout)
@@ -98,7 +90,6 @@ class SensitivityView(View):
         self.summary.setText(result.summary(notation) if result else refusal or _("Cancelled."))
         set_role(self.summary, "error" if refusal else "")
         self.plot.setVisible(result is not None)
-        self.key.setVisible(result is not None)
         self.spans.setVisible(bool(result and result.spans))
         self.explain(Step("", highlight=Highlight(frozenset({cell}))))
         if result:
@@ -118,13 +109,4 @@ class SensitivityView(View):
         if self.result:
             chosen = next((index.row() for index in self.spans.selectedIndexes()), None)
             session = self.session
-            plot = sensitivity_plot(self.result, session.settings.notation, session.palette, chosen)
-            # The curves may run through any corner, so their key stands above the plot.
-            named = [item for item in plot.items if isinstance(item, Line) and item.label]
-            self.key.setText("&emsp;".join(map(_key_entry, named)))
-            items = [replace(item, label="") if item in named else item for item in plot.items]
-            self.plot.show_plot(replace(plot, items=items))
-
-
-def _key_entry(line: Line) -> str:
-    return f'<span style="color:{line.colour}">{"●" if line.dots else "━"}</span> {escape(line.label)}'
+            self.plot.show_plot(sensitivity_plot(self.result, session.settings.notation, session.palette, chosen))
