@@ -253,3 +253,12 @@ def test_a_wide_table_is_searched(window, panel):
     assert window.scenario.emission.values[0, 4320] == 0
     window.session.revealed.emit(Cell("emission", 1, 77))
     assert (panel.search.text(), view.currentIndex().column()) == ("", 77)
+
+
+def test_rows_tighten_before_a_table_scrolls(window, qtbot):
+    panel = window.workspace.tables
+    for height in range(640, 690, 3):
+        for step in (850, height):
+            window.resize(1366, step)
+            qtbot.wait(1)
+        assert not panel.emissions.verticalScrollBar().maximum()

@@ -154,6 +154,7 @@ class TablesPanel(QWidget):
         for view, frame in zip(views, frames, strict=True):
             if height != view.rows.defaultSectionSize():
                 view.rows.setDefaultSectionSize(height)
+                view.updateGeometries()  # Qt leaves the scroll range as it was for the former rows.
             view.setMaximumHeight(max(view.minimumHeight(), frame + count * height))
 
     def _follow_step(self) -> None:
