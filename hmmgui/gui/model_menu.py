@@ -70,7 +70,7 @@ def fill_new_menu(menu: QMenu, open_new: Callable[[Scenario], None]) -> None:
         states = QSpinBox(minimum=1, maximum=limits.STATES.most, value=3)
         symbols = QSpinBox(minimum=1, maximum=_MOST_NEW_SYMBOLS, value=2)
         states.selectAll()
-        if _filled_in(_window_of(menu), title, {_("States"): states, _("Symbols"): symbols}):
+        if _filled_in(_window_of(menu), title, {_("Number of states"): states, _("Number of symbols"): symbols}):
             open_new(make(states.value(), symbols.value()))
 
     action(menu, _("Blank"), lambda: open_new(templates.blank()), "Ctrl+N")

@@ -27,7 +27,9 @@ def check_results(window):
     session = window.session
     fresh = Session(session.scenario, session.settings)
     fresh.sequence_index, fresh.typing_problem = session.sequence_index, session.typing_problem
+    fresh.preview = session.preview
     status, shown = Status(fresh), window.workspace.status
+    fresh.preview = None  # The page below must arrive at it by itself.
     try:
         assert shown.counts.text() == status.counts.text()
         if wait(fresh, 1) and shown.score.text():

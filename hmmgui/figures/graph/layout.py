@@ -22,6 +22,7 @@ _MOST_IN_A_RING = 24
 _MOST_IN_A_ROW = 5
 _MOST_ON_SPRINGS = 499  # Beyond this networkx wants SciPy.
 _MOST_UNALIGNED = 12
+_BLOCK_ROWS = 128
 
 
 def automatic(scenario: Scenario) -> Places:
@@ -139,18 +140,21 @@ def nearest(places: Places) -> NDArray[np.float64]:
 
 def strongest(values: NDArray[np.float64], each: int, *, square: bool) -> list[tuple[int, int]]:
     """The largest few entries of each row, largest first. A square table's diagonal is left out."""
-    left, rows = values.copy(), np.arange(len(values))
-    if square:
-        np.fill_diagonal(left, 0)
     found: list[tuple[int, int]] = []
-    for _round in range(min(each, left.shape[1])):
-        columns = left.argmax(axis=1)
-        if square:  # Among equals take the next state along, or all arrows would meet in the first.
-            along = (rows + 1 + _round) % len(rows)
-            columns = np.where(left[rows, along] == left[rows, columns], along, columns)
-        some = left[rows, columns] > 0
-        found += zip(rows[some].tolist(), columns[some].tolist(), strict=True)
-        left[rows, columns] = 0
+    # A block at a time: a copy of a whole large table costs more than the search.
+    for first in range(0, len(values), _BLOCK_ROWS):
+        left = values[first : first + _BLOCK_ROWS].copy()
+        rows = np.arange(len(left))
+        if square:
+            left[rows, first + rows] = 0
+        for turn in range(min(each, left.shape[1])):
+            columns = left.argmax(axis=1)
+            if square:  # Among equals take the next state along, or all arrows would meet in the first.
+                along = (first + rows + 1 + turn) % len(values)
+                columns = np.where(left[rows, along] == left[rows, columns], along, columns)
+            some = left[rows, columns] > 0
+            found += zip((first + rows[some]).tolist(), columns[some].tolist(), strict=True)
+            left[rows, columns] = 0
     return sorted(found, key=lambda index: -values[index])
 
 

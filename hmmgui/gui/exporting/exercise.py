@@ -31,8 +31,8 @@ class ExerciseDialog(QDialog):
         self.fields = []
         for name, allowed, value in (
             (_("Seed"), range(1_000_000), random.randrange(1, 1000)),
-            (_("States"), STATE_COUNTS, 2),
-            (_("Symbols"), SYMBOL_COUNTS, 3),
+            (_("Number of states"), STATE_COUNTS, 2),
+            (_("Number of symbols"), SYMBOL_COUNTS, 3),
             (_("Length"), LENGTHS, 3),
         ):
             self.fields.append(QSpinBox(minimum=allowed[0], maximum=allowed[-1], value=value))

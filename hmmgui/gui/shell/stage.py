@@ -171,7 +171,7 @@ class Stage(QWidget):
             from hmmgui.gui.practice.panel import PracticePanel
 
             self.practice = PracticePanel(self._session, self)
-            self._lower.insertWidget(0, self.practice)
+            self._lower.insertWidget(1, self.practice)
             follow_layout(self)
         if self.practice:
             self.practice.setVisible(settings.practising)
