@@ -14,7 +14,7 @@ from hmmgui.core.model import HMM
 from hmmgui.core.paths import best_paths, path_log_probability, viterbi_tied
 from hmmgui.core.sampling import Sample, sample, sample_many
 from hmmgui.core.sequences import Sequences, prepare
-from hmmgui.core.smoothing import log_pair_posterior, posterior, posterior_many, posterior_path
+from hmmgui.core.smoothing import likeliest_states, log_pair_posterior, posterior, posterior_many, posterior_path
 from hmmgui.core.viterbi import ViterbiResult, ViterbiTable, viterbi, viterbi_many, viterbi_table
 
 __all__ = [
@@ -47,6 +47,7 @@ __all__ = [
     "impossible_at",
     "interpreted",
     "is_small",
+    "likeliest_states",
     "log_alpha",
     "log_beta",
     "log_likelihood",

@@ -207,7 +207,10 @@ def posterior_many(model: HMM, sequences: Iterable[Values]) -> list[Floats]:
 
 def posterior_path(model: HMM, observations: Values) -> Indices:
     """The likeliest state at each step, the lowest of equals. As a whole this path may be impossible."""
-    gamma = posterior(model, observations)
+    return likeliest_states(posterior(model, observations))
+
+
+def likeliest_states(gamma: Floats) -> Indices:
     path: Indices = (gamma >= gamma.max(axis=1, keepdims=True) - 1e-13).argmax(axis=1)
     return path
 

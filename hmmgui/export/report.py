@@ -134,7 +134,8 @@ def _steps(trace: Trace) -> Iterator[Block]:
 def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
     yield from (Heading(_("Lab")), lab.verdict(), *(diagnosis.text for diagnosis in lab.diagnoses))
     for name, figure in lab_figures(lab, first_time=notation.first_time).items():
-        yield from (Heading(name), figure(LIGHT))
+        yield Heading(name)
+        yield figure(LIGHT)
     yield Heading(_("Results"))
     yield from lab.tables()
     yield Heading(_("The learned model"))

@@ -13,7 +13,7 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.numerals import exact_text, parse_number, shorten
-from hmmgui.scenario.grid import Grid, kept_spelling
+from hmmgui.scenario.grid import Grid, Index, kept_spelling
 
 
 def read_list(items: Any, length: int | None = None) -> list[Any]:
@@ -48,7 +48,8 @@ def read_matrix(rows: Any, states: Sequence[str], columns: Sequence[str]) -> Gri
     if len(rows) == len(columns) != len(states) and shape == {len(states)}:
         raise InputError(_("There is a column for each state. Transpose the matrix: each state has a row."))
     read_list(rows, len(states))
-    values, typed = np.empty((len(states), len(columns))), {}
+    values = np.empty((len(states), len(columns)))
+    typed: dict[Index, str] = {}
     for index, row in enumerate(rows):
         with naming(_("row “{state}”").format(state=states[index])):
             values[index] = read_numbers(read_list(row, len(columns)), columns)
@@ -58,7 +59,8 @@ def read_matrix(rows: Any, states: Sequence[str], columns: Sequence[str]) -> Gri
 
 def read_columns(columns: dict[str, Any], states: Sequence[str]) -> Grid:
     """Lists with one entry a state, by key."""
-    values, typed = np.empty((len(states), len(columns))), {}
+    values = np.empty((len(states), len(columns)))
+    typed: dict[Index, str] = {}
     for index, (key, column) in enumerate(columns.items()):
         with naming(f"“{key}”"):
             values[:, index] = read_numbers(read_list(column, len(states)), states)

@@ -114,7 +114,7 @@ class Solution:
 
     @cached_property
     def posterior_route(self) -> Route:
-        return Route(core.posterior_path(self.model, self.observations))
+        return Route(core.likeliest_states(self.posterior))
 
     def require_possible(self, before: int | None = None) -> None:
         if self.death is not None and (before is None or self.death < before):

@@ -50,7 +50,7 @@ class ContextMenu(QMenu):
         fill_layout_menu(self.addMenu(_("Layout")), commands)
         action(self, _("Zoom in") + "\tZ", partial(picture.zoom, ZOOM, at))
         action(self, _("Zoom out") + "\tShift+Z", partial(picture.zoom, 1 / ZOOM, at))
-        action(self, _("Fit") + "\tF", picture.fit)
+        action(self, _("Fit view") + "\tF", picture.fit)
 
     def _for_states(self, state: int, keys: Keys) -> None:
         commands, count = self._commands, len(self._picture.selected)

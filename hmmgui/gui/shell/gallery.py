@@ -44,8 +44,13 @@ def show_gallery(session: Session, window: MainWindow) -> None:
     about = label(_("Point at an example to read about it, and click to open it."), "muted", wrap=True)
     about.setFixedHeight(3 * about.fontMetrics().lineSpacing())
     shelf.setMouseTracking(True)
-    for signal in (shelf.itemEntered, shelf.currentItemChanged):
-        signal.connect(lambda item: item and about.setText(item.data(Qt.ItemDataRole.AccessibleDescriptionRole)))
+
+    def describe(item: QListWidgetItem | None) -> None:
+        if item:
+            about.setText(item.data(Qt.ItemDataRole.AccessibleDescriptionRole))
+
+    shelf.itemEntered.connect(describe)
+    shelf.currentItemChanged.connect(describe)
     layout = column(shelf, about)
     layout.setContentsMargins(12, 12, 12, 12)
     dialog.setLayout(layout)
