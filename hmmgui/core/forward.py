@@ -14,7 +14,7 @@ from hmmgui import limits
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, shares
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.emissions import Emission
-from hmmgui.core.jit import Kernel, chunks, recursion_seconds
+from hmmgui.core.jit import Kernel, chunks, recursion_seconds, side_by_side
 from hmmgui.core.model import HMM
 from hmmgui.core.rows import (
     Padded,
@@ -190,7 +190,9 @@ class ForwardPass:
 
 
 def score(model: HMM, data: Sequences) -> ForwardPass:
-    return ForwardPass(model.dynamics, model.emitter, data).run(0, len(data.values))
+    forward = ForwardPass(model.dynamics, model.emitter, data)
+    side_by_side(forward.run, data.halves(model.n_states))
+    return forward
 
 
 def log_likelihood(model: HMM, observations: Values) -> float:

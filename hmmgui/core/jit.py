@@ -66,6 +66,21 @@ def check_cancelled() -> None:
         _thread.progress.check()
 
 
+def side_by_side(work: Callable[[int, int], object], parts: list[tuple[int, int]]) -> None:
+    """The first part on this thread, and each other on its own, under this thread's settings."""
+    if len(parts) == 1:
+        work(*parts[0])
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    settings = dict(vars(_thread))
+    with ThreadPoolExecutor(len(parts) - 1, initializer=lambda: vars(_thread).update(settings)) as pool:
+        others = [pool.submit(work, *part) for part in parts[1:]]
+        work(*parts[0])
+        for other in others:
+            other.result()
+
+
 def chunk_steps(n_states: int) -> int:
     return max(CHUNK_CELLS // n_states, 1)
 

@@ -15,6 +15,8 @@ from hmmgui.core.model import HMM
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
+_WORTH_A_THREAD = 500_000  # Trellis cells.
+
 
 class Sequences:
     """Sequence s is values[bounds[s] : bounds[s + 1]]. `prepare` makes these."""
@@ -38,12 +40,21 @@ class Sequences:
     def containing(self, step: int) -> int:
         return int(self.bounds.searchsorted(step, side="right")) - 1 if step else 0
 
-    def batches(self, n_steps: int) -> list[tuple[int, int]]:
-        """The first and last steps of runs of whole sequences: each at most `n_steps` long, or a single sequence."""
-        cuts, length = [0], len(self.values)
-        while length - cuts[-1] > n_steps:
+    def batches(self, n_steps: int, first: int, last: int) -> list[tuple[int, int]]:
+        """The whole sequences in steps first … last, in runs: each at most `n_steps` long, or a single sequence."""
+        cuts = [first]
+        while last - cuts[-1] > n_steps:
             cuts.append(int(self.bounds[max(self.containing(cuts[-1] + n_steps), self.containing(cuts[-1]) + 1)]))
-        return list(pairwise(cuts if cuts[-1] == length else [*cuts, length]))
+        return list(pairwise(cuts if cuts[-1] == last else [*cuts, last]))
+
+    def halves(self, n_states: int) -> list[tuple[int, int]]:
+        """Two runs of whole sequences for two threads, or one if that would not pay.
+
+        Always two, so that neither memory nor the last digits depend on the machine's cores.
+        """
+        length = len(self.values)
+        middle = int(self.bounds[self.containing(length // 2)]) if length * n_states > _WORTH_A_THREAD else 0
+        return [(0, middle), (middle, length)] if middle > length // 4 else [(0, length)]
 
     def fit_floor(self, emission: Emission) -> float:
         if self._floor is None:

@@ -13,7 +13,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, log_sum
 from hmmgui.core.errors import impossible
 from hmmgui.core.forward import ForwardPass, Trellis, impossible_at
-from hmmgui.core.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds
+from hmmgui.core.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, side_by_side
 from hmmgui.core.model import HMM
 from hmmgui.core.rows import (
     Number,
@@ -172,17 +172,9 @@ class Smoother:
             )  # fmt: skip
             yield last - stop, gammas
 
-    def table(self) -> Floats:
-        """γ for every step, in the memory that held α."""
-        table, in_logs, no_scales = Trellis.empty(len(self.data.values), self.model.n_states)
-        for first, last in self.data.batches(chunk_steps(self.model.n_states)):
-            for step, gammas in self.sweep(first, last, Trellis(table[first:last], in_logs[first:last], no_scales)):
-                table[step : step + len(gammas)] = gammas
-        return table
-
     def pieces(self) -> Iterator[tuple[int, Floats]]:
         """γ as `sweep` gives it, in no more memory than the longest sequence needs."""
-        batches = self.data.batches(chunk_steps(self.model.n_states))
+        batches = self.data.batches(chunk_steps(self.model.n_states), 0, len(self.data.values))
         trellis = Trellis.empty(max(last - first for first, last in batches), self.model.n_states)
         for first, last in batches:
             yield from self.sweep(first, last, trellis)
@@ -195,14 +187,28 @@ class Smoother:
         return counts
 
 
+def _table(model: HMM, data: Sequences) -> Floats:
+    """γ for every step, in the memory that held α."""
+    table, in_logs, no_scales = Trellis.empty(len(data.values), model.n_states)
+
+    def fill(start: int, stop: int) -> None:
+        smoother = Smoother(model, data)
+        for first, last in data.batches(chunk_steps(model.n_states), start, stop):
+            for step, gammas in smoother.sweep(first, last, Trellis(table[first:last], in_logs[first:last], no_scales)):
+                table[step : step + len(gammas)] = gammas
+
+    side_by_side(fill, data.halves(model.n_states))
+    return table
+
+
 def posterior(model: HMM, observations: Values) -> Floats:
     """T × N: γ_t(i) = P(state i at t | all observations)."""
-    return Smoother(model, single(model, observations)).table()
+    return _table(model, single(model, observations))
 
 
 def posterior_many(model: HMM, sequences: Iterable[Values]) -> list[Floats]:
     data = prepare(model, sequences)
-    return data.split(Smoother(model, data).table())
+    return data.split(_table(model, data))
 
 
 def posterior_path(model: HMM, observations: Values) -> Indices:

@@ -143,4 +143,6 @@ def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
     first_test = lab.settings.training_sequences
     trace = build_trace("viterbi", lab.truth, first_test, notation)
     yield Heading(_("Decoding the first test sequence with the true model"))
-    yield from (_observations(lab.truth, first_test), trellis_drawing(trace, -1, LIGHT, _PAGE_WIDTH), *_steps(trace))
+    yield _observations(lab.truth, first_test)
+    yield trellis_drawing(trace, -1, LIGHT, _PAGE_WIDTH)
+    yield from _steps(trace)

@@ -77,6 +77,21 @@ def test_threads_get_their_own_answers():
         assert list(pool.map(train, range(6))) == [train(seed) for seed in range(6)]
 
 
+def test_many_sequences_on_two_threads_get_the_answers_of_one():
+    emission = core.Categorical([[0.7, 0.3, 0], [0.1, 0.9, 0]])
+    model, random = core.HMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], emission), np.random.default_rng(0)
+    sequences = [random.integers(2, size=length) for length in random.integers(1, 20_000, 40)]
+    assert len(core.prepare(model, sequences).halves(2)) == 2
+    assert core.log_likelihoods(model, sequences) == pytest.approx([core.log_likelihood(model, s) for s in sequences])
+    for together, alone in zip(core.posterior_many(model, sequences), sequences, strict=True):
+        assert np.allclose(together, core.posterior(model, alone))
+    for spoiled in (35, 3):
+        sequences[spoiled][0] = 2
+        with pytest.raises(core.ImpossibleSequence) as refusal:
+            core.posterior_many(model, sequences)
+        assert refusal.value.sequence == spoiled
+
+
 def test_a_long_call_can_be_cancelled_midway():
     class CancelledAtThirdLook(Progress):
         def check(self):
