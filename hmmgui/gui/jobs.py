@@ -79,7 +79,9 @@ class Jobs(QObject):
             job.deliver(lambda: _at_once(job))
         else:
             self._wanted[lane] = job
-            self._start_waiting()
+            # It starts at the next poll, so that the window can lay out and paint with the interpreter to itself.
+            if not self._timer.isActive():
+                self._timer.start()
             self.progressed.emit()
 
     def busy(self, lane: str | None = None) -> bool:
@@ -115,10 +117,10 @@ class Jobs(QObject):
         for lane, job in self._wanted.items():
             if lane not in self._running:
                 _interpreter.share(self)
-                self._timer.start()
                 self._running[lane] = job, self._pool.submit(job)
 
     def _poll(self) -> None:
+        self._start_waiting()
         for lane, (job, future) in list(self._running.items()):
             wanted = self._wanted.get(lane) is job
             if future.done():
@@ -128,8 +130,7 @@ class Jobs(QObject):
                     job.deliver(future.result)
             elif wanted and job.watch:
                 job.watch(job.progress)
-        self._start_waiting()
-        if not self._running:
+        if not (self._running or self._wanted):
             self._rest()
         _interpreter.tidy()
         self.progressed.emit()
