@@ -14,7 +14,7 @@ from hmmgui.i18n import _
 from hmmgui.numerals import exact_text
 from hmmgui.scenario.checks import Review, review
 from hmmgui.scenario.grid import Cell, Grid, TableName
-from hmmgui.scenario.series import Alphabet, Series
+from hmmgui.scenario.series import Alphabet, Series, listed
 
 Point = tuple[float, float]
 TABLES: tuple[TableName, ...] = ("start", "transition", "end", "emission")
@@ -156,9 +156,7 @@ class Scenario:
     def observed(self, series: Series) -> list[Any]:
         """Names or numbers, with None for the missing: the inverse of `series`."""
         if self.numeric:
-            return [
-                None if x != x else int(x) if x % 1 == 0 and abs(x) < 1e15 else x for x in np.asarray(series).tolist()
-            ]
+            return listed(series.observations)
         return self.alphabet.decode(series.observations) if series.words is None else list(series.words)
 
     def observation_text(self, series: Series, time: int) -> str:

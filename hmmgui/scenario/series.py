@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
@@ -14,6 +15,8 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.numerals import shorten
 from hmmgui.scenario.words import stand_ins
+
+_BLOCK = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,15 @@ class Series:
             isinstance(other, Series)
             and all(_same(getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
         )
+
+
+def listed(values: NDArray[Any]) -> list[Any]:
+    """As people write them: None for NaN, and 3 for 3.0. In blocks, so that other threads get their turn."""
+    blocks = (values[first : first + _BLOCK].tolist() for first in range(0, len(values), _BLOCK))
+    return [
+        None if x != x else int(x) if type(x) is float and x.is_integer() and abs(x) < 1e15 else x
+        for x in chain.from_iterable(blocks)
+    ]
 
 
 def _same(left: object, right: object) -> bool:

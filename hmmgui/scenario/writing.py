@@ -5,13 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hmmgui.core import FAMILIES, HMM
 from hmmgui.files import naming, write_bytes
 from hmmgui.scenario.document import Scenario, Stop
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.json_text import check_size
 from hmmgui.scenario.schema import FORMAT, SceneKeys
-from hmmgui.scenario.series import Series
+from hmmgui.scenario.series import Series, listed
 
 _CHUNK = 2_000  # Entries a line, so that other threads get their turn while a long list is written.
 
@@ -56,7 +58,7 @@ def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
     if series.states is not None:
         tree["states"] = scenario.state_alphabet.decode(series.states)
     if series.times is not None:
-        tree["times"] = [None if time != time else _tidy(time) for time in series.times.tolist()]
+        tree["times"] = listed(series.times)
     return tree
 
 
@@ -66,7 +68,7 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
         "quantity": scenario.quantity,
         "first_guess": scenario.first_guess,
         "locked": locked,
-        "positions": {name: [_tidy(float(x)) for x in point] for name, point in scenario.positions.items()},
+        "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
         "sequences": [series_tree(scenario, series) for series in scenario.sequences],
     }
     return _given({"title": scenario.title, "description": scenario.description}) | model_tree(scenario) | _given(rest)
@@ -89,14 +91,10 @@ def _stop_tree(stop: Stop, base: dict[str, Any]) -> dict[str, Any]:
 
 
 def _rows(grid: Grid, spelled: bool) -> list[list[Any]]:
-    rows: list[list[Any]] = [[_tidy(value) for value in row.tolist()] for row in grid.values]
+    rows = [listed(row) for row in grid.values]
     for (row, column), text in grid.typed.items() if spelled else ():
         rows[row][column] = text
     return rows
-
-
-def _tidy(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
 def _given(tree: dict[str, Any]) -> dict[str, Any]:

@@ -63,9 +63,9 @@ def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] 
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(
         [
-            f"{title}{_raised(escape(step.title))}</p>",
+            f"{title}{raised_exponents(escape(step.title))}</p>",
             _lines_html(step.lines, colours, size, links),
-            *(f"{prose}{_raised(escape(paragraph))}</p>" for paragraph in step.sentence.splitlines()),
+            *(f"{prose}{raised_exponents(escape(paragraph))}</p>" for paragraph in step.sentence.splitlines()),
         ]
     )
 
@@ -90,7 +90,7 @@ def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: lis
     return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
 
 
-def _raised(html: str) -> str:
+def raised_exponents(html: str) -> str:
     return "".join(f"<sup>{piece}</sup>" if script else piece for piece, script in with_exponents(html))
 
 
@@ -98,7 +98,7 @@ def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
     # Neither a product nor a number such as 3.1 × 10⁻⁴⁵⁶ may break across lines, and a wide gap must not collapse.
     whole = span.tip or span.script or span.text == " × "
     text = escape(span.text).replace(" ", "&nbsp;") if whole else escape(span.text).replace("  ", "&nbsp; ")
-    text = f"<{span.script}>{text}</{span.script}>" if span.script else _raised(text)
+    text = f"<{span.script}>{text}</{span.script}>" if span.script else raised_exponents(text)
     colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)
     style = f"color:{colour}; font-weight:{'bold' if span.bold else 'normal'}"
     if links is not None and (span.tip or span.source):

@@ -8,6 +8,7 @@ from hmmgui.gui.session import Session
 from hmmgui.gui.widgets import button, label, row, set_role
 from hmmgui.i18n import _, ngettext
 from hmmgui.numerals import exact_text, format_exp, format_number
+from hmmgui.steps.rendering import raised_exponents
 
 
 class Status(QWidget):
@@ -16,6 +17,7 @@ class Status(QWidget):
         self._session = session
         self.counts = label(role="muted")
         self.score = label(role="muted")
+        self.score.setTextFormat(Qt.TextFormat.RichText)  # For exponents; it never holds a name.
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message = label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -64,9 +66,8 @@ class Status(QWidget):
 
     def _show_score(self, log_likelihood: float) -> None:
         digits = self._session.settings.notation.digits
-        self.score.setText(
-            f"P(O) = {format_exp(log_likelihood, digits)}      ln P(O) = {format_number(log_likelihood, digits)}"
-        )
+        probability, log = format_exp(log_likelihood, digits), format_number(log_likelihood, digits)
+        self.score.setText(raised_exponents(f"P(O) = {probability} &emsp; ln P(O) = {log}"))
         self.score.setToolTip(f"ln P(O) = {exact_text(log_likelihood)}")
 
     def _say(self, text: str, error: bool) -> None:
