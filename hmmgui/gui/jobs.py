@@ -68,8 +68,9 @@ class Jobs(QObject):
         follows_document: bool = True,
         watch: Callable[[Progress], object] | None = None,
     ) -> None:
-        """`work` must touch no Qt object. A small job runs at once, uncompiled.
+        """`work` must touch no Qt object, and import nothing that uses Qt.
 
+        A small job runs at once, uncompiled.
         `failed` gets an InputError's message, or "" after a cancel with no result. A job with a label shows in the
         status bar with a Cancel button. One that follows the document is dropped, with no callback, when that changes.
         """

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
@@ -139,3 +142,29 @@ def test_show_takes_a_model(open_window):
 def test_a_title_stays_text(open_window):
     window = open_window(replace(hmmgui.load(SCENARIOS / "shanghai-trip.json"), title="<s>R&D [*]"))
     assert window.windowHandle().title() == "<s>R&D [*] — hmmgui"
+
+
+def test_no_worker_imports_qt(tmp_path):
+    """PySide can crash when a class of its own is made off the main thread."""
+    (tmp_path / "counts.csv").write_text("count\n3\n1\n4\n1\n5\n9\n")
+    script = """
+import os, sys, threading
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+import hmmgui
+seen = []
+sys.addaudithook(lambda event, args: event == "import" and seen.append((threading.current_thread().name, args[0])))
+application = QApplication([])
+window = hmmgui.show("counts.csv")
+while window.session.jobs.busy() or "networkx" not in sys.modules or window.stage.page.key != "fit":
+    QTest.qWait(10)
+    if dialog := application.activeModalWidget():
+        dialog.go.click()
+print(sorted({thread for thread, name in seen if name.startswith(("PySide6", "pyqtgraph", "hmmgui.gui"))}), flush=True)
+os._exit(0)
+"""
+    homes = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(tmp_path))
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | homes, capture_output=True, text=True, timeout=60
+    )
+    assert done.stdout.strip() == "['MainThread']", done.stderr

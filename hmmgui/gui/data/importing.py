@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -70,14 +69,8 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source]) -> No
     session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=_("Reading…"), follows_document=False)
 
 
-def _load_plotting() -> None:
-    """On a worker, since it would stall the window. Importing pyqtgraph makes no Qt object."""
-    import_module("hmmgui.gui.data.view")
-
-
 def _warm_up(scenario: Scenario, shown: Preview) -> None:
-    """While the preview is being read, load what showing the data will need."""
-    _load_plotting()
+    """While the preview is being read, load what decoding the data will need."""
     if shown.for_model and shown.dataset and shown.dataset.length > _WORTH_WARMING:
         unseen = np.full(2, np.nan) if scenario.numeric else np.full(2, MISSING, np.int32)
         with compiled(), suppress(InputError):
@@ -88,7 +81,6 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
     before = session.scenario
 
     def work(_progress: Progress) -> Scenario:
-        _load_plotting()
         if use == "new":
             from hmmgui.learning import starting_scenario
 

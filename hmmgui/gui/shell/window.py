@@ -1,7 +1,5 @@
 """The main window: it puts the parts together, and answers the desktop."""
 
-import sys
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, QTranslator
@@ -14,6 +12,7 @@ from hmmgui.gui.shell.appearance import apply_language, apply_theme, choose_pale
 from hmmgui.gui.shell.documents import Documents
 from hmmgui.gui.shell.keys import SteppingKeys
 from hmmgui.gui.shell.menus import build_menus
+from hmmgui.gui.shell.preload import Preload
 from hmmgui.gui.shell.recovery import Autosave, RecoveryOffer
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.workspace import Workspace
@@ -25,7 +24,6 @@ from hmmgui.scenario import Scenario
 from hmmgui.scenario.examples import example
 
 _SIZE, _FRAME = QSize(1366, 768), QSize(0, 40)
-_HEAVY_MODULES = ("hmmgui.gui.plot_canvas", "networkx", "hmmgui.learning")
 
 
 class MainWindow(QMainWindow):
@@ -49,7 +47,7 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._furnish("forward")
         self.workspace.lesson.start()
-        QTimer.singleShot(150, self, self._preload)
+        self._preload = Preload(self.session.jobs)
 
     @property
     def scenario(self) -> Scenario:
@@ -69,11 +67,6 @@ class MainWindow(QMainWindow):
             import_text(self.session, self, content.text())
         else:
             self.session.complain(_("There is no text or file to paste."))
-
-    def _preload(self) -> None:
-        """These imports would stall the first plot or layout, so a worker does them once the window is up."""
-        if not self.closed and (wanted := [name for name in _HEAVY_MODULES if name not in sys.modules]):
-            self.session.jobs.run("preload", lambda _progress: list(map(import_module, wanted)), lambda _modules: None)
 
     def _furnish(self, page: str) -> None:
         session = self.session
@@ -161,6 +154,7 @@ class MainWindow(QMainWindow):
 
     def _shut_down(self) -> None:
         self.closed = True
+        self._preload.stop()
         self.stage.view.player.pause()
         self.session.undo_stack.setClean()
         self.session.jobs.shut_down()

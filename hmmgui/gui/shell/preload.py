@@ -1,0 +1,37 @@
+"""Importing, once the window is up, what would otherwise stall the first plot, layout or fit."""
+
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+
+from PySide6 import QtCore, QtGui, QtWidgets
+
+from hmmgui.gui.jobs import Jobs
+
+_WITHOUT_QT = ("networkx", "hmmgui.learning")
+_USED_BY_PYQTGRAPH = ("multiprocessing", "pydoc", "subprocess", "xml.etree.ElementTree")
+
+
+class Preload(QtCore.QTimer):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs, interval=50)
+        self._jobs, self._slices = jobs, _plotting_in_slices()
+        self.timeout.connect(self._go_on)
+        self.start()
+
+    def _go_on(self) -> None:
+        if next(self._slices, None) is None:
+            self.stop()
+            if wanted := [name for name in _WITHOUT_QT if name not in sys.modules]:
+                self._jobs.run("preload", lambda _progress: list(map(import_module, wanted)), lambda _modules: None)
+
+
+def _plotting_in_slices() -> Iterator[object]:
+    """On the main thread: PySide reads its table of types without a lock, and crashes if a worker is adding to it."""
+    if "pyqtgraph" in sys.modules:
+        return
+    for module in (QtCore, QtGui, QtWidgets):
+        # PySide makes each class when it is first asked for, and pyqtgraph asks for them all.
+        yield [getattr(module, name) for name in dir(module)]
+    yield list(map(import_module, _USED_BY_PYQTGRAPH))
+    yield import_module("hmmgui.gui.plot_canvas")
