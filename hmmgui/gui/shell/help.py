@@ -69,6 +69,9 @@ class _Manual(QTextBrowser):
 
 
 def show_manual(_session: Session, window: QWidget) -> None:
+    if already := window.findChild(_Manual):
+        already.window().activateWindow()
+        return
     dialog = QDialog(window)
     dialog.setWindowTitle(_("Manual"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

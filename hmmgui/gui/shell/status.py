@@ -67,7 +67,7 @@ class Status(QWidget):
     def _show_score(self, log_likelihood: float) -> None:
         digits = self._session.settings.notation.digits
         probability, log = format_exp(log_likelihood, digits), format_number(log_likelihood, digits)
-        self.score.setText(raised_exponents(f"P(O) = {probability} &emsp; ln P(O) = {log}"))
+        self.score.setText(raised_exponents(f"P(O) = {probability} &nbsp; &nbsp; &nbsp; ln P(O) = {log}"))
         self.score.setToolTip(f"ln P(O) = {exact_text(log_likelihood)}")
 
     def _say(self, text: str, error: bool) -> None:
