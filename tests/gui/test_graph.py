@@ -312,6 +312,8 @@ def test_a_preview_shows_what_changed_and_cannot_be_edited(hand):
     assert hand.window.scenario is trip
     hand.session.show_preview(structure.add_state(trip), trip)
     assert hand.shape(State(3))
+    hand.wheel(Cell("transition", 3, 3), 3)  # A cell that the document does not have.
+    assert hand.window.scenario is trip
 
 
 @pytest.mark.parametrize("n", [20, 100])

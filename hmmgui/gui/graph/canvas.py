@@ -114,7 +114,7 @@ class GraphCanvas(Canvas):
                 return None if self._session.preview else (Link if on_rim else Carry)(*parts, state)
             case Cell():
                 picture.choose(target)
-                return Scrub(*parts, target, self._session.scenario)
+                return Scrub(*parts, target, self._session.scenario) if self.commands.may_edit() else None
             case Arrow(cell):
                 picture.choose(cell)
             case WrongSum():
@@ -177,6 +177,8 @@ class GraphCanvas(Canvas):
             self.target_at(event.position()) if self._zoomed_at is None or abs(at - self._zoomed_at) > RIM else None
         )
         if self._wheel is None and isinstance(target, Cell) and not event.modifiers() & Modifier.ControlModifier:
+            if not self.commands.may_edit():
+                return
             self._wheel = Scrub(self.picture, self.commands, at, target, self._session.scenario), 0
         if self._wheel is None:
             self._zoomed_at = at

@@ -51,7 +51,8 @@ class Iteration:
         emission = counts.emission
         if isinstance(self.model.emission, core.Gaussian):
             weight, centre, squares = emission.T
-            about_new_mean = squares + weight * (centre - self.model.emission.means) ** 2
+            # A state with no weight keeps its mean, which may be too far away to square.
+            about_new_mean = squares + weight * np.where(weight > 0, centre - self.model.emission.means, 0) ** 2
             emission = np.column_stack([weight, weight * centre, about_new_mean])
         moves = counts.transition if model.end is None else np.column_stack([counts.transition, counts.end])
         return {"start": counts.start[None], "transition": moves, "emission": emission}
