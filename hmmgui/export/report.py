@@ -132,7 +132,8 @@ def _steps(trace: Trace) -> Iterator[Block]:
 
 
 def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
-    yield from (Heading(_("Lab")), lab.verdict(), *(diagnosis.text for diagnosis in lab.diagnoses))
+    yield Heading(_("Lab"))
+    yield from (lab.verdict(), *(diagnosis.text for diagnosis in lab.diagnoses))
     for name, figure in lab_figures(lab, first_time=notation.first_time).items():
         yield Heading(name)
         yield figure(LIGHT)

@@ -86,6 +86,16 @@ def test_a_teacher_makes_a_lesson_saves_it_and_presents_it(window, open_window, 
     qtbot.waitUntil(lambda: not shown.isFullScreen() and shown.workspace.tables.isVisible())
 
 
+@pytest.mark.parametrize("page", ["paths", "filtering"])
+def test_a_presentation_keeps_the_whole_trip_in_view(window, qtbot, page):
+    window.session.configure(presenting=True)
+    window.showNormal()
+    window.resize(1366, 768)
+    window.stage.open(page)
+    qtbot.wait(20)
+    assert window.stage.view.panel.canvas.arrangement().complete
+
+
 def test_an_edit_made_during_a_lesson_can_be_had_back(window, qtbot):
     window.documents.open_example(course()[2])
     window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))

@@ -34,7 +34,7 @@ class Workspace(QWidget):
         layout.setStretchFactor(sides, 1)
         layout.setContentsMargins(8, 8, 8, 3)
         self.setLayout(layout)
-        for signal in (session.restyled, session.explained, self.stage.page_changed):
+        for signal in (session.restyled, session.explained, session.previewed, self.stage.page_changed):
             signal.connect(self._show_what_is_needed)
 
     def _show_what_is_needed(self) -> None:

@@ -55,7 +55,11 @@ class TrellisCanvas(Canvas):
     def arrangement(self) -> Layout | None:
         if self.scene is None:
             return None
-        layout = Layout(self.scene.board, self.viewport, self.width(), self.height(), self._session.settings.text_scale)
+        # Large type gives way, down to the usual size, where that brings the whole trellis into view.
+        scale = self._session.settings.text_scale
+        sizes = dict.fromkeys((scale, (scale + 1) / 2, 1.0))
+        layouts = [Layout(self.scene.board, self.viewport, self.width(), self.height(), size) for size in sizes]
+        layout = next((each for each in layouts if each.complete), layouts[0])
         return layout.whole() if self._summing_up and not layout.complete else layout
 
     def look(self, viewport: Viewport) -> None:
