@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 import hmmgui
 from hmmgui import core
 from hmmgui.figures.palette import LIGHT
+from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.values import drag_value
@@ -190,3 +191,15 @@ def test_compare_add_edit_swap_and_remove(window, qtbot, monkeypatch):
     place = view.sequences.visualRect(view.sequences.model().index(1, 0)).center()
     qtbot.mouseClick(view.sequences.viewport(), LEFT, pos=place)
     assert view.verdict.text() == "Only “Shanghai trip (2)” can explain “Ten days of shopping”."
+
+
+def test_a_late_result_for_other_options_does_not_displace_the_one_on_screen(open_window, qtbot):
+    window = open_window(SCENARIOS / "nile.json")
+    window.stage.open("em")
+    view = window.stage.view
+    qtbot.waitUntil(lambda: view.history is not None, timeout=60_000)
+    view.viterbi.click()
+    view.viterbi.click()
+    qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
+    view.player.step(1)
+    assert window.session.preview is not None and not view.history.settings.viterbi

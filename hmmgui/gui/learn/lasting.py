@@ -59,6 +59,8 @@ class Lasting(Generic[R]):
         basis = self._running = self._now
 
         def ended(result: R | None, problem: str = "") -> None:
+            if self._now != basis and self._now in self._bases:  # The reader is back at the result that is kept.
+                return
             if result is not None or problem:
                 self._result, self._problem, self._bases = result, problem, [basis]
             if arrived and result is not None and self._now == basis:
