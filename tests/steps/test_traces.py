@@ -194,3 +194,11 @@ def test_a_concealed_step_gives_nothing_away(trip):
     assert {(arrow.kind, arrow.result) for arrow in step.marks.arrows} == {("rival", "")}
     assert not step.marks.lit
     assert not step.highlight.rivals
+
+
+def test_one_iteration_names_the_impossible_sequence_past_an_empty_one():
+    scenario = Scenario.of(core.HMM([1, 0], [[0.5, 0.5], [0, 1]]))
+    given = {"fine": ["S1", "S2"], "empty": [], "backwards": ["S1", "S2", "S1"]}
+    scenario = replace(scenario, sequences=tuple(scenario.series(seen, name=name) for name, seen in given.items()))
+    with pytest.raises(InputError, match="backwards is impossible"):
+        build_trace("baum-welch", scenario)

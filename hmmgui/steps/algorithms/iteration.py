@@ -5,7 +5,7 @@ import numpy as np
 from hmmgui import core
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.i18n import _
-from hmmgui.learning.training import locks_of, sequences_of
+from hmmgui.learning.training import locks_of, naming_impossible, sequences_of
 from hmmgui.steps.solution import Solution
 
 WEIGHT, SUM, SQUARES = range(3)  # The emission counts of the families whose observations are numbers.
@@ -21,7 +21,7 @@ class Iteration:
         scenario, model = solution.scenario, solution.model
         self._solution = solution
         data = sequences_of(scenario)
-        with scenario.naming_impossible():
+        with naming_impossible(scenario):
             training = core.baum_welch(model, data, 1, 0, locks=locks_of(scenario))
         self.model, self.log_likelihoods = training.model, training.log_likelihoods
         self.after = scenario.with_model(training.model)
