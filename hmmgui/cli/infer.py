@@ -24,7 +24,7 @@ def _each(scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any], fir
     """All are worked out before any is printed, so that a refusal leaves no half of a result."""
     results = []
     for index, series in enumerate(scenario.sequences):
-        with scenario.naming_impossible(index, first_time):
+        with scenario.naming_impossible([index], first_time):
             results.append(work(scenario.model, series.observations))
     return results
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgui.core import MISSING, ImpossibleSequence, posterior_many, prepare, viterbi_many
-from hmmgui.errors import InputError
+from hmmgui.core import MISSING, posterior_many, prepare, viterbi_many
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.series import listed
 from hmmgui.table import Entry, Table
 
 
@@ -41,10 +41,8 @@ def decode(scenario: Scenario, indices: Sequence[int] | None = None) -> list[Dec
     """The sequences with these indices, or all of them."""
     indices = range(len(scenario.sequences)) if indices is None else indices
     data = prepare(scenario.model, [scenario.sequences[index].observations for index in indices])
-    try:
+    with scenario.naming_impossible(indices):
         paths, posteriors = viterbi_many(scenario.model, data), posterior_many(scenario.model, data)
-    except ImpossibleSequence as error:
-        raise InputError(scenario.why_impossible(indices[error.sequence], error.time)) from error
     return [
         _segmented(scenario, index, path, posterior)
         for index, (path, _log), posterior in zip(indices, paths, posteriors, strict=True)
@@ -82,7 +80,7 @@ def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
         ]
         entries += [*rows.time(each, start), *rows.time(each, end - 1), end - start]
         if each.means is not None:
-            entries.append(_entry(each.means[segment]))
+            entries.append(_entry(each.means, segment))
         return [*entries, float(each.certainties[segment])]
 
     return Table(_("Segments"), [*rows.name_heading, *header], rows.length, row)
@@ -102,7 +100,7 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
         series = each.series
         entries: list[Entry] = [*rows.named(each), time + first_time, *rows.time(each, time)]
         if scenario.numeric:
-            entries.append(_entry(series.observations[time]))
+            entries.append(_entry(series.observations, time))
         else:
             entries.append(None if series.observations[time] == MISSING else scenario.observation_text(series, time))
         entries.append(scenario.states[each.path[time]])
@@ -134,11 +132,9 @@ class _Rows:
     def time(self, each: Decoded, step: int) -> list[Entry]:
         if not self.timed:
             return []
-        return [None if each.series.times is None else _entry(each.series.times[step])]
+        return [None if each.series.times is None else _entry(each.series.times, step)]
 
 
-def _entry(value: Any) -> Entry:
-    if value is None or isinstance(value, str):
-        return value
-    number = float(value)
-    return None if number != number else int(number) if number.is_integer() and abs(number) < 1e15 else number
+def _entry(values: NDArray[Any], index: int) -> Entry:
+    entry: Entry = listed(values[index : index + 1])[0]
+    return entry

@@ -85,7 +85,7 @@ end
 def hmmlearn_script(scenario: Scenario) -> str:
     _check_expressible(scenario, "hmmlearn")
     model, count = scenario.model, len(scenario.states)
-    table = _emission_table(model)
+    table = model.emitter.table
     if scenario.family == "gaussian":
         estimator = f'GaussianHMM(n_components={count}, covariance_type="diag")'
         emission = f"model.means_ = np.array({_python_rows(table[:, :1])})\n"
@@ -122,7 +122,7 @@ def matlab_script(scenario: Scenario) -> str:
         symbols=_matlab_cells(scenario.alphabet.names),
         start=_matlab_matrix(model.start[None]),
         transition=_matlab_matrix(model.transition),
-        emission=_matlab_matrix(_emission_table(model)),
+        emission=_matlab_matrix(model.emitter.table),
         names=_matlab_cells(map(scenario.sequence_name, range(len(scenario.sequences)))),
         sequences=", ...\n  ".join(_matlab_matrix(series.observations[None] + 1) for series in scenario.sequences),
     )
@@ -146,10 +146,6 @@ def _cannot(tool: str, reason: str) -> InputError:
     return InputError(
         _("{tool} cannot express this scenario: {reason}. Nothing was written.").format(tool=tool, reason=reason)
     )
-
-
-def _emission_table(model: core.HMM) -> NDArray[np.float64]:
-    return np.eye(model.n_states) if model.emission is None else model.emission.table
 
 
 def _python_rows(matrix: NDArray[np.float64]) -> str:

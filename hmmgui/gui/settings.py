@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QSettings
 
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.notation import NUMBER_MODES, Notation
 
 _REMEMBERED = ("theme", "language", "book", "first_time", "digits")
 STOP_SETTINGS = ("numbers", "stride", "graph", "practising")  # A lesson's stop resets these unless it sets them.
 _CHOICES: dict[str, Container[object]] = {
-    "numbers": ("probability", "scaled", "ln", "log2", "log10"),
+    "numbers": NUMBER_MODES,
     "stride": ("cell", "column", "phase"),
     "graph": ("states", "emissions", "unrolled"),
     "practising": (False, True),

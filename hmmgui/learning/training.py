@@ -1,13 +1,12 @@
 """Plain Baum-Welch from a document's own model."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
 
-from hmmgui.core import HMM, ImpossibleSequence, Locks, Sequences, Training, baum_welch, prepare
-from hmmgui.errors import InputError
+from hmmgui.core import HMM, Locks, Sequences, Training, baum_welch, prepare
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -37,14 +36,9 @@ def sequences_of(scenario: Scenario) -> Sequences:
     return prepare(scenario.model, [series.observations for series in scenario.sequences if len(series)])
 
 
-@contextmanager
-def naming_impossible(scenario: Scenario) -> Iterator[None]:
+def naming_impossible(scenario: Scenario) -> AbstractContextManager[None]:
     """For work on `sequences_of`, which leaves out the empty ones."""
-    try:
-        yield
-    except ImpossibleSequence as error:
-        index = [index for index, series in enumerate(scenario.sequences) if len(series)][error.sequence]
-        raise InputError(scenario.why_impossible(index, error.time)) from error
+    return scenario.naming_impossible([index for index, series in enumerate(scenario.sequences) if len(series)])
 
 
 class History:

@@ -1,6 +1,6 @@
 """The frozen document. An edit is a function from one Scenario to the next."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -180,10 +180,10 @@ class Scenario:
         return text.format(sequence=name, observation=self.observation_text(series, time), time=time + first_time)
 
     @contextmanager
-    def naming_impossible(self, index: int | None = None, first_time: int = 1) -> Iterator[None]:
-        """Reword the core's refusal with names. Give the index where the core saw that one sequence alone."""
+    def naming_impossible(self, indices: Sequence[int] | None = None, first_time: int = 1) -> Iterator[None]:
+        """Reword the core's refusal with names. Give the indices where the core saw only those sequences."""
         try:
             yield
         except ImpossibleSequence as error:
-            index = error.sequence if index is None else index
+            index = error.sequence if indices is None else indices[error.sequence]
             raise InputError(self.why_impossible(index, error.time, first_time)) from error

@@ -148,7 +148,7 @@ def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress |
     """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
     progress = progress or Progress()
     dial, observations = _Dial(scenario, index, cell), scenario.sequences[index].observations
-    with scenario.naming_impossible(index):
+    with scenario.naming_impossible([index]):
         swept = _spans(scenario, index, dial, progress) if len(observations) <= LONGEST_SWEPT else ((), 0, False, ())
         values = np.union1d(np.linspace(dial.low, dial.high, _PLOTTED), [dial.now, *swept[3]])
         logs = np.empty((2, len(values)))
