@@ -36,8 +36,8 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.window import MainWindow
     from hmmgui.learning import fit
     from hmmgui.scenario import Scenario
-    from hmmgui.scenario.reading import load
-    from hmmgui.scenario.writing import save
+    from hmmgui.scenario.file.reading import load
+    from hmmgui.scenario.file.writing import save
 
 __all__ = [
     "HMM", "MISSING", "Categorical", "Gaussian", "ImpossibleSequence", "InputError", "Poisson", "Scenario",
@@ -49,8 +49,8 @@ __all__ = [
 # Imported when first used, so that a script that needs only the core starts quickly.
 _HOMES = {
     "Scenario": "scenario",
-    "load": "scenario.reading",
-    "save": "scenario.writing",
+    "load": "scenario.file.reading",
+    "save": "scenario.file.writing",
     "fit": "learning",
     "from_hmmlearn": "data.hmmlearn_models",
     "to_hmmlearn": "data.hmmlearn_models",
@@ -70,7 +70,7 @@ def show(what: "str | PathLike[str] | HMM | Scenario | None" = None) -> "MainWin
     """
     from hmmgui.gui.launch import open_window
     from hmmgui.scenario import Scenario
-    from hmmgui.scenario.reading import is_scenario_file, load
+    from hmmgui.scenario.file.reading import is_scenario_file, load
 
     if isinstance(what, str | PathLike):
         path = Path(what)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from hmmgui.numerals import format_number
+from hmmgui.text.numerals import format_number
 
 Entry = str | int | float | None
 

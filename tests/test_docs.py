@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hmmgui.gui.pages import PAGES
-from hmmgui.scenario.reading import from_json
+from hmmgui.scenario.file.reading import from_json
 
 ROOT = Path(__file__).parents[1]
 PAGES_OF_MANUAL = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])

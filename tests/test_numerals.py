@@ -4,7 +4,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 import pytest
 
 from hmmgui import InputError
-from hmmgui.numerals import format_exp, format_number, parse_number
+from hmmgui.text.numerals import format_exp, format_number, parse_number
 
 
 @pytest.mark.parametrize("text", ["0.25", ".25", "1/4", " 1 / 4 ", "25%", "0,25", "2.5e-1", "０．２５", "¼", "+0.25"])

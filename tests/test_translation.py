@@ -8,7 +8,7 @@ import pytest
 
 from hmmgui.i18n import _, example_text, language, ngettext, set_language
 from hmmgui.scenario.examples import course, example, examples, map_words
-from hmmgui.scenario.writing import to_json
+from hmmgui.scenario.file.writing import to_json
 from tools import translate
 
 

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import hmmgui
-from hmmgui.gui.settings import store
+from hmmgui.gui.state.settings import store
 from hmmgui.scenario.examples import course, example
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"

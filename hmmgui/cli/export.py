@@ -14,18 +14,18 @@ from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import exercise_sheet, exercise_solution, lab_report, report, solution_path
 from hmmgui.figures.graph import graph_drawing
-from hmmgui.figures.learning import training_plot
+from hmmgui.figures.learning.training import training_plot
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.series import Overview
+from hmmgui.figures.series.decoded import Overview
 from hmmgui.figures.trellis import trellis_drawing
 from hmmgui.files import write_bytes
 from hmmgui.i18n import _
 from hmmgui.learning.training import History, TrainSettings
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.file.writing import save
 from hmmgui.scenario.parameter_tables import parameter_tables
-from hmmgui.scenario.writing import save
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.practice.exercise import make_exercise
 from hmmgui.steps.traces import TRACES
 from hmmgui.table import Table

@@ -14,10 +14,10 @@ from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
-from hmmgui.numerals import format_exp, format_number
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.typed_observations import parse_names
+from hmmgui.scenario.typed.observations import parse_names
 from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_exp, format_number
 
 
 def _each(scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any], first_time: int = 1) -> list[Any]:

@@ -25,13 +25,13 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.learning import Diagnosis, LabSettings, comparison
 from hmmgui.learning.fitting import MOST_STATES
-from hmmgui.learning.selection import candidates_table
+from hmmgui.learning.search.selection import candidates_table
 from hmmgui.learning.training import History, TrainSettings
-from hmmgui.numerals import format_number
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.file.reading import is_scenario_file
+from hmmgui.scenario.file.writing import model_tree, save
 from hmmgui.scenario.parameter_tables import parameter_tables
-from hmmgui.scenario.reading import is_scenario_file
-from hmmgui.scenario.writing import model_tree, save
+from hmmgui.text.numerals import format_number
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -14,7 +14,7 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.reading import load
+from hmmgui.scenario.file.reading import load
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, dir_okay=False)

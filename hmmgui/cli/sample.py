@@ -15,7 +15,7 @@ from hmmgui.export.tables import csv_bytes
 from hmmgui.files import write_bytes
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.writing import save, series_tree
+from hmmgui.scenario.file.writing import save, series_tree
 from hmmgui.table import Entry, Table
 
 

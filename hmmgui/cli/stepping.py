@@ -11,8 +11,8 @@ from hmmgui.cli.options import Command, first_time_option, require_sequence
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.steps.books import BOOKS
-from hmmgui.steps.notation import NUMBER_MODES, Notation
+from hmmgui.steps.formula.books import BOOKS
+from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 from hmmgui.steps.trace import Options, Trace
 from hmmgui.steps.traces import build_trace
 

@@ -1,21 +1,27 @@
 """Arrays in, arrays out. Times and indices count from 0, logs are natural, and log 0 is −inf."""
 
-from hmmgui.core.backward import log_beta
 from hmmgui.core.baum_welch import Training, baum_welch
 from hmmgui.core.chain import ChainAnalysis, analyse_chain, n_step
 from hmmgui.core.checks import MISSING
 from hmmgui.core.counts import Counts, Locks, count_model, expected_counts
 from hmmgui.core.emissions import FAMILIES, Categorical, Emission, Gaussian, Poisson
 from hmmgui.core.errors import ImpossibleSequence
-from hmmgui.core.forecast import Forecast, forecast
-from hmmgui.core.forward import filtered, impossible_at, log_alpha, log_likelihood, log_likelihoods
-from hmmgui.core.jit import cancellable, compiled, interpreted, is_small
+from hmmgui.core.inference.backward import log_beta
+from hmmgui.core.inference.forecast import Forecast, forecast
+from hmmgui.core.inference.forward import filtered, impossible_at, log_alpha, log_likelihood, log_likelihoods
+from hmmgui.core.inference.paths import best_paths, path_log_probability, viterbi_tied
+from hmmgui.core.inference.smoothing import (
+    likeliest_states,
+    log_pair_posterior,
+    posterior,
+    posterior_many,
+    posterior_path,
+)
+from hmmgui.core.inference.viterbi import ViterbiResult, ViterbiTable, viterbi, viterbi_many, viterbi_table
+from hmmgui.core.kernels.jit import cancellable, compiled, interpreted, is_small
 from hmmgui.core.model import HMM
-from hmmgui.core.paths import best_paths, path_log_probability, viterbi_tied
 from hmmgui.core.sampling import Sample, sample, sample_many
 from hmmgui.core.sequences import Sequences, prepare
-from hmmgui.core.smoothing import likeliest_states, log_pair_posterior, posterior, posterior_many, posterior_path
-from hmmgui.core.viterbi import ViterbiResult, ViterbiTable, viterbi, viterbi_many, viterbi_table
 
 __all__ = [
     "FAMILIES",

@@ -9,11 +9,11 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Values, quiet
 from hmmgui.core.counts import Counts, Locks, expected_counts, path_counts, reestimate
-from hmmgui.core.forward import score
-from hmmgui.core.jit import cancellable
+from hmmgui.core.inference.forward import score
+from hmmgui.core.inference.viterbi import ViterbiPass
+from hmmgui.core.kernels.jit import cancellable
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
-from hmmgui.core.viterbi import ViterbiPass
 from hmmgui.progress import Cancelled, Progress
 
 StopReason = Literal["converged", "iterations", "cancelled"]

@@ -7,7 +7,7 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Mask, Values, quiet
 from hmmgui.core.checks import SUM_TOLERANCE
-from hmmgui.core.jit import check_cancelled
+from hmmgui.core.kernels.jit import check_cancelled
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, reestimate_rows
+from hmmgui.core.inference.smoothing import Smoother
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
 from hmmgui.core.sequences import state_paths as joined_paths
-from hmmgui.core.smoothing import Smoother
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 

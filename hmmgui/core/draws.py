@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices, quiet
-from hmmgui.core.jit import Kernel, helper
+from hmmgui.core.kernels.jit import Kernel, helper
 
 
 @quiet

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmgui.core.arrays import Floats, quiet
-from hmmgui.core.rows import padded
+from hmmgui.core.kernels.rows import padded
 
 
 class Dynamics:

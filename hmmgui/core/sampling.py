@@ -9,7 +9,7 @@ from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices
 from hmmgui.core.draws import cumulative, pick
-from hmmgui.core.jit import CHUNK_CELLS, Kernel, check_cancelled, chunks
+from hmmgui.core.kernels.jit import CHUNK_CELLS, Kernel, check_cancelled, chunks
 from hmmgui.core.model import HMM
 from hmmgui.errors import InputError
 from hmmgui.i18n import _

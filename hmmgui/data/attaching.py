@@ -14,9 +14,9 @@ from hmmgui.data.families import as_family, place_of
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
-from hmmgui.numerals import parse_number, shorten
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.series import Alphabet
+from hmmgui.text.numerals import parse_number, shorten
 
 _UNKNOWN = -2
 

@@ -15,8 +15,8 @@ from hmmgui.data.dataset import Codebook, renumbered
 from hmmgui.data.source import at_line
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import exact_text, parse_number, plain_digits, shorten
 from hmmgui.scenario.series import Alphabet
+from hmmgui.text.numerals import exact_text, parse_number, plain_digits, shorten
 
 Chunks = Iterable[tuple[NDArray[Any], NDArray[Any]]]  # Line numbers, and the cells on those lines.
 

@@ -8,7 +8,7 @@ from hmmgui.data.dataset import Dataset
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
-from hmmgui.numerals import exact_text, parse_number
+from hmmgui.text.numerals import exact_text, parse_number
 
 _MOST_CODES = 12
 _LARGEST_COUNT = 1000

@@ -13,12 +13,12 @@ from hmmgui.data.dataset import Codebook, Dataset
 from hmmgui.data.options import Unit
 from hmmgui.data.source import BLOCK, at_line, lines
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.typed_lists import CLOSING, OPENING, UnreadableText
-from hmmgui.scenario.typed_numbers import read_numbers
-from hmmgui.scenario.typed_observations import parse_series
+from hmmgui.scenario.typed.numbers import read_numbers
+from hmmgui.scenario.typed.observations import parse_series
+from hmmgui.text.lists import CLOSING, OPENING, UnreadableText
+from hmmgui.text.numerals import shorten
 
 _COMMAS = ",，、;；\t"
 _WRAPPING = OPENING + CLOSING + "\"'"

@@ -11,7 +11,7 @@ from hmmgui.data.dataset import Codebook, Dataset
 from hmmgui.data.source import BLOCK, lines
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.series import Alphabet
-from hmmgui.scenario.typed_sentences import split_sentence
+from hmmgui.scenario.typed.sentences import split_sentence
 
 SPACES = (" ", "␣", "_", "space")  # What a model may call the gap between words.
 _APOSTROPHES = "'’ʼ"

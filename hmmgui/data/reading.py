@@ -19,8 +19,8 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.json_text import parse_json
-from hmmgui.scenario.reading import from_data_tree
+from hmmgui.scenario.file.json_text import parse_json
+from hmmgui.scenario.file.reading import from_data_tree
 
 _LONGEST_NAME = 15  # A longer line with no spaces is a run of letters.
 

@@ -11,9 +11,9 @@ from hmmgui.data.sheet import Column
 from hmmgui.data.times import is_date
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.series import Alphabet
+from hmmgui.text.numerals import shorten
 
 
 @dataclass(frozen=True)

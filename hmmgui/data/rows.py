@@ -18,7 +18,7 @@ from hmmgui.data.cells import looks_numeric
 from hmmgui.data.source import at_line, lines
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
-from hmmgui.numerals import exact_text, shorten
+from hmmgui.text.numerals import exact_text, shorten
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
-from hmmgui.core.jit import check_cancelled
+from hmmgui.core.kernels.jit import check_cancelled
 from hmmgui.data import headings
 from hmmgui.data.cells import Chunks, holds_numbers, is_text, looks_numeric
 from hmmgui.data.options import ReadOptions
@@ -20,8 +20,8 @@ from hmmgui.data.rows import CELLS, Row
 from hmmgui.data.source import at_line
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario
+from hmmgui.text.numerals import shorten
 
 _SAMPLE = 400
 _MOST_TITLE_ROWS = 60

@@ -19,8 +19,8 @@ from hmmgui.data.times import direction, is_date
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario, Series
+from hmmgui.text.numerals import shorten
 
 
 def read_table(sheet: Sheet, roles: Roles, scenario: Scenario | None) -> Dataset:

@@ -12,8 +12,8 @@ from hmmgui.data.options import NO_COLUMN, ReadOptions
 from hmmgui.data.source import at_line, lines
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Series
+from hmmgui.text.numerals import shorten
 
 Sentence = tuple[str, list[str], list[str | None]]  # Its name, words and tags.
 

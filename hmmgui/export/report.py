@@ -8,18 +8,18 @@ from hmmgui import core
 from hmmgui.errors import InputError
 from hmmgui.export.article import Article, Block, Heading
 from hmmgui.figures.graph import graph_drawing
-from hmmgui.figures.learning_lab import lab_figures
+from hmmgui.figures.learning.lab import lab_figures
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.trellis import natural_size, trellis_drawing
 from hmmgui.i18n import _
 from hmmgui.learning import LabResult
-from hmmgui.numerals import format_exp, format_number
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.parameter_tables import parameter_tables
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.trace import Trace
 from hmmgui.steps.traces import build_trace
 from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_exp, format_number
 
 _ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
 _MOST_STEPS = 48  # Enough for the whole of any exercise.

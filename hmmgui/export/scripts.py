@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from hmmgui import core
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import exact_text
 from hmmgui.scenario import Scenario
+from hmmgui.text.numerals import exact_text
 
 _HMMLEARN = '''\
 """Written by hmmgui: each sequence's log-likelihood and Viterbi path, by hmmlearn."""

@@ -8,8 +8,8 @@ from html import escape
 from itertools import chain
 
 from hmmgui.export.tex import tex_text
-from hmmgui.numerals import exact_text
 from hmmgui.table import Entry, Table, entry_text
+from hmmgui.text.numerals import exact_text
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 

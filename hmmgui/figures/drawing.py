@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgui.steps.formula import with_exponents
+from hmmgui.steps.formula.tree import with_exponents
 
 Point = tuple[float, float]
 SANS = ["Segoe UI", "Helvetica Neue", "Noto Sans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]

@@ -64,7 +64,7 @@ def _start_application() -> "QCoreApplication":
 def _run_loop(window: "MainWindow") -> None:
     from PySide6.QtWidgets import QApplication
 
-    from hmmgui.gui.widgets import tell
+    from hmmgui.gui.widgets.controls import tell
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):

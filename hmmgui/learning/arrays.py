@@ -11,7 +11,7 @@ from hmmgui.data import Dataset
 from hmmgui.data.dataset import coded, split
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.learning.guesses import blank_model
+from hmmgui.learning.search.guesses import blank_model
 from hmmgui.scenario import Series
 
 

@@ -11,9 +11,9 @@ from hmmgui.data import Dataset, attach
 from hmmgui.data.dataset import renumbered, split
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import format_exp
 from hmmgui.scenario import Scenario
 from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_exp
 
 _TIE = 1e-10
 

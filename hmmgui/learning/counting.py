@@ -7,8 +7,8 @@ import numpy as np
 from hmmgui.core import HMM, MISSING, Categorical, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.data import Dataset, as_family, attach, suggest_family
-from hmmgui.learning.coordinates import normalised, observed
-from hmmgui.learning.guesses import Guesser, blank_model
+from hmmgui.learning.search.coordinates import normalised, observed
+from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.tagger import tagger_emissions
 from hmmgui.scenario import Scenario
 

@@ -8,9 +8,9 @@ import numpy as np
 from hmmgui.core import HMM, Gaussian, Sequences, Training, expected_counts
 from hmmgui.core.arrays import Floats, Indices, Mask
 from hmmgui.i18n import _, ngettext
-from hmmgui.learning.coordinates import emission_coordinates, observed
-from hmmgui.numerals import format_number
+from hmmgui.learning.search.coordinates import emission_coordinates, observed
 from hmmgui.scenario import Scenario
+from hmmgui.text.numerals import format_number
 
 Kind = Literal[
     "converged", "stopped", "cancelled", "counted", "symmetric", "merged", "unused", "collapsed", "set-aside",

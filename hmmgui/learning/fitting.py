@@ -14,8 +14,6 @@ from hmmgui.data import Dataset, as_family, suggest_family
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.arrays import dataset_of
-from hmmgui.learning.climbing import Restart
-from hmmgui.learning.coordinates import observed
 from hmmgui.learning.counting import (
     blank_and_data,
     counted_scenario,
@@ -25,14 +23,16 @@ from hmmgui.learning.counting import (
     scenario_for,
 )
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts
-from hmmgui.learning.guesses import Guesser, blank_model
 from hmmgui.learning.matching import matched_to, reordered
-from hmmgui.learning.search import Search, SearchSettings, search
-from hmmgui.learning.selection import Candidate, chosen, held_out
+from hmmgui.learning.search.coordinates import observed
+from hmmgui.learning.search.guesses import Guesser, blank_model
+from hmmgui.learning.search.optimum import Search, SearchSettings, search
+from hmmgui.learning.search.selection import Candidate, chosen, held_out
+from hmmgui.learning.search.squarem import Restart
 from hmmgui.learning.training import sequences_of
-from hmmgui.numerals import format_number
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Scenario
+from hmmgui.text.numerals import format_number
 
 MOST_STATES = 6  # The choice of the number of states looks this far, unless told otherwise.
 

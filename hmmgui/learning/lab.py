@@ -9,16 +9,16 @@ from hmmgui.core.arrays import Indices
 from hmmgui.core.counts import expected_counts
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.learning.coordinates import normalised
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose
 from hmmgui.learning.evaluation import Evaluation, confusion
-from hmmgui.learning.guesses import Guesser
 from hmmgui.learning.matching import matched_to
-from hmmgui.numerals import format_number
+from hmmgui.learning.search.coordinates import normalised
+from hmmgui.learning.search.guesses import Guesser
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.parameter_tables import emission_columns
 from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_number
 
 _LONGEST = 10_000  # For a model that decides for itself when to stop.
 

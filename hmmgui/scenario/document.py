@@ -11,10 +11,10 @@ import numpy as np
 from hmmgui.core import FAMILIES, HMM, MISSING, ImpossibleSequence
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import exact_text
-from hmmgui.scenario.checks import Review, review
 from hmmgui.scenario.grid import Cell, Grid, TableName
+from hmmgui.scenario.review import Review, review
 from hmmgui.scenario.series import Alphabet, Series, listed
+from hmmgui.text.numerals import exact_text
 
 Point = tuple[float, float]
 TABLES: tuple[TableName, ...] = ("start", "transition", "end", "emission")

@@ -8,8 +8,8 @@ from typing import Any
 from hmmgui.i18n import example_text
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario.document import Scenario
-from hmmgui.scenario.json_text import parse_json
-from hmmgui.scenario.reading import from_tree
+from hmmgui.scenario.file.json_text import parse_json
+from hmmgui.scenario.file.reading import from_tree
 
 FIRST = "shanghai-trip"
 _WORDED_KEYS = {"title", "description", "text", "name", "states", "symbols", "observations"}

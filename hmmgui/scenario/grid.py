@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hmmgui.numerals import exact_text, format_number, parse_number, plain_digits
+from hmmgui.text.numerals import exact_text, format_number, parse_number, plain_digits
 
 TableName = Literal["start", "transition", "end", "emission"]
 Index = tuple[int, int]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from hmmgui.core import MISSING
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario.words import stand_ins
+from hmmgui.text.numerals import shorten
 
 _BLOCK = 10_000
 

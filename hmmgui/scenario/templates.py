@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from hmmgui import limits
 from hmmgui.scenario.document import Scenario
+from hmmgui.scenario.edits.reshaping import even_rows, transposed
 from hmmgui.scenario.grid import Grid
-from hmmgui.scenario.reshaping import even_rows, transposed
 
 
 def blank() -> Scenario:

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 
 from hmmgui.core.arrays import Floats, Indices, log_sum
 from hmmgui.i18n import _
-from hmmgui.steps.formula import Formula, Place
+from hmmgui.steps.formula.names import visible
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.marks import Arrow
-from hmmgui.steps.names import visible
-from hmmgui.steps.notation import Notation
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from hmmgui.steps.formula import Place
+from hmmgui.steps.formula.tree import Place
 
 
 class Arrow(NamedTuple):

@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 from typing import Protocol
 
-from hmmgui.steps.formula import Formula, Span, spans, with_exponents
+from hmmgui.steps.formula.tree import Formula, Span, spans, with_exponents
 from hmmgui.steps.step import Line, Step
 from hmmgui.table import text_width
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from hmmgui import core
 from hmmgui.core.arrays import Floats, log, log_sum, quiet, shares
-from hmmgui.core.forward import log_filtered
+from hmmgui.core.inference.forward import log_filtered
 from hmmgui.errors import InputError
-from hmmgui.numerals import format_number
 from hmmgui.scenario import Scenario, Series
-from hmmgui.steps.routes import Route
+from hmmgui.steps.formula.routes import Route
+from hmmgui.text.numerals import format_number
 
 T = TypeVar("T")
 _SAFELY_ABOVE_UNDERFLOW = 1e-250

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from hmmgui.steps.formula import Formula, Group, Span, joined, mapped
+from hmmgui.steps.formula.tree import Formula, Group, Span, joined, mapped
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 

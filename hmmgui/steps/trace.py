@@ -9,11 +9,11 @@ from typing import ClassVar, Self
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula import Place
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.terms import Terms
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step
-from hmmgui.steps.terms import Terms
 from hmmgui.table import Table
 
 

@@ -3,27 +3,27 @@
 from importlib import import_module
 
 from hmmgui.scenario import Scenario
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.trace import Options, Trace
 
 # Imported when first used: the window opens on one of them.
 TRACES = {
-    "forward": "forward:ForwardTrace",
-    "paths": "all_paths:PathsTrace",
-    "filtering": "filtering:FilteringTrace",
-    "backward": "backward:BackwardTrace",
-    "posterior": "smoothing:SmoothingTrace",
-    "viterbi": "viterbi:ViterbiTrace",
-    "forecast": "forecast:ForecastTrace",
-    "continuation": "continuation:ContinuationTrace",
-    "sampling": "sampling:SamplingTrace",
-    "baum-welch": "baum_welch:BaumWelchTrace",
+    "forward": "algorithms.forward:ForwardTrace",
+    "paths": "algorithms.all_paths:PathsTrace",
+    "filtering": "algorithms.filtering:FilteringTrace",
+    "backward": "algorithms.backward:BackwardTrace",
+    "posterior": "algorithms.smoothing:SmoothingTrace",
+    "viterbi": "algorithms.viterbi:ViterbiTrace",
+    "forecast": "algorithms.forecast:ForecastTrace",
+    "continuation": "algorithms.continuation:ContinuationTrace",
+    "sampling": "algorithms.sampling:SamplingTrace",
+    "baum-welch": "baum_welch.trace:BaumWelchTrace",
 }
 
 
 def trace_class(key: str) -> type[Trace]:
     module, name = TRACES[key].split(":")
-    kind: type[Trace] = getattr(import_module(f"hmmgui.steps.algorithms.{module}"), name)
+    kind: type[Trace] = getattr(import_module(f"hmmgui.steps.{module}"), name)
     return kind
 
 

@@ -6,15 +6,15 @@ import pytest
 
 from hmmgui.core import HMM, analyse_chain
 from hmmgui.errors import InputError
-from hmmgui.figures.chain_limit import ThreeWays
+from hmmgui.figures.chain.limit import ThreeWays
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import LIGHT
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.chain_limit import STOPS, LongRun, Walk
-from hmmgui.steps.chain_path import ChainPath
-from hmmgui.steps.chain_steps import stationary_step
-from hmmgui.steps.chain_structure import absorption_table, states_table, structure_summary
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.chain.limit import STOPS, LongRun, Walk
+from hmmgui.steps.chain.path import ChainPath
+from hmmgui.steps.chain.steps import stationary_step
+from hmmgui.steps.chain.structure import absorption_table, states_table, structure_summary
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.rendering import step_text
 
 FAST_FOOD = [[0.2, 0.6, 0.2], [0.3, 0, 0.7], [0.5, 0, 0.5]]

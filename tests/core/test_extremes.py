@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from hmmgui import core
-from hmmgui.core import HMM, Categorical, Gaussian, Poisson, jit
+from hmmgui.core import HMM, Categorical, Gaussian, Poisson
+from hmmgui.core.kernels import jit
 from tests.core.oracle import Textbook, extreme_case
 
 

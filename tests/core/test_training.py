@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from hmmgui import core
-from hmmgui.core import HMM, Categorical, Gaussian, Locks, Poisson, baum_welch, jit
+from hmmgui.core import HMM, Categorical, Gaussian, Locks, Poisson, baum_welch
+from hmmgui.core.kernels import jit
 from hmmgui.errors import InputError
 from hmmgui.progress import Progress
 from tests.core.oracle import Textbook, extreme_case

@@ -7,7 +7,7 @@ from hmmgui.core import MISSING
 from hmmgui.data import Dataset, as_family, attach, foreign_states, suggest_family, true_states
 from hmmgui.errors import InputError
 from hmmgui.scenario import Series
-from hmmgui.scenario.writing import to_json
+from hmmgui.scenario.file.writing import to_json
 
 
 def numbers(values):

@@ -9,8 +9,8 @@ from hmmgui.data.segments import decode, segments_table, steps_table
 from hmmgui.errors import InputError
 from hmmgui.export.tables import to_csv
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.series import Overview
-from hmmgui.figures.series_histogram import Histogram
+from hmmgui.figures.series.decoded import Overview
+from hmmgui.figures.series.histogram import Histogram
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.examples import example
 

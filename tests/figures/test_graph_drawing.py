@@ -9,10 +9,11 @@ from hmmgui.figures.drawing import Box, Curve, Text
 from hmmgui.figures.graph import graph_drawing, layout
 from hmmgui.figures.graph.marks import Arrow, State
 from hmmgui.figures.palette import LIGHT
-from hmmgui.scenario import Cell, Grid, Scenario, structure, templates
+from hmmgui.scenario import Cell, Grid, Scenario, templates
+from hmmgui.scenario.edits import structure
 from hmmgui.scenario.examples import example, examples
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.highlight import Highlight
-from hmmgui.steps.notation import Notation
 
 WIDTH, HEIGHT = 386, 312
 

@@ -5,9 +5,9 @@ import time
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSpinBox
 
-from hmmgui.gui.session import Session
 from hmmgui.gui.shell.status import Status
-from hmmgui.gui.table_view import TableView
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.i18n import _
 
 # What the user has chosen in a view, other than by its fields.

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hmmgui.gui.canvas import Canvas
 from hmmgui.gui.pages import PAGES, TABS
-from hmmgui.gui.plot_canvas import PlotCanvas
+from hmmgui.gui.widgets.canvas import Canvas
+from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from tests.gui.odd_files import NUMBERS, PASTES, WORDS
 
 LEFT, RIGHT, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.KeyboardModifier.NoModifier

@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
-from hmmgui.gui.data.import_dialog import ImportDialog
-from hmmgui.gui.data.importing import import_file, import_text
-from hmmgui.scenario.reading import from_json
-from hmmgui.scenario.writing import save, to_json
+from hmmgui.gui.importing.dialog import ImportDialog
+from hmmgui.gui.importing.opening import import_file, import_text
+from hmmgui.scenario.file.reading import from_json
+from hmmgui.scenario.file.writing import save, to_json
 
 
 @pytest.fixture

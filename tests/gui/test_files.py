@@ -15,7 +15,7 @@ from hmmgui.gui.shell.documents import recent_files
 from hmmgui.paths import SCENARIOS
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell
-from hmmgui.scenario.values import set_entries
+from hmmgui.scenario.edits.values import set_entries
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 Answer = QMessageBox.StandardButton

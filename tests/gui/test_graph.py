@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 import hmmgui
 from hmmgui.figures.drawing import Box, Curve, Text
 from hmmgui.figures.graph.marks import Arrow, End, State, Symbol, WrongSum
-from hmmgui.gui.graph.panel import GraphPanel
-from hmmgui.gui.observations.bar import ObservationBar
-from hmmgui.gui.tables.panel import TablesPanel
-from hmmgui.scenario import Cell, structure, templates, values
+from hmmgui.gui.panels.graph.panel import GraphPanel
+from hmmgui.gui.panels.observations.bar import ObservationBar
+from hmmgui.gui.panels.tables.panel import TablesPanel
+from hmmgui.scenario import Cell, templates
+from hmmgui.scenario.edits import structure, values
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Step
 

@@ -5,13 +5,14 @@ import random
 import numpy as np
 import pytest
 
-from hmmgui.gui.graph.panel import GraphPanel
-from hmmgui.gui.session import Session
-from hmmgui.gui.settings import Settings
-from hmmgui.scenario import Cell, arrows, structure, templates, values
+from hmmgui.gui.panels.graph.panel import GraphPanel
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.state.settings import Settings
+from hmmgui.scenario import Cell, templates
+from hmmgui.scenario.edits import arrows, structure, values
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.reading import load
-from hmmgui.scenario.writing import save, to_json
+from hmmgui.scenario.file.reading import load
+from hmmgui.scenario.file.writing import save, to_json
 
 NAMES = ["<s>", "=1+1", "a_b & 50%", "\"x'", "外滩", "1", "2", "7", "rain", "Rain", "?", ""]
 TEXTS = ["0", "1", "1/3", "2/7", "25%", "0,25", ".125", "1e-300", "3", "-1"]

@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 
 import hmmgui
 from hmmgui.figures.drawing import Text
-from hmmgui.gui.canvas import Canvas
-from hmmgui.gui.model_actions import set_family_asking
 from hmmgui.gui.pages import PAGES
+from hmmgui.gui.panels.model_actions import set_family_asking
+from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.learning import fit
-from hmmgui.scenario import Cell, values
-from hmmgui.scenario.reading import from_json
-from hmmgui.steps.notation import Notation, ln
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits import values
+from hmmgui.scenario.file.reading import from_json
+from hmmgui.steps.formula.notation import Notation, ln
 from tests.gui.fresh_results import wait
 from tests.gui.odd_files import scenarios
 

@@ -9,8 +9,8 @@ from hmmgui import core
 from hmmgui.figures.palette import LIGHT
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.values import drag_value
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -7,7 +7,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QTableView
 
-from hmmgui.scenario import Cell, Series, structure, templates, values
+from hmmgui.scenario import Cell, Series, templates
+from hmmgui.scenario.edits import structure, values
 
 Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 THREE_DAYS = ["no shopping", "shopping", "shopping"]

@@ -14,9 +14,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox
 
 from hmmgui.figures.drawing import Text
-from hmmgui.gui.canvas import Canvas
-from hmmgui.gui.tables.name_editor import NameEditor
-from hmmgui.scenario.reading import load
+from hmmgui.gui.panels.tables.name_editor import NameEditor
+from hmmgui.gui.widgets.canvas import Canvas
+from hmmgui.scenario.file.reading import load
 from tests.gui.fresh_results import check_results, wait
 from tests.gui.hasty_user import HastyUser
 from tests.gui.odd_files import write_odd_files

@@ -8,7 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from hmmgui.core import HMM, Categorical
-from hmmgui.scenario import Cell, Scenario, structure, values
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.edits import structure, values
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier

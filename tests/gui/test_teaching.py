@@ -17,10 +17,10 @@ from hmmgui.gui.exporting.exercise import ExerciseDialog
 from hmmgui.gui.shell.help import show_manual
 from hmmgui.i18n import language
 from hmmgui.scenario import Cell
+from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.examples import course, examples
-from hmmgui.scenario.reading import from_json
-from hmmgui.scenario.values import drag_value
-from hmmgui.scenario.writing import to_json
+from hmmgui.scenario.file.reading import from_json
+from hmmgui.scenario.file.writing import to_json
 
 Key, CTRL, LEFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.MouseButton.LeftButton
 

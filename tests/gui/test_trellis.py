@@ -7,12 +7,12 @@ from PySide6.QtGui import QGuiApplication, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from hmmgui import core
-from hmmgui.gui.graph.picture import Picture
-from hmmgui.gui.numbers_menu import NumbersButton
+from hmmgui.gui.panels.graph.picture import Picture
+from hmmgui.gui.shell.numbers_menu import NumbersButton
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Cell, Scenario, Series
-from hmmgui.scenario.reading import load
-from hmmgui.steps.formula import Place
+from hmmgui.scenario.file.reading import load
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.step import Step
 
 LEFT = Qt.MouseButton.LeftButton

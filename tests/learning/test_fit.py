@@ -4,7 +4,8 @@ import pytest
 from hmmgui import core
 from hmmgui.data import Dataset, ReadOptions, read_dataset
 from hmmgui.errors import InputError
-from hmmgui.learning import fit, search, starting_scenario
+from hmmgui.learning import fit, starting_scenario
+from hmmgui.learning.search import optimum as search
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Series
 

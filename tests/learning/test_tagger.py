@@ -5,9 +5,9 @@ import pytest
 from hmmgui import core
 from hmmgui.data import read_dataset
 from hmmgui.learning import evaluate, fit
-from hmmgui.scenario.reading import from_json
+from hmmgui.scenario.file.reading import from_json
+from hmmgui.scenario.file.writing import to_json
 from hmmgui.scenario.words import word_classes
-from hmmgui.scenario.writing import to_json
 
 # Each tag is as likely anywhere, so only the words themselves can tell.
 RUSSIAN = {

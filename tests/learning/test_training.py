@@ -8,8 +8,8 @@ from hmmgui.errors import InputError
 from hmmgui.learning import training
 from hmmgui.learning.training import History, TrainSettings
 from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario.edits.values import set_locked
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.values import set_locked
 
 EVEN = [[0.5, 0.5], [0.5, 0.5]]
 

@@ -6,8 +6,8 @@ import pytest
 
 from hmmgui.core import HMM, Categorical
 from hmmgui.scenario import Scenario, Series
-from hmmgui.steps.formula import Place
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Mistake, Slip
 from hmmgui.steps.practice.question import Question, mark_state, mark_value, tally
 from hmmgui.steps.practice.slips import trace_slips

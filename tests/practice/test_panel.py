@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from hmmgui.core import HMM, Categorical
 from hmmgui.figures.drawing import Box, Curve, Text
-from hmmgui.gui.canvas import Canvas
+from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.scenario import Scenario, Series
-from hmmgui.steps.formula import Place
+from hmmgui.steps.formula.tree import Place
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -14,8 +14,8 @@ from hmmgui import InputError, limits
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Stop
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.reading import from_json, from_tree
-from hmmgui.scenario.writing import to_json
+from hmmgui.scenario.file.reading import from_json, from_tree
+from hmmgui.scenario.file.writing import to_json
 
 TRIP = SCENARIOS / "shanghai-trip.json"
 

@@ -3,7 +3,7 @@ import pytest
 import hmmgui
 from hmmgui import InputError, limits
 from hmmgui.paths import SCENARIOS
-from hmmgui.scenario.reading import from_json
+from hmmgui.scenario.file.reading import from_json
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from hmmgui.errors import InputError
-from hmmgui.numerals import exact_text, parse_number
-from hmmgui.scenario import Cell, structure, templates
+from hmmgui.scenario import Cell, templates
+from hmmgui.scenario.edits import structure
+from hmmgui.scenario.edits.pasted_matrix import paste_matrix
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.pasted_matrix import paste_matrix
-from hmmgui.scenario.typed_observations import UnreadableText, parse_series, series_text
+from hmmgui.scenario.typed.observations import UnreadableText, parse_series, series_text
+from hmmgui.text.numerals import exact_text, parse_number
 
 RUNS = int(os.environ.get("FUZZ_RUNS", "1000"))
 PIECES = [

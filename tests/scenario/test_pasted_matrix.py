@@ -3,10 +3,11 @@ import pytest
 
 from hmmgui.errors import InputError
 from hmmgui.export.tables import to_tsv
-from hmmgui.scenario import Cell, structure, templates
+from hmmgui.scenario import Cell, templates
+from hmmgui.scenario.edits import structure
+from hmmgui.scenario.edits.pasted_matrix import paste_matrix
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.parameter_tables import parameter_tables
-from hmmgui.scenario.pasted_matrix import paste_matrix
 
 TRIP = example().load()
 A = np.array([[0.5, 0.25, 0.25], [0, 1, 0], [0.1, 0.2, 0.7]])

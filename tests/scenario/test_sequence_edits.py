@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from hmmgui.progress import Progress
-from hmmgui.scenario import Series, sequences
+from hmmgui.scenario import Series
+from hmmgui.scenario.edits import sequences
 from hmmgui.scenario.examples import example
 
 OLD = Series(np.array([0, 1, 2, 3]), "old", states=np.array([5, 6, 7, 8]), times=np.array([1900.0, 1901, 1902, 1903]))

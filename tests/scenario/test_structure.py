@@ -7,10 +7,11 @@ import pytest
 import hmmgui
 from hmmgui import limits
 from hmmgui.errors import InputError
-from hmmgui.scenario import Cell, Series, arrows, families, structure, templates, values
+from hmmgui.scenario import Cell, Series, templates
+from hmmgui.scenario.edits import arrows, families, structure, values
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.reading import from_json, from_tree
-from hmmgui.scenario.writing import to_json
+from hmmgui.scenario.file.reading import from_json, from_tree
+from hmmgui.scenario.file.writing import to_json
 
 
 @pytest.fixture

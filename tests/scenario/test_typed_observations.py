@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hmmgui.scenario import Series, structure
+from hmmgui.scenario import Series
+from hmmgui.scenario.edits import structure
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.series import Alphabet
-from hmmgui.scenario.typed_observations import UnreadableText, names_text, parse_names, parse_series, series_text
+from hmmgui.scenario.typed.observations import UnreadableText, names_text, parse_names, parse_series, series_text
 
 TRIP = ["shopping", "no shopping"]
 GAUSSIAN, POISSON = (structure.set_family(example().load(), family) for family in ("gaussian", "poisson"))

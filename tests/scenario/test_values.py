@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmmgui.errors import InputError
-from hmmgui.scenario import Cell, Grid, structure, values
+from hmmgui.scenario import Cell, Grid
+from hmmgui.scenario.edits import structure, values
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.parameter_tables import parameter_tables
 

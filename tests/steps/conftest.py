@@ -1,7 +1,7 @@
 import pytest
 
 from hmmgui.paths import SCENARIOS
-from hmmgui.scenario.reading import load
+from hmmgui.scenario.file.reading import load
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from math import factorial, pi
 
-from hmmgui.steps.formula import spans
+from hmmgui.steps.formula.tree import spans
 
 _CONTEXT = Context(prec=24, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")

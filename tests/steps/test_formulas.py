@@ -14,8 +14,8 @@ from hmmgui import core
 from hmmgui.core.arrays import log, log_sum
 from hmmgui.learning.training import locks_of
 from hmmgui.scenario import Scenario, Series
-from hmmgui.steps.books import BOOKS
-from hmmgui.steps.notation import NUMBER_MODES, Notation
+from hmmgui.steps.formula.books import BOOKS
+from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 from hmmgui.steps.trace import Options
 from hmmgui.steps.traces import TRACES, build_trace
 from tests.steps.displayed import chains

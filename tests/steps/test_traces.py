@@ -8,8 +8,8 @@ from hmmgui import core
 from hmmgui.errors import InputError
 from hmmgui.figures.palette import LIGHT
 from hmmgui.scenario import Cell, Scenario, Series
-from hmmgui.steps.formula import Place, spans
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.tree import Place, spans
 from hmmgui.steps.rendering import step_html, step_text
 from hmmgui.steps.trace import Options
 from hmmgui.steps.traces import TRACES, build_trace

@@ -7,8 +7,8 @@ from hmmgui.figures.drawing import Box, Curve, Polyline, Raster, Text
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, Viewport, draw, trellis_drawing
 from hmmgui.figures.trellis.summary import Totals
-from hmmgui.steps.formula import Place
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.traces import TRACES, build_trace
 
 

@@ -8,11 +8,11 @@ import pytest
 from hmmgui.core import HMM, Categorical, Gaussian, Poisson, path_log_probability, sample
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.examples import example
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.rendering import step_text
 from hmmgui.steps.solution import Solution
-from hmmgui.steps.why_contrast import Contrast
-from hmmgui.steps.why_rivals import Ranking, not_switching, own_rival, pinned_rival, posterior_rival
+from hmmgui.steps.why.contrast import Contrast
+from hmmgui.steps.why.rivals import Ranking, not_switching, own_rival, pinned_rival, posterior_rival
 
 PLAIN = Notation()
 

@@ -7,11 +7,11 @@ import pytest
 from hmmgui.core import HMM, Categorical, Gaussian, Poisson, log_likelihood, path_log_probability, sample, viterbi
 from hmmgui.errors import InputError
 from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario.edits.values import drag_value, set_locked
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.values import drag_value, set_locked
-from hmmgui.steps.notation import Notation
-from hmmgui.steps.why_sensitivity import sensitivity
-from hmmgui.steps.why_words import path_text
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.why.sensitivity import sensitivity
+from hmmgui.steps.why.words import path_text
 
 
 def observing(model, observations, **more):

@@ -7,8 +7,8 @@ from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import DARK
 from hmmgui.figures.plot import Rule
 from hmmgui.scenario import Cell
+from hmmgui.scenario.edits.values import drag_value, set_locked
 from hmmgui.scenario.examples import example
-from hmmgui.scenario.values import drag_value, set_locked
 
 LEFT = Qt.MouseButton.LeftButton
 

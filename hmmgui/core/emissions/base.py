@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
-from hmmgui.core.jit import CHUNK_CELLS, chunks
+from hmmgui.core.kernels.jit import CHUNK_CELLS, chunks
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 

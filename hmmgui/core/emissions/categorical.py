@@ -12,7 +12,7 @@ from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, reesti
 from hmmgui.core.checks import MISSING
 from hmmgui.core.draws import cumulative, draw_from_rows
 from hmmgui.core.emissions.base import Emission, Evidence, as_rows
-from hmmgui.core.jit import Kernel
+from hmmgui.core.kernels.jit import Kernel
 from hmmgui.i18n import _
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions.base import Emission, Evidence, as_floats, row_for_each
-from hmmgui.core.jit import Kernel
-from hmmgui.core.rows import Number, Padded, new_row, rowwise
+from hmmgui.core.kernels.jit import Kernel
+from hmmgui.core.kernels.rows import Number, Padded, new_row, rowwise
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 

@@ -9,7 +9,7 @@ from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.checks import MISSING
 from hmmgui.core.emissions.base import Emission, Evidence, as_floats, as_rows, shifted_table
-from hmmgui.core.jit import Kernel, chunk_steps
+from hmmgui.core.kernels.jit import Kernel, chunk_steps
 from hmmgui.i18n import _
 
 # Floats hold whole numbers exactly up to here.

@@ -9,8 +9,8 @@ from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.scenario import Scenario
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.highlight import Highlight
-from hmmgui.steps.notation import Notation
 
 
 def graph_drawing(

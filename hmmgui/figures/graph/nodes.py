@@ -11,9 +11,9 @@ from hmmgui.figures.graph.room import Room
 from hmmgui.figures.graph.wording import cell_label, cell_tip, column_name, fitted_name
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
-from hmmgui.numerals import format_number, shorten
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.names import visible
+from hmmgui.steps.formula.names import visible
+from hmmgui.text.numerals import format_number, shorten
 
 _MOST_NOTES = 12
 _MOST_NAMED_BESIDE = 30

@@ -9,10 +9,10 @@ from hmmgui.figures.graph.nodes import circle
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
-from hmmgui.steps.books import BOOKS
+from hmmgui.steps.formula.books import BOOKS
+from hmmgui.steps.formula.names import visible
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.highlight import Highlight
-from hmmgui.steps.names import visible
-from hmmgui.steps.notation import Notation
 
 Runs = tuple[Run, ...]
 _COLUMN = 105

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from hmmgui.figures.drawing import elide, text_width
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.names import visible
+from hmmgui.steps.formula.names import visible
+from hmmgui.text.numerals import shorten
 
 PARAMETER_LETTERS = {"gaussian": ("μ", "σ²"), "poisson": ("λ",)}
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4

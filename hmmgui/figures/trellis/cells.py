@@ -8,8 +8,8 @@ from hmmgui.figures.trellis.arrows import arrow_shapes
 from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, caption_text
 from hmmgui.figures.trellis.scene import Scene
 from hmmgui.i18n import _
-from hmmgui.steps.formula import WHOLE_COLUMN, Place, spans
-from hmmgui.steps.writer import FULL_DIGITS
+from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, spans
+from hmmgui.steps.formula.writer import FULL_DIGITS
 from hmmgui.table import entry_text
 
 

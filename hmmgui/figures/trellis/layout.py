@@ -7,7 +7,7 @@ from typing import Literal
 from hmmgui.figures.drawing import Point, text_width
 from hmmgui.figures.trellis.scene import Scene
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula import Place
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.rendering import formula_text
 
 NUMBER_SIZE = 14

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula import Place
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.marks import Marks
 
 

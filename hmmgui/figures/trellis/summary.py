@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.core.arrays import Floats
-from hmmgui.core.jit import chunks, interpreted, is_small
+from hmmgui.core.kernels.jit import chunks, interpreted, is_small
 from hmmgui.figures.palette import LIGHT, Palette, channels
 from hmmgui.steps.solution import Solution
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from hmmgui.export.exportable import Exportable, Made, Tick
 from hmmgui.files import write_bytes
-from hmmgui.gui.file_names import choose_target
-from hmmgui.gui.session import Session
-from hmmgui.gui.widgets import tell
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import tell
+from hmmgui.gui.widgets.file_names import choose_target
 from hmmgui.i18n import _
 from hmmgui.progress import Cancelled
 

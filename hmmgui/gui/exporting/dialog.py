@@ -11,9 +11,9 @@ from hmmgui.export.report import lab_report, report
 from hmmgui.export.slides import MOST_SLIDES
 from hmmgui.figures.palette import LIGHT
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
-from hmmgui.gui.session import Session
-from hmmgui.gui.trellis.view import TrellisView
-from hmmgui.gui.widgets import button, column, label, row
+from hmmgui.gui.pages.trellis.view import TrellisView
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
 
 if TYPE_CHECKING:

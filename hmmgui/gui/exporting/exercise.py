@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QSpinBox, QWidget
 from hmmgui.export import exportable
 from hmmgui.export.report import exercise_sheet, exercise_solution, solution_path
 from hmmgui.gui.exporting.delivery import to_file
-from hmmgui.gui.file_names import choose_target, may_replace
-from hmmgui.gui.session import Session
-from hmmgui.gui.widgets import button, label, row
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, label, row
+from hmmgui.gui.widgets.file_names import choose_target, may_replace
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.practice.exercise import LENGTHS, STATE_COUNTS, SYMBOL_COUNTS, make_exercise

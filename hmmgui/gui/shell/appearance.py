@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from hmmgui import i18n
 from hmmgui.export.painting.drawings import font
 from hmmgui.figures.palette import DARK, LIGHT, Palette
-from hmmgui.gui.settings import Settings
+from hmmgui.gui.state.settings import Settings
 from hmmgui.paths import RESOURCES
 
 

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from hmmgui.gui.file_names import choose_source, choose_target
-from hmmgui.gui.session import Session
-from hmmgui.gui.settings import store
-from hmmgui.gui.widgets import message_box, tell
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.state.settings import store
+from hmmgui.gui.widgets.controls import message_box, tell
+from hmmgui.gui.widgets.file_names import choose_source, choose_target
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.examples import Example
-from hmmgui.scenario.reading import is_scenario_file, load
-from hmmgui.scenario.writing import save
+from hmmgui.scenario.file.reading import is_scenario_file, load
+from hmmgui.scenario.file.writing import save
 
 _SMALL_BYTES = 100_000
 _SMALL_ENTRIES = 20_000
@@ -38,7 +38,7 @@ class Documents:
 
     def open(self, path: Path) -> None:
         if not is_scenario_file(path):
-            from hmmgui.gui.data.importing import import_file
+            from hmmgui.gui.importing.opening import import_file
 
             import_file(self._session, self._window, path)
             return

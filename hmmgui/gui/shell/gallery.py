@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem
 
 from hmmgui.export.painting.pictures import to_image
 from hmmgui.figures.graph import graph_drawing
-from hmmgui.gui.session import Session
 from hmmgui.gui.shell.window import MainWindow
-from hmmgui.gui.widgets import column, label
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import column, label
 from hmmgui.i18n import _
 from hmmgui.scenario.examples import examples
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QFormLayout, QMessageBox, QTextBrowser, QWidget
 
-from hmmgui.gui.session import Session
-from hmmgui.gui.widgets import button, column, label, message_box, row
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, column, label, message_box, row
 from hmmgui.i18n import _
 from hmmgui.paths import DOCS
 

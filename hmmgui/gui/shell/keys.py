@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 
-from hmmgui.gui.session import Session
 from hmmgui.gui.shell.workspace import Workspace
+from hmmgui.gui.state.session import Session
 
 Key = Qt.Key
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from hmmgui.gui.pages import PAGES
-from hmmgui.gui.session import Session
-from hmmgui.gui.settings import STOP_SETTINGS, Settings, known_choices
 from hmmgui.gui.shell.stage import Stage
-from hmmgui.gui.widgets import action, button, card, column, label, row
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.state.settings import STOP_SETTINGS, Settings, known_choices
+from hmmgui.gui.widgets.controls import action, button, card, column, label, row
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Stop
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from hmmgui.gui.model_menu import fill_model_menu, fill_new_menu
 from hmmgui.gui.pages import TABS
 from hmmgui.gui.shell.documents import recent_files
-from hmmgui.gui.widgets import action
+from hmmgui.gui.shell.model_menu import fill_model_menu, fill_new_menu
+from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import LANGUAGES, _
 from hmmgui.scenario.examples import course, examples
 

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
-from hmmgui.gui.jobs import Jobs
+from hmmgui.gui.state.jobs import Jobs
 
 _WITHOUT_QT = ("networkx", "hmmgui.learning")
 _USED_BY_PYQTGRAPH = ("multiprocessing", "pydoc", "subprocess", "xml.etree.ElementTree")
@@ -34,4 +34,4 @@ def _plotting_in_slices() -> Iterator[object]:
         # PySide makes each class when it is first asked for, and pyqtgraph asks for them all.
         yield [getattr(module, name) for name in dir(module)]
     yield list(map(import_module, _USED_BY_PYQTGRAPH))
-    yield import_module("hmmgui.gui.plot_canvas")
+    yield import_module("hmmgui.gui.widgets.plot_canvas")

@@ -10,14 +10,14 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 from PySide6.QtWidgets import QWidget
 
 from hmmgui.errors import InputError
-from hmmgui.gui.session import Session
 from hmmgui.gui.shell.documents import Documents
-from hmmgui.gui.widgets import button, card, column, label, row
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, card, column, label, row
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.reading import load
-from hmmgui.scenario.writing import save
+from hmmgui.scenario.file.reading import load
+from hmmgui.scenario.file.writing import save
+from hmmgui.text.numerals import shorten
 
 
 def recovery_folder() -> Path:

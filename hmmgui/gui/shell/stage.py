@@ -5,17 +5,17 @@ from importlib import import_module
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QWidget
 
-from hmmgui.gui.explanation import ExplanationPanel
-from hmmgui.gui.numbers_menu import NumbersButton
-from hmmgui.gui.observations.bar import ObservationBar
 from hmmgui.gui.pages import PAGES, Page
-from hmmgui.gui.session import Session
+from hmmgui.gui.pages.view import View
+from hmmgui.gui.panels.explanation import ExplanationPanel
+from hmmgui.gui.panels.observations.bar import ObservationBar
+from hmmgui.gui.shell.numbers_menu import NumbersButton
 from hmmgui.gui.shell.tabs import Tabs
 from hmmgui.gui.shell.transport import Transport
 from hmmgui.gui.shell.veil import Veil
-from hmmgui.gui.tab_order import follow_layout
-from hmmgui.gui.view import View
-from hmmgui.gui.widgets import button, card, column, label, row
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, card, column, label, row
+from hmmgui.gui.widgets.tab_order import follow_layout
 from hmmgui.i18n import _
 
 
@@ -80,7 +80,7 @@ class Stage(QWidget):
         self._session.explain(None)
         if page.view not in self._views:
             module, name = page.view.split(":")
-            self._views[page.view] = view = getattr(import_module(f"hmmgui.gui.{module}"), name)(self._session)
+            self._views[page.view] = view = getattr(import_module(f"hmmgui.gui.pages.{module}"), name)(self._session)
             view.veiled.connect(self._cover)
             view.player.moved.connect(self._stop_describing)
             self._stack.addWidget(view)
@@ -168,7 +168,7 @@ class Stage(QWidget):
         )
         self.practise.setChecked(settings.practising)
         if settings.practising and self.practice is None and self._views:
-            from hmmgui.gui.practice.panel import PracticePanel
+            from hmmgui.gui.panels.practice.panel import PracticePanel
 
             self.practice = PracticePanel(self._session, self)
             self._lower.insertWidget(1, self.practice)

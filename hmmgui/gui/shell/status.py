@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from hmmgui import core
-from hmmgui.gui.session import Session
-from hmmgui.gui.widgets import button, label, row, set_role
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, label, row, set_role
 from hmmgui.i18n import _, ngettext
-from hmmgui.numerals import exact_text, format_exp, format_number
 from hmmgui.steps.rendering import raised_exponents
+from hmmgui.text.numerals import exact_text, format_exp, format_number
 
 
 class Status(QWidget):

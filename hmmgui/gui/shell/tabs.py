@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from hmmgui.gui.pages import TABS
-from hmmgui.gui.widgets import button, row
+from hmmgui.gui.widgets.controls import button, row
 from hmmgui.i18n import _
 
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QMenu, QPushButton, QSlider, QWidget
 
-from hmmgui.gui.player import SPEEDS, Player
-from hmmgui.gui.session import Session
-from hmmgui.gui.widgets import action, button, label, row
+from hmmgui.gui.state.player import SPEEDS, Player
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import action, button, label, row
 from hmmgui.i18n import _
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
-from hmmgui.gui.widgets import column, label
+from hmmgui.gui.widgets.controls import column, label
 
 
 class Veil(QWidget):

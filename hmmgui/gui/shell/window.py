@@ -6,8 +6,6 @@ from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QToolTip
 
-from hmmgui.gui.session import Session
-from hmmgui.gui.settings import recall, remember
 from hmmgui.gui.shell.appearance import apply_language, apply_theme, choose_palette
 from hmmgui.gui.shell.documents import Documents
 from hmmgui.gui.shell.keys import SteppingKeys
@@ -16,12 +14,14 @@ from hmmgui.gui.shell.preload import Preload
 from hmmgui.gui.shell.recovery import Autosave, RecoveryOffer
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.workspace import Workspace
-from hmmgui.gui.widgets import button, literal
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.state.settings import recall, remember
+from hmmgui.gui.widgets.controls import button, literal
 from hmmgui.i18n import _
-from hmmgui.numerals import shorten
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.examples import example
+from hmmgui.text.numerals import shorten
 
 _SIZE, _FRAME = QSize(1366, 768), QSize(0, 40)
 
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         if content and (files := [url.toLocalFile() for url in content.urls() if url.isLocalFile()]):
             self.documents.open(Path(files[0]))
         elif content and content.text().strip():
-            from hmmgui.gui.data.importing import import_text
+            from hmmgui.gui.importing.opening import import_text
 
             import_text(self.session, self, content.text())
         else:

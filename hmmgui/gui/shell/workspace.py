@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from hmmgui.gui.graph.panel import GraphPanel
-from hmmgui.gui.session import Session
+from hmmgui.gui.panels.graph.panel import GraphPanel
+from hmmgui.gui.panels.tables.panel import TablesPanel
 from hmmgui.gui.shell.lesson import LessonBar
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.status import Status
-from hmmgui.gui.tables.panel import TablesPanel
-from hmmgui.gui.widgets import card, column
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import card, column
 
 
 class Workspace(QWidget):

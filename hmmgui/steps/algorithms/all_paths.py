@@ -8,21 +8,21 @@ import numpy as np
 from hmmgui import core
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.i18n import N_, _
-from hmmgui.numerals import format_exp
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.routes import Route
+from hmmgui.steps.formula.terms import KEPT_TERMS, folded
+from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import sentences
-from hmmgui.steps.routes import Route
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
-from hmmgui.steps.terms import KEPT_TERMS, folded
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table, text_width
+from hmmgui.text.numerals import format_exp
 
 MOST_LISTED = 5_000
 _BEST_FEW = 10

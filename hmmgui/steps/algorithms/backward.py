@@ -7,11 +7,11 @@ from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Recursion, start_phases
-from hmmgui.steps.formula import Place, Span
+from hmmgui.steps.formula.terms import largest_terms
+from hmmgui.steps.formula.tree import Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import largest_terms
 from hmmgui.steps.trace import Phase, Trace, single_step
 from hmmgui.table import Table
 

@@ -3,19 +3,19 @@
 from functools import partial
 
 from hmmgui.i18n import N_, _, ngettext
-from hmmgui.numerals import format_exp
 from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.typed_observations import parse_series
+from hmmgui.scenario.typed.observations import parse_series
 from hmmgui.steps.algorithms.forward import next_cell
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Recursion, reached
-from hmmgui.steps.formula import Formula, Place
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.terms import Gathered
+from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import sentences
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import Gathered
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
+from hmmgui.text.numerals import format_exp
 
 
 class ContinuationTrace(Trace):

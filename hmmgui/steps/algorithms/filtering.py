@@ -5,11 +5,11 @@ from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, start_phases
 from hmmgui.steps.board import Board, Layer, filled_up_to
-from hmmgui.steps.formula import Formula, Place, Span
+from hmmgui.steps.formula.terms import Terms, largest_terms
+from hmmgui.steps.formula.tree import Formula, Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Step, equation, restated
-from hmmgui.steps.terms import Terms, largest_terms
 from hmmgui.steps.trace import Phase, Trace
 
 

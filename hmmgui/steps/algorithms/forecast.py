@@ -10,13 +10,13 @@ from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.algorithms.recursion import Arrivals
 from hmmgui.steps.board import Board, Footer, Layer, filled_up_to
-from hmmgui.steps.formula import Formula, Place, Span, bold, joined, plus, symbolic, times
+from hmmgui.steps.formula.names import sentences, visible
+from hmmgui.steps.formula.terms import Which, folded, largest_terms
+from hmmgui.steps.formula.tree import Formula, Place, Span, bold, joined, plus, symbolic, times
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
-from hmmgui.steps.terms import Which, folded, largest_terms
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry
 

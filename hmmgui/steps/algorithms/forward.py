@@ -5,7 +5,7 @@ from functools import partial
 from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
-from hmmgui.steps.formula import Place
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Answer, Step, equation

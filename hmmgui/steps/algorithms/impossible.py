@@ -10,10 +10,10 @@ from hmmgui.core.arrays import Floats, Indices
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.recursion import Recursion
-from hmmgui.steps.formula import Formula, Place
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
-from hmmgui.steps.names import sentences
 from hmmgui.steps.step import Line, Step, equation
 from hmmgui.steps.trace import Phase, Trace, single_step
 

@@ -8,13 +8,13 @@ from hmmgui.core.arrays import Floats, log
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.board import Board, CellTest, Footer, Layer, filled_up_to
-from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined, symbolic
+from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Gathered, Terms, Which, folded
+from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined, symbolic
+from hmmgui.steps.formula.writer import start_values
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Answer, Line, Step, equation, restated
-from hmmgui.steps.terms import KEPT_TERMS, MOST_TERMS, Gathered, Terms, Which, folded
 from hmmgui.steps.trace import Phase
-from hmmgui.steps.writer import start_values
 
 _HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
 

@@ -7,13 +7,13 @@ from hmmgui.core.arrays import Floats, log
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.board import Board, Layer, filled_up_to
-from hmmgui.steps.formula import Formula, Place, Span, joined, symbolic
+from hmmgui.steps.formula.names import sentences, visible
+from hmmgui.steps.formula.terms import largest_terms
+from hmmgui.steps.formula.tree import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import sentences, visible
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
-from hmmgui.steps.terms import largest_terms
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Table
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from hmmgui.i18n import N_, _
-from hmmgui.numerals import format_exp
 from hmmgui.steps.algorithms.filtering import filtered_layer
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer, filled_up_to
-from hmmgui.steps.formula import WHOLE_COLUMN, Formula, Place, Span, joined
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.terms import Terms
+from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.names import sentences
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation, restated
-from hmmgui.steps.terms import Terms
 from hmmgui.steps.trace import Phase, Trace, single_step
+from hmmgui.text.numerals import format_exp
 
 
 def gamma_layer(terms: Terms, caption: Formula | None = None) -> Layer:

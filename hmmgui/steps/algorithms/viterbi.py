@@ -9,13 +9,13 @@ from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.impossible import death_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula import Formula, Place, Span, joined, symbolic
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.terms import ties
+from hmmgui.steps.formula.tree import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
-from hmmgui.steps.names import sentences
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.terms import ties
 from hmmgui.steps.trace import Phase, Trace, single_step
 from hmmgui.table import Table
 

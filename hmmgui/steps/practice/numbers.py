@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 
-from hmmgui.numerals import parse_number, plain_digits
-from hmmgui.steps.notation import Notation
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.text.numerals import parse_number, plain_digits
 
 _WIDE = Context(prec=30, Emin=MIN_EMIN, Emax=MAX_EMAX)  # A long sequence's probability is below any float.
 _SUPERSCRIPTS = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")

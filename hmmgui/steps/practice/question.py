@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
+from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 from hmmgui.steps.highlight import Highlight
-from hmmgui.steps.notation import NUMBER_MODES, Notation
 from hmmgui.steps.practice.mistakes import Mistake, Slip
 from hmmgui.steps.practice.numbers import Typed
 from hmmgui.steps.step import Answer, Step

@@ -7,12 +7,12 @@ import numpy as np
 from hmmgui.core import HMM
 from hmmgui.core.arrays import Floats, Indices, log, log_sum
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula import Place
+from hmmgui.steps.formula.factors import emission_logs, move_logs
+from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Mistake, Slip
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Trace
-from hmmgui.steps.why_factors import emission_logs, move_logs
 
 Wrong = Iterator[tuple[Mistake, float]]
 

@@ -1,0 +1,1 @@
+"""The recursions over one model and its sequences."""

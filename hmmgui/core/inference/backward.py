@@ -1,0 +1,21 @@
+"""The backward algorithm: β_t(i) = Σ_j a_ij b_j(o_{t+1}) β_{t+1}(j).
+
+That is the forward recursion's prediction, with time reversed and every arrow turned round.
+"""
+
+import numpy as np
+
+from hmmgui.core.arrays import Floats, Values
+from hmmgui.core.dynamics import Dynamics
+from hmmgui.core.inference.forward import log_predictions
+from hmmgui.core.model import HMM
+from hmmgui.core.sequences import Sequences, single
+
+
+def log_beta(model: HMM, observations: Values) -> Floats:
+    """T × N: log P(observations after t, and the stop if the model has one | state at t)."""
+    data = single(model, observations)
+    reverse = Dynamics(np.ones(model.n_states) if model.end is None else model.end, model.transition.T, None)
+    backwards = Sequences(model.emitter, data.values[::-1], data.bounds)
+    logs, log_scales, _forward_pass = log_predictions(reverse, model.emitter, backwards)
+    return logs[::-1] + log_scales[::-1, None]

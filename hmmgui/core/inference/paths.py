@@ -1,0 +1,117 @@
+"""Paths other than the best: a named one, the runners-up, and whether one is as good as the best."""
+
+import heapq
+import itertools
+import math
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import checks
+from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
+from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
+from hmmgui.core.kernels.jit import check_cancelled, chunks
+from hmmgui.core.model import HMM
+from hmmgui.core.sequences import single, state_paths
+
+_ROUNDING = 4 * np.finfo(float).eps
+_RIVALS_COMPARED = 16
+
+
+def _log_factors(model: HMM, values: Array, path: Indices) -> Floats:
+    """T × 3: the logs of each step's move, and of its emission as a scaled part and a scale."""
+    factors = np.empty((len(path), 3))
+    factors[0, 0] = model.dynamics.log_start[path[0]]
+    factors[1:, 0] = model.dynamics.log_transition[path[:-1], path[1:]]
+    for first, last in chunks(0, len(path), model.n_states):
+        evidence = model.emitter.evidence(values[first:last], scaled=False)
+        factors[first:last, 1] = evidence.logs[evidence.rows, path[first:last]]
+        factors[first:last, 2] = evidence.shifts[evidence.rows]
+    return factors
+
+
+@quiet
+def path_log_probability(model: HMM, observations: Values, path: Values) -> float:
+    """log P(path, observations)."""
+    data = single(model, observations)
+    states = state_paths(model, [path], data)
+    return float(_log_factors(model, data.values, states).sum() + model.dynamics.log_end[states[-1]])
+
+
+class _Detours:
+    """Every path, as the best one with some detours.
+
+    Going backwards, a detour at step t takes another state than the backpointer's (or, at the last step, than the
+    best final state) and follows the backpointers from there. What it loses can be read off δ.
+    """
+
+    def __init__(self, model: HMM, observations: Values) -> None:
+        self.model = model
+        self.recursion = ViterbiPass(model, single(model, observations), keep=True)
+        self.best = self.recursion.paths()
+        self._into = np.vstack([model.dynamics.log_transition.T, model.dynamics.log_end])
+
+    @quiet
+    def cheapest(self, path: Indices, before: int, count: int) -> list[tuple[float, int, int]]:
+        """The possible detours from `path` at steps before `before` that lose least, as (loss, step, state)."""
+        n = self.model.n_states
+        following = np.append(path[1:], n)
+        found: list[tuple[float, int, int]] = []
+        for first, last in chunks(0, before, n):
+            scores = self.recursion.delta[first:last] + self._into[following[first:last]]
+            taken = np.arange(last - first), path[first:last]
+            losses = scores[taken][:, None] - scores
+            losses[taken] = np.inf
+            flat = losses.ravel()
+            cells = np.flatnonzero(flat < (found[-1][0] if len(found) == count else np.inf))
+            if len(cells) > count:
+                cells = cells[np.argpartition(flat[cells], count)[:count]]
+            found = sorted(found + [(float(flat[cell]), first + cell // n, cell % n) for cell in cells.tolist()])[
+                :count
+            ]
+        return found
+
+    def take(self, path: Indices, step: int, state: int) -> Indices:
+        return np.concatenate([self.recursion.path_to(step, state), path[step + 1 :]])
+
+
+def best_paths(model: HMM, observations: Values, k: int) -> list[ViterbiResult]:
+    """The k likeliest paths, best first; fewer if fewer are possible."""
+    k = checks.whole_number(k, "k", 1)
+    detours = _Detours(model, observations)
+    path, log_probability = detours.best, float(detours.recursion.totals[0])
+    step = len(path)
+    limits.TRELLIS_CELLS.check(min(k, model.n_states ** min(step, 64)) * step)
+    results = [ViterbiResult(path, log_probability)]
+    waiting: list[tuple[float, int, Indices, int, int]] = []
+    order = itertools.count()
+    while len(results) < k:
+        check_cancelled()
+        # Each further detour lies before the last one taken, so no path is reached twice.
+        for loss, time, state in detours.cheapest(path, step, k - len(results)):
+            heapq.heappush(waiting, (loss - log_probability, next(order), path, time, state))
+        if not waiting:
+            break
+        cost, _order, parent, step, state = heapq.heappop(waiting)
+        path, log_probability = detours.take(parent, step, state), -cost
+        results.append(ViterbiResult(path, log_probability))
+    return results
+
+
+def viterbi_tied(model: HMM, observations: Values) -> bool:
+    """Whether another path is as likely as the best, to within the rounding of the factors in which they differ."""
+    detours = _Detours(model, observations)
+    best, values, log_end = detours.best, detours.recursion.data.values, model.dynamics.log_end
+    # Rounding builds up in δ along a sequence, so δ only picks the rivals, which are then compared exactly.
+    delta = detours.recursion.delta
+    rounding = _ROUNDING * len(best) * (1024 - delta.min(where=delta > -np.inf, initial=0))
+    for loss, step, state in detours.cheapest(best, len(best), _RIVALS_COMPARED):
+        if loss > rounding:
+            break
+        rival = detours.take(best, step, state)
+        ours, theirs = (np.append(_log_factors(model, values, path), log_end[path[-1]]) for path in (best, rival))
+        differ = ours != theirs
+        terms = np.concatenate([ours[differ], -theirs[differ]])
+        if math.fsum(terms) <= _ROUNDING * (np.abs(terms) + 1).sum():
+            return True
+    return False

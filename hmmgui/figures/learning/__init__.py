@@ -1,0 +1,1 @@
+"""Plots of training, of a search and of the lab."""

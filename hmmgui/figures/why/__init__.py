@@ -1,0 +1,1 @@
+"""Figures that question the best path."""

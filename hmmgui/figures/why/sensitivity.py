@@ -1,0 +1,42 @@
+"""The likelihood as one parameter moves, with a rule at each value where the best path changes."""
+
+import numpy as np
+
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.plot import Line, Plot, Rule
+from hmmgui.i18n import _
+from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
+from hmmgui.steps.why.sensitivity import Sensitivity
+from hmmgui.text.numerals import format_number
+
+_PLAIN_ABOVE = -12.0  # A smaller likelihood is plotted as its log, whatever the number mode.
+_LABEL_GAP = 0.05  # Of the axis. Closer changes are named in the table only.
+
+
+def sensitivity_plot(result: Sensitivity, notation: Notation, palette: Palette, chosen: int | None = None) -> Plot:
+    """The best path's curve is drawn heavier over the `chosen` span."""
+    x, logs = result.values, np.array([result.log_likelihoods, result.best_logs])
+    if notation.logarithmic or not _PLAIN_ABOVE < logs.max() < -_PLAIN_ABOVE:
+        mode = notation if notation.logarithmic else Notation("ln")
+        curves, prefix = logs * mode.logarithm(1), NUMBER_MODES[mode.numbers] + " "
+        # The logs plunge at the ends of the range, and would flatten all the rest.
+        y_range = (float(curves[1, 1:-1].min()), float(curves.max()))
+    else:
+        curves, prefix = np.exp(logs), ""
+        y_range = (0.0, float(curves.max()))
+    items: list[Line | Rule] = []
+    gaps = np.diff([-np.inf, *result.changes, np.inf]) / (x[-1] - x[0])
+    for value, roomy in zip(result.changes, np.minimum(gaps[:-1], gaps[1:]) > _LABEL_GAP, strict=True):
+        items.append(
+            Rule(value, palette.muted, format_number(value, notation.digits)) if roomy else Rule(value, palette.line)
+        )
+    items.append(Line(x, curves[0], palette.ink, _("all paths")))
+    items.append(Line(x, curves[1], palette.state(0), _("the best path"), 1.5))
+    if chosen is not None:
+        span = result.spans[chosen]
+        within = np.concatenate([[span.low], x[(x > span.low) & (x < span.high)], [span.high]])
+        items.append(Line(within, np.interp(within, x, curves[1]), palette.state(0), weight=5))
+    now = [np.interp(result.now, x, curve) for curve in curves]
+    items.append(Line([result.now] * 2, now, palette.accent, _("now"), weight=0, dots=9))
+    y_label = prefix + _("likelihood")
+    return Plot("", result.name, y_label, items, (x[0], x[-1]), y_range if y_range[0] < y_range[1] else None)

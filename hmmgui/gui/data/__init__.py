@@ -1,1 +1,0 @@
-"""Importing data, and showing it decoded."""

@@ -1,0 +1,123 @@
+"""Opening, dropping and pasting data. Whatever it becomes is one edit that can be undone."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from hmmgui import limits
+from hmmgui.core import MISSING, compiled
+from hmmgui.data import Dataset, ReadOptions, attach
+from hmmgui.data.preview import Preview, preview
+from hmmgui.data.segments import decode
+from hmmgui.data.source import Source
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.gui.importing.dialog import LANE, ImportDialog, Use
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import tell
+from hmmgui.gui.widgets.file_names import choose_source
+from hmmgui.i18n import _, ngettext
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario, Series
+
+_WORTH_WARMING = 100_000
+
+
+def choose_and_import(session: Session, parent: QWidget) -> None:
+    patterns = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.fa *.fasta *.fna *.faa *.gz *.conllu *.json"
+    kinds = _("Data ({patterns})").format(patterns=patterns) + ";;" + _("All files (*)")
+    if path := choose_source(parent, _("Import data"), kinds):
+        import_file(session, parent, path)
+
+
+def import_file(session: Session, parent: QWidget, path: Path) -> None:
+    def load() -> Source:
+        with naming(path):
+            return Source.of_file(path)
+
+    _import(session, parent.window(), load)
+
+
+def import_text(session: Session, parent: QWidget, text: str) -> None:
+    _import(session, parent.window(), lambda: Source.of_text(text))
+
+
+def _import(session: Session, window: QWidget, load: Callable[[], Source]) -> None:
+    scenario = session.scenario
+
+    def read(_progress: Progress) -> tuple[Source, Preview]:
+        source = load()
+        return source, preview(source, ReadOptions(), scenario)
+
+    def offer(found: tuple[Source, Preview]) -> None:
+        source, first = found
+        for earlier in window.findChildren(ImportDialog):
+            earlier.reject()
+        if first.dataset and not first.has_choices:
+            _use(session, window, first.dataset, "new", None)
+            return
+        dialog = ImportDialog(session, window, source, first)
+        dialog.chosen.connect(lambda dataset, use, family: _use(session, window, dataset, use, family))
+        dialog.open()
+        session.jobs.run("warm-up", lambda _progress: _warm_up(scenario, first), lambda _nothing: None)
+
+    session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=_("Reading…"), follows_document=False)
+
+
+def _warm_up(scenario: Scenario, shown: Preview) -> None:
+    """While the preview is being read, load what decoding the data will need."""
+    if shown.for_model and shown.dataset and shown.dataset.length > _WORTH_WARMING:
+        unseen = np.full(2, np.nan) if scenario.numeric else np.full(2, MISSING, np.int32)
+        with compiled(), suppress(InputError):
+            decode(replace(scenario, sequences=(Series(unseen),)))
+
+
+def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: str | None) -> None:
+    before = session.scenario
+
+    def work(_progress: Progress) -> Scenario:
+        if use == "new":
+            from hmmgui.learning import starting_scenario
+
+            return starting_scenario(dataset, family)
+        attached = attach(before, dataset)
+        sequences = attached.sequences
+        if len(sequences) == 1 and not sequences[0].name:
+            sequences = (replace(sequences[0], name=dataset.title),)
+        sequences = before.sequences + sequences if use == "add" else sequences
+        limits.SEQUENCES.check(len(sequences))
+        limits.OBSERVATIONS.check(sum(map(len, sequences)))
+        return replace(before if use == "add" else attached, sequences=sequences)
+
+    def done(after: Scenario) -> None:
+        if use != "new" and session.scenario is not before:  # It was edited meanwhile.
+            _use(session, window, dataset, use, family)
+            return
+        if use == "new":
+            session.path = None  # Save must not overwrite the older model's file.
+        session.block("")
+        session.edit(_("Import data"), lambda _old: after, sequence=len(before.sequences) if use == "add" else 0)
+        session.page_requested.emit("fit" if after.first_guess else "data")
+        length = dataset.length
+        if use == "new" and after.open_vocabulary:
+            text = ngettext(
+                "Counted a tagger from {count:,} tagged word. Type a sentence above; Viterbi steps through it.",
+                "Counted a tagger from {count:,} tagged words. Type a sentence above; Viterbi steps through it.",
+                length,
+            )
+        elif use == "new":
+            text = ngettext(
+                "Started a new model from {count:,} observation. Undo brings back the old one.",
+                "Started a new model from {count:,} observations. Undo brings back the old one.",
+                length,
+            )
+        else:
+            text = ngettext("Imported {count:,} observation.", "Imported {count:,} observations.", length)
+        session.notify(text.format(count=length))
+
+    session.jobs.run(LANE, work, done, failed=partial(tell, window), label=_("Importing…"), follows_document=False)

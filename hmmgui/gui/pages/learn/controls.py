@@ -1,0 +1,100 @@
+"""Small parts that the Learn pages share."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QScrollArea,
+    QSpinBox,
+    QWidget,
+)
+
+from hmmgui.figures.palette import Palette
+from hmmgui.gui.widgets.controls import button, label, plain_tip
+from hmmgui.i18n import _
+from hmmgui.learning import Diagnosis
+
+
+def whole_field(name: str, least: int, most: int, value: int, tip: str) -> QSpinBox:
+    box = QSpinBox(minimum=least, maximum=most, value=value)
+    box.setKeyboardTracking(False)
+    box.setAccessibleName(name)
+    box.setToolTip(plain_tip(tip))
+    return box
+
+
+def seed_field() -> QSpinBox:
+    return whole_field(_("Seed"), 0, 999_999, 0, _("The same seed gives the same result."))
+
+
+def pseudocount_field() -> QDoubleSpinBox:
+    box = QDoubleSpinBox(decimals=4, maximum=1e6, singleStep=0.5)
+    box.setKeyboardTracking(False)
+    box.setAccessibleName(_("Pseudocount"))
+    box.setToolTip(plain_tip(_("Added to every count, so that what the data happens to lack stays possible.")))
+    return box
+
+
+def viterbi_field() -> QCheckBox:
+    box = QCheckBox(_("Viterbi training"))
+    box.setToolTip(plain_tip(_("Count along the best path only, instead of weighing all paths.")))
+    return box
+
+
+class Options(QFrame):
+    """Fields that drop down from `button`. Each is labelled with its accessible name."""
+
+    def __init__(self, parent: QWidget, *fields: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setProperty("role", "card")
+        self._first = fields[0]
+        form = QFormLayout(self)
+        for field in fields:
+            if isinstance(field, QCheckBox):
+                form.addRow(field)
+            else:
+                form.addRow(label(field.accessibleName()), field)
+        self.button = button(_("Options ▾"), self._drop_down, role="quiet")
+
+    def _drop_down(self) -> None:
+        self.adjustSize()
+        corner = self.button.mapToGlobal(self.button.rect().bottomRight())
+        self.move(corner - QPoint(self.width(), 0))
+        self.show()
+        self._first.setFocus()
+
+
+class Notes(QScrollArea):
+    """Diagnoses, one a paragraph, below a headline."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self._label = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWidget(self._label)
+        self._label.setAutoFillBackground(False)
+        self.setAccessibleName(_("What happened"))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.text = ""
+
+    def heightForWidth(self, width: int, /) -> int:
+        """Heeded where the size policy asks for it."""
+        return self._label.heightForWidth(width - 2 * self.frameWidth()) + 2 * self.frameWidth()
+
+    def say(self, headline: str, diagnoses: Iterable[Diagnosis], palette: Palette) -> None:
+        paragraphs: Mapping[str, str] = {headline: f"color:{palette.ink};font-weight:bold"} | {
+            f"{'⚠ ' * each.warning}{each.text}": f"color:{palette.ink if each.warning else palette.muted}"
+            for each in diagnoses
+        }
+        self.text = "\n".join(paragraphs)
+        self._label.setText(
+            "".join(f'<p style="margin:0 0 4px 0;{style}">{escape(text)}</p>' for text, style in paragraphs.items())
+        )
+        self.updateGeometry()

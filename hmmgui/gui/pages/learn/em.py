@@ -1,0 +1,138 @@
+"""The EM page: Baum-Welch from the document's model, an iteration a step."""
+
+from functools import partial
+
+from hmmgui.core import is_small
+from hmmgui.figures.learning.training import training_plot
+from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
+from hmmgui.gui.pages.learn.em_step import iteration_step
+from hmmgui.gui.pages.learn.lasting import Lasting, model_basis
+from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, column, row
+from hmmgui.gui.widgets.plot_canvas import PlotCanvas
+from hmmgui.i18n import _
+from hmmgui.learning.training import History, TrainSettings
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.steps.step import Step
+from hmmgui.table import Table
+
+_SMALL_MODEL = 200_000  # Parameters.
+
+
+def _size(scenario: Scenario) -> int:
+    return sum(grid.values.size for grid in scenario.grids.values())
+
+
+class EmView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown: Scenario | None = None  # The iteration on screen, unless that is the document itself.
+        self._origin = model_basis(session.scenario)
+        self.curve = PlotCanvas(session, _("Log-likelihood by iteration"))
+        self.curve.clicked_at.connect(lambda x, _y: self.player.jump(round(x)))
+        self.notes = Notes()
+        tip = _("Training stops sooner if it converges.")
+        self.iterations = whole_field(_("Iterations"), 1, 100_000, TrainSettings.iterations, tip)
+        self.pseudocount, self.viterbi = pseudocount_field(), viterbi_field()
+        self.options = Options(self, self.iterations, self.pseudocount, self.viterbi)
+        for signal in (self.iterations.valueChanged, self.pseudocount.valueChanged, self.viterbi.toggled):
+            signal.connect(self._reconsider)
+        self.keep = button(_("Keep"), self._keep, _("Make this iteration’s numbers the model. Undo takes it back."))
+        self.inside = button(
+            _("See the working"),
+            partial(session.page_requested.emit, "baum-welch"),
+            _("The first iteration, one number at a time. To look into a later one, keep the one before it."),
+            "quiet",
+        )
+        side = column(self.notes, row(self.keep, None, self.inside, self.options.button, spacing=2))
+        layout = row(self.curve, side, spacing=12)
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)
+        self.setLayout(layout)
+        self._run = Lasting[History](self, lambda now: (*model_basis(now), now.sequences, self._settings))
+        self.player.moved.connect(self._show_iteration)
+        session.opened.connect(self._rewind)
+
+    @property
+    def history(self) -> History | None:
+        return self._run.result
+
+    @property
+    def _settings(self) -> TrainSettings:
+        return TrainSettings(
+            self.iterations.value(), pseudocount=self.pseudocount.value(), viterbi=self.viterbi.isChecked()
+        )
+
+    def refresh(self) -> None:
+        scenario, settings, run = self.session.scenario, self._settings, self._run
+        if (origin := model_basis(scenario)) != self._origin:
+            self._origin = origin
+            self._rewind()
+        if not (run.result or run.problem or run.busy):
+            work = settings.iterations * (sum(map(len, scenario.sequences)) + _size(scenario) // 100) // 3
+            small = settings.iterations <= 100 and is_small(len(scenario.states), work)
+            run.start(partial(History, scenario, settings), label=_("Training…"), small=small)
+        if history := run.result:
+            self.notes.say(_("How this run ends"), history.diagnoses, self.session.palette)
+            self.player.reset(history.last + 1)
+            self._show_iteration()
+        else:
+            self._shown = None
+            self.session.show_preview(None)
+            self.veil(run.problem, waiting=not run.problem)
+
+    def figures(self) -> dict[str, Figure]:
+        if not (history := self.history):
+            return {}
+        return {_("Log-likelihood by iteration"): partial(training_plot, history.log_likelihoods, self.player.index)}
+
+    def tables(self) -> list[Table]:
+        if not (history := self.history):
+            return []
+        header, rows = [_("iteration"), _("log-likelihood")], list(enumerate(history.log_likelihoods))
+        return [Table.of(_("Log-likelihood by iteration"), header, rows), *parameter_tables(self.session.shown)]
+
+    def _rewind(self) -> None:
+        """To the one step at which the model can be edited."""
+        self.player.pause()
+        self.player.reset(self.player.count, 0)
+
+    def _reconsider(self) -> None:
+        if self.page and not self.session.typing_problem and not self.session.scenario.review.problems:
+            self.veil()
+            self.refresh()
+
+    def _show_iteration(self) -> None:
+        if not (history := self.history) or not self.page:
+            return
+        index, notation = self.player.index, self.session.settings.notation
+        self.player.caption = _("Iteration {number} of {last}").format(number=index, last=history.last)
+        self.player.changed.emit()
+        self.curve.show_plot(training_plot(history.log_likelihoods, index, self.session.palette))
+        self._shown = None
+        self.keep.setEnabled(False)
+
+        def work(_progress: Progress) -> tuple[Scenario, Scenario, Step]:
+            before, after = history.around(index)
+            return before, after, iteration_step(history, index, before, after, notation)
+
+        def show(result: tuple[Scenario, Scenario, Step]) -> None:
+            before, after, step = result
+            if self.page and history is self.history:
+                self._shown = after if index else None
+                self.keep.setEnabled(bool(index))
+                self.session.show_preview(self._shown, before if index else None)
+                self.explain(step)
+
+        small = history.at_hand(index) and _size(history.scenario) < _SMALL_MODEL
+        self.session.jobs.run(self.lane, work, show, small=small)
+
+    def _keep(self) -> None:
+        if shown := self._shown:
+            number = self.player.index
+            self.session.edit(_("Keep the trained model"), lambda now: now.with_model(shown.model))
+            text = _("Iteration {number} is now the model, and training starts afresh from it. Undo takes it back.")
+            self.session.notify(text.format(number=number))

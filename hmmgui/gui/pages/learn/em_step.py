@@ -1,0 +1,88 @@
+"""What one iteration of EM changed, for the explanation panel."""
+
+import numpy as np
+
+from hmmgui.core import Gaussian
+from hmmgui.i18n import _
+from hmmgui.learning.training import History
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.tree import Span, bold, symbolic
+from hmmgui.steps.formula.writer import Writer, used_value
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.step import Line, Step, equation
+from hmmgui.text.numerals import format_exp, format_number
+
+_CHANGES_SHOWN = 2
+_STILL = 1e-12
+
+
+def iteration_step(history: History, iteration: int, before: Scenario, after: Scenario, notation: Notation) -> Step:
+    curve, write = history.log_likelihoods, Writer(notation)
+    likelihood = symbolic("ln P(O | λ_{$k})", k=iteration)
+    value = bold(Span(format_number(curve[iteration], max(notation.digits, 6))))
+    if not iteration:
+        sentence = _(
+            "EM learns from all the sequences together. Each iteration works out how often this model expects each "
+            "start, transition and emission to have been used, and makes those shares the new model."
+        )
+        if history.settings.viterbi:
+            sentence = _(
+                "Viterbi training learns from all the sequences together. Each iteration finds their best paths, "
+                "counts the starts, transitions and emissions along them, and makes those shares the new model."
+            )
+        return Step(_("The model before training"), sentence, (equation(likelihood, value),))
+    gain = curve[iteration] - curve[iteration - 1]
+    change = ("+" if gain >= 0 else "") + format_number(gain, notation.digits)
+    lines = [equation(likelihood, value, note=Span(f"({change})"))]
+    cells = largest_changes(before, after)
+    lines += [_change_line(cell, before, after, write) for cell in cells]
+    title = _("Iteration {number}: the largest changes") if cells else _("Iteration {number}: nothing changes")
+    sentence = _about_gain(history, gain) if cells else _("The counts give back the very same model.")
+    if iteration == history.last:
+        sentence += "\n" + history.diagnoses[0].text
+    return Step(title.format(number=iteration), sentence, tuple(lines), highlight=Highlight(frozenset(cells)))
+
+
+def largest_changes(before: Scenario, after: Scenario) -> list[Cell]:
+    """At most one from each row, since what one entry gains the others of its row lose."""
+    found = []
+    for table, grid in after.grids.items():
+        old = before.grids[table].values if table != "start" else before.model.start[:, None]
+        moved = np.abs(grid.values - old)
+        if table == "emission" and isinstance(emission := before.model.emission, Gaussian):
+            moved /= np.column_stack([np.sqrt(emission.variances), emission.variances + grid.values[:, 1]])
+        elif table == "emission" and after.numeric:
+            moved /= np.sqrt(np.maximum(old, 1))
+        rows = [int(moved.argmax())] if table == "start" else range(len(moved))
+        found += [(float(moved[row].max()), Cell(table, row, int(moved[row].argmax()))) for row in rows]
+    found.sort(key=lambda change: -change[0])
+    return [cell for size, cell in found[:_CHANGES_SHOWN] if size > _STILL]
+
+
+def _change_line(cell: Cell, before: Scenario, after: Scenario, write: Writer) -> Line:
+    state = Span(after.states[cell.row], state=cell.row)
+    if cell.table == "transition":
+        name = symbolic("P($i → $j)", i=state, j=Span(after.states[cell.column], state=cell.column))
+    elif cell.table == "emission":
+        template = "$o($i)" if after.numeric else "P($o | $i)"
+        name = symbolic(template, i=state, o=emission_columns(after)[cell.column])
+    elif cell.table == "start":
+        name = symbolic("P($start → $i)", start=_("start"), i=state)
+    else:
+        name = symbolic("P($i → $end)", end=_("end"), i=state)
+    old = before.model.start[cell.row] if cell.table == "start" else used_value(before, cell)
+    was = Span(_("(was {value})").format(value=format_number(old, write.notation.digits)))
+    return equation(name, bold(write.number(after.value(cell), cell)), note=was)
+
+
+def _about_gain(history: History, gain: float) -> str:
+    if gain < -1e-9 * max(abs(history.log_likelihoods[-1]), 1):
+        if history.settings.viterbi:
+            return _("The likelihood fell. Viterbi training raises only that of the best paths, so this can happen.")
+        return _("The likelihood fell. Pseudocounts pull towards even rows, so this can happen.")
+    if gain < 1e-3:
+        return _("The observations are hardly any likelier than before.")
+    text = _("The observations are now {ratio} times as likely as before this iteration.")
+    return text.format(ratio=format_exp(gain))

@@ -1,0 +1,241 @@
+"""The Fit page: a model for the document's sequences, from them alone."""
+
+import time
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedLayout
+
+from hmmgui import limits
+from hmmgui.figures.learning.training import restarts_plot
+from hmmgui.gui.pages.learn.controls import Options, pseudocount_field, seed_field, viterbi_field, whole_field
+from hmmgui.gui.pages.learn.fit_results import FitResults
+from hmmgui.gui.pages.learn.lasting import Basis, Lasting
+from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
+from hmmgui.i18n import N_, _
+from hmmgui.learning import Fit, fit
+from hmmgui.learning.fitting import MOST_STATES
+from hmmgui.learning.search.optimum import Search
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+from hmmgui.table import Table
+
+_FAMILIES = {"categorical": N_("Symbols"), "gaussian": N_("Gaussian"), "poisson": N_("Poisson")}
+_REDRAW_SECONDS = 0.5
+
+
+def _labelled(scenario: Scenario) -> bool:
+    return any(series.states is not None for series in scenario.sequences)
+
+
+def _data_basis(scenario: Scenario) -> Basis:
+    return scenario.sequences, scenario.numeric or scenario.alphabet.names, _labelled(scenario) and scenario.states
+
+
+def _with_fit(document: Scenario, found: Scenario) -> Scenario:
+    """What the user wrote stays; so do the rivals, if they can still read the observations."""
+    return replace(
+        found,
+        title=document.title,
+        description=document.description,
+        positions=document.positions if document.states == found.states else {},
+        models=document.models if document.numeric == found.numeric else (),
+        lesson=document.lesson,
+        quantity=document.quantity,
+    )
+
+
+class FitView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._run = Lasting[Fit](self, _data_basis)
+        self._seen: Fit | None = None  # The result that `_shown` was chosen from.
+        self._shown: Fit | None = None
+        self._previewing = False
+        self._taken: list[object] = []  # The tables of results that took a first guess's place unasked.
+        session.opened.connect(self._taken.clear)
+        self._family_seen: str | None = ""
+        self._drawn_at = 0.0
+        self._build()
+
+    def _build(self) -> None:
+        tip = _("“Automatic” tries 1, 2, 3… states and takes the number that BIC prefers.")
+        self.states = whole_field(_("Number of states"), 0, limits.STATES.most, 0, tip)
+        self.states.setSpecialValueText(_("Automatic"))
+        self.family = QComboBox()
+        self.family.setAccessibleName(_("Emission family"))
+        self.family.setToolTip(plain_tip(_("Symbols for names, Gaussian for measurements, Poisson for counts")))
+        for key, name in _FAMILIES.items():
+            self.family.addItem(_(name), key)
+        self.count = QCheckBox(_("Count from the true states"))
+        self.count.setChecked(True)
+        self.count.setToolTip(plain_tip(_("Where the states are known, counting gives the model, with no search.")))
+        self.count.toggled.connect(self._arrange)
+        self.seed, self.pseudocount, self.viterbi = seed_field(), pseudocount_field(), viterbi_field()
+        self.restarts = whole_field(_("Restarts"), 0, 1000, 0, _("How many initial guesses are raced."))
+        self.restarts.setSpecialValueText(_("Automatic"))
+        self.most = whole_field(_("Most states"), 2, 50, MOST_STATES, _("How far “Automatic” looks."))
+        self.options = Options(self, self.seed, self.restarts, self.most, self.pseudocount, self.viterbi)
+        self.go = button(_("Fit"), self._start_or_stop, role="primary")
+        self.keep = button(_("Keep"), self._keep, _("Make the model shown the document’s. Undo takes it back."))
+        self.decode = button(
+            _("See the decoded data"), partial(self.session.page_requested.emit, "data"), role="primary"
+        )
+        self.hint = label(role="prose", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(60)
+        self.results = FitResults(self.session)
+        self.results.chosen.connect(self._choose)
+        self._stack = QStackedLayout()
+        fields = (
+            label(_("Number of states"), "muted"),
+            self.states,
+            label(_("Emissions"), "muted"),
+            self.family,
+            self.count,
+        )
+        self.setLayout(column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self._stack))
+        self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
+        self._stack.addWidget(self.results)
+
+    @property
+    def result(self) -> Fit | None:
+        """The model shown: the best, unless another was picked."""
+        return self._shown if self._run.result and self._run.result is self._seen and not self._run.busy else None
+
+    def refresh(self) -> None:
+        scenario = self.session.scenario
+        if scenario.family != self._family_seen:
+            self._family_seen = scenario.family
+            self.family.setCurrentIndex(self.family.findData(scenario.family or "categorical"))
+        shown = self.result
+        self.session.show_preview(shown.scenario if shown and self._previewing and not self._kept else None)
+        if shown:
+            self.results.show_fit(shown)
+        else:
+            self.hint.setText(self._hint())
+            set_role(self.hint, "error" if self._run.problem and not self._run.busy else "prose")
+        self._stack.setCurrentWidget(self.results if shown else self.hint)
+        self._arrange()
+
+    def figures(self) -> dict[str, Figure]:
+        return self.results.figures(self.result) if self.result else {}
+
+    def tables(self) -> list[Table]:
+        return self.results.tables(self.result) if self.result else []
+
+    @property
+    def _counting(self) -> bool:
+        return self.count.isChecked() and _labelled(self.session.scenario)
+
+    @property
+    def _kept(self) -> bool:
+        return self.result is not None and self.result.scenario.grids == self.session.scenario.grids
+
+    @property
+    def _unclaimed(self) -> bool:
+        """Whether the document's model holds none of the user's work, so that a result may take its place."""
+        scenario = self.session.scenario
+        return scenario.first_guess or scenario.grids in self._taken
+
+    def _hint(self) -> str:
+        if self._run.busy:
+            return _("Fitting…")
+        if not any(map(len, self.session.scenario.sequences)):
+            return _("Type some observations above, or sample or import them.")
+        if self.session.scenario.first_guess and not self._run.problem:
+            return _("The model on the left is only a first guess. Press Fit to find one for the data.")
+        if self._unclaimed and not self._run.problem:
+            return _("Press Fit to find a model for the sequences as they are now.")
+        return self._run.problem or _(
+            "Fit finds a model for all the sequences from them alone, whatever the present model says. "
+            "Nothing changes until you keep the result."
+        )
+
+    def _arrange(self) -> None:
+        scenario, busy, shown = self.session.scenario, self._run.busy, self.result
+        self.count.setVisible(_labelled(scenario))
+        for field in (self.family, self.count, self.options.button):
+            field.setEnabled(not busy)
+        self.states.setEnabled(not busy and not self._counting)
+        self.go.setText(_("Stop") if busy else _("Fit"))
+        self.go.setToolTip(plain_tip(_("The best so far is kept.") if busy else ""))
+        self.go.setEnabled(any(map(len, scenario.sequences)))
+        set_role(self.go, "" if shown else "primary")
+        set_role(self.keep, "primary")
+        self.keep.setVisible(shown is not None and not self._kept)
+        self.decode.setVisible(self._kept)
+
+    def _start_or_stop(self) -> None:
+        if self._run.busy:
+            self._run.stop()
+            return
+        self.states.interpretText()  # A click on the button leaves the focus, and a typed number, where they are.
+        work = partial(
+            fit,
+            self.session.scenario,
+            None if self._counting else self.states.value() or None,
+            self.family.currentData(),
+            seed=self.seed.value(),
+            restarts=self.restarts.value() or None,
+            pseudocount=self.pseudocount.value(),
+            viterbi=self.viterbi.isChecked(),
+            most_states=self.most.value(),
+            count=self._counting,
+        )
+        self._drawn_at = time.monotonic()
+        self._run.start(
+            lambda progress: work(progress=progress), label=_("Fitting…"), watch=self._watch, arrived=self._arrive
+        )
+        self.refresh()
+
+    def _arrive(self, found: Fit) -> None:
+        self._seen = found
+        self._offer(found)
+
+    def _offer(self, shown: Fit) -> None:
+        self._shown, self._previewing = shown, True
+        if self.result and self._unclaimed:
+            self._taken.append(shown.scenario.grids)
+            self._keep()
+
+    def _watch(self, progress: Progress) -> None:
+        if self.page and isinstance(progress.partial, tuple) and time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
+            self.results.show_running(restarts_plot(progress.partial, None, self.session.palette), progress.message)
+            self._stack.setCurrentWidget(self.results)
+            self._drawn_at = time.monotonic()
+
+    def _choose(self, search: Search, restart: int) -> None:
+        if not (found := self._seen) or not self.result:
+            return
+
+        def show(other: Fit) -> None:
+            if found is self._seen:
+                self._offer(other)
+                if self.page:
+                    self.refresh()
+
+        if search is found.search and restart == search.best:
+            self.session.jobs.drop(self.lane)
+            show(found)
+        else:
+            self.session.jobs.run(self.lane, lambda _progress: found.other(search, restart), show)
+
+    def _keep(self) -> None:
+        if not (shown := self.result):
+            return
+        before = self.session.scenario
+        after = _with_fit(before, shown.scenario)
+        self._previewing = False
+        self._run.also_for(after)
+        self.session.edit(_("Keep the fitted model"), lambda _now: after)
+        if _labelled(before) and not _labelled(after):
+            text = _(
+                "This is now the model. The true states are not its states, so they are gone; Undo brings them back."
+            )
+        else:
+            text = _("This is now the model. Undo takes it back.")
+        self.session.notify(text)

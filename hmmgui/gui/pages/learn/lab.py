@@ -1,0 +1,181 @@
+"""The Lab page: sample from the model, learn it back, and test."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QSpinBox, QStackedLayout, QWidget
+
+from hmmgui import limits
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.learning.lab import curves_plot, decoding_drawing, lab_figures
+from hmmgui.gui.pages.learn.controls import Notes, seed_field, whole_field
+from hmmgui.gui.pages.learn.lasting import Lasting, model_basis
+from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.canvas import Canvas
+from hmmgui.gui.widgets.controls import button, column, label, row, set_role
+from hmmgui.gui.widgets.plot_canvas import PlotCanvas
+from hmmgui.gui.widgets.spaced_table import SpacedTable
+from hmmgui.i18n import _
+from hmmgui.learning import LabResult, LabSettings, run_lab
+from hmmgui.table import Table
+
+_LINE = 18  # The height of a table's row.
+
+
+def _stage(title: str, *fields: QSpinBox) -> QLayout:
+    return column(
+        label(title, "heading"),
+        row(*(column(label(field.accessibleName(), "muted"), field, spacing=1) for field in fields), spacing=6),
+        spacing=2,
+    )
+
+
+def _shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
+    for index, share in enumerate(shares):
+        layout.setStretch(index, share)
+    return layout
+
+
+class LabView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._run = Lasting[LabResult](self, model_basis)
+        controls = self._build_controls()
+        self.hint = label(role="prose", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(60)
+        self._stack = QStackedLayout()
+        layout = column(controls, self._stack, spacing=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
+        self._stack.addWidget(self._build_results())
+
+    def _build_controls(self) -> QLayout:
+        usual = LabSettings()
+        self.sequences = whole_field(
+            _("Number of sequences"), 2, 99_999, usual.sequences, _("How many the model generates")
+        )
+        tip = _("Steps in each sequence. A model with an end state decides that for itself.")
+        self.length = whole_field(_("Length"), 1, min(999_999, limits.OBSERVATIONS.most), usual.length, tip)
+        self.seed = seed_field()
+        tip = _("The share of the sequences to learn from. The rest are held out for the test.")
+        self.percent = whole_field(_("Training part"), 1, 99, usual.training_percent, tip)
+        self.percent.setSuffix(" %")
+        self.iterations = whole_field(_("Iterations"), 1, 9999, usual.iterations, _("Of Baum-Welch, for each start"))
+        tip = _("Each knows nothing of the true numbers. The one that fits the training part best is reported.")
+        self.starts = whole_field(_("Fresh starts"), 1, 999, usual.starts, tip)
+        self._fields = self.sequences, self.length, self.seed, self.percent, self.iterations, self.starts
+        self.go = button(_("Run"), self._start_or_stop, role="primary")
+        self.export = button(
+            _("Export report…"), self._export, _("The model, the settings and these results as a page")
+        )
+        return row(
+            _stage(_("1  Generate"), self.sequences, self.length, self.seed),
+            _stage(_("2  Split"), self.percent),
+            _stage(_("3  Learn"), self.iterations, self.starts),
+            column(label(_("4  Decode and report"), "heading"), None, row(self.go, self.export), spacing=2),
+            None,
+            spacing=18,
+        )
+
+    def _build_results(self) -> QWidget:
+        self.curves = PlotCanvas(self.session, _("Log-likelihood by iteration"))
+        self.decoding = Canvas(self._draw_decoding, _("True and decoded states"))
+        self.parameters = SpacedTable(self.session, _("True and learned parameters"))
+        self.confusion = SpacedTable(self.session, _("Confusion"))
+        self.sequence = whole_field(_("Test sequence"), 1, 1, 1, _("Which test sequence is drawn"))
+        self.sequence.valueChanged.connect(self.decoding.redraw)
+        self.notes = Notes()
+        heading = row(label(_("Decoding the test part"), "heading"), None, label(_("Sequence"), "muted"), self.sequence)
+        whole = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        whole.setHeightForWidth(True)
+        self.notes.setSizePolicy(whole)
+        left = _shared(column(self.curves, heading, self.decoding, self.notes, spacing=2), 1)
+        titles = _("Parameters, with the states matched up"), _("Confusion, over all test sequences")
+        first, second = (label(title, "heading") for title in titles)
+        right = _shared(column(first, self.parameters, second, self.confusion, spacing=0), 0, 1)
+        results = QWidget()
+        results.setLayout(_shared(row(left, right, spacing=16), 4, 3))
+        return results
+
+    @property
+    def result(self) -> LabResult | None:
+        """The last run, if it was made with the model as it now stands."""
+        return None if self._run.busy else self._run.result
+
+    def refresh(self) -> None:
+        result, busy = self.result, self._run.busy
+        for field in self._fields:
+            field.setEnabled(not busy and (field is not self.length or self.session.scenario.end is None))
+        self.go.setText(_("Stop") if busy else _("Run"))
+        self.export.setEnabled(result is not None)
+        self._stack.setCurrentIndex(result is not None)
+        if result is None:
+            invitation = _(
+                "The model on the left is the truth. Run generates sequences from it, learns a new model from one "
+                "part of them without seeing their states, and tests it on the other part."
+            )
+            self.hint.setText(_("Running the lab…") if busy else self._run.problem or invitation)
+            set_role(self.hint, "error" if self._run.problem and not busy else "prose")
+            return
+        title = _("Log-likelihood per observation, by iteration")  # Height is scarce: this saves the axis's label.
+        self.curves.show_plot(replace(curves_plot(result, self.session.palette), title=title, x_label=""))
+        self.parameters.show_table(result.parameters_table(), 3)
+        self.confusion.show_table(result.evaluation.table())
+        self._tighten()
+        self.notes.say(result.verdict(), result.diagnoses, self.session.palette)
+        self.sequence.setMaximum(len(result.decoded))
+        self.decoding.redraw()
+
+    def _tighten(self) -> None:
+        """So that a small model's whole result shows at once."""
+        scale = self.session.settings.text_scale
+        line = round(_LINE * scale)
+        for table in (self.parameters, self.confusion):
+            table.verticalHeader().setMinimumSectionSize(line)
+            table.verticalHeader().setDefaultSectionSize(line)
+            table.horizontalHeader().setFixedHeight(line + 4)
+        self.confusion.setFixedHeight((min(self.confusion.table.length, 5) + 1) * line + 6)
+        self.decoding.setFixedHeight(round(96 * scale))
+
+    def figures(self) -> dict[str, Figure]:
+        return lab_figures(self.result, *self._place) if self.result else {}
+
+    def lab_result(self) -> LabResult | None:
+        return self.result
+
+    def tables(self) -> list[Table]:
+        return [*self.result.tables(), self.result.curves_table()] if self.result else []
+
+    @property
+    def _place(self) -> tuple[int, int]:
+        return self.sequence.value() - 1, self.session.settings.notation.first_time
+
+    def _draw_decoding(self, width: int, height: int) -> Drawing | None:
+        palette, scale = self.session.palette, self.session.settings.text_scale
+        return decoding_drawing(self.result, *self._place, palette, width, height, scale) if self.result else None
+
+    def _start_or_stop(self) -> None:
+        if self._run.busy:
+            self._run.stop()
+            return
+        for field in self._fields:
+            field.interpretText()  # A click on the button leaves the focus, and a typed number, where they are.
+        settings = LabSettings(
+            sequences=self.sequences.value(),
+            length=self.length.value(),
+            training_percent=self.percent.value(),
+            iterations=self.iterations.value(),
+            starts=self.starts.value(),
+            seed=self.seed.value(),
+        )
+        self._run.start(partial(run_lab, self.session.scenario, settings), label=_("Running the lab…"))
+        self.refresh()
+
+    def _export(self) -> None:
+        from hmmgui.gui.exporting import export_report
+
+        export_report(self.session, self, lab=self.result)

@@ -1,0 +1,57 @@
+"""The few controls that some algorithms need: how far to forecast, what continuation, what sample."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSpinBox, QWidget
+
+from hmmgui.gui.widgets.controls import button, label, row
+from hmmgui.i18n import _
+from hmmgui.steps.trace import Options
+
+_MOST_STEPS = 10_000
+
+
+class OptionsBar(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seed = Options().seed
+        self.ahead = self._spin_box(_("Steps ahead"), Options().ahead)
+        self.draws = self._spin_box(_("Length"), Options().draws)
+        self.continuation = QLineEdit()
+        self.continuation.setAccessibleName(_("Continuation"))
+        self.continuation.setFixedWidth(280)
+        self.continuation.setPlaceholderText(_("The last observation, once more"))
+        self.continuation.setToolTip(_("What might come next, typed like the observations. “x × 10” repeats x."))
+        self.continuation.textEdited.connect(lambda: self.changed.emit())
+        self.continuation.returnPressed.connect(self.continuation.clearFocus)
+        self.again = button(_("Draw again"), self._draw_again, _("Another sample from the same model"))
+        self._parts: dict[str, list[QWidget]] = {
+            "forecast": [label(_("Steps ahead"), "muted"), self.ahead],
+            "continuation": [label(_("Followed by"), "muted"), self.continuation],
+            "sampling": [label(_("Length"), "muted"), self.draws, self.again],
+        }
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setLayout(row(*(part for parts in self._parts.values() for part in parts)))
+
+    def _spin_box(self, name: str, value: int) -> QSpinBox:
+        box = QSpinBox(minimum=1, maximum=_MOST_STEPS, value=value)
+        box.setAccessibleName(name)
+        box.setKeyboardTracking(False)
+        box.valueChanged.connect(lambda: self.changed.emit())
+        box.lineEdit().returnPressed.connect(box.clearFocus)
+        return box
+
+    def _draw_again(self) -> None:
+        self._seed += 1
+        self.changed.emit()
+
+    def show_for(self, page: str) -> None:
+        self.setVisible(page in self._parts)
+        for key, parts in self._parts.items():
+            for part in parts:
+                part.setVisible(key == page)
+
+    @property
+    def options(self) -> Options:
+        return Options(self.ahead.value(), self.continuation.text(), self.draws.value(), self._seed)

@@ -1,0 +1,241 @@
+"""One view for every algorithm that is stepped through on the trellis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+
+from hmmgui.core import is_small
+from hmmgui.errors import InputError
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
+from hmmgui.figures.trellis.summary import Summary
+from hmmgui.gui.pages.trellis.options import OptionsBar
+from hmmgui.gui.pages.trellis.panel import TrellisPanel
+from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import button, label, row, set_role
+from hmmgui.gui.widgets.table_view import TableView
+from hmmgui.i18n import _
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+from hmmgui.steps.algorithms.impossible import ImpossibleTrace
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.tree import Place
+from hmmgui.steps.solution import Impossible, Solution
+from hmmgui.steps.step import Step
+from hmmgui.steps.trace import Options, Phase, Trace
+from hmmgui.steps.traces import build_trace, trace_class
+from hmmgui.table import Table
+
+# Where to go for a number that the page in view only uses.
+_HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
+
+
+@dataclass
+class _Bookmark:
+    step: int = 0
+    viewport: Viewport = field(default_factory=Viewport)
+
+
+class TrellisView(View):
+    """Practice sets `conceal`, to `Step.concealed` or the like, and calls `show_step`; `trace` has the answers."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.trace: Trace | None = None
+        self.conceal: Callable[[Step], Step] | None = None
+        self._made_for: tuple[str, int, Options] | None = None
+        self._shown_page = ""
+        self._bookmarks: dict[str, _Bookmark] = {}
+        self._sought: Place | None = None
+        self._listed: Phase | None = None
+        self._build()
+        self.player.neighbour = self._neighbour
+        self.player.moved.connect(self.show_step)
+        self.panel.canvas.clicked.connect(self.go_to)
+        self.controls.changed.connect(self.renew)
+        session.place_followed.connect(self.go_to)
+        session.opened.connect(self._start_afresh)
+
+    def _build(self) -> None:
+        self.panel = TrellisPanel(self.session)
+        self.controls = OptionsBar()
+        self.problem = label(role="error", wrap=True)
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table = TableView(self.session, _("Trellis table"))
+        self.path_list = TableView(self.session, _("Paths"))
+        self.path_list.horizontalHeader().setMinimumSectionSize(80)
+        self.path_list.clicked.connect(self._choose_row)
+        self.table.clicked.connect(self._choose_row)
+        self.as_table = button(_("Table"), self.refresh, _("The same numbers as a table"), "quiet")
+        self.as_table.setCheckable(True)
+        self.copy = button(_("Copy"), self.table.copy, _("Copy the table, to paste into a spreadsheet"), "quiet")
+        for cover in (self.problem, self.table, None):  # From now on the panel owns them.
+            self.panel.cover(cover)
+        self.panel.tools.insertWidget(0, self.controls)
+        self.panel.tools.addWidget(self.copy)
+        self.panel.tools.addWidget(self.as_table)
+        layout = row(self.panel, self.path_list)
+        layout.setStretch(0, 7)
+        layout.setStretch(1, 4)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        session, page = self.session, self.page
+        if page != self._shown_page:
+            self._turn_page()
+        scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
+        wanted = page, session.revision, self.controls.options
+        if self.trace and wanted == self._made_for:
+            session.jobs.drop(self.lane)
+            self.veil()
+            self._arrived(wanted, self.trace.restyled(notation))
+            return
+        self._made_for = None
+        try:
+            size = trace_class(page).size(scenario, index, wanted[2])
+        except InputError as error:
+            self._refuse(str(error))
+            return
+        small = is_small(len(scenario.states), size)
+        if not small:
+            self.player.reset(0)  # A step asked for meanwhile must not be cut to the old trace's length.
+        self.compute(
+            partial(_solve, page, scenario, index, notation, wanted[2]),
+            partial(self._arrived, wanted),
+            small=small,
+        )
+
+    def show_step(self) -> None:
+        if self.trace is None or self._made_for is None or not self.page or self.refusal:
+            return
+        index = self.player.index
+        step = self.conceal(self.trace[index]) if self.conceal else self.trace[index]
+        preview = None if self.conceal else self.trace.phase(index).preview
+        self.session.show_preview(preview, preview and self.session.scenario)
+        self.panel.show_scene(Scene(self.trace.board(index), step.marks))
+        self._show_in_tables(self.trace, step)
+        self.explain(step)
+
+    def go_to(self, place: Place) -> None:
+        """To the step that works out a cell, on another page if need be."""
+        if self.trace is None or self._made_for is None or not self.page:
+            return
+        index = self.trace.step_of(place, self.player.index)
+        if index is not None:
+            self.player.jump(index)
+        elif _HOME_PAGES.get(place.layer, self.page) != self.page:
+            self._sought = place
+            self.session.page_requested.emit(_HOME_PAGES[place.layer])
+
+    def figures(self) -> dict[str, Figure]:
+        trace, index, layout = self.trace, self.player.index, self.panel.canvas.arrangement()
+        if trace is None or layout is None or self._made_for is None:
+            return {}
+
+        def figure(palette: Palette) -> Drawing:
+            if layout.mode == "numbers":
+                return trellis_drawing(trace, index, palette)
+            return trellis_drawing(trace, index, palette, layout.width, layout.height, viewport=layout.viewport)
+
+        return {_("Trellis"): figure}
+
+    def tables(self) -> list[Table]:
+        return self.trace.tables() if self.trace and self._made_for else []
+
+    def _turn_page(self) -> None:
+        canvas = self.panel.canvas
+        if self._shown_page and self.player.count:
+            self._bookmarks[self._shown_page] = _Bookmark(self.player.index, canvas.viewport)
+        bookmark = self._bookmarks.get(self.page, _Bookmark())
+        self._shown_page, self.trace, canvas.viewport = self.page, None, bookmark.viewport
+        self.player.reset(0, bookmark.step)
+        self.panel.show_scene(None)
+        self._arrange()
+
+    def _start_afresh(self) -> None:
+        self._bookmarks.clear()
+        self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
+        self.controls.continuation.clear()
+
+    def _arrived(self, made_for: tuple[str, int, Options], trace: Trace | InputError) -> None:
+        if made_for[0] != self._shown_page:
+            return
+        if isinstance(trace, InputError):
+            self._refuse(str(trace))
+            return
+        self.trace, self._made_for, self._listed = trace, made_for, None
+        sought, self._sought = self._sought, None
+        self.player.reset(len(trace), None if sought is None else trace.step_of(sought))
+        self._arrange()
+
+    def _refuse(self, problem: str) -> None:
+        """Not by the veil, which would cover the controls that can put it right."""
+        self.session.jobs.drop(self.lane)
+        self.veil()
+        self.trace = None
+        self.player.reset(0)
+        self.problem.setText(problem)
+        self.path_list.hide()
+        self.session.show_preview(None)
+        self.panel.cover(self.problem)
+        set_role(self.controls.continuation, "error")
+        self.explain(None)
+
+    def _arrange(self) -> None:
+        practising = self.session.settings.practising
+        tabular = self.as_table.isChecked() and not practising
+        self.as_table.setVisible(tabular or not (practising or self.session.settings.presenting))
+        self.copy.setVisible(tabular)
+        self.path_list.setVisible(self._shown_page == "paths" and not practising and not tabular)
+        self.controls.show_for(self._shown_page)
+        set_role(self.controls.continuation, "")
+        self.panel.cover(self.table if tabular else None)
+        self._listed = None
+        self.show_step()
+
+    def _show_in_tables(self, trace: Trace, step: Step) -> None:
+        listing = not self.path_list.isHidden()
+        if not listing and self.copy.isHidden():
+            return
+        view, index = self.path_list if listing else self.table, self.player.index
+        if (phase := trace.phase(index)) is not self._listed:
+            self._listed, table = phase, trace.side_table() if listing else None
+            view.show_table(table or trace.table(index), trace.notation.digits)
+            if listing:
+                self._fit_paths()
+        line = index if self._shown_page == "paths" else None if phase.table else step.marks.time
+        view.clearSelection()
+        if line is not None and 0 <= line < view.table.length:
+            view.selectRow(line)
+            view.scrollTo(view.model().index(line, 0))
+
+    def _fit_paths(self) -> None:
+        """Paths differ in their last states, so the numbers beside them are the ones to scroll out of view."""
+        view, table = self.path_list, self.path_list.table
+        sample = (str(table.row(line)[0]) for line in range(0, table.length, table.length // 30 + 1))
+        view.setColumnWidth(0, max(map(view.fontMetrics().horizontalAdvance, sample), default=0) + 20)
+
+    def _choose_row(self, index: QModelIndex) -> None:
+        if self._shown_page == "paths":
+            self.player.jump(index.row())
+
+    def _neighbour(self, index: int, direction: int) -> int:
+        return self.trace.neighbour(index, direction, self.session.settings.stride) if self.trace else index
+
+
+def _solve(
+    page: str, scenario: Scenario, index: int, notation: Notation, options: Options, _progress: Progress
+) -> Trace | InputError:
+    try:
+        trace = build_trace(page, scenario, index, notation, options)
+    except Impossible:
+        trace = ImpossibleTrace(Solution(scenario, index), notation)
+    except InputError as error:
+        return error
+    if not is_small(trace.solution.n_states, trace.solution.length):
+        trace.solution.keep(Summary)
+    return trace

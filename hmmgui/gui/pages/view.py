@@ -1,0 +1,85 @@
+"""What the stage expects of the widget that fills it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.plot import Plot
+from hmmgui.gui.state.player import Player
+from hmmgui.gui.state.session import Session
+from hmmgui.progress import Progress
+from hmmgui.table import Table
+
+if TYPE_CHECKING:
+    from hmmgui.learning.lab import LabResult
+    from hmmgui.steps.step import Step
+
+T = TypeVar("T")
+Figure = Callable[[Palette], Drawing | Plot]
+
+
+class View(QWidget):
+    """Made when one of its pages is first opened. The stage supplies observations, transport and explanation."""
+
+    veiled = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.page = ""  # The key of its page that is open; "" while another view has the stage.
+        self.player = Player(self)
+        self.waiting = False
+        self.refusal = ""
+
+    def refresh(self) -> None:
+        """Show the session as it now stands. Called when the page opens and after each revision or restyling.
+
+        Not called while hidden, or while the page lacks what it needs. Compare `session.revision` to keep results.
+        """
+        raise NotImplementedError
+
+    def renew(self) -> None:
+        """For the view's own fields, which may report a change as they lose the focus to another page or the veil."""
+        if self.page and not self.player.held:
+            self.refresh()
+
+    def figures(self) -> dict[str, Figure]:
+        """What can be exported as a picture just now, by translated name."""
+        return {}
+
+    def tables(self) -> list[Table]:
+        return []
+
+    def lab_result(self) -> "LabResult | None":
+        """For the report."""
+        return None
+
+    def explain(self, step: "Step | None") -> None:
+        if self.page and not self.refusal:
+            self.session.explain(step)
+
+    def compute(
+        self, work: Callable[[Progress], T], done: Callable[[T], object], *, small: bool, label: str = ""
+    ) -> None:
+        """The view's main result. The stage dims the view until it comes, and shows a refusal in its place."""
+
+        def arrived(result: T) -> None:
+            self.veil()
+            done(result)
+
+        if not small:
+            self.veil(waiting=True)
+        self.session.jobs.run(self.lane, work, arrived, small=small, failed=self.veil, label=label)
+
+    def veil(self, refusal: str = "", *, waiting: bool = False) -> None:
+        """Cover the view with a sentence; with none, uncover it. The stage uncovers it before each refresh."""
+        self.refusal, self.waiting = refusal, waiting
+        self.veiled.emit()
+
+    @property
+    def lane(self) -> str:
+        return type(self).__name__

@@ -1,0 +1,135 @@
+"""How a cell is painted, and how it is typed in."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPen
+from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from hmmgui.export.painting.drawings import font
+from hmmgui.gui.panels.tables.model import MatrixModel
+from hmmgui.gui.widgets.controls import set_role
+from hmmgui.gui.widgets.table_view import AnyIndex
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits import values
+
+Key = Qt.Key
+NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
+_LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
+
+
+@lru_cache(4096)
+def text_width(text: str, size: int, bold: bool = False) -> int:
+    return QFontMetrics(font(size, bold)).horizontalAdvance(text)
+
+
+@lru_cache(4096)
+def fitted(text: str, room: int, largest: int, smallest: int, bold: bool = False) -> tuple[str, QFont]:
+    """In smaller type if that makes it fit; else cut short."""
+    for size in range(largest, smallest - 1, -1):
+        if text_width(text, size, bold) <= room:
+            return text, font(size, bold)
+    face = font(smallest, bold)
+    # A number, and a name like “Match 12”, are told apart by their ends.
+    cut = Qt.TextElideMode.ElideMiddle if text[-1:].isdigit() else Qt.TextElideMode.ElideRight
+    return QFontMetrics(face).elidedText(text, cut, room), face
+
+
+class CellDelegate(QStyledItemDelegate):
+    left = Signal(int)  # The key by which a good entry was left.
+
+    def __init__(self, model: MatrixModel, view: QWidget) -> None:
+        super().__init__(view)
+        self._model, self._view = model, view
+        self.type_size = NUMBER_SIZE
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        model, session = self._model, self._model.session
+        cell, palette, scale = model.cell_at(index), session.palette, session.settings.text_scale
+        value = model.scenario.value(cell)
+        used = cell in session.highlight.parameters or cell == session.pointed_cell
+        selected = bool(option.state & QStyle.StateFlag.State_Selected) and self._is_active()
+        box = QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5)
+        fill = palette.tint(palette.shade, 0.1 + 0.9 * self._strength(cell, value))
+        if model.problem_at(cell):
+            fill = palette.tint(palette.bad, 0.08 + 0.14 * self._strength(cell, value))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        lit = cell == session.pointed_cell or (used and selected)
+        painter.setBrush(QColor(palette.tint(palette.accent, 0.3) if lit else fill))
+        if selected:
+            painter.setPen(QPen(QColor(palette.state(0)), 2))
+        elif used:
+            painter.setPen(QPen(QColor(palette.accent), 2))
+        elif cell in session.highlight.rivals:
+            painter.setPen(QPen(QColor(palette.tint(palette.accent, 0.6)), 1.2, Qt.PenStyle.DashLine))
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+        painter.drawRoundedRect(box, 4, 4)
+        sizes = min(round(self.type_size * scale), option.rect.height() - 5), round((SMALLEST_SIZE - 2) * scale)
+        text, face = fitted(model.label(cell), option.rect.width() - 10, *sizes, used)
+        painter.setFont(face)
+        painter.setPen(QColor(palette.ink if value or used else palette.muted))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        if (old := model.former_value(cell)) is not None:
+            _paint_trend(painter, box, value > old, QColor(palette.good if value > old else palette.bad))
+        if values.is_locked(model.scenario, cell):
+            _paint_lock(painter, box, QColor(palette.muted))
+        painter.restore()
+
+    def _is_active(self) -> bool:
+        """A selection shows only while it can be acted on, so that the step's own marks stand alone."""
+        focus = self._view.window().focusWidget()
+        return focus is not None and self._view.isAncestorOf(focus)
+
+    def _strength(self, cell: Cell, value: float) -> float:
+        scenario = self._model.scenario
+        if values.is_probability(scenario, cell.table):
+            return min(1.0, max(0.0, value))
+        column = scenario.grids[cell.table].values[:, cell.column]
+        low, high = min(0.0, float(column.min())) / 2, float(column.max()) / 2
+        return 0.7 * (value / 2 - low) / (high - low) if high > low else 0
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: AnyIndex) -> QWidget:
+        editor = QLineEdit(parent, alignment=Qt.AlignmentFlag.AlignCenter)
+        editor.setAccessibleName(self._model.column_name(index.column()))
+        editor.textEdited.connect(self._forgive)
+        return editor
+
+    def _forgive(self) -> None:
+        if isinstance(editor := self.sender(), QWidget):
+            set_role(editor, "")
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        editor.setGeometry(option.rect)
+        editor.setProperty("place", (index.row(), index.column()))
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """A bad entry stays in its editor, to be mended."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save):
+            self.commitData.emit(editor)  # What is on screen is what gets saved.
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
+        if pressed not in _LEAVING_KEYS or not isinstance(editor, QLineEdit):
+            return super().eventFilter(editor, event)
+        if self._model.setData(self._model.index(*editor.property("place")), editor.text()):
+            self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
+            self.left.emit(pressed)
+        else:
+            set_role(editor, "error")
+        return True
+
+
+def _paint_trend(painter: QPainter, box: QRectF, rose: bool, colour: QColor) -> None:
+    x = box.right() - 5
+    base, tip = (box.top() + 6, box.top() + 1) if rose else (box.bottom() - 6, box.bottom() - 1)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon([QPointF(x - 3.5, base), QPointF(x + 3.5, base), QPointF(x, tip)])
+
+
+def _paint_lock(painter: QPainter, box: QRectF, colour: QColor) -> None:
+    x, y = box.left() + 3, box.top() + 3
+    painter.setPen(QPen(colour, 1.1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(QRectF(x + 1.5, y, 4, 6), 2, 2)
+    painter.fillRect(QRectF(x, y + 3.5, 7, 5), colour)

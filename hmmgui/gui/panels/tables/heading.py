@@ -1,0 +1,116 @@
+"""The line above a table: its title or, while a sum is off, what is wrong and the ways to mend it."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from hmmgui.gui.panels.tables.view import MatrixView
+from hmmgui.gui.widgets.controls import button, literal, plain_tip, row, set_role
+from hmmgui.i18n import _, ngettext
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits import values
+from hmmgui.scenario.review import Finding
+from hmmgui.text.numerals import format_number, parse_number, shorten
+
+
+class _ShortLabel(QLabel):
+    """Cut short with an ellipsis, where a QLabel would widen the whole panel."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(QRect(self.rect()), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Heading(QWidget):
+    """The mending takes the title's place, so that the table does not move under someone who is typing a row."""
+
+    def __init__(self, view: MatrixView, *tools: QWidget) -> None:
+        super().__init__()
+        self._view, self._session = view, view.matrix.session
+        self.problem: Finding | None = None
+        self._rest: dict[Cell, str] = {}
+        self.text = _ShortLabel()
+        self.transpose = button(_("Transpose"), self._transpose, _("Swap rows and columns"), "primary")
+        self.normalise = button(_("Normalise"), self._normalise, _("Scale the values so that they sum to 1"))
+        self.fill = button("", self._fill)
+        self._tools = QWidget()
+        self._tools.setLayout(row(*tools, spacing=4))
+        for mender in (self.transpose, self.normalise, self.fill):
+            mender.setStyleSheet("padding: 1px 7px")
+        layout = row(self.text, self.transpose, self.normalise, self.fill, self._tools, spacing=4)
+        layout.setStretchFactor(self.text, 1)
+        self.setLayout(layout)
+
+    def refresh(self, title: str) -> None:
+        model, index = self._view.matrix, self._view.currentIndex()
+        current = model.cell_at(index) if index.isValid() else None
+        here = model.problem_at(current) if current else None
+        problems = list(model.problems.values())[::-1]
+        self.problem = problem = next((found for found in problems if found.transposed), here or [*problems, None][0])
+        summed = problem is not None and problem.total is not None and model.editable
+        self._rest = self._remainder(problem, current if problem is here else None) if problem and summed else {}
+        self.text.setText(self._summary(problem, problems) if problem else title)
+        self.text.setToolTip(plain_tip(problem.message if problem else title))
+        set_role(self.text, "error" if problem else "heading")
+        self.transpose.setVisible(summed and bool(problem and problem.transposed) and self._is_square())
+        self.normalise.setVisible(summed)
+        self.fill.setVisible(bool(self._rest))
+        self._tools.setVisible(not summed or bool(model.search))
+        for cell, text in self._rest.items():
+            shown = text if "/" in text else format_number(parse_number(text))
+            name = model.scenario.states[cell.row] if cell.table == "start" else self._column_name(cell)
+            self.fill.setText(literal(_("Fill in {value}").format(value=shown)))
+            self.fill.setToolTip(
+                plain_tip(_("Set “{name}” to {value}, which makes the sum 1").format(name=name, value=text))
+            )
+        self.setFixedHeight(round(25 * self._session.settings.text_scale))
+
+    def _summary(self, problem: Finding, problems: list[Finding]) -> str:
+        if problem.total is None:
+            return problem.message
+        if problem.transposed:
+            return _("The columns sum to 1.")
+        count = sum(found.table == problem.table for found in problems)
+        if count > 1:
+            return ngettext("{count} row does not sum to 1.", "{count} rows do not sum to 1.", count).format(
+                count=count
+            )
+        total = format_number(problem.total, 7)
+        if problem.table == "start":
+            return _("The start sums to {total}.").format(total=total)
+        return _("{state} sums to {total}.").format(
+            state=shorten(self._view.matrix.scenario.states[problem.row], 16), total=total
+        )
+
+    def _remainder(self, problem: Finding, current: Cell | None) -> dict[Cell, str]:
+        """For the cell that is to be typed next, or else the row's last."""
+        model = self._view.matrix
+        if problem.transposed or model.search or sum(table == problem.table for table, _row in model.problems) > 1:
+            return {}
+        last = model.cell(problem.row, model.columnCount() - 1)
+        for cell in (current, Cell("start", model.rowCount() - 1) if problem.table == "start" else last):
+            if cell and not values.is_locked(model.scenario, cell) and (text := values.remainder(model.scenario, cell)):
+                return {cell: text}
+        return {}
+
+    def _column_name(self, cell: Cell) -> str:
+        return self._view.matrix.column_name(self._view.matrix.index_of(cell).column())
+
+    def _is_square(self) -> bool:
+        height, width = self._view.matrix.scenario.grids[self._view.matrix.table].values.shape
+        return bool(height == width)
+
+    def _transpose(self) -> None:
+        self._session.edit(_("Transpose"), lambda scenario: values.transpose(scenario, self._view.matrix.table))
+
+    def _normalise(self) -> None:
+        if problem := self.problem:
+            self._session.edit(_("Normalise"), lambda scenario: values.normalise(scenario, problem.table))
+
+    def _fill(self) -> None:
+        self._session.edit(_("Fill in the rest"), lambda scenario: values.set_entries(scenario, self._rest))

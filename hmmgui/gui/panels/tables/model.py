@@ -1,0 +1,173 @@
+"""One of the two tables as Qt sees it. Nothing is stored for a cell: all is read from the document when asked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
+
+from hmmgui.errors import InputError
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import plain_tip
+from hmmgui.gui.widgets.table_view import AnyIndex
+from hmmgui.i18n import _
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits import values
+from hmmgui.scenario.grid import TableName
+from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.scenario.review import Finding
+from hmmgui.text.numerals import exact_text
+
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+
+
+class MatrixModel(QAbstractTableModel):
+    """The emissions; or the start, the transitions and the end, side by side."""
+
+    refused = Signal(str)
+
+    def __init__(self, session: Session, table: TableName, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session, self.table = session, table
+        self.scenario = session.shown
+        self.problems: dict[tuple[TableName, int], Finding] = {}
+        self.search = ""
+        self._names: Sequence[str] = ()
+        self._sources: Sequence[int] = ()  # Of the columns on show, among `_names`.
+        self._rows = 0
+        self.refresh()
+
+    def refresh(self, search: str | None = None) -> None:
+        scenario = self.session.shown
+        names: Sequence[str] = emission_columns(scenario)
+        if self.table == "transition":
+            names = (_("start"), *scenario.states, *([] if scenario.end is None else [_("end")]))
+        search = self.search if search is None else search
+        sources = self._sources
+        self.scenario, before = scenario, self.scenario
+        if search != self.search or (names is not self._names and names != self._names):
+            sources = self._matching(names, search.strip())
+        reshaped = (len(scenario.states), len(sources)) != (self._rows, len(self._sources)) or search != self.search
+        if reshaped:
+            self.scenario = before
+            self.beginResetModel()
+        self.scenario, self.search = scenario, search
+        self._names, self._sources, self._rows = names, sources, len(scenario.states)
+        self.problems = {
+            (found.table, found.row): found
+            for found in reversed(scenario.review.problems)
+            if (found.table == "emission") == (self.table == "emission") and self._rows and sources
+        }
+        if reshaped:
+            self.endResetModel()
+
+    def _matching(self, names: Sequence[str], search: str) -> Sequence[int]:
+        """First the symbol that this very word is read as, then those that begin with it, then those that hold it."""
+        if not search or self.scenario.numeric:
+            return range(len(names))
+        wanted, itself = search.casefold(), names.index(search) if search in names else None
+        if self.scenario.open_vocabulary:
+            itself = self.scenario.alphabet.find(search)
+        found = [index for index, name in enumerate(names) if wanted in name.casefold() and index != itself]
+        found.sort(key=lambda index: not names[index].casefold().startswith(wanted))
+        return found if itself is None else [itself, *found]
+
+    @property
+    def editable(self) -> bool:
+        return self.session.preview is None
+
+    def cell(self, row: int, column: int) -> Cell:
+        if self.table == "emission":
+            return Cell("emission", row, self._sources[column])
+        if 0 < column <= self._rows:
+            return Cell("transition", row, column - 1)
+        return Cell("end" if column else "start", row)
+
+    def cell_at(self, index: AnyIndex) -> Cell:
+        return self.cell(index.row(), index.column())
+
+    def index_of(self, cell: Cell) -> QModelIndex:
+        """Invalid where the cell is in the other table, or is hidden by the search."""
+        if (cell.table == "emission") != (self.table == "emission"):
+            return QModelIndex()
+        if cell.table != "emission":
+            return self.index(cell.row, {"start": 0, "end": self._rows + 1}.get(cell.table, cell.column + 1))
+        shown = cell.column in self._sources
+        return self.index(cell.row, self._sources.index(cell.column)) if shown else QModelIndex()
+
+    def column_name(self, column: int) -> str:
+        return self._names[self._sources[column]]
+
+    def label(self, cell: Cell) -> str:
+        return self.scenario.grids[cell.table].label(cell.row, cell.column, self.session.settings.notation.digits)
+
+    def problem_at(self, cell: Cell) -> Finding | None:
+        table: TableName = "transition" if cell.table == "end" else cell.table
+        return self.problems.get((table, 0 if table == "start" else cell.row))
+
+    def former_value(self, cell: Cell) -> float | None:
+        """During a preview, what the cell held before, if that was something else."""
+        before = self.session.preview_before
+        grid = before.grids.get(cell.table) if before and self.session.preview else None
+        if grid is None or grid.values.shape != self.scenario.grids[cell.table].values.shape:
+            return None
+        old, new = float(grid.values[cell.row, cell.column]), self.scenario.value(cell)
+        return old if abs(new - old) > 1e-9 * max(abs(new), abs(old)) else None
+
+    def rowCount(self, parent: AnyIndex = _ROOT) -> int:
+        return 0 if parent.isValid() else self._rows
+
+    def columnCount(self, parent: AnyIndex = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._sources)
+
+    def flags(self, index: AnyIndex) -> Qt.ItemFlag:
+        return _EDITABLE if self.editable else _FIXED
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        across = orientation == Qt.Orientation.Horizontal
+        if not 0 <= section < (len(self._sources) if across else self._rows):
+            return None
+        name = self.column_name(section) if across else self.scenario.states[section]
+        return name if role == Role.DisplayRole else plain_tip(name)
+
+    def data(self, index: AnyIndex, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or not index.isValid():
+            return None
+        cell = self.cell_at(index)
+        if role == Role.ToolTipRole:
+            return "".join(map(plain_tip, self._tip(cell, self.column_name(index.column()))))
+        return self.label(cell) if role == Role.DisplayRole else self.scenario.grids[cell.table].text(*cell[1:])
+
+    def setData(self, index: AnyIndex, value: Any, role: int = Role.EditRole) -> bool:
+        if not self.editable:
+            return False
+        try:
+            edited = values.set_entries(self.session.scenario, {self.cell_at(index): value})
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        return self.session.edit(_("Change a value"), lambda _before: edited)
+
+    def _tip(self, cell: Cell, column: str) -> list[str]:
+        scenario = self.scenario
+        meaning = {
+            "start": _("P(start in {state}) = {value}"),
+            "transition": _("P({state} → {column}) = {value}"),
+            "end": _("P(stop after {state}) = {value}"),
+            "emission": _("{state}: {column} = {value}") if scenario.numeric else _("P({column} | {state}) = {value}"),
+        }[cell.table]
+        spellings = dict.fromkeys([scenario.grids[cell.table].text(*cell[1:]), exact_text(scenario.value(cell))])
+        lines = [meaning.format(state=scenario.states[cell.row], column=column, value=" = ".join(spellings))]
+        if (old := self.former_value(cell)) is not None:
+            lines.append(_("It was {value}.").format(value=exact_text(old)))
+        if problem := self.problem_at(cell):
+            lines.append(problem.message)
+        if values.is_locked(scenario, cell):
+            lines.append(_("Locked: dragging and training leave it alone."))
+        elif self.editable:
+            lines.append(_("Type over it, or drag it sideways."))
+        return lines

@@ -1,0 +1,209 @@
+"""A table of parameters: its sizes, its keys and its mouse."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
+
+from hmmgui.gui.panels.tables.cells import CROWDED_SIZE, NUMBER_SIZE, SMALLEST_SIZE, CellDelegate, text_width
+from hmmgui.gui.panels.tables.commands import Commands
+from hmmgui.gui.panels.tables.dragging import ValueDrag
+from hmmgui.gui.panels.tables.headers import HEADING_SIZE, NAME_SIZE, NameHeader
+from hmmgui.gui.panels.tables.model import MatrixModel
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import literal
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits import values
+from hmmgui.scenario.grid import TableName
+from hmmgui.steps.formula.names import visible
+
+Key, Standard = Qt.Key, QKeySequence.StandardKey
+_MEASURED = 12  # Rows and columns that are looked at to choose a width.
+_WIDEST_COLUMN = 104
+SCROLL_BAR = 10
+
+
+class MatrixView(QTableView):
+    def __init__(self, session: Session, table: TableName, name: str) -> None:
+        super().__init__()
+        self._session = session
+        self.matrix = MatrixModel(session, table, self)
+        self.commands = Commands(self, self.matrix)
+        self.columns = NameHeader(Qt.Orientation.Horizontal, self.matrix, self)
+        self.rows = NameHeader(Qt.Orientation.Vertical, self.matrix, self)
+        self._drag: ValueDrag | None = None
+        self._typed_start_in: int | None = None
+        self.setHorizontalHeader(self.columns)
+        self.setVerticalHeader(self.rows)
+        self.setModel(self.matrix)
+        self._cells = CellDelegate(self.matrix, self)
+        self._cells.left.connect(self._go_on)
+        self.setItemDelegate(self._cells)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setCornerWidget(QWidget())  # In place of the frame that Qt draws between the scroll bars.
+        self.setFrameShape(QTableView.Shape.NoFrame)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setMinimumSize(120, 44)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def refresh(self, search: str | None = None) -> None:
+        self.matrix.refresh(search)
+        if self.state() != QTableView.State.EditingState:
+            last = self.matrix.index(self.matrix.rowCount() - 1, self.matrix.columnCount() - 1)
+            if last.isValid():
+                self.matrix.dataChanged.emit(self.matrix.index(0, 0), last)
+        elif not self.matrix.editable:
+            self.reset()
+        for part in (self, self.rows, self.columns):
+            part.viewport().update()
+
+    def fit_width(self, width: int) -> bool:
+        """Share the width among the columns. The answer is whether they need a scroll bar."""
+        model, scale = self.matrix, self._session.settings.text_scale
+        names = max(
+            (text_width(name[:40], round(NAME_SIZE * scale)) for name in model.scenario.states[:200]), default=0
+        )
+        least = 84 if self.rows.shows_sums else 44
+        self.rows.thickness = round(min(max(names + 23 * scale, least * scale), 0.29 * width))
+        self.columns.thickness = round(21 * scale)
+        rows, count = range(min(_MEASURED, model.rowCount())), model.columnCount()
+        columns = range(min(_MEASURED, count))
+        longest = max((model.label(model.cell(i, j)) for i in rows for j in columns), key=len, default="")
+        needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 8, round(36 * scale))
+        share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
+        size = min(share, round(_WIDEST_COLUMN * scale))
+        headings = (text_width(model.column_name(j)[:40], round(HEADING_SIZE * scale)) for j in columns)
+        heading = max(headings, default=0)
+        if share < needed:
+            unseen = 82 if max(count, model.rowCount()) > 100 else 54  # Room for 1.234 × 10⁻⁵, or for 0.1234.
+            size = max(needed + 2, round(unseen * scale), min(heading + 8, round(84 * scale)))
+            room = width - self.rows.thickness - SCROLL_BAR
+            size = max(size, room // max(1, room // size))  # Whole columns: half a number reads as another.
+        self._cells.type_size = CROWDED_SIZE if share < needed else NUMBER_SIZE
+        self.columns.type_size = max(
+            SMALLEST_SIZE / scale, min(HEADING_SIZE, HEADING_SIZE * (size - 4) / max(1, heading))
+        )
+        if size != self.columns.defaultSectionSize():
+            self.columns.setDefaultSectionSize(size)
+        self.updateGeometries()
+        return share < needed
+
+    def bring_into_view(self, cells: Iterable[Cell]) -> None:
+        """As many of them as there is room for."""
+        self.viewport().update()
+        if self._drag is None and self.state() != QTableView.State.EditingState:
+            mine = [cell for cell in cells if (cell.table == "emission") == (self.matrix.table == "emission")]
+            for cell in (max(mine), min(mine)) if mine else ():
+                self.scrollTo(self.matrix.index_of(cell))
+
+    def _step(self, by: int) -> bool:
+        """Along the row, and on to the next; False at either end of the table."""
+        index, width = self.currentIndex(), self.matrix.columnCount()
+        place = index.row() * width + index.column() + by if index.isValid() else 0
+        if 0 <= place < width * self.matrix.rowCount():
+            self.setCurrentIndex(self.matrix.index(*divmod(place, width)))
+            return True
+        return False
+
+    def _go_on(self, key: int) -> None:
+        """After an entry. Someone who is typing the transitions alone is not led through the start column."""
+        row, column = self.currentIndex().row(), self.currentIndex().column()
+        if key in (Key.Key_Up, Key.Key_Down):
+            below = self.matrix.index(row + (1 if key == Key.Key_Down else -1), column)
+            self.setCurrentIndex(below if below.isValid() else self.currentIndex())
+            return
+        if column == 0:
+            self._typed_start_in = row
+        wraps = self.matrix.table == "transition" and column == self.matrix.columnCount() - 1
+        by = -1 if key == Key.Key_Backtab else 2 if wraps and self._typed_start_in != row else 1
+        if wraps:
+            self._typed_start_in = None
+        if not self._step(by) and key in (Key.Key_Tab, Key.Key_Backtab):
+            self.focusNextPrevChild(by > 0)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._claims(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _claims(self, event: QKeyEvent) -> bool:
+        """Keys that would otherwise be the window's."""
+        index = self.currentIndex()
+        if event.key() == Key.Key_Minus and index.isValid() and self.matrix.editable:
+            return not values.is_probability(self.matrix.scenario, self.matrix.table)
+        return event.matches(Standard.Copy) or event.matches(Standard.Paste)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if event.matches(Standard.Copy):
+            self.commands.copy()
+        elif event.matches(Standard.Paste):
+            self.commands.paste()
+        elif key in (Key.Key_Tab, Key.Key_Backtab):
+            held = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            event.setAccepted(not held and self._step(1 if key == Key.Key_Tab else -1))
+        elif key in (Key.Key_Return, Key.Key_Enter) and self.currentIndex().isValid() and self.matrix.editable:
+            if self.state() != QTableView.State.EditingState:
+                self.edit(self.currentIndex())
+        elif key in (Key.Key_Delete, Key.Key_Backspace):
+            self.commands.clear()
+        elif key == Key.Key_Escape and self._drag:
+            self._drag.cancel()
+            self._drag = None
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Reached by typing where nothing can be edited."""
+        if not self.matrix.editable:
+            self.commands.may_edit()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.TabFocusReason:
+            self.setCurrentIndex(self.matrix.index(0, 0))
+        elif event.reason() == Qt.FocusReason.BacktabFocusReason:
+            self.setCurrentIndex(self.matrix.index(self.matrix.rowCount() - 1, self.matrix.columnCount() - 1))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        index = self.indexAt(event.position().toPoint())
+        plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
+        if plain and index.isValid() and self.matrix.editable:
+            self._drag = ValueDrag(self._session, self.matrix.cell_at(index), event.position().toPoint())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag is None:
+            super().mouseMoveEvent(event)
+            return
+        self._drag.move(event.position().toPoint())
+        if self._drag.started:
+            self.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._drag = None
+        self.viewport().unsetCursor()
+        super().mouseReleaseEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
+        index: QModelIndex = self.currentIndex() if by_key else self.indexAt(event.pos())
+        if not index.isValid():
+            return
+        if not self.selectionModel().isSelected(index):
+            self.setCurrentIndex(index)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.commands.fill_menu(menu)
+        menu.addSeparator()
+        for header, section in ((self.rows, index.row()), (self.columns, index.column())):
+            if header.named(section) is not None and (header is self.rows or self.matrix.table == "emission"):
+                name = visible(self.matrix.headerData(section, header.orientation()), 30)
+                header.fill_menu(menu.addMenu(literal(f"“{name}”")), section)
+        menu.popup(self.viewport().mapToGlobal(self.visualRect(index).center()) if by_key else event.globalPos())

@@ -1,0 +1,1 @@
+"""What the window knows: the document, the settings and the running jobs."""

@@ -1,0 +1,146 @@
+"""Work that is too long for the main thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hmmgui.core import cancellable, interpreted
+from hmmgui.errors import InputError
+from hmmgui.gui.state.interpreter import SharedInterpreter
+from hmmgui.progress import Cancelled, Progress
+
+T = TypeVar("T")
+_interpreter = SharedInterpreter()
+
+
+@dataclass(eq=False)
+class Job:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[str], object]
+    label: str
+    follows_document: bool
+    watch: Callable[[Progress], object] | None
+    progress: Progress = field(default_factory=Progress)
+    abandoned: Progress = field(default_factory=Progress)  # Cancelled once nobody wants even a partial result.
+
+    def __call__(self) -> Any:
+        with cancellable(self.abandoned):
+            return self.work(self.progress)
+
+    def deliver(self, result: Callable[[], Any]) -> None:
+        try:
+            value = result()
+        except Cancelled:
+            self.failed("")
+        except InputError as error:
+            self.failed(str(error))
+        else:
+            self.done(value)
+
+
+class Jobs(QObject):
+    """Each lane runs one job at a time, and a newer job replaces the older. Callbacks come on the main thread."""
+
+    progressed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(4, "hmmgui")
+        self._wanted: dict[str, Job] = {}
+        self._running: dict[str, tuple[Job, Future[Any]]] = {}
+        self._timer = QTimer(self, interval=10)
+        self._timer.timeout.connect(self._poll)
+
+    def run(
+        self,
+        lane: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        *,
+        small: bool = False,
+        failed: Callable[[str], object] | None = None,
+        label: str = "",
+        follows_document: bool = True,
+        watch: Callable[[Progress], object] | None = None,
+    ) -> None:
+        """`work` must touch no Qt object, and import nothing that uses Qt.
+
+        A small job runs at once, uncompiled.
+        `failed` gets an InputError's message, or "" after a cancel with no result. A job with a label shows in the
+        status bar with a Cancel button. One that follows the document is dropped, with no callback, when that changes.
+        """
+        self.drop(lane)
+        job = Job(work, done, failed or self.refused.emit, label, follows_document, watch)
+        if small:
+            job.deliver(lambda: _at_once(job))
+        else:
+            self._wanted[lane] = job
+            # It starts at the next poll, so that the window can lay out and paint with the interpreter to itself.
+            if not self._timer.isActive():
+                self._timer.start()
+            self.progressed.emit()
+
+    def busy(self, lane: str | None = None) -> bool:
+        return bool(self._wanted) if lane is None else lane in self._wanted
+
+    def labelled(self) -> Job | None:
+        return next((job for job in self._wanted.values() if job.label), None)
+
+    def cancel(self, lane: str) -> None:
+        """Ask a job to stop. What it has so far is still delivered."""
+        if lane in self._wanted:
+            self._wanted[lane].progress.cancelled = True
+
+    def drop(self, lane: str) -> None:
+        if job := self._wanted.pop(lane, None):
+            job.progress.cancelled = job.abandoned.cancelled = True
+
+    def drop_outdated(self) -> None:
+        for lane in [lane for lane, job in self._wanted.items() if job.follows_document]:
+            self.drop(lane)
+
+    def drop_all(self) -> None:
+        for lane in list(self._wanted):
+            self.drop(lane)
+
+    def shut_down(self) -> None:
+        self.drop_all()
+        self._pool.shutdown(cancel_futures=True)
+        self._running.clear()
+        self._rest()
+
+    def _start_waiting(self) -> None:
+        for lane, job in self._wanted.items():
+            if lane not in self._running:
+                _interpreter.share(self)
+                self._running[lane] = job, self._pool.submit(job)
+
+    def _poll(self) -> None:
+        self._start_waiting()
+        for lane, (job, future) in list(self._running.items()):
+            wanted = self._wanted.get(lane) is job
+            if future.done():
+                self._running.pop(lane, None)
+                if wanted:
+                    del self._wanted[lane]
+                    job.deliver(future.result)
+            elif wanted and job.watch:
+                job.watch(job.progress)
+        if not (self._running or self._wanted):
+            self._rest()
+        _interpreter.tidy()
+        self.progressed.emit()
+
+    def _rest(self) -> None:
+        self._timer.stop()
+        _interpreter.release(self)
+
+
+def _at_once(job: Job) -> Any:
+    with interpreted():
+        return job.work(job.progress)

@@ -1,0 +1,193 @@
+"""What the panels share. They talk to this, and never to each other."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from hmmgui.errors import InputError
+from hmmgui.figures.palette import LIGHT, Palette
+from hmmgui.gui.state.jobs import Jobs
+from hmmgui.gui.state.settings import Settings
+from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.steps.highlight import Highlight
+
+if TYPE_CHECKING:
+    from hmmgui.steps.step import Step
+
+# Fields that no result depends on.
+_COSMETIC = {"positions", "title", "description", "lesson"}
+
+
+class Session(QObject):
+    changed = Signal()  # The document, in any way, or the choice of sequence.
+    revised = Signal()  # Follows `changed` when results must be computed anew.
+    opened = Signal()  # Comes first when another document takes this one's place.
+    settled = Signal()  # Comes last then.
+    previewed = Signal()
+    restyled = Signal()  # The settings or the palette.
+    explained = Signal()  # `step`, and so `highlight`.
+    pointed = Signal()
+    revealed = Signal(object)  # A Cell to scroll to and select.
+    place_pointed = Signal(object)  # The Place in a trellis whose number is under the mouse, or None.
+    place_followed = Signal(object)  # A Place to go to.
+    blocked = Signal()  # `typing_problem`.
+    notified = Signal(str, bool)  # A sentence for the status bar, and whether it is an error.
+    page_requested = Signal(str)
+    open_requested = Signal(object)  # A Scenario, to open once any unsaved work is settled.
+
+    def __init__(self, scenario: Scenario, settings: Settings, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.scenario = scenario
+        self.path: Path | None = None
+        self.sequence_index = 0
+        self.revision = 0
+        self.settings = settings
+        self.palette: Palette = LIGHT
+        self.preview: Scenario | None = None
+        self.preview_before: Scenario | None = None
+        self.step: Step | None = None
+        self.pointed_cell: Cell | None = None
+        self.typing_problem = ""
+        self.undo_stack = QUndoStack(self, undoLimit=1000)
+        self.jobs = Jobs(self)
+        self.jobs.refused.connect(self.complain)
+
+    @property
+    def series(self) -> Series | None:
+        return self.scenario.sequences[self.sequence_index] if self.scenario.sequences else None
+
+    @property
+    def shown(self) -> Scenario:
+        """What the graph and the tables show."""
+        return self.preview or self.scenario
+
+    @property
+    def highlight(self) -> Highlight:
+        return self.step.highlight if self.step else Highlight()
+
+    def open(self, scenario: Scenario, path: Path | None = None) -> None:
+        self.jobs.drop_all()
+        self.undo_stack.clear()
+        self.undo_stack.setClean()  # Clearing an empty stack leaves it marked as it was.
+        self.path, self.scenario, self.sequence_index = path, scenario, 0
+        self._forget_results()
+        self.typing_problem = ""  # Silently: no panel may act before all have heard of the new document.
+        self.opened.emit()
+        self.changed.emit()
+        self.revised.emit()
+        self.settled.emit()
+
+    def edit(
+        self, label: str, change: Callable[[Scenario], Scenario], *, gesture: object = None, sequence: int | None = None
+    ) -> bool:
+        """One undo step, which may also choose a sequence. Edits in a row with the same `gesture` merge into one.
+
+        An InputError from `change` goes to the status bar, and the answer is False.
+        """
+        try:
+            after = change(self.scenario)
+        except InputError as error:
+            self.complain(str(error))
+            return False
+        if after != self.scenario:
+            index = self.sequence_index if sequence is None else sequence
+            self.undo_stack.push(_Edit(self, label, (after, index), gesture))
+        return True
+
+    def choose_sequence(self, index: int) -> None:
+        self.replace(self.scenario, index)
+
+    def replace(self, scenario: Scenario, sequence_index: int) -> None:
+        """Outside the undo history; use `edit`."""
+        before, index = self.scenario, max(0, min(sequence_index, len(scenario.sequences) - 1))
+        revised = index != self.sequence_index or any(
+            getattr(before, name) is not getattr(scenario, name)
+            for name in Scenario.__dataclass_fields__.keys() - _COSMETIC
+        )
+        self.scenario, self.sequence_index = scenario, index
+        if revised:
+            self._forget_results()
+        self.changed.emit()
+        if revised:
+            self.revised.emit()
+
+    def show_preview(self, scenario: Scenario | None, before: Scenario | None = None) -> None:
+        """Let the graph and the tables show other numbers, read-only, marked where they differ from `before`.
+
+        It ends with None, with the next revision, or when the page changes.
+        """
+        if scenario is not self.preview or before is not self.preview_before:
+            self.preview, self.preview_before = scenario, before
+            self.previewed.emit()
+
+    def explain(self, step: "Step | None") -> None:
+        self.step = step
+        self.explained.emit()
+
+    def point_at(self, cell: Cell | None) -> None:
+        if cell != self.pointed_cell:
+            self.pointed_cell = cell
+            self.pointed.emit()
+
+    def block(self, problem: str) -> None:
+        """While typed observations cannot be read, results are veiled with the reason; "" lifts it."""
+        if problem != self.typing_problem:
+            self.typing_problem = problem
+            self.blocked.emit()
+
+    def configure(self, **values: Any) -> None:
+        """Change settings by their flat names."""
+        settings = self.settings.updated(values)
+        if settings != self.settings:
+            self.settings = settings
+            self.restyled.emit()
+
+    def notify(self, text: str) -> None:
+        self.notified.emit(text, False)
+
+    def complain(self, text: str) -> None:
+        self.notified.emit(text, True)
+
+    def dismiss_panels(self) -> None:
+        """Let go of every listener and its jobs, before the panels are made anew."""
+        self.jobs.drop_outdated()
+        for owner in (self, self.jobs):
+            meta = owner.metaObject()
+            for index in range(meta.methodOffset(), meta.methodCount()):
+                if owner.isSignalConnected(method := meta.method(index)):
+                    getattr(owner, bytes(method.name().data()).decode()).disconnect()
+        self.jobs.refused.connect(self.complain)
+        self.typing_problem = ""
+        self._forget_results()
+
+    def _forget_results(self) -> None:
+        self.revision += 1
+        self.jobs.drop_outdated()
+        self.preview = self.preview_before = self.step = self.pointed_cell = None
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, session: Session, label: str, after: tuple[Scenario, int], gesture: object) -> None:
+        super().__init__(label)
+        self._session = session
+        self._before = session.scenario, session.sequence_index
+        self._after = after
+        self._gesture = gesture
+
+    def redo(self) -> None:
+        self._session.replace(*self._after)
+
+    def undo(self) -> None:
+        self._session.replace(*self._before)
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand, /) -> bool:
+        if not isinstance(other, _Edit) or other._gesture != self._gesture:
+            return False
+        self._after = other._after
+        return True

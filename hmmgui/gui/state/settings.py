@@ -1,0 +1,64 @@
+"""The reader's preferences. They are no part of the document, and are kept between runs."""
+
+from collections.abc import Container, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from PySide6.QtCore import QSettings
+
+from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
+
+_REMEMBERED = ("theme", "language", "book", "first_time", "digits")
+STOP_SETTINGS = ("numbers", "stride", "graph", "practising")  # A lesson's stop resets these unless it sets them.
+_CHOICES: dict[str, Container[object]] = {
+    "numbers": NUMBER_MODES,
+    "stride": ("cell", "column", "phase"),
+    "graph": ("states", "emissions", "unrolled"),
+    "practising": (False, True),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    notation: Notation = field(default_factory=Notation)
+    stride: str = "cell"  # How far one step goes: "cell", "column" or "phase".
+    graph: str = "states"  # The model's drawing: "states", "emissions" or "unrolled".
+    theme: str = "system"
+    language: str = "system"
+    presenting: bool = False
+    practising: bool = False
+
+    @property
+    def text_scale(self) -> float:
+        return 1.35 if self.presenting else 1.0
+
+    def flat(self) -> dict[str, Any]:
+        values = asdict(self)
+        notation: dict[str, Any] = values.pop("notation")
+        return notation | values
+
+    def updated(self, values: Mapping[str, Any]) -> "Settings":
+        """From flat names, the notation's among them. Names that are not ours are passed over."""
+        notation = {key: value for key, value in values.items() if key in vars(self.notation)}
+        own = {key: value for key, value in values.items() if key in vars(self)}
+        return replace(self, **{"notation": replace(self.notation, **notation), **own})
+
+
+def store() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "hmmgui", "hmmgui")
+
+
+def recall() -> Settings:
+    saved, defaults = store(), Settings().flat()
+    return Settings().updated({key: saved.value(key, defaults[key], type(defaults[key])) for key in _REMEMBERED})
+
+
+def remember(settings: Settings) -> None:
+    saved, values = store(), settings.flat()
+    for key in _REMEMBERED:
+        saved.setValue(key, values[key])
+
+
+def known_choices(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Of settings that come from a file, those that this version has."""
+    return {key: value for key, value in values.items() if value in _CHOICES.get(key, ())}

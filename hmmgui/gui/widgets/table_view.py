@@ -1,0 +1,102 @@
+"""A read-only view of a Table of any length."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from hmmgui.export.tables import to_tsv
+from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.controls import action, plain_tip
+from hmmgui.i18n import _
+from hmmgui.progress import Progress
+from hmmgui.steps.formula.names import visible
+from hmmgui.table import Entry, Table, entry_text
+
+AnyIndex = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_COPIED_AT_ONCE = 3_000  # Cells.
+
+
+class _Model(QAbstractTableModel):
+    table = Table.of("", [], [])
+    digits = 4
+
+    def rowCount(self, parent: AnyIndex = _ROOT) -> int:
+        return self.table.length
+
+    def columnCount(self, parent: AnyIndex = _ROOT) -> int:
+        return len(self.table.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        shown = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return visible(self.table.header[section]) if shown and section < len(self.table.header) else None
+
+    def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        entry = self.table.row(index.row())[index.column()]
+        if entry is None:
+            return None
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tip(str(entry))
+        return visible(entry) if isinstance(entry, str) and entry.isspace() else entry_text(entry, self.digits)
+
+
+class TableView(QTableView):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__()
+        self._session = session
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(20)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        copy = action(self, _("Copy table"), self.copy, QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def show_table(self, table: Table, digits: int = 4) -> None:
+        self._model.beginResetModel()
+        self._model.table, self._model.digits = table, digits
+        self._model.endResetModel()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        if len(table.header) <= 30:
+            self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+
+    def copy(self) -> None:
+        table, session = self.table, self._session
+
+        def copied(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            session.notify(_("The table is on the clipboard."))
+
+        small = table.length * len(table.header) <= _COPIED_AT_ONCE
+        session.jobs.run(
+            "copy", lambda progress: to_tsv(reporting(table, progress)), copied, small=small, label=_("Copying…")
+        )
+
+
+def reporting(table: Table, progress: Progress) -> Table:
+    """The same table, which tells how far it has been read, and can be cancelled."""
+
+    def row(number: int) -> Sequence[Entry]:
+        progress.check()
+        progress.fraction = number / table.length
+        return table.row(number)
+
+    return replace(table, row=row)

@@ -1,0 +1,1 @@
+"""The search for the best model: first guesses, restarts, and the number of states."""

@@ -1,0 +1,177 @@
+"""Models for training to start from."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from hmmgui import limits
+from hmmgui.core import FAMILIES, HMM, Categorical, Emission, Gaussian, Sequences
+from hmmgui.core.arrays import Array, Floats, Indices
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.learning.search.coordinates import emission_at, emission_coordinates, normalised, observed
+
+_SAMPLE = 100_000
+_LONGEST_LOOK = 1000  # Observations read from one window, however wide it is.
+
+
+def blank_model(family: str, n_states: int, n_symbols: int = 0) -> HMM:
+    """Everything possible and even: a model that says no more than its shape."""
+    limits.STATES.check(n_states)
+    limits.EMISSION_CELLS.check(n_states * n_symbols)
+    if family == "categorical":
+        if not n_symbols:
+            raise InputError(_("There are no observations to learn from."))
+        table = np.full((n_states, n_symbols), 1 / n_symbols)
+    else:
+        table = np.ones((n_states, len(FAMILIES[family].keys)))
+    even = np.full((n_states, n_states), 1 / n_states)
+    return HMM(even[0], even, FAMILIES[family].from_table(table))
+
+
+def doubled(model: HMM, occupancy: Floats, n_states: int) -> HMM:
+    """The same model with more states: the most used ones are there twice, and share what leads to them."""
+    sources = np.concatenate([np.arange(model.n_states), np.argsort(-occupancy)])[:n_states]
+    shares = 1 / np.bincount(sources)[sources]
+    emission = model.emitter.from_table(model.emitter.table[sources])
+    return HMM(model.start[sources] * shares, model.transition[np.ix_(sources, sources)] * shares, emission)
+
+
+class Guesser:
+    """Guesses of several kinds, since no one kind finds every structure. `like` gives the family and the size."""
+
+    def __init__(self, like: HMM, data: Sequences) -> None:
+        self._n, self._data, self._like = like.n_states, data, like.emitter
+        self._values = data.values[observed(like, data)]
+        if not len(self._values):
+            raise InputError(_("There are no observations to learn from."))
+        self._symbolic = isinstance(self._like, Categorical)
+        pooled = self._values if self._symbolic else self._sample()
+        self._pooled = self._fitted(pooled, np.zeros(len(pooled), np.intp), 1)
+
+    def pooled(self) -> Emission:
+        """Every state emits like the data as a whole."""
+        return self._like.from_table(self._pooled[[0] * self._n])
+
+    def first(self) -> HMM:
+        """With no chance in it: numbers in bands by size, or symbols dealt out to the states in turn."""
+        if self._symbolic:
+            rank = np.argsort(np.argsort(-self._pooled[0], kind="stable"))
+            table = normalised(self._pooled * (1 + 2 * (rank % self._n == np.arange(self._n)[:, None])))
+            table = normalised(table * np.random.default_rng(0).uniform(0.9, 1.1, table.shape))
+        else:
+            values = np.sort(self._sample())
+            table = self._blended(self._fitted(values, np.arange(len(values)) * self._n // len(values), self._n), 0.05)
+        return self._model(table, 0.6 * np.eye(self._n) + 0.4 / self._n)
+
+    def any(self, number: int, random: Generator) -> HMM:
+        if not number:
+            return self.first()
+        if number % 2 and (self._symbolic or number % 4 == 1):
+            return self.scattered(random)
+        # Widths by the golden ratio cover every time scale evenly, however few guesses are taken.
+        widest = max(len(self._values) / (2 * self._n), 2)
+        return self._from_windows(1 if number % 2 else round(widest ** (number // 2 * 0.618 % 1)), random)
+
+    def scattered(self, random: Generator) -> HMM:
+        """Random transitions, and emissions strewn about those of the data as a whole."""
+        n, sharpness = self._n, random.choice([0.5, 1.0, 3.0])
+        if self._symbolic:
+            table = normalised(self._pooled * (0.02 + random.gamma(sharpness, size=(n, self._pooled.shape[1]))))
+        else:
+            table = self._blended(self._fitted(random.choice(self._values, n), np.arange(n), n), 0.25)
+        return self._model(table, normalised(0.02 + random.gamma(sharpness, size=(n, n))))
+
+    def _from_windows(self, width: int, random: Generator) -> HMM:
+        """States that last about `width` steps, from clustering what windows of that width hold."""
+        n, look = self._n, min(width, _LONGEST_LOOK)
+        count = max(min(8000 // look, 200, 1_000_000 // self._pooled.size), 2 * n, 24)
+        firsts = random.integers(max(len(self._values) - width, 0) + 1, size=count)
+        steps = np.minimum(firsts[:, None] + np.arange(look) * width // look, len(self._values) - 1)
+        windows = self._fitted(self._values[steps.ravel()], np.repeat(np.arange(count), look), count)
+        labels = _clusters(emission_coordinates(self._like.from_table(windows), self._data), n, random)
+        table = self._blended(self._fitted(self._values[steps.ravel()], np.repeat(labels, look), n), 0.03)
+        leaving = 1 / width
+        moves = normalised(0.5 + random.random((n, n)))
+        return self._jittered(self._model(table, (1 - leaving) * np.eye(n) + leaving * moves), random, 0.003)
+
+    def rearranged(self, model: HMM, occupancy: Floats, random: Generator) -> HMM:
+        """Merge two states and split another: the way out of most local optima, which EM cannot take by itself."""
+        n = self._n
+        if n < 3 or random.random() < 0.15:
+            return self._jittered(self.softened(model, 0.3 * random.random()), random, 0.3 * random.random())
+        points, weights = emission_coordinates(model.emitter, self._data), occupancy + 1e-3
+        squares = (points**2).sum(axis=1)
+        distances = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-12)
+        loss = distances * np.outer(weights, weights) / np.add.outer(weights, weights)
+        cheapest = np.argsort(np.where(np.tri(n, dtype=np.bool_), np.inf, loss), axis=None)[: n * (n - 1) // 2]
+        kept, freed = divmod(int(cheapest[min(random.geometric(0.35), len(cheapest)) - 1]), n)
+        share = weights[freed] / (weights[kept] + weights[freed])
+        moves = model.transition.copy()
+        for rows in (points, moves):
+            rows[kept] += share * (rows[freed] - rows[kept])
+        moves[:, kept] += moves[:, freed]
+        chances = np.sqrt(weights) * (np.arange(n) != freed)
+        split = int(random.choice(n, p=chances / chances.sum()))
+        moves[freed] = moves[split]
+        inflow = random.uniform(0.2, 0.8, n)
+        if random.random() < 0.6:  # The halves keep to themselves, as two lasting regimes would.
+            inflow[[split, freed]] = 0.02, 0.98
+        moves[:, freed] = moves[:, split] * inflow
+        moves[:, split] *= 1 - inflow
+        push = 0.4 * self._reach(points[[split]])[0] * np.clip(random.standard_normal(points.shape[1]), -2, 2)
+        points[freed], points[split] = points[split] + push, points[split] - push
+        return self.softened(HMM(model.start, normalised(moves), emission_at(points, self._like, self._data)), 0.03)
+
+    def softened(self, model: HMM, share: float) -> HMM:
+        """With nothing left impossible. Rare moves stay rare, in proportion."""
+        leaving = np.maximum(1 - model.transition.diagonal(), 1 / len(self._values))[:, None]
+        table = model.emitter.table
+        table = table if isinstance(self._like, Gaussian) else self._blended(table, share / 10)
+        return self._model(table, normalised(model.transition + share * leaving / self._n))
+
+    def _jittered(self, model: HMM, random: Generator, amount: float) -> HMM:
+        points = emission_coordinates(model.emitter, self._data)
+        points += amount * self._reach(points) * random.standard_normal(points.shape)
+        return replace(model, emission=emission_at(points, self._like, self._data))
+
+    def _reach(self, points: Floats) -> Floats:
+        """How far each coordinate must move to make a state clearly another."""
+        if isinstance(self._like, Gaussian):
+            return points[:, [1]] * [1.5, 0.5]
+        return points if self._symbolic else np.full(points.shape, 0.7)
+
+    def _sample(self) -> Array:
+        return self._values[:: 1 + len(self._values) // _SAMPLE]
+
+    def _fitted(self, values: Array, groups: Indices, count: int) -> Floats:
+        """An emission table with a row for each group of values. An empty group gets the row of them all."""
+        emission = self._like.from_table(self._like.table[[0] * count])
+        statistics = emission.empty_statistics()
+        emission.accumulate_known(statistics, values, groups)
+        table = emission.refit(statistics, self._data.fit_floor(emission), 0.0, None).table.copy()
+        if len(empty := np.setdiff1d(np.arange(count), groups)):
+            table[empty] = self._pooled
+        return table
+
+    def _blended(self, table: Floats, share: float) -> Floats:
+        return (1 - share) * table + share * self._pooled
+
+    def _model(self, table: Floats, transition: Floats) -> HMM:
+        emission: Emission = self._like.from_table(table)
+        return HMM(np.full(self._n, 1 / self._n), transition, emission)
+
+
+def _clusters(points: Floats, count: int, random: Generator) -> Indices:
+    """k-means, seeded with points that lie far apart."""
+    centres, gaps = np.empty((count, points.shape[1])), np.full(len(points), 1e300 / len(points))
+    points = points - points.mean(axis=0)
+    for index in range(count):
+        centres[index] = points[random.choice(len(points), p=normalised(gaps))]
+        gaps = np.minimum(gaps, ((points - centres[index]) ** 2).sum(axis=1))
+    for _round in range(4):
+        labels: Indices = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
+        for index in np.unique(labels):
+            centres[index] = points[labels == index].mean(axis=0)
+    return labels

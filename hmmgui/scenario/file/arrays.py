@@ -1,0 +1,87 @@
+"""The lists of a scenario file as arrays."""
+
+import json
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.scenario.grid import Grid, Index, kept_spelling
+from hmmgui.text.numerals import exact_text, parse_number, shorten
+
+
+def read_list(items: Any, length: int | None = None) -> list[Any]:
+    if not isinstance(items, list):
+        raise InputError(_("This must be a list in square brackets."))
+    if length is not None and len(items) != length:
+        raise InputError(_("There are {count} entries where {length} belong.").format(count=len(items), length=length))
+    return items
+
+
+def read_numbers(items: list[Any], names: Sequence[str] = ()) -> NDArray[np.float64]:
+    """Entries with names are parameters; those without are observations, and may be missing."""
+    if set(map(type, items)) <= {int, float}:
+        with suppress(OverflowError):
+            values = np.array(items, dtype=np.float64)
+            if np.isfinite(values).all():
+                return values
+    values = np.empty(len(items))
+    for index, item in enumerate(items):
+        if not names and (item is None or item != item):
+            values[index] = math.nan
+        elif type(item) is float and math.isfinite(item):
+            values[index] = item
+        else:
+            with naming(f"“{names[index]}”" if names else _("position {number}").format(number=index + 1)):
+                values[index] = parse_number(_as_text(item))
+    return values
+
+
+def read_matrix(rows: Any, states: Sequence[str], columns: Sequence[str]) -> Grid:
+    shape = {len(row) if isinstance(row, list) else None for row in read_list(rows)}
+    if len(rows) == len(columns) != len(states) and shape == {len(states)}:
+        raise InputError(_("There is a column for each state. Transpose the matrix: each state has a row."))
+    read_list(rows, len(states))
+    values = np.empty((len(states), len(columns)))
+    typed: dict[Index, str] = {}
+    for index, row in enumerate(rows):
+        with naming(_("row “{state}”").format(state=states[index])):
+            values[index] = read_numbers(read_list(row, len(columns)), columns)
+        typed |= {(index, column): text for column, text in _spellings(row).items()}
+    return Grid(values, typed)
+
+
+def read_columns(columns: dict[str, Any], states: Sequence[str]) -> Grid:
+    """Lists with one entry a state, by key."""
+    values = np.empty((len(states), len(columns)))
+    typed: dict[Index, str] = {}
+    for index, (key, column) in enumerate(columns.items()):
+        with naming(f"“{key}”"):
+            values[:, index] = read_numbers(read_list(column, len(states)), states)
+        typed |= {(row, index): text for row, text in _spellings(column).items()}
+    return Grid(values, typed)
+
+
+def read_names(items: list[Any]) -> list[str | None]:
+    """A die's faces may be written without quotes."""
+    if set(map(type, items)) <= {str, type(None)}:
+        return items
+    return [None if item is None else _as_text(item) for item in items]
+
+
+def _spellings(items: list[Any]) -> dict[int, str]:
+    if str not in set(map(type, items)):
+        return {}
+    return {i: text for i, item in enumerate(items) if isinstance(item, str) and (text := kept_spelling(item))}
+
+
+def _as_text(item: Any) -> str:
+    if isinstance(item, list | dict):
+        return "[…]" if isinstance(item, list) else "{…}"
+    return item if isinstance(item, str) else exact_text(item) if type(item) is float else shorten(json.dumps(item))

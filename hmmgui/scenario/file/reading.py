@@ -1,0 +1,182 @@
+"""A scenario file as a document."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import FAMILIES
+from hmmgui.errors import InputError
+from hmmgui.files import naming, read_bytes
+from hmmgui.i18n import _
+from hmmgui.scenario.document import Scenario, Stop
+from hmmgui.scenario.file import schema
+from hmmgui.scenario.file.arrays import read_columns, read_list, read_matrix, read_names, read_numbers
+from hmmgui.scenario.file.json_text import parse_json, repeated
+from hmmgui.scenario.series import Series
+from hmmgui.text.numerals import shorten
+
+
+def is_scenario_file(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def load(path: str | PathLike[str], *, drafts: bool = False) -> Scenario:
+    """Read a scenario file. With `drafts`, one that was saved with its model unfinished is let through."""
+    with naming(path):
+        return from_json(read_bytes(Path(path)), drafts=drafts)
+
+
+def from_json(content: bytes | str, *, drafts: bool = False) -> Scenario:
+    return from_tree(parse_json(content), drafts=drafts)
+
+
+def from_tree(tree: dict[str, Any], *, drafts: bool = False) -> Scenario:
+    _check_format(tree.get("format", schema.FORMAT))
+    keys = schema.validate(schema.FileKeys, tree)
+    scene = _read_scene(keys)
+    models, lesson = [], []
+    for number, model in enumerate(keys.models, 1):
+        with naming(_("further model {number}").format(number=number)):
+            models.append(_read_model(schema.validate(schema.ModelKeys, model)))
+    for number, stop in enumerate(keys.lesson, 1):
+        with naming(_("stop {number} of the lesson").format(number=number)):
+            lesson.append(_read_stop(schema.validate(schema.StopKeys, stop), tree, scene))
+    scenario = replace(scene, models=tuple(models), lesson=tuple(lesson))
+    if scenario.review.problems and not (drafts and keys.draft):
+        raise InputError(scenario.review.problems[0].message)
+    return scenario
+
+
+def from_data_tree(tree: dict[str, Any], scenario: Scenario | None) -> Scenario:
+    """For its sequences: a whole scenario, or only the sequences, or a single one, meant for the scenario given."""
+    if scenario is None or "transition" in tree:
+        return from_tree(tree, drafts=True)
+    listed = {"sequences": [tree]} if "observations" in tree else tree
+    return _with_sequences(scenario, schema.validate(schema.DataKeys, listed).sequences)
+
+
+def _check_format(version: object) -> None:
+    if str(version) in ("1", "1.0"):
+        return
+    if isinstance(version, int | float) and version > schema.FORMAT:
+        text = _("This file has format {version}, and this hmmgui reads format {known}. Upgrade hmmgui to open it.")
+    else:
+        text = _("The format {version} is unknown. This hmmgui reads format {known}.")
+    raise InputError(text.format(version=shorten(str(version)), known=schema.FORMAT))
+
+
+def _read_stop(keys: schema.StopKeys, tree: dict[str, Any], scene: Scenario) -> Stop:
+    if keys.edit:
+        base = {key: value for key, value in tree.items() if key in schema.SceneKeys.model_fields}
+        scene = _read_scene(schema.validate(schema.SceneKeys, base | keys.edit))
+    return Stop(keys.view, keys.text, scene, keys.title, keys.step - 1, keys.sequence - 1, keys.settings)
+
+
+def _read_scene(keys: schema.SceneKeys) -> Scenario:
+    return _with_sequences(_read_model(keys), keys.sequences or [])
+
+
+def _with_sequences(scenario: Scenario, trees: list[dict[str, Any]]) -> Scenario:
+    sequences, total = [], 0
+    limits.SEQUENCES.check(len(trees))
+    for number, tree in enumerate(trees, 1):
+        with naming(_("Sequence {number}").format(number=number)):
+            sequence = schema.validate(schema.SequenceKeys, tree)
+            with naming("“observations”"):
+                total += len(read_list(sequence.observations))
+            limits.OBSERVATIONS.check(total)
+            sequences.append(_read_series(sequence, scenario))
+    return replace(scenario, sequences=tuple(sequences))
+
+
+def _read_series(keys: schema.SequenceKeys, scenario: Scenario) -> Series:
+    length = len(keys.observations)
+    details: dict[str, Any] = {"name": keys.name or ""}
+    if keys.states is not None:
+        with naming("“states”"):
+            details["states"] = scenario.state_alphabet.encode(read_names(read_list(keys.states, length)))
+    if keys.times is not None:
+        with naming("“times”"):
+            times = read_list(keys.times, length)
+            worded = any(isinstance(time, str) for time in times)
+            details["times"] = np.array(read_names(times), dtype=object) if worded else read_numbers(times)
+    if scenario.numeric:
+        series = Series(read_numbers(keys.observations), **details)
+        scenario.check_emittable([series])
+        return series
+    return scenario.series(read_names(keys.observations), **details)
+
+
+def _read_model(keys: schema.ModelKeys) -> Scenario:
+    limits.STATES.check(len(keys.states))
+    states = _distinct(keys.states, "states")
+    with naming("“transition”"):
+        transition = read_matrix(keys.transition, states, states)
+    with naming("“emission”"):
+        emission = {} if keys.emission is None else _read_emission(keys.emission, states)
+    if stray := keys.positions.keys() - set(states):
+        raise InputError(_("“positions” names “{name}”, which is not a state.").format(name=shorten(min(stray))))
+    scenario = Scenario(
+        states=states,
+        start=read_columns({"start": keys.start}, states),
+        transition=transition,
+        end=None if keys.end is None else read_columns({"end": keys.end}, states),
+        partial=keys.partial,
+        start_before=keys.start_before,
+        title=keys.title or "",
+        description=keys.description or "",
+        positions=keys.positions,
+        quantity=keys.quantity,
+        **emission,
+    )
+    scenario = _with_locks(scenario, keys.locked)
+    return scenario.as_first_guess() if keys.first_guess else scenario
+
+
+def _read_emission(tree: dict[str, Any], states: tuple[str, ...]) -> dict[str, Any]:
+    if "family" not in tree:
+        keys = [*schema.CategoricalKeys.model_fields, *(key for family in FAMILIES.values() for key in family.keys)]
+        schema.check_keys(tree, list(dict.fromkeys(["family", *keys])), ["family"])
+    family = str(tree["family"]).strip().lower()
+    if family not in FAMILIES:
+        text = _("The family “{family}” is unknown. Use one of: {known}.")
+        raise InputError(text.format(family=shorten(family), known=", ".join(FAMILIES)))
+    parameters = {key: value for key, value in tree.items() if key != "family"}
+    if family != "categorical":
+        names = list(FAMILIES[family].keys)
+        schema.check_keys(parameters, names, names)
+        return {"family": family, "emission": read_columns({key: parameters[key] for key in names}, states)}
+    categorical = schema.validate(schema.CategoricalKeys, parameters)
+    limits.SYMBOLS.check(len(categorical.symbols))
+    limits.EMISSION_CELLS.check(len(categorical.symbols) * len(states))
+    symbols = _distinct(categorical.symbols, "symbols")
+    return {
+        "family": family,
+        "symbols": symbols,
+        "emission": read_matrix(categorical.probabilities, states, symbols),
+        "open_vocabulary": categorical.open_vocabulary,
+    }
+
+
+def _distinct(names: list[str], key: str) -> tuple[str, ...]:
+    if "" in names:
+        raise InputError(_("Name {number} of “{key}” is empty.").format(number=names.index("") + 1, key=key))
+    if (name := repeated(names)) is not None:
+        raise InputError(_("“{name}” stands twice in “{key}”. Each name must differ.").format(name=name, key=key))
+    return tuple(names)
+
+
+def _with_locks(scenario: Scenario, locked: list[tuple[str, int, int]]) -> Scenario:
+    grids: dict[Any, Any] = dict(scenario.grids)
+    for table, row, column in locked:
+        if table not in grids or row > grids[table].values.shape[0] or column > grids[table].values.shape[1]:
+            text = _("“locked” names row {row}, column {column} of “{table}”, and there is no such cell.")
+            raise InputError(text.format(table=shorten(table), row=row, column=column))
+    for table, grid in grids.items():
+        cells = frozenset((row - 1, column - 1) for name, row, column in locked if name == table)
+        grids[table] = replace(grid, locked=cells)
+    return replace(scenario, **grids)

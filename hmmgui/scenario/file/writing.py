@@ -1,0 +1,120 @@
+"""A document as JSON that a person can read and diff."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hmmgui.core import FAMILIES, HMM
+from hmmgui.files import naming, write_bytes
+from hmmgui.scenario.document import Scenario, Stop
+from hmmgui.scenario.file.json_text import check_size
+from hmmgui.scenario.file.schema import FORMAT, SceneKeys
+from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.series import Series, listed
+
+_CHUNK = 2_000  # Entries a line, so that other threads get their turn while a long list is written.
+
+
+def save(scenario: Scenario | HMM, path: str | PathLike[str]) -> None:
+    scenario = Scenario.of(scenario) if isinstance(scenario, HMM) else scenario
+    content = to_json(scenario).encode("utf-8", "backslashreplace")  # A stray surrogate becomes its JSON escape.
+    with naming(path):
+        check_size(content)  # What could not be opened again is not called saved.
+    write_bytes(Path(path), content)
+
+
+def to_json(scenario: Scenario) -> str:
+    scene = _scene_tree(scenario)
+    extras = {
+        "models": [_scene_tree(model) for model in scenario.models],
+        "lesson": [_stop_tree(stop, scene) for stop in scenario.lesson],
+    }
+    head = {"format": FORMAT, **_given({"draft": bool(scenario.review.problems)})}
+    return _layout(head | scene | _given(extras), "") + "\n"
+
+
+def model_tree(scenario: Scenario, *, spelled: bool = True) -> dict[str, Any]:
+    """The model's keys; fractions stay as typed unless `spelled` is off."""
+    rows = {table: _rows(grid, spelled) for table, grid in scenario.grids.items()}
+    tree: dict[str, Any] = {"states": list(scenario.states), "start": [row[0] for row in rows["start"]]}
+    tree |= _given({"start_before": scenario.start_before, "partial": scenario.partial})
+    tree["transition"] = rows["transition"]
+    if "end" in rows:
+        tree["end"] = [row[0] for row in rows["end"]]
+    if scenario.family == "categorical":
+        tree["emission"] = {"family": scenario.family, "symbols": list(scenario.symbols)}
+        tree["emission"] |= _given({"open_vocabulary": scenario.open_vocabulary}) | {"probabilities": rows["emission"]}
+    elif scenario.family is not None:
+        columns = {key: [row[k] for row in rows["emission"]] for k, key in enumerate(FAMILIES[scenario.family].keys)}
+        tree["emission"] = {"family": scenario.family, **columns}
+    return tree
+
+
+def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
+    tree = _given({"name": series.name}) | {"observations": scenario.observed(series)}
+    if series.states is not None:
+        tree["states"] = scenario.state_alphabet.decode(series.states)
+    if series.times is not None:
+        tree["times"] = listed(series.times)
+    return tree
+
+
+def _scene_tree(scenario: Scenario) -> dict[str, Any]:
+    locked = [[table, i + 1, j + 1] for table, grid in scenario.grids.items() for i, j in sorted(grid.locked)]
+    rest = {
+        "quantity": scenario.quantity,
+        "first_guess": scenario.first_guess,
+        "locked": locked,
+        "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
+        "sequences": [series_tree(scenario, series) for series in scenario.sequences],
+    }
+    return _given({"title": scenario.title, "description": scenario.description}) | model_tree(scenario) | _given(rest)
+
+
+def _stop_tree(stop: Stop, base: dict[str, Any]) -> dict[str, Any]:
+    """The stop's own scenario is written as its difference from the file's."""
+    scene = _scene_tree(stop.scenario)
+    edit = {
+        key: scene.get(key, about.default)
+        for key, about in SceneKeys.model_fields.items()
+        if scene.get(key) != base.get(key)
+    }
+    place = {"view": stop.view, "step": stop.step + 1, "sequence": stop.sequence + 1}
+    return (
+        _given({"title": stop.title, "text": stop.text})
+        | place
+        | _given({"settings": dict(stop.settings), "edit": edit})
+    )
+
+
+def _rows(grid: Grid, spelled: bool) -> list[list[Any]]:
+    rows = [listed(row) for row in grid.values]
+    for (row, column), text in grid.typed.items() if spelled else ():
+        rows[row][column] = text
+    return rows
+
+
+def _given(tree: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in tree.items() if value}
+
+
+def _layout(value: Any, indent: str) -> str:
+    """One key a line, and one matrix row a line."""
+    inner = indent + "  "
+    if isinstance(value, dict) and value:
+        lines = [f"{inner}{_compact(key)}: {_layout(item, inner)}" for key, item in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], list | dict):
+        return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
+    if isinstance(value, list):
+        return (
+            "[" + f",\n{inner}".join(_compact(value[i : i + _CHUNK])[1:-1] for i in range(0, len(value), _CHUNK)) + "]"
+        )
+    return _compact(value)
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,1 @@
+"""Typed or pasted observations as a sequence of the document."""

@@ -1,0 +1,1 @@
+"""One iteration of Baum-Welch as explained steps."""

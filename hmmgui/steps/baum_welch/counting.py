@@ -1,0 +1,221 @@
+"""The expected counts of an EM iteration, each as a sum over time with its terms lit on the trellis."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+
+from hmmgui.core.arrays import Indices
+from hmmgui.i18n import _
+from hmmgui.scenario import Cell
+from hmmgui.steps.algorithms.smoothing import gamma_layer
+from hmmgui.steps.baum_welch.iteration import SQUARES, SUM, WEIGHT, Iteration
+from hmmgui.steps.board import Board
+from hmmgui.steps.formula.names import sentences, visible
+from hmmgui.steps.formula.notation import Notation, ln
+from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Terms, folded, tagged
+from hmmgui.steps.formula.tree import Formula, Place, Span, bold, minus, plus, spans, squared, symbolic, times
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.step import Answer, Step, equation
+from hmmgui.steps.trace import Phase
+from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_number, shorten
+
+_OFF_THE_TRELLIS = -2
+
+
+@dataclass(frozen=True)
+class _Sum:
+    title: str
+    sentence: str
+    general: Formula
+    times: Sequence[int] | Indices
+    term: Callable[[int], tuple[Formula, float]]
+
+
+class Counting:
+    """A count is addressed by the key, row and column of an Iteration's tally."""
+
+    def __init__(self, terms: Terms, iteration: Iteration) -> None:
+        self.terms, self.iteration, self.solution = terms, iteration, terms.solution
+        self._gamma = gamma_layer(terms)
+
+    def phases(self) -> list[Phase]:
+        pairs = partial(self.pair_table, self.terms.notation)
+        return [
+            Phase(
+                _("expected counts"),
+                range(len(counts)),
+                counts.shape[1],
+                partial(self._step, key),
+                partial(self.board, key),
+                table=pairs if key == "transition" else None,
+            )
+            for key, counts in self.iteration.total.items()
+        ]
+
+    def step_of(self, place: Place) -> int | None:
+        """Among the counting steps, for the source of a `count`."""
+        start = 0
+        for key, counts in self.iteration.total.items():
+            if place.layer == f"{key} count" and place.onward is not None:
+                return start + place.state * int(counts.shape[1]) + place.onward
+            start += counts.size
+        return None
+
+    def count(self, key: str, row: int, column: int) -> Span:
+        source = Place(_OFF_THE_TRELLIS, row, f"{key} count", column)
+        name = "".join(span.text for span in spans(self.symbol(key, row, column)))
+        return self.terms.write.number(float(self.iteration.total[key][row, column]), source, name=name)
+
+    def cell(self, key: str, row: int, column: int) -> Cell:
+        """The parameter in the same place."""
+        if key == "start":
+            return Cell("start", column)
+        if key == "transition":
+            return Cell("end", row) if column == self.solution.n_states else Cell("transition", row, column)
+        return Cell("emission", row, column)
+
+    def symbol(self, key: str, row: int, column: int) -> Formula:
+        terms, scenario = self.terms, self.solution.scenario
+        if key == "start":
+            return symbolic("C($start → $state)", start=_("start"), state=terms.name(column))
+        if key == "transition":
+            target = _("end") if column == self.solution.n_states else terms.name(column)
+            return symbolic("C($origin → $target)", origin=terms.name(row), target=target)
+        if scenario.numeric:
+            return symbolic("$letter($state)", letter="CSQ"[column], state=terms.name(row))
+        return symbolic("C($state, $symbol)", state=terms.name(row), symbol=visible(scenario.symbols[column], 40))
+
+    def board(self, key: str, row: int, column: int) -> Board:
+        solution, board = self.solution, Board(self.solution, self._gamma)
+        cell = self.cell(key, row, column)
+        if cell.table == "transition":
+            return replace(board, arrows=partial(self._flow, row, column))
+        if cell.table != "emission":
+            when = 0 if cell.table == "start" else solution.length - 1
+            return replace(board, lit=lambda time, state: (time, state) == (when, cell.row))
+        if solution.scenario.numeric:
+            return replace(board, lit=lambda time, state: state == row and not solution.missing(time))
+        return replace(board, lit=lambda time, state: state == row and solution.observations[time] == column)
+
+    def pair_table(self, notation: Notation) -> Table:
+        solution, states = self.solution, self.solution.scenario.states
+        origins = range(min(len(states), max(1, 2500 // len(states))))
+
+        @lru_cache(64)
+        def row(time: int) -> list[Entry]:
+            logs = (log for origin in origins for log in solution.pair(time, origin).tolist())
+            return [self.terms.time(time), *map(notation.entry, logs)]
+
+        header = [self.terms.book.t, *(f"{states[origin]} → {target}" for origin in origins for target in states)]
+        title = _("Expected moves ξ") if len(origins) == len(states) else _("Expected moves ξ, from the first states")
+        return Table(title, header, solution.length - 1, row)
+
+    def _flow(self, origin: int, target: int, time: int) -> Iterator[Arrow]:
+        yield Arrow(time, origin, target, label=self.terms.notation.text(self.solution.pair(time, origin)[target]))
+
+    def _step(self, key: str, row: int, column: int) -> Step:
+        write, iteration, cell = self.terms.write, self.iteration, self.cell(key, row, column)
+        summed = self._emission_sum(row, column) if key == "emission" else self._move_sum(cell)
+        written = summed.times[: MOST_TERMS if len(summed.times) <= MOST_TERMS else KEPT_TERMS]
+        pieces = [summed.term(int(time)) for time in written]
+        parts = [formula for formula, _value in pieces]
+        if len(written) < len(summed.times):
+            own = float(iteration.own[key][row, column])
+            rest = own - math.fsum(value for _formula, value in pieces)
+            rest = 0.0 if abs(rest) < 1e-13 * abs(own) else rest
+            parts.append(folded(write.number(rest), len(summed.times) - len(written)))
+        parts += [
+            tagged(write.number(float(other[key][row, column])), shorten(iteration.other_name(number), 24))
+            for number, other in enumerate(iteration.others)
+        ]
+        total = float(iteration.total[key][row, column])
+        text = format_number(total, self.terms.notation.digits)
+        numeric = key == "emission" and self.solution.scenario.numeric
+        return Step(
+            summed.title,
+            sentences(summed.sentence, _("The other sequences add their share.") if iteration.others else ""),
+            (
+                equation(self.symbol(key, row, column), summed.general),
+                equation(None, plus(*parts)),
+                equation(None, bold(write.number(total))),
+            ),
+            highlight=Highlight(frozenset() if numeric else frozenset({cell}), states=frozenset({cell.row})),
+            marks=Marks(int(written[0]) if len(written) else None, row=cell.row),
+            answer=Answer(ln(total), text) if total >= 0 else None,
+        )
+
+    def _occupancy(self, state: int, time: int) -> tuple[Formula, float]:
+        return self.terms.cell(self._gamma, time, state), math.exp(self._gamma.log(time, state))
+
+    def _move_sum(self, cell: Cell) -> _Sum:
+        terms, solution, state = self.terms, self.solution, cell.row
+        name, gamma = terms.name(state), partial(self._occupancy, state)
+        if cell.table == "start":
+            title = _("Expected starts at {state}").format(state=name)
+            sentence = _("A sequence starts here as often as it is here at its first step.")
+            return _Sum(title, sentence, terms.symbol(terms.book.gamma, 0), [0], gamma)
+        if cell.table == "end":
+            title, last = _("Expected stops after {state}").format(state=name), solution.length - 1
+            sentence = _("A sequence stops here as often as it is here at its last step.")
+            return _Sum(title, sentence, terms.symbol(terms.book.gamma, last), [last], gamma)
+
+        def move(time: int) -> tuple[Formula, float]:
+            log = float(solution.pair(time, state)[cell.column])
+            source = Place(time, state, "xi", cell.column)
+            return terms.write.probability(log, source, name=f"ξ({terms.book.t} = {terms.time(time)})"), math.exp(log)
+
+        return _Sum(
+            _("Expected moves from {origin} to {target}").format(origin=name, target=terms.name(cell.column)),
+            _("Add up the probability of this move at every time. Each term is written on its arrow."),
+            terms.symbol("Σ_{$t} $xi", xi=terms.symbol(terms.book.xi)),
+            range(solution.length - 1),
+            move,
+        )
+
+    def _emission_sum(self, state: int, column: int) -> _Sum:
+        terms, scenario, write = self.terms, self.solution.scenario, self.terms.write
+        name, gamma = terms.name(state), terms.symbol(terms.book.gamma)
+        if not scenario.numeric:
+            symbol = visible(scenario.symbols[column], 40)
+            return _Sum(
+                _("Expected times that {state} gives “{symbol}”").format(state=name, symbol=symbol),
+                _("Add up the probability of {state} at the times when “{symbol}” was seen.").format(
+                    state=name, symbol=symbol
+                ),
+                terms.symbol("Σ_{$t} $gamma · [$o = $k]", k=symbol, gamma=gamma),
+                self.iteration.times_of(column),
+                partial(self._occupancy, state),
+            )
+        mean = float(self.iteration.model.emitter.table[state, 0])
+
+        def term(time: int) -> tuple[Formula, float]:
+            (weight, share), value = self._occupancy(state, time), float(self.solution.observations[time])
+            if column == SQUARES:
+                distance = minus(write.number(value), write.number(mean, name="μ′"))
+                return times(weight, squared(distance)), share * (value - mean) ** 2
+            return (weight, share) if column == WEIGHT else (times(weight, write.number(value)), share * value)
+
+        title, sentence, general = {
+            WEIGHT: (
+                _("Expected observations from {state}"),
+                _("Add up the probability of {state} at every time that has an observation."),
+                "Σ_{$t} $gamma",
+            ),
+            SUM: (
+                _("The weighted sum of the observations from {state}"),
+                _("Each observation counts as far as {state} is likely to have given it."),
+                "Σ_{$t} [ $gamma · $o ]",
+            ),
+            SQUARES: (
+                _("The weighted squares about the new mean of {state}"),
+                _("Each observation’s squared distance from the new mean μ′ counts as far as {state} is likely."),
+                "Σ_{$t} [ $gamma · ($o − μ′)^{2} ]",
+            ),
+        }[column]
+        general_sum = terms.symbol(general, gamma=gamma)
+        return _Sum(
+            title.format(state=name), sentence.format(state=name), general_sum, self.iteration.times_of(0), term
+        )

@@ -1,0 +1,118 @@
+"""Inside one EM iteration: α, β, γ and ξ for the sequence on show, then counts and new parameters from them all."""
+
+from dataclasses import replace
+
+from hmmgui.i18n import N_, _
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.algorithms.backward import backward_phases
+from hmmgui.steps.algorithms.forward import forward_phases
+from hmmgui.steps.algorithms.smoothing import Smoother
+from hmmgui.steps.baum_welch.counting import Counting
+from hmmgui.steps.baum_welch.iteration import Iteration
+from hmmgui.steps.baum_welch.reestimation import Reestimation
+from hmmgui.steps.board import Board, filled_up_to
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.terms import Terms
+from hmmgui.steps.formula.tree import Formula, Place, Span
+from hmmgui.steps.highlight import Highlight
+from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.step import Answer, Step, equation, restated
+from hmmgui.steps.trace import Options, Phase, Trace
+from hmmgui.table import Table
+
+# With more pairs than this, ξ gets one step for each state, on its likeliest move.
+_MOST_PAIRS = 100_000_000
+
+
+class BaumWelchTrace(Trace):
+    title = N_("Inside one iteration")
+
+    @classmethod
+    def size(cls, scenario: Scenario, index: int, options: Options) -> int:
+        # Many sequences count as long without being measured.
+        return 4 * sum(map(len, scenario.sequences[:2000])) + len(scenario.sequences)
+
+    def plan(self) -> list[Phase]:
+        solution, n = self.solution, self.solution.n_states
+        self._smoother = smoother = Smoother(self.terms)
+        # Counts are added and divided as they are, so they are never shown as logarithms.
+        plain = Terms(solution, replace(self.notation, numbers="probability"))
+        self._counting = Counting(plain, solution.keep(Iteration))
+        self._update = Reestimation(self._counting)
+        self._pairs = n * n if n * n * solution.length <= _MOST_PAIRS else n
+        both = Board(solution, smoother.beta.layer, beside=smoother.alpha.layer, joint=" | ")
+
+        def gamma_board(time: int, state: int) -> Board:
+            return Board(solution, smoother.gamma, filled_up_to(time, state))
+
+        self._before_counts = [
+            *(replace(phase, name=_("forward")) for phase in forward_phases(smoother.alpha)),
+            *(replace(phase, name=_("backward")) for phase in backward_phases(smoother.beta)),
+            Phase(_("states γ"), range(solution.length), n, smoother.step, gamma_board, ("gamma",)),
+            Phase(
+                _("moves ξ"),
+                range(solution.length - 1),
+                self._pairs,
+                self._pair,
+                lambda _t, _k: both,
+                ("xi",),
+                self._xi,
+            ),
+        ]
+        return [*self._before_counts, *self._counting.phases(), *self._update.phases()]
+
+    def step_of(self, place: Place, near: int = -1) -> int | None:
+        within = self._counting.step_of(place)
+        return super().step_of(place, near) if within is None else sum(map(len, self._before_counts)) + within
+
+    def tables(self) -> list[Table]:
+        smoother, title = self._smoother, _(self.title)
+        boards = smoother.alpha.board(), smoother.beta.board(), Board(self.solution, smoother.gamma)
+        return [self._update.table(), *(board.table(title) for board in boards), self._xi()]
+
+    def _xi(self) -> Table:
+        return self._counting.pair_table(self.notation)
+
+    def _pair(self, time: int, number: int) -> Step:
+        terms, write, solution, smoother = self.terms, self.write, self.solution, self._smoother
+        alpha, beta, later, n = smoother.alpha, smoother.beta, time + 1, solution.n_states
+        every = self._pairs == n * n
+        origin, target = divmod(number, n) if every else (number, int(solution.pair(time, number).argmax()))
+        log, emitted = float(solution.pair(time, origin)[target]), terms.emitted(later, target)
+        general = write.product(
+            alpha.symbol(time), terms.quantity(self.book.move), *emitted.symbols, beta.symbol(later, "j"), sign=" · "
+        )
+        numbers = write.product(
+            alpha.cell(time, origin), terms.move(origin, target), *emitted.factors, beta.cell(later, target)
+        )
+        below: tuple[Formula, Formula] = terms.quantity(self.book.total), smoother.total()
+        scaling = ""
+        if alpha.layer.scaled:
+            scale = alpha.layer.log_scale(time) + beta.layer.log_scale(later)
+            below = Span("c"), write.probability(solution.log_total - scale, name="c")
+            scaling = _("c is the sum of these products over all moves at this time.")
+        words = {"origin": terms.name(origin), "target": terms.name(target), "time": terms.time(time)}
+        words["later"] = terms.time(later)
+        return Step(
+            _("Moving from {origin} to {target} between t = {time} and {later}, given everything").format(**words),
+            sentences(
+                _("The past up to the arrow, the arrow itself and the future after it, as a share of all paths."),
+                scaling,
+                "" if every else _("With so many states, only the likeliest move from each is worked out here."),
+            ),
+            (
+                equation(terms.quantity(self.book.xi, time), write.ratio(general, below[0])),
+                restated(
+                    terms.quantity(self.book.xi, time, terms.named(origin), terms.named(target)),
+                    write.ratio(numbers, below[1]),
+                ),
+                equation(None, terms.result(log), note=emitted.note),
+            ),
+            highlight=Highlight(emitted.parameters | {Cell("transition", origin, target)}),
+            marks=Marks(
+                later,
+                lit=frozenset({Place(time, origin), Place(later, target)}),
+                arrows=(Arrow(time, origin, target, result=self.notation.text(log)),),
+            ),
+            answer=Answer(log, self.notation.text(log)),
+        )

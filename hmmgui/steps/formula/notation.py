@@ -1,0 +1,60 @@
+"""How the reader wants numbers and symbols written."""
+
+import math
+from dataclasses import dataclass
+
+from hmmgui.i18n import N_
+from hmmgui.steps.formula.books import BOOKS, Book
+from hmmgui.text.numerals import format_exp, format_number
+
+NUMBER_MODES = {
+    "probability": N_("probability"),
+    "scaled": N_("scaled"),
+    "ln": "ln",
+    "log2": "log₂",
+    "log10": "log₁₀",
+}
+_LOG_OF_BASE = {"ln": 1.0, "log2": math.log(2), "log10": math.log(10)}
+_ROUNDING_NOISE = 1e-14
+_SURE_DIGITS = 13  # Past these, a value that has been through a logarithm shows noise: 0.02000000000000001.
+
+
+@dataclass(frozen=True)
+class Notation:
+    numbers: str = "probability"  # A key of NUMBER_MODES.
+    digits: int = 4
+    book: str = "rabiner"  # A key of books.BOOKS.
+    first_time: int = 1
+
+    @property
+    def symbols(self) -> Book:
+        return BOOKS.get(self.book, BOOKS["rabiner"])
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.numbers in _LOG_OF_BASE
+
+    def text(self, log: float, digits: int | None = None) -> str:
+        """A probability, given by its natural log, in this number mode."""
+        digits = digits or self.digits
+        if not self.logarithmic:
+            return format_exp(log, digits)
+        # Long sequences differ in a logarithm's decimals, so whole digits past the second come free.
+        value = self.logarithm(log)
+        free = int(math.log10(abs(value))) - 1 if 100 <= abs(value) < 1e12 else 0
+        return format_number(value, min(digits + free, 15))
+
+    def entry(self, log: float) -> float | str:
+        """The same for a table: a number wherever a float can hold it."""
+        if self.logarithmic:
+            return self.logarithm(log) if log > -math.inf else "−∞"
+        if abs(log) < 700 or log == -math.inf:
+            return float(f"{math.exp(log):.{_SURE_DIGITS}g}")
+        return format_exp(log, self.digits)
+
+    def logarithm(self, log: float) -> float:
+        return 0.0 if abs(log) < _ROUNDING_NOISE else float(log) / _LOG_OF_BASE[self.numbers]
+
+
+def ln(value: float) -> float:
+    return math.log(value) if value > 0 else -math.inf

@@ -1,0 +1,215 @@
+"""The pieces from which every algorithm's formulas are put together."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgui.core.arrays import Floats, log_sum
+from hmmgui.i18n import _, ngettext
+from hmmgui.scenario import Cell
+from hmmgui.steps.board import Layer
+from hmmgui.steps.formula.names import listed, sentences, visible
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.routes import Route
+from hmmgui.steps.formula.stand_ins import stand_in_remark
+from hmmgui.steps.formula.tree import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
+from hmmgui.steps.formula.writer import Writer, used_value
+from hmmgui.steps.marks import Arrow
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Step
+from hmmgui.text.numerals import shorten
+
+Which = str | Formula  # A state in a symbol: the letter "i" or "j", or a name.
+MOST_TERMS = 6
+KEPT_TERMS = 4  # When there are more than the most.
+_MOST_NAMES = 6
+_LONGEST_SENTENCE = 80
+_MOST_RUNS_IN_FULL = 30
+
+
+class Emitted(NamedTuple):
+    """The emission factor of one state at one time. A missing observation has none, so these are lists."""
+
+    symbols: list[Formula]
+    factors: list[Formula]
+    parameters: frozenset[Cell]
+    note: Formula | None = None  # How a density was worked out.
+
+
+class Gathered(NamedTuple):
+    """A sum or a maximum over states, of which only the largest terms may be written out."""
+
+    formula: Formula
+    shown: list[int]
+    log: float
+
+
+class Terms:
+    def __init__(self, solution: Solution, notation: Notation) -> None:
+        self.solution, self.scenario, self.notation = solution, solution.scenario, notation
+        self.write = Writer(notation)
+        self.book = notation.symbols
+
+    def time(self, time: int) -> int:
+        return time + self.notation.first_time
+
+    def name(self, state: int) -> str:
+        return shorten(self.scenario.states[state], 40)
+
+    def names(self, states: Sequence[int]) -> str:
+        shown = states if len(states) <= _MOST_NAMES else states[: _MOST_NAMES - 1]
+        return listed([*map(self.name, shown), "…" * (len(shown) < len(states))])
+
+    def route(self, route: Route, start: int = 0) -> str:
+        return route.text(self.name, start)
+
+    def decoding(self, route: Route) -> str:
+        """A path that is the answer, in full if it is no longer than a sentence; a tagger's as word/TAG."""
+        if self.scenario.open_vocabulary and len(route.path) <= _LONGEST_SENTENCE:
+            return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(route.path))
+        return route.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL)
+
+    def observed(self, time: int) -> str:
+        return visible(self.solution.observation(time), 40)
+
+    def index(self, letter: str) -> Span:
+        """The book's letter for the state that we call "i" or "j"."""
+        return Span(self.book.states["ij".index(letter)])
+
+    def named(self, state: int) -> Span:
+        """To stand in a symbol, in place of its letter."""
+        return Span(shorten(self.scenario.states[state], 24))
+
+    def symbol(
+        self, template: str, time: int | None = None, i: Which = "i", j: Which = "j", **others: str | int | Formula
+    ) -> Formula:
+        """One of the book's symbols, at a time or at “t”."""
+        book = self.book
+        t, after, before = (
+            (book.t + k for k in ("", "+1", "−1")) if time is None else (self.time(time + k) for k in (0, 1, -1))
+        )
+        values: dict[str, str | int | Formula] = {"t": t, "next": after, "seen": before}
+        values |= {key: self.index(which) if isinstance(which, str) else which for key, which in (("i", i), ("j", j))}
+        values |= {"h": book.states[2], "k": book.symbols[0], "m": book.symbols[1]}
+        values |= {"first": self.time(0), "last": self.time(self.solution.known - 1)}
+        values["o"] = symbolic(book.observation, t=t)
+        return symbolic(template, **values | others)
+
+    def quantity(
+        self, template: str, time: int | None = None, i: Which = "i", j: Which = "j", **others: str | int | Formula
+    ) -> Formula:
+        """A symbol for a probability, and so its logarithm in those modes."""
+        return self.write.logged(self.symbol(template, time, i, j, **others))
+
+    def finished(self, step: Step) -> Step:
+        """In the book's letter for time, and with a word on any stand-in whose emission it uses."""
+        time, sentence, words = step.marks.time_used, self.book.lettered(step.sentence), self.solution.series.words
+        if words is not None and time is not None and 0 <= time < self.solution.known:
+            seen = int(self.solution.observations[time])
+            if any(cell.table == "emission" and cell.column == seen for cell in step.highlight.parameters):
+                sentence = sentences(sentence, stand_in_remark(str(words[time]), self.scenario.symbols[seen]))
+        return replace(step, title=self.book.lettered(step.title), sentence=sentence)
+
+    def cell(self, layer: Layer, time: int, state: int) -> Span:
+        name = self.book.lettered(_("{state} at t = {time}")).format(state=self.name(state), time=self.time(time))
+        span = self.write.probability(layer.log(time, state), Place(time, state, layer.key), state=state)
+        return replace(span, tip=f"{name}: {span.tip}")
+
+    def result(self, log: float) -> Formula:
+        return bold(self.write.probability(log))
+
+    def start(self, state: int, *, accent: bool = True) -> Span:
+        name = _("P(start at {state})").format(state=self.name(state))
+        if self.scenario.start_before:
+            log = float(self.solution.model.dynamics.log_start[state])
+            return self.write.probability(log, Place(0, state, "start"), state=state, name=name)
+        return self.write.parameter(self.scenario, Cell("start", state), accent=accent, name=name)
+
+    def start_cells(self, states: Iterable[int]) -> frozenset[Cell]:
+        return frozenset() if self.scenario.start_before else frozenset(Cell("start", state) for state in states)
+
+    def move(self, origin: int, target: int, *, accent: bool = True) -> Span:
+        name = f"P({self.name(origin)} → {self.name(target)})"
+        return self.write.parameter(self.scenario, Cell("transition", origin, target), accent=accent, name=name)
+
+    def stops(self, state: int, *, accent: bool = True) -> list[Formula]:
+        """The end probability as a factor, if the model has any."""
+        if self.solution.model.end is None:
+            return []
+        name = _("P(stop after {state})").format(state=self.name(state))
+        return [self.write.parameter(self.scenario, Cell("end", state), accent=accent, name=name)]
+
+    def stop_symbols(self, i: str = "i") -> list[Formula]:
+        return [] if self.solution.model.end is None else [self.quantity(self.book.stop, i=i)]
+
+    def stop_cells(self, states: Iterable[int]) -> frozenset[Cell]:
+        return frozenset() if self.solution.model.end is None else frozenset(Cell("end", state) for state in states)
+
+    def emitted(self, time: int, state: int, letter: str = "j", *, accent: bool = True) -> Emitted:
+        if self.solution.missing(time):
+            return Emitted([], [], frozenset())
+        family, value = self.scenario.family, self.solution.observations[time]
+        name = f"P({self.observed(time)} | {self.name(state)})"
+        if family is None:
+            certain = self.write.probability(0.0 if value == state else -math.inf, name=name)
+            return Emitted([self.quantity("[$o = $i]", time, letter)], [certain], frozenset())
+        symbol = self.quantity(self.book.emission, time, letter)
+        if family == "categorical":
+            cell = Cell("emission", state, int(value))
+            factor = self.write.parameter(self.scenario, cell, accent=accent, name=name)
+            return Emitted([symbol], [factor], frozenset({cell}))
+        cells = [Cell("emission", state, column) for column in range(2 if family == "gaussian" else 1)]
+        log = float(self.solution.log_emissions(time)[state])
+        name = "p" + name[1:] if family == "gaussian" else name
+        factor = replace(self.write.probability(log, cells[0], name=name), accent=accent, bold=accent)
+        numbers = [self.write.number(used_value(self.scenario, cell), cell, accent=True) for cell in cells]
+        arguments = joined("; ", [self.write.number(float(value)), joined(", ", numbers)])
+        law = enclosed("N(" if family == "gaussian" else "Poisson(", arguments, ")")
+        return Emitted([symbol], [factor], frozenset(cells), joined(" = ", [symbol, self.write.logged(law), factor]))
+
+    def total(self, logs: Floats, term: Callable[[int], Formula]) -> Gathered:
+        shown = largest_terms(logs)
+        terms = [term(index) for index in shown]
+        if len(shown) < len(logs):
+            terms.append(folded(self.write.probability(log_sum(np.delete(logs, shown))), len(logs) - len(shown)))
+        return Gathered(self.write.total(*terms), shown, log_sum(logs))
+
+    def maximum(self, logs: Floats, term: Callable[[int], Formula], winner: int) -> Gathered:
+        shown = sorted({*largest_terms(logs), winner})
+        alive = logs[winner] > -math.inf
+        terms = [bold(term(index)) if index == winner and alive else term(index) for index in shown]
+        if len(shown) < len(logs):
+            terms.append(folded(Span("…"), len(logs) - len(shown)))
+        return Gathered(largest(*terms), shown, float(logs[winner]))
+
+    def arrow(self, time: int, origin: int, target: int, log: float | None = None) -> Arrow:
+        """Labelled with its probability, and with the product that it carries."""
+        text = self.move(origin, target).text
+        label = f"× {text}" if not self.notation.logarithmic else "− " + text[1:] if text[0] == "−" else f"+ {text}"
+        return Arrow(time, origin, target, "used", label, "" if log is None else self.notation.text(log))
+
+
+def largest_terms(logs: Floats) -> list[int]:
+    """Those to write out, in their own order."""
+    if len(logs) <= MOST_TERMS:
+        return list(range(len(logs)))
+    ranked: list[int] = np.argsort(-logs, kind="stable")[:KEPT_TERMS].tolist()
+    return sorted(index for index in ranked if logs[index] > -math.inf or index == ranked[0])
+
+
+def folded(number: Span, count: int) -> Formula:
+    """One number that stands for the terms not written out."""
+    return tagged(number, ngettext("{count:,} more", "{count:,} more", count).format(count=count))
+
+
+def tagged(number: Span, tag: str) -> Formula:
+    return Group((number, Span(" " + tag, "sub")), number.binding)
+
+
+def ties(logs: Floats) -> tuple[int, ...]:
+    """The largest, and any that equal it to within rounding."""
+    top = float(logs.max())
+    return () if top == -math.inf else tuple(np.flatnonzero(logs >= top - 4e-15 * (16 + abs(top))).tolist())

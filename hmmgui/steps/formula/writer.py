@@ -1,0 +1,105 @@
+"""Numbers and arithmetic in the reader's number mode: with logarithms, products become sums."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.steps.formula.notation import NUMBER_MODES, Notation, ln
+from hmmgui.steps.formula.tree import Binding, Formula, Place, Span, enclosed, minus, over, plus, symbolic, times
+from hmmgui.text.numerals import format_number
+
+FULL_DIGITS = 12
+_POWER = {"ln": "exp(", "log2": "2^(", "log10": "10^("}
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`probability`, `parameter`, `product`, `total` and `ratio` follow the mode; `number` is never a logarithm.
+
+    A leaf's `name`, such as "P(Rain → Sun)", is plain text and leads its tooltip.
+    """
+
+    notation: Notation
+
+    def number(
+        self,
+        value: float,
+        source: Cell | Place | None = None,
+        *,
+        state: int | None = None,
+        name: str = "",
+        accent: bool = False,
+    ) -> Span:
+        full = format_number(value, FULL_DIGITS)
+        return _leaf(
+            format_number(value, self.notation.digits), f"{name} = {full}" if name else full, source, state, accent
+        )
+
+    def probability(
+        self, log: float, source: Cell | Place | None = None, *, state: int | None = None, name: str = ""
+    ) -> Span:
+        """Given by its natural log, so that it may be smaller than any float."""
+        return _leaf(self.notation.text(log), self._tip(log, name), source, state)
+
+    def parameter(self, scenario: Scenario, cell: Cell, *, accent: bool = True, name: str = "") -> Span:
+        """A probability of the model, as it was typed (1/3) unless its row had to be scaled."""
+        value = used_value(scenario, cell)
+        text = self.notation.text(ln(value))
+        if not self.notation.logarithmic and abs(value - scenario.value(cell)) <= 1e-12 * value:
+            text = scenario.grids[cell.table].label(cell.row, cell.column, self.notation.digits)
+        return _leaf(text, self._tip(ln(value), name), cell, None, accent)
+
+    def product(self, *factors: Formula, sign: str = " × ") -> Formula:
+        return plus(*factors) if self.notation.logarithmic else times(*factors, sign=sign)
+
+    def ratio(self, top: Formula, bottom: Formula) -> Formula:
+        return minus(top, bottom) if self.notation.logarithmic else over(top, bottom)
+
+    def total(self, *terms: Formula) -> Formula:
+        if not self.notation.logarithmic or len(terms) == 1:
+            return plus(*terms)
+        return enclosed(f"{NUMBER_MODES[self.notation.numbers]} [ ", plus(*map(self.power, terms)), " ]")
+
+    def summed(self, index: Formula, term: Formula) -> Formula:
+        """Σ over an index, for a general formula."""
+        if self.notation.logarithmic:
+            return self.logged(symbolic("Σ_{$index} $term", index=index, term=self.power(term)))
+        return symbolic("Σ_{$index} [ $term ]", index=index, term=term)
+
+    def power(self, logarithm: Formula) -> Formula:
+        """Back from a logarithm to a probability."""
+        return enclosed(_POWER[self.notation.numbers], logarithm, ")") if self.notation.logarithmic else logarithm
+
+    def logged(self, symbol: Formula) -> Formula:
+        """`ln α` for `α`, where numbers are logarithms."""
+        return enclosed(NUMBER_MODES[self.notation.numbers] + " ", symbol, "") if self.notation.logarithmic else symbol
+
+    def _tip(self, log: float, name: str) -> str:
+        full = self.notation.text(log, FULL_DIGITS)
+        if name and self.notation.logarithmic:
+            name = f"{NUMBER_MODES[self.notation.numbers]} {name}"
+        return f"{name} = {full}" if name else full
+
+
+def used_value(scenario: Scenario, cell: Cell) -> float:
+    """A parameter as the algorithms use it: a row that was off by its rounding has been scaled."""
+    model = scenario.model
+    if cell.table == "start":
+        return float(start_values(scenario)[cell.row])
+    if cell.table == "transition":
+        return float(model.transition[cell.row, cell.column])
+    if cell.table == "end" and model.end is not None:
+        return float(model.end[cell.row])
+    return float(model.emission.table[cell.row, cell.column]) if model.emission else scenario.value(cell)
+
+
+def start_values(scenario: Scenario) -> NDArray[np.float64]:
+    """The start column itself, which is not the model's where it is for the step before the first observation."""
+    return scenario.review.scaled("start", scenario.start)[:, 0] if scenario.start_before else scenario.model.start
+
+
+def _leaf(text: str, tip: str, source: Cell | Place | None, state: int | None, accent: bool = False) -> Span:
+    binding = Binding.SIGNED if text[0] == "−" else Binding.PRODUCT if "×" in text or "/" in text else Binding.ATOM
+    return Span(text, bold=accent, accent=accent, state=state, source=source, tip=tip, binding=binding)

@@ -1,0 +1,63 @@
+"""Some of a path's factors as a formula: in their order if they are few, else with equal ones as a power."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hmmgui.core import MISSING
+from hmmgui.core.arrays import Floats, Indices
+from hmmgui.steps.formula.factors import emission_logs, move_cell, move_factor, move_logs
+from hmmgui.steps.formula.terms import Terms, folded
+from hmmgui.steps.formula.tree import Binding, Formula, Group, Span, enclosed, mapped, times
+
+WRITTEN_IN_FULL = 4  # A path this short has all its factors shown, and not only those that differ.
+_MOST_POWERS = 3  # Of moves, and of emissions.
+
+
+class Product:
+    """The moves into the steps `moves`, and the emissions at the steps `states`."""
+
+    def __init__(self, terms: Terms, path: Indices, moves: Indices, states: Indices) -> None:
+        self._terms, self._path, solution = terms, path, terms.solution
+        if solution.model.end is None:
+            moves = moves[moves < len(path)]
+        observed = solution.observations[states]
+        states = states[~np.isnan(observed) if solution.scenario.numeric else observed != MISSING]
+        moved = move_logs(solution.model, path, moves)
+        emitted = emission_logs(solution.model, solution.observations, path, states)
+        self.log = float(moved.sum() + emitted.sum())
+        if len(moves) + len(states) <= 2 * WRITTEN_IN_FULL + 1:
+            order = sorted([(time, False) for time in moves.tolist()] + [(time, True) for time in states.tolist()])
+            factors = [self._factor(time, emits) for time, emits in order]
+            cells = [terms.emitted(time, int(path[time])).parameters for time in states.tolist()]
+        else:
+            factors, cells = [*self._powers(moves, moved, emits=False), *self._powers(states, emitted, emits=True)], []
+            moves = moves[np.unique(moved, return_index=True)[1][: 2 * _MOST_POWERS]]
+        self.formula = terms.write.product(*factors)
+        self.cells = frozenset(move_cell(path, time) for time in moves.tolist()).union(*cells)
+
+    def _factor(self, time: int, emits: bool) -> Formula:
+        if not emits:
+            return move_factor(self._terms, move_cell(self._path, time))
+        state = int(self._path[time])
+        (factor,) = self._terms.emitted(time, state, accent=False).factors
+        return mapped(factor, lambda span: replace(span, state=state))
+
+    def _powers(self, steps: Indices, logs: Floats, *, emits: bool) -> list[Formula]:
+        """The smallest powers are written out, and the others as one number."""
+        values, firsts, counts = np.unique(logs, return_index=True, return_counts=True)
+        totals = values * counts
+        shown = sorted(np.argsort(totals, kind="stable")[:_MOST_POWERS].tolist(), key=firsts.__getitem__)
+        factors = [self._power(self._factor(int(steps[firsts[kind]]), emits), int(counts[kind])) for kind in shown]
+        if rest := len(steps) - int(counts[shown].sum()):
+            factors.append(folded(self._terms.write.probability(np.delete(totals, shown).sum()), rest))
+        return factors
+
+    def _power(self, factor: Formula, count: int) -> Formula:
+        if count == 1:
+            return factor
+        factor = mapped(factor, lambda span: replace(span, source=None, tip=""))  # It may stand for several.
+        if self._terms.notation.logarithmic:
+            return times(Span(f"{count:,}"), factor)
+        base = factor if factor.binding == Binding.ATOM else enclosed("(", factor, ")")
+        return Group((base, Span(str(count), "sup")))

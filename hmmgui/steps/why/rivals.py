@@ -1,0 +1,178 @@
+"""The paths to set against the best one: not switching, the runners-up, the posterior's, pinned, and one's own."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+
+from hmmgui.core import ImpossibleSequence, best_paths, viterbi
+from hmmgui.core.arrays import Indices
+from hmmgui.i18n import _, ngettext
+from hmmgui.steps.formula.names import sentences
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.solution import Solution
+from hmmgui.steps.why.contrast import Comparison, Contrast
+from hmmgui.steps.why.product import WRITTEN_IN_FULL
+from hmmgui.steps.why.words import path_text, stretches_text
+from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_exp, shorten
+
+_MOST_RANKED_STEPS = 20_000_000  # Over all the paths of a ranking, which are kept whole.
+
+
+def not_switching(solution: Solution, index: int, notation: Notation) -> Comparison:
+    """The best path's switch number `index`, against staying put until its next switch."""
+    path, switches = solution.best.path, solution.keep(_switches)
+    if not len(switches):
+        remark = _("Click a cell to draw a path that does, and see where it loses.")
+        return _alone(solution, _("The best path never switches state"), remark)
+    index = min(index, len(switches) - 1)
+    time, until = int(switches[index]), int(switches[index + 1]) if index + 1 < len(switches) else len(path)
+    before, after = int(path[time - 1]), int(path[time])
+    contrast = Contrast(solution, _with(path, slice(time, until), before))
+    if contrast.lead == math.inf:  # As in a left-to-right model, which can only put the switch off.
+        with suppress(ImpossibleSequence):
+            pins = {time - 1: before, time: before}
+            contrast = Contrast(solution, viterbi(solution.model, solution.observations, pins).path)
+    names = [shorten(solution.scenario.states[state], 40) for state in (before, after)]
+    title = _("Why switch from {origin} to {state} at t = {time}, and not stay?").format(
+        origin=names[0], state=names[1], time=time + notation.first_time
+    )
+    earlier, later = (
+        format_exp(-Contrast(solution, _with(path, slice(when, when + 1), state)).lead, 3)
+        for when, state in ((time - 1, after), (time, before))
+    )
+    timing = _("For switching one step earlier the ratio is {earlier}; for one step later, {later}.")
+    remark = timing.format(earlier=earlier, later=later) if time > 1 and until > time + 1 else ""
+    return Comparison(contrast, _("staying"), title, remark, _all_differences(contrast), len(switches), index)
+
+
+def posterior_rival(solution: Solution, index: int, notation: Notation) -> Comparison:
+    contrast = solution.keep(_posterior_contrast)
+    if not len(contrast.states):
+        remark = _("The likeliest state at each step, taken alone, is on the likeliest whole path.")
+        return _alone(solution, _("Viterbi and the posterior agree"), remark)
+    remark = (
+        _("The posterior path picks each step's likeliest state on its own, and as a whole it is impossible.")
+        if contrast.lead == math.inf
+        else _("The posterior path picks each step's likeliest state on its own; Viterbi picks the likeliest whole.")
+    )
+    return _by_stretch(contrast, _("posterior path"), index, notation, remark)
+
+
+def own_rival(
+    solution: Solution, path: Indices | None, index: int, notation: Notation, near: int | None = None
+) -> Comparison:
+    """`near` is a time, and chooses the stretch in place of `index`."""
+    if path is None or np.array_equal(path, solution.best.path):
+        remark = _("Click cells to draw a path of your own, and see where it loses.")
+        return _alone(solution, _("The best path") if path is None else _("Your path is the best path"), remark)
+    return _by_stretch(Contrast(solution, path), _("your path"), index, notation, near=near)
+
+
+def pinned_rival(
+    solution: Solution, pins: Mapping[int, int], index: int, notation: Notation, near: int | None = None
+) -> Comparison:
+    hint = _("Click a cell to pin it, and see the best path through it. Click it again to let it go.")
+    try:
+        path = viterbi(solution.model, solution.observations, pins).path if pins else solution.best.path
+    except ImpossibleSequence as error:
+        time = min(error.time, solution.length - 1) + notation.first_time
+        remark = _("Every path that keeps to them dies by t = {time}. Click a pin to let it go.").format(time=time)
+        return _alone(solution, _("No possible path goes through these pins"), remark)
+    if np.array_equal(path, solution.best.path):
+        return _alone(solution, _("The best path already goes through your pins") if pins else _("The best path"), hint)
+    return _by_stretch(Contrast(solution, path), _("pinned path"), index, notation, near=near)
+
+
+class Ranking:
+    """The k best paths. Those that are equally likely share a rank."""
+
+    def __init__(self, solution: Solution, k: int) -> None:
+        self.solution, self.k = solution, k
+        kept = max(2, min(k, _MOST_RANKED_STEPS // solution.length))
+        # One more, to know whether the last is tied.
+        found = best_paths(solution.model, solution.observations, kept + 1)
+        contrasts = [Contrast(solution, result.path) for result in found]
+        ranks = [1]
+        for number, (before, contrast) in enumerate(pairwise(contrasts), 2):
+            ranks.append(
+                ranks[-1] if abs(contrast.lead - before.lead) <= contrast.rounding + before.rounding else number
+            )
+        self.contrasts, self.ranks = contrasts[:kept], ranks[:kept]
+        self.tied = [ranks.count(rank) > 1 for rank in self.ranks]
+        self.exhaustive = len(found) <= kept
+
+    def comparison(self, index: int, notation: Notation) -> Comparison:
+        index = min(index, len(self.contrasts) - 1)
+        contrast, rank = self.contrasts[index], self.ranks[index]
+        title = _("Tied for rank {rank}: {path}") if self.tied[index] else _("Rank {rank}: {path}")
+        title = title.format(rank=rank, path=shorten(path_text(self.solution.scenario, contrast.rival), 80))
+        share = format_exp(contrast.log_probability - self.solution.log_total, notation.digits)
+        remark = _("Given the observations, this path has probability {share}.").format(share=share)
+        if self.exhaustive and index == len(self.contrasts) - 1:
+            remark = sentences(remark, _("No further path is possible."))
+        focus = _all_differences(contrast) if index else None
+        return Comparison(contrast, _("this path"), title, remark, focus, len(self.contrasts), index)
+
+    def table(self, notation: Notation) -> Table:
+        short = self.solution.length <= 2 * WRITTEN_IN_FULL
+
+        def row(index: int) -> list[Entry]:
+            contrast, rank = self.contrasts[index], self.ranks[index]
+            if short:
+                path = path_text(self.solution.scenario, contrast.rival)
+            else:
+                path = stretches_text(contrast.stretches, len(contrast.states), notation) if index else ""
+            place = _("{rank} (tie)").format(rank=rank) if self.tied[index] else rank
+            return [place, notation.entry(contrast.log_probability), path]
+
+        header = [_("Rank"), _("Probability"), _("Path") if short else _("Differs at")]
+        return Table(_("The best paths"), header, len(self.contrasts), row)
+
+
+def _by_stretch(
+    contrast: Contrast, name: str, index: int, notation: Notation, remark: str = "", near: int | None = None
+) -> Comparison:
+    """One stop for each stretch over which the rival leaves the best path; for a short path, one for all."""
+    solution, found = contrast.solution, contrast.stretches
+    if solution.length <= WRITTEN_IN_FULL:
+        title = _("Against the best: {path}").format(path=path_text(solution.scenario, contrast.rival))
+        return Comparison(contrast, name, title, remark, _all_differences(contrast))
+    if near is not None:
+        index = int(np.maximum(found[:, 0] - near, near - found[:, 1]).argmin())
+    index, count = min(index, len(found) - 1), len(contrast.states)
+    title = _("The paths differ at {times}").format(times=stretches_text(found[index : index + 1], count, notation))
+    whole = ngettext(
+        "In all they differ at {count:,} step, and the ratio is {ratio}.",
+        "In all they differ at {count:,} steps, and the ratio is {ratio}.",
+        count,
+    ).format(count=count, ratio=format_exp(-contrast.lead, 3))
+    focus = int(found[index, 0]), int(found[index, 1])
+    return Comparison(
+        contrast, name, title, sentences(remark, whole if len(found) > 1 else ""), focus, len(found), index
+    )
+
+
+def _alone(solution: Solution, title: str, remark: str) -> Comparison:
+    return Comparison(Contrast(solution, solution.best.path), _("best path"), title, remark)
+
+
+def _all_differences(contrast: Contrast) -> tuple[int, int]:
+    return int(contrast.states[0]), int(contrast.states[-1])
+
+
+def _switches(solution: Solution) -> Indices:
+    return np.flatnonzero(np.diff(solution.best.path)) + 1
+
+
+def _posterior_contrast(solution: Solution) -> Contrast:
+    return Contrast(solution, solution.posterior_route.path)
+
+
+def _with(path: Indices, times: slice, state: int) -> Indices:
+    changed = path.copy()
+    changed[times] = state
+    return changed

@@ -1,0 +1,193 @@
+"""What if one parameter were different? The likelihood as it moves, and the ranges over which each path is best."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import FAMILIES, HMM, ImpossibleSequence, log_likelihood, viterbi
+from hmmgui.core.arrays import Floats, Indices
+from hmmgui.i18n import N_, _, ngettext
+from hmmgui.progress import Progress
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.edits.values import drag_value, is_probability
+from hmmgui.steps.formula.factors import stretches
+from hmmgui.steps.formula.names import sentences, visible
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.why.changes import Sweep
+from hmmgui.steps.why.words import path_text, stretches_text
+from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_number
+
+MOST_CHANGES = 40  # On each side of the present value.
+LONGEST_SWEPT = limits.SYMBOLS.most  # The sweep may need a symbol for each observation.
+_PLOTTED = 61
+_WIDEST_ARC = 1.5
+_EDGE = 1e-6  # How near to 0 and 1 a probability is followed.
+_NUMERIC = {"means": N_("mean"), "variances": N_("variance"), "rates": N_("rate")}
+
+
+def column_names(scenario: Scenario, table: str) -> list[str]:
+    if table == "emission" and scenario.numeric:
+        return [_(_NUMERIC.get(key, key)) for key in FAMILIES[str(scenario.family)].keys]
+    return list(map(visible, {"transition": scenario.states, "emission": scenario.symbols}.get(table, ())))
+
+
+def parameter_name(scenario: Scenario, cell: Cell) -> str:
+    state = scenario.states[cell.row]
+    if cell.table == "start":
+        return _("P(start at {state})").format(state=state)
+    if cell.table == "end":
+        return _("P(stop after {state})").format(state=state)
+    column = column_names(scenario, cell.table)[cell.column]
+    if cell.table == "transition":
+        return f"P({state} → {column})"
+    return f"{column}({state})" if scenario.numeric else f"P({column} | {state})"
+
+
+class _Dial:
+    """A parameter's range, and a scale for it: log-odds for a probability, logs for what else must stay above 0."""
+
+    def __init__(self, scenario: Scenario, index: int, cell: Cell) -> None:
+        self._scenario, self._cell, now = scenario, cell, scenario.value(cell)
+        self.bounded = is_probability(scenario, cell.table)
+        key = "" if self.bounded else FAMILIES[str(scenario.family)].keys[cell.column]
+        self._linear = key == "means"
+        if self.bounded:
+            self._room = drag_value(scenario, cell, 1).value(cell) or 1.0
+            self.low, self.high = min(_EDGE * self._room, now / 1000 or 1), self._room * (1 - _EDGE)
+        elif key == "variances":
+            self.low, self.high = now / 10, now * 4
+        else:
+            seen = np.append(scenario.sequences[index].observations, now)
+            low, high = float(np.nanmin(seen)), float(np.nanmax(seen))
+            self._room = high - low or abs(now) or 1.0
+            self.high = high + self._room / 10
+            self.low = low - self._room / 10 if self._linear else min(self.high / 1000, now or 1)
+        self.now = min(max(now, self.low), self.high)
+
+    def position(self, value: float) -> float:
+        if self._linear:
+            return (value - self.low) / self._room
+        return math.log(value) - (math.log(self._room - value) if self.bounded else 0)
+
+    def value(self, position: float) -> float:
+        if self._linear:
+            return self.low + position * self._room
+        return self._room * math.exp(position) / (1 + math.exp(position)) if self.bounded else math.exp(position)
+
+    def model(self, value: float) -> HMM:
+        return drag_value(self._scenario, self._cell, value).model
+
+    def knots(self, limit: float) -> list[float]:
+        first, last = self.position(self.now), self.position(limit)
+        return list(np.linspace(first, last, 2 + int(abs(last - first) / _WIDEST_ARC)).tolist())
+
+
+class Span(NamedTuple):
+    """Values over which one path is best."""
+
+    low: float
+    high: float
+    path: str
+    differs: Indices  # Its first few stretches away from the present best path.
+    steps: int  # How many steps those are in all.
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivity:
+    name: str
+    now: float
+    values: Floats
+    log_likelihoods: Floats
+    best_logs: Floats
+    spans: tuple[Span, ...]  # In order; none for a sequence too long to sweep.
+    present: int  # The span of the present best path.
+    complete: bool  # Whether they cover the whole range.
+    changes: tuple[float, ...]
+
+    def span_at(self, value: float) -> int | None:
+        return next((index for index, span in enumerate(self.spans) if span.low <= value <= span.high), None)
+
+    def summary(self, notation: Notation) -> str:
+        if not self.spans:
+            text = _("Changes of the best path are marked for sequences of up to {most:,} observations.")
+            return text.format(most=LONGEST_SWEPT)
+        if not self.changes:
+            return _("The best path stays the same over this whole range.")
+        span = self.spans[self.present]
+        kept = _("The present best path stays best while {name} is between {low} and {high}.").format(
+            name=self.name, low=format_number(span.low, notation.digits), high=format_number(span.high, notation.digits)
+        )
+        count = len(self.changes)
+        marked = (
+            ngettext("The best path changes at {count} value.", "The best path changes at {count} values.", count)
+            if self.complete
+            else _("The best path changes at many values; the nearest {count} are marked.")
+        )
+        return sentences(kept, marked.format(count=count))
+
+    def spans_table(self, notation: Notation) -> Table:
+        def row(span: Span) -> list[Entry]:
+            differs = stretches_text(span.differs, span.steps, notation) if span.steps else _("the present path")
+            return [span.low, span.high, differs, span.path]
+
+        header = [_("From"), _("To"), _("Differs at"), _("Best path")]
+        return Table.of(_("Best path as {name} moves").format(name=self.name), header, list(map(row, self.spans)))
+
+    def likelihood_table(self) -> Table:
+        rows = np.column_stack([self.values, self.log_likelihoods, self.best_logs]).tolist()
+        header = [self.name, "ln P(O)", _("ln P(best path, O)")]
+        return Table.of(_("Likelihood as {name} moves").format(name=self.name), header, rows)
+
+
+def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress | None = None) -> Sensitivity:
+    """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
+    progress = progress or Progress()
+    dial, observations = _Dial(scenario, index, cell), scenario.sequences[index].observations
+    with scenario.naming_impossible([index]):
+        swept = _spans(scenario, index, dial, progress) if len(observations) <= LONGEST_SWEPT else ((), 0, False, ())
+        values = np.union1d(np.linspace(dial.low, dial.high, _PLOTTED), [dial.now, *swept[3]])
+        logs = np.empty((2, len(values)))
+        for number, value in enumerate(values.tolist()):
+            progress.check()
+            progress.fraction = (1 + number / len(values)) / 2
+            model = dial.model(value)
+            logs[:, number] = log_likelihood(model, observations), viterbi(model, observations).log_probability
+    return Sensitivity(parameter_name(scenario, cell), scenario.value(cell), values, logs[0], logs[1], *swept)
+
+
+def _spans(
+    scenario: Scenario, index: int, dial: _Dial, progress: Progress
+) -> tuple[tuple[Span, ...], int, bool, tuple[float, ...]]:
+    def model_at(position: float) -> HMM:
+        progress.check()
+        return dial.model(dial.value(position))
+
+    def described(path: Indices) -> tuple[str, Indices, int]:
+        differs = np.flatnonzero(path != present)
+        return path_text(scenario, path), stretches(differs)[:8].copy(), len(differs)
+
+    observations = scenario.sequences[index].observations
+    sweep = Sweep(model_at, observations)
+    try:
+        present = viterbi(scenario.model, observations).path
+    except ImpossibleSequence:  # Perhaps only because this very parameter is 0.
+        present = sweep.best_at(dial.position(dial.now))
+    sides = []
+    for limit in (dial.low, dial.high):
+        progress.fraction += 1 / 6
+        found = islice(sweep.changes(dial.knots(limit), present), MOST_CHANGES if limit != dial.now else 0)
+        sides.append([(dial.value(position), described(path)) for position, path in found])
+    below, above = sides
+    changes = [value for value, _path in [*below[::-1], *above]]
+    paths = [*(path for _value, path in below[::-1]), described(present), *(path for _value, path in above)]
+    ends = (0.0, round(dial.high / (1 - _EDGE), 12)) if dial.bounded else (dial.low, dial.high)
+    edges = [ends[0], *changes, ends[1]]
+    spans = [Span(low, high, *path) for low, high, path in zip(edges, edges[1:], paths, strict=False)]
+    # Past the last change that was looked for, nothing is known.
+    known = spans[len(below) == MOST_CHANGES : len(spans) - (len(above) == MOST_CHANGES)]
+    return tuple(known), len(below) - (len(below) == MOST_CHANGES), len(known) == len(spans), tuple(changes)
