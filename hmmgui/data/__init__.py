@@ -1,12 +1,13 @@
 """Real data: readers for tables, text, FASTA and tagged corpora, and the step from data to a model's sequences."""
 
 from hmmgui.data.attaching import attach, foreign_states, true_states
-from hmmgui.data.dataset import Dataset
+from hmmgui.data.dataset import Dataset, DataVariable
 from hmmgui.data.families import as_family, suggest_family
 from hmmgui.data.options import ReadOptions
 from hmmgui.data.reading import read_dataset
 
 __all__ = [
+    "DataVariable",
     "Dataset",
     "ReadOptions",
     "as_family",

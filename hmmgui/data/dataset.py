@@ -15,15 +15,32 @@ from hmmgui.scenario import Scenario, Series
 
 
 @dataclass(frozen=True)
+class DataVariable:
+    name: str = ""
+    symbols: tuple[str, ...] | None = None  # None for numbers.
+    family: str | None = None  # The one that suits it, where a transform knows.
+
+
+@dataclass(frozen=True)
 class Dataset:
-    """Observations index `symbols`, or are numbers where that is None. True states index `states`."""
+    """With one variable, a sequence's observations are T indices of its symbols, or T numbers.
+
+    With D variables they are T × D floats: a symbol is its index, and NaN is missing. True states index `states`.
+    """
 
     sequences: tuple[Series, ...]
-    symbols: tuple[str, ...] | None = None
+    variables: tuple[DataVariable, ...] = (DataVariable(),)
     states: tuple[str, ...] = ()
     title: str = ""
     words: bool = False  # Running words: other text will hold some that this does not.
-    quantity: str = ""  # The heading of the observations' column, if it says what they are.
+    notes: tuple[str, ...] = ()  # What was decided in reading it.
+    transform: str | None = None  # The one that has been applied.
+
+    @classmethod
+    def of_symbols(
+        cls, sequences: Iterable[Series], symbols: Iterable[str], states: Iterable[str] = (), *, words: bool = False
+    ) -> "Dataset":
+        return cls(tuple(sequences), (DataVariable(symbols=tuple(symbols)),), tuple(states), words=words)
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Dataset":
@@ -33,7 +50,36 @@ class Dataset:
             parts = split(codes, map(len, sequences))
             sequences = tuple(replace(s, observations=p, words=None) for s, p in zip(sequences, parts, strict=True))
         states = scenario.states if any(series.states is not None for series in sequences) else ()
-        return cls(sequences, symbols, states, scenario.title, scenario.open_vocabulary, scenario.quantity)
+        variable = DataVariable(scenario.quantity, symbols)
+        return cls(sequences, (variable,), states, scenario.title, scenario.open_vocabulary)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Dataset"]) -> "Dataset":
+        """The variables of data sets that have the same steps, side by side. All else is the first one's."""
+        if len(parts) == 1:
+            return parts[0]
+        pooled = np.column_stack([part._floats() for part in parts])
+        return parts[0]._with(pooled, tuple(variable for part in parts for variable in part.variables))
+
+    def variable(self, index: int) -> "Dataset":
+        """One of the variables, as a data set of its own."""
+        variable = self.variables[index]
+        if len(self.variables) == 1:
+            return self
+        column = np.ascontiguousarray(self.pooled()[:, index])
+        if variable.symbols is not None:
+            column = np.nan_to_num(column, nan=MISSING).astype(np.int32)
+        return self._with(column, (variable,))
+
+    @property
+    def symbols(self) -> tuple[str, ...] | None:
+        """Those of the only variable. None for numbers, and for several variables."""
+        return self.variables[0].symbols if len(self.variables) == 1 else None
+
+    @property
+    def quantity(self) -> str:
+        """The name of the only variable."""
+        return self.variables[0].name if len(self.variables) == 1 else ""
 
     @property
     def length(self) -> int:
@@ -41,22 +87,35 @@ class Dataset:
 
     @property
     def missing(self) -> int:
+        """How many values are missing; a step has one for each variable."""
         pooled = self.pooled()
         return int(np.count_nonzero(np.isnan(pooled) if self.symbols is None else pooled == MISSING))
 
     def pooled(self) -> NDArray[Any]:
         """All observations, end to end."""
-        empty = np.empty(0, np.float64 if self.symbols is None else np.int32)
+        shape = (0,) if len(self.variables) == 1 else (0, len(self.variables))
+        empty = np.empty(shape, np.float64 if self.symbols is None else np.int32)
         return np.concatenate([empty, *(series.observations for series in self.sequences)])
 
     def recoded(self, pooled: NDArray[Any], symbols: tuple[str, ...] | None) -> "Dataset":
-        """The same sequences with other observations, given end to end."""
+        """The same sequences with other observations of the only variable, given end to end."""
+        (variable,) = self.variables
+        return self._with(pooled, (replace(variable, symbols=symbols),))
+
+    def _with(self, pooled: NDArray[Any], variables: tuple[DataVariable, ...]) -> "Dataset":
         parts = zip(self.sequences, split(pooled, map(len, self.sequences)), strict=True)
         sequences = tuple(Series(part, series.name, series.states, series.times) for series, part in parts)
-        return replace(self, sequences=sequences, symbols=symbols, words=self.words and symbols is not None)
+        words = self.words and len(variables) == 1 and variables[0].symbols is not None
+        return replace(self, sequences=sequences, variables=variables, words=words)
+
+    def _floats(self) -> NDArray[np.float64]:
+        pooled = self.pooled()
+        return pooled if self.symbols is None else np.where(pooled == MISSING, np.nan, pooled)
 
     def sorted(self) -> "Dataset":
         """With the states, and the symbols unless they are words, in the order of a dictionary: 2 before 10."""
+        if len(self.variables) > 1:
+            return Dataset.joined([self.variable(index).sorted() for index in range(len(self.variables))])
         states, new_states = _in_order(self.states)
         symbols, new_symbols = (self.symbols, None) if self.symbols is None or self.words else _in_order(self.symbols)
         sequences = tuple(
@@ -68,7 +127,8 @@ class Dataset:
             )
             for series in self.sequences
         )
-        return replace(self, sequences=sequences, symbols=symbols, states=states)
+        variables = (replace(self.variables[0], symbols=symbols),)
+        return replace(self, sequences=sequences, variables=variables, states=states)
 
 
 def _in_order(names: tuple[str, ...]) -> tuple[tuple[str, ...], NDArray[np.int32]]:

@@ -55,7 +55,7 @@ def read_fasta(text: str, scenario: Scenario | None) -> Dataset:
         number = lengths.index(0)
         raise InputError(_("The record “{name}” has no sequence.").format(name=names[number] or number + 1))
     codes, symbols = _coded(np.frombuffer(letters, np.uint8), own, text)
-    return Dataset(tuple(map(Series, split(codes, lengths), names)), tuple(symbols))
+    return Dataset.of_symbols(map(Series, split(codes, lengths), names), symbols)
 
 
 def _is_letter(name: str) -> bool:

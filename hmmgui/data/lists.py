@@ -58,7 +58,7 @@ def read_list(text: str, opening: list[str], unit: Unit | None) -> Dataset | Non
     _check_length(text, [name for name in names if name])
     book = Codebook()
     sequences = tuple(Series(book.encode(_names(item, written))) for _line, written in _written_sequences(text))
-    return Dataset(sequences, book.names).sorted()
+    return Dataset.of_symbols(sequences, book.names).sorted()
 
 
 def _check_length(text: str, names: Sequence[str]) -> None:
@@ -132,7 +132,7 @@ def _read_runs(text: str) -> Dataset:
         limits.OBSERVATIONS.check(len(letters))
         letters = letters.upper() if bases else letters
         sequences.append(Series(book.encode(None if letter in unknown else letter for letter in letters)))
-    return Dataset(tuple(sequences), book.names).sorted()
+    return Dataset.of_symbols(sequences, book.names).sorted()
 
 
 def _written_sequences(text: str) -> Iterator[tuple[int, str]]:

@@ -63,7 +63,7 @@ def read_letters(text: str, scenario: Scenario | None) -> Dataset:
     codes = np.concatenate(parts)
     codes = codes[:-1] if after_space and space else codes
     symbols = tuple(space if name == " " and space else name for name in book.names)
-    return Dataset((Series(codes),), symbols).sorted()
+    return Dataset.of_symbols((Series(codes),), symbols).sorted()
 
 
 def read_words(text: str, scenario: Scenario | None) -> Dataset:
@@ -77,7 +77,7 @@ def read_words(text: str, scenario: Scenario | None) -> Dataset:
         length += len(sentence)
         limits.OBSERVATIONS.check(length)
         limits.SEQUENCES.check(len(sequences))
-    return Dataset(tuple(sequences), book.names, words=True)
+    return Dataset.of_symbols(sequences, book.names, words=True)
 
 
 def _sentences(text: str, vocabulary: Alphabet | None) -> Iterator[list[str]]:

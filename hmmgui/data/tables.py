@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.cells import first_filled, holds_numbers, is_text, read_names, read_numbers
-from hmmgui.data.dataset import Codebook, Dataset, renumbered, split
+from hmmgui.data.dataset import Codebook, Dataset, DataVariable, renumbered, split
 from hmmgui.data.roles import Roles
 from hmmgui.data.sheet import Column, Sheet
 from hmmgui.data.source import at_line
@@ -55,7 +55,7 @@ def read_table(sheet: Sheet, roles: Roles, scenario: Scenario | None) -> Dataset
         sequences.append(Series(observations[rows], name, true_states, None if times is None else times[rows]))
     words = words and is_vocabulary(len(symbols or ()), len(observations))
     quantity = "" if column.key in headings.OBSERVATIONS else " ".join(column.heading.split())
-    return Dataset(tuple(sequences), symbols, state_names, words=words, quantity=quantity).sorted()
+    return Dataset(tuple(sequences), (DataVariable(quantity, symbols),), state_names, words=words).sorted()
 
 
 def _refuse_blank_lines(line_numbers: NDArray[Any]) -> None:

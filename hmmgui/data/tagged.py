@@ -75,7 +75,7 @@ def _corpus(sentences: Iterable[Sentence], *, always_words: bool = False) -> Dat
         limits.OBSERVATIONS.check(length)
         limits.SEQUENCES.check(len(sequences))
     running = always_words or is_vocabulary(len(symbols.names), length)
-    return Dataset(tuple(sequences), symbols.names, states.names, words=running)
+    return Dataset.of_symbols(sequences, symbols.names, states.names, words=running)
 
 
 def _paragraphs(text: str) -> Iterator[Iterator[tuple[int, str]]]:

@@ -27,7 +27,7 @@ def dataset_of(data: Any, family: str | None) -> Dataset:
     sequences = [np.ravel(items)] if column else list(items) if np.ndim(items[0]) else [items]
     if isinstance(next((item for sequence in sequences for item in sequence if item is not None), None), str):
         codes, names = coded(None if item is None or item != item else str(item) for s in sequences for item in s)
-        return Dataset(tuple(map(Series, split(codes, map(len, sequences)))), names).sorted()
+        return Dataset.of_symbols(map(Series, split(codes, map(len, sequences))), names).sorted()
     checked = prepare(blank_model("gaussian", 1), sequences)
     numbers = Dataset(tuple(map(Series, checked.split(checked.values.astype(np.float64)))))
     pooled = np.nan_to_num(numbers.pooled(), nan=MISSING)

@@ -190,7 +190,7 @@ def test_refusals(arguments, words):
 
 def labelled(states):
     series = Series(np.array([0, 0, 1, 1, 1, 0]), states=np.array(states))
-    return Dataset((series,), ("x", "y"), ("A", "B"))
+    return Dataset.of_symbols((series,), ("x", "y"), ("A", "B"))
 
 
 def test_known_states_are_counted():

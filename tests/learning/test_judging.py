@@ -20,7 +20,7 @@ SMALL = LabSettings(sequences=20, length=60, starts=3)
 
 
 def data(names, states):
-    return Dataset((Series(np.array([0, 0, 0, 1, 1]), states=np.array(states)),), ("a", "b"), names)
+    return Dataset.of_symbols((Series(np.array([0, 0, 0, 1, 1]), states=np.array(states)),), ("a", "b"), names)
 
 
 def test_confusion_has_true_states_in_rows_and_skips_unknown_ones():
