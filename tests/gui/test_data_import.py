@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from hmmgui.gui.importing.dialog import ImportDialog
 from hmmgui.gui.importing.opening import import_file, import_text
+from hmmgui.paths import SCENARIOS
 from hmmgui.scenario.file.reading import from_json
 from hmmgui.scenario.file.writing import save, to_json
 
@@ -50,7 +53,6 @@ def test_pasted_text_joins_the_sequences_as_one_edit(window, settle, choose, con
     import_text(window.session, window, "shopping, no shopping")
     settle()
     dialog = window.findChild(ImportDialog)
-    choose(dialog, "use", "a")
     confirm(dialog)
     assert window.scenario.sequences[:-1] == before.sequences
     assert window.scenario.observed(window.session.series) == ["shopping", "no shopping"]
@@ -60,8 +62,8 @@ def test_pasted_text_joins_the_sequences_as_one_edit(window, settle, choose, con
 
 
 def test_a_chosen_column_starts_a_new_model_and_spares_the_old_file(window, preview, choose, confirm, tmp_path):
-    before, window.session.path = window.scenario, tmp_path / "trip.json"
-    save(before, window.session.path)
+    window.session.path = tmp_path / "trip.json"
+    save(window.scenario, window.session.path)
     dialog = preview("waiting,duration\n80,4.5\n71,2.15\n57,4\n80,1.75\n")
     assert not dialog.go.isEnabled()
     choose(dialog, "column", "d")
@@ -69,8 +71,27 @@ def test_a_chosen_column_starts_a_new_model_and_spares_the_old_file(window, prev
     confirm(dialog)
     assert window.scenario.observed(window.session.series) == [4.5, 2.15, 4, 1.75]
     assert (window.session.path, window.stage.page.key) == (None, "fit")
-    window.session.undo_stack.undo()
-    assert window.scenario is before
+
+
+def test_open_starts_afresh_even_where_the_data_would_fit_the_open_model(open_window, qtbot, tmp_path):
+    window = open_window(SCENARIOS / "nile.json")
+    (path := tmp_path / "prices.csv").write_text("close\n101.5\n99.25\n100.75\n98.5\n")
+    window.documents.open(path)
+    qtbot.waitUntil(lambda: window.findChild(ImportDialog) is not None, timeout=60_000)
+    dialog = window.findChild(ImportDialog)
+    assert not dialog.boxes["use"].isVisible()
+    dialog.go.click()
+    qtbot.waitUntil(lambda: window.stage.page.key == "fit", timeout=60_000)
+    assert window.scenario.first_guess and window.scenario.title == "prices" and window.session.path is None
+
+
+@pytest.mark.parametrize("answer", [QMessageBox.StandardButton.Cancel, QMessageBox.StandardButton.Discard])
+def test_a_new_model_from_data_asks_about_unsaved_work(window, preview, monkeypatch, answer):
+    window.session.edit("Retitle", lambda now: replace(now, title="Mine"))
+    monkeypatch.setattr(QMessageBox, "exec", lambda _box: answer)
+    preview("the/D dog/N runs/V\nthe/D cat/N\n", "tagged.txt")
+    kept = answer == QMessageBox.StandardButton.Cancel
+    assert (window.scenario.title, window.stage.page.key) == (("Mine", "forward") if kept else ("tagged", "data"))
 
 
 def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(qtbot, window, preview, settle, confirm):

@@ -46,11 +46,14 @@ class ExerciseDialog(QDialog):
         return make_exercise(*(field.value() for field in self.fields))
 
     def _practise(self) -> None:
-        scenario = self._exercise()
+        session, scenario = self._session, self._exercise()
+
+        def begin() -> None:
+            session.configure(practising=True)
+            session.page_requested.emit("forward")
+
         self.accept()
-        self._session.configure(practising=True)
-        self._session.open_requested.emit(scenario)
-        self._session.page_requested.emit("forward")
+        session.open_requested.emit(scenario, begin)
 
     def _save(self) -> None:
         scenario, notation = self._exercise(), self._session.settings.notation

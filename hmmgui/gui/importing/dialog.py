@@ -32,10 +32,10 @@ _FIELDS = {
     "sequence_column": (N_("Sequence"), N_("Rows that agree in this column make one sequence")),
     "time_column": (N_("Time"), N_("The column for the time axis")),
     "unit": (N_("Read by"), N_("What one observation is")),
-    "use": (N_("Use it to"), N_("Any of these can be undone")),
+    "use": (N_("Use it to"), N_("Adding and replacing can be undone")),
     "family": (N_("Emissions"), N_("How each state of the new model produces observations")),
 }
-_USES = {"replace": N_("replace the sequences"), "add": N_("add to the sequences"), "new": N_("start a new model")}
+_USES = {"add": N_("add to the sequences"), "replace": N_("replace the sequences"), "new": N_("start a new model")}
 _FAMILIES = {
     "categorical": N_("categorical, for labels"),
     "gaussian": N_("Gaussian, for measurements"),
@@ -48,7 +48,7 @@ _ROLES = ("column", "state_column", "sequence_column", "time_column")
 class ImportDialog(QDialog):
     chosen = Signal(object, str, object)  # The data set, its use, and the family of a new model.
 
-    def __init__(self, session: Session, parent: QWidget, source: Source, first: Preview) -> None:
+    def __init__(self, session: Session, parent: QWidget, source: Source, first: Preview, afresh: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle(
             _("Import {name}").format(name=source.title + source.suffix) if source.title else _("Paste")
@@ -56,7 +56,8 @@ class ImportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._source = session, source
         self._options = ReadOptions()
-        self._use: Use | None = None  # Until the user says, it is for the open model if it fits.
+        self._afresh = afresh
+        self._use: Use | None = "new" if afresh else None  # With None, it joins the open model if it fits.
         self._form = QFormLayout()
         self.boxes = {name: self._add_box(name, _(text), _(tip)) for name, (text, tip) in _FIELDS.items()}
         self.table = SpacedTable(session, _("Preview"))
@@ -123,8 +124,8 @@ class ImportDialog(QDialog):
         self._offer("sheet", [(shorten(name), name) for name in sheets], reader.sheet_name)
         self._offer_columns()
         self._offer("unit", [(_("letter"), "letter"), (_("word"), "word")] if reader.unit else [], reader.unit)
-        uses = [(_(text), use) for use, text in _USES.items() if dataset]
-        self._offer("use", uses, self._use or ("replace" if shown.for_model else "new"))
+        uses = [(_(text), use) for use, text in _USES.items() if dataset and not self._afresh]
+        self._offer("use", uses, self._use or ("add" if shown.for_model else "new"))
         problem = shown.problem
         if shown.misfit and self._use:  # Said only to someone who asks to use the open model.
             problem = _("It does not fit the open model. {reason}").format(reason=shown.misfit)
@@ -164,6 +165,6 @@ class ImportDialog(QDialog):
         self._form.setRowVisible(box, bool(choices))
 
     def _finish(self) -> None:
-        choice = self.preview.dataset, self.boxes["use"].currentData(), self.boxes["family"].currentData()
+        choice = self.preview.dataset, self._use or self.boxes["use"].currentData(), self.boxes["family"].currentData()
         self.accept()
         self.chosen.emit(*choice)

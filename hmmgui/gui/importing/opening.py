@@ -1,4 +1,4 @@
-"""Opening, dropping and pasting data. Whatever it becomes is one edit that can be undone."""
+"""Opening, dropping and pasting data. It becomes a new document, or one edit of the open one."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,24 +35,26 @@ def choose_and_import(session: Session, parent: QWidget) -> None:
         import_file(session, parent, path)
 
 
-def import_file(session: Session, parent: QWidget, path: Path) -> None:
+def import_file(session: Session, parent: QWidget, path: Path, *, afresh: bool = False) -> None:
+    """`afresh` is for File → Open, which takes no notice of the open model."""
+
     def load() -> Source:
         with naming(path):
             return Source.of_file(path)
 
-    _import(session, parent.window(), load)
+    _import(session, parent.window(), load, afresh)
 
 
 def import_text(session: Session, parent: QWidget, text: str) -> None:
-    _import(session, parent.window(), lambda: Source.of_text(text))
+    _import(session, parent.window(), lambda: Source.of_text(text), afresh=False)
 
 
-def _import(session: Session, window: QWidget, load: Callable[[], Source]) -> None:
+def _import(session: Session, window: QWidget, load: Callable[[], Source], afresh: bool) -> None:
     scenario = session.scenario
 
     def read(_progress: Progress) -> tuple[Source, Preview]:
         source = load()
-        return source, preview(source, ReadOptions(), scenario)
+        return source, preview(source, ReadOptions(), None if afresh else scenario)
 
     def offer(found: tuple[Source, Preview]) -> None:
         source, first = found
@@ -61,7 +63,7 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source]) -> No
         if first.dataset and not first.has_choices:
             _use(session, window, first.dataset, "new", None)
             return
-        dialog = ImportDialog(session, window, source, first)
+        dialog = ImportDialog(session, window, source, first, afresh)
         dialog.chosen.connect(lambda dataset, use, family: _use(session, window, dataset, use, family))
         dialog.open()
         session.jobs.run("warm-up", lambda _progress: _warm_up(scenario, first), lambda _nothing: None)
@@ -95,29 +97,33 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
         return replace(before if use == "add" else attached, sequences=sequences)
 
     def done(after: Scenario) -> None:
-        if use != "new" and session.scenario is not before:  # It was edited meanwhile.
-            _use(session, window, dataset, use, family)
-            return
         if use == "new":
-            session.path = None  # Save must not overwrite the older model's file.
-        session.block("")
-        session.edit(_("Import data"), lambda _old: after, sequence=len(before.sequences) if use == "add" else 0)
-        session.page_requested.emit("fit" if after.first_guess else "data")
+            session.open_requested.emit(after, announce)
+        elif session.scenario is not before:  # It was edited meanwhile.
+            _use(session, window, dataset, use, family)
+        else:
+            session.edit(_("Import data"), lambda _old: after, sequence=len(before.sequences) if use == "add" else 0)
+            announce()
+
+    def announce() -> None:
+        if use == "new" and not dataset.title:  # Pasted data is in no file.
+            session.undo_stack.resetClean()
+        session.page_requested.emit("fit" if session.scenario.first_guess else "data")
         length = dataset.length
-        if use == "new" and after.open_vocabulary:
+        if use != "new":
+            text = ngettext("Imported {count:,} observation.", "Imported {count:,} observations.", length)
+        elif session.scenario.open_vocabulary:
             text = ngettext(
                 "Counted a tagger from {count:,} tagged word. Type a sentence above; Viterbi steps through it.",
                 "Counted a tagger from {count:,} tagged words. Type a sentence above; Viterbi steps through it.",
                 length,
             )
-        elif use == "new":
+        else:
             text = ngettext(
-                "Started a new model from {count:,} observation. Undo brings back the old one.",
-                "Started a new model from {count:,} observations. Undo brings back the old one.",
+                "Started a new model from {count:,} observation.",
+                "Started a new model from {count:,} observations.",
                 length,
             )
-        else:
-            text = ngettext("Imported {count:,} observation.", "Imported {count:,} observations.", length)
         session.notify(text.format(count=length))
 
     session.jobs.run(LANE, work, done, failed=partial(tell, window), label=_("Importing…"), follows_document=False)

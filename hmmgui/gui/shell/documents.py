@@ -40,12 +40,12 @@ class Documents:
         if not is_scenario_file(path):
             from hmmgui.gui.importing.opening import import_file
 
-            import_file(self._session, self._window, path)
+            import_file(self._session, self._window, path, afresh=True)
             return
         self._session.jobs.run(
             "open",
             lambda _progress: load(path, drafts=True),
-            lambda scenario: self.adopt(scenario, path),
+            lambda scenario: self.adopt(scenario, path=path),
             small=not path.is_file() or path.stat().st_size < _SMALL_BYTES,
             failed=self._tell,
             label=_("Opening…"),
@@ -61,11 +61,13 @@ class Documents:
         if self._example and self._example[1] is self._session.scenario and not self._session.path:
             self.open_example(self._example[0])
 
-    def adopt(self, scenario: Scenario, path: Path | None = None) -> None:
+    def adopt(self, scenario: Scenario, then: Callable[[], object] | None = None, path: Path | None = None) -> None:
         def replace() -> None:
             self._session.open(scenario, path)
             if path:
                 _remember(path)
+            if then:
+                then()
 
         self.settle(replace)
 

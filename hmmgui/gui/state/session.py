@@ -36,7 +36,7 @@ class Session(QObject):
     blocked = Signal()  # `typing_problem`.
     notified = Signal(str, bool)  # A sentence for the status bar, and whether it is an error.
     page_requested = Signal(str)
-    open_requested = Signal(object)  # A Scenario, to open once any unsaved work is settled.
+    open_requested = Signal(object, object)  # A Scenario, and what to call if the user lets it open.
 
     def __init__(self, scenario: Scenario, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
