@@ -6,6 +6,7 @@ python3 start.py test [PYTEST ARGS ...]  the tests
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -54,6 +55,12 @@ def set_up(*, testing: bool) -> None:
     stamp.write_bytes(wanted)
 
 
+def call_ignoring_interrupts(command: list[str]) -> int:
+    """The console sends Ctrl+C to both processes, and a KeyboardInterrupt here would kill the command as it saves."""
+    signal.signal(signal.SIGINT, lambda *_details: None)  # Not SIG_IGN, which the command could inherit.
+    return subprocess.call(command)
+
+
 def main(words: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("hmmgui needs Python 3.11 or later.")
@@ -64,7 +71,10 @@ def main(words: list[str]) -> int:
         sys.exit("The set-up failed; the reason is above.")
     if testing:
         return subprocess.call([str(PYTHON), "-m", "pytest", "--numprocesses=auto", *words[1:]], cwd=ROOT)
-    return subprocess.call([str(PYTHON), "-m", "hmmgui", *words])
+    command = [str(PYTHON), "-m", "hmmgui", *words]
+    if os.name != "nt":
+        os.execv(PYTHON, command)  # Ctrl+C and every other signal then reach hmmgui alone.
+    return call_ignoring_interrupts(command)  # On Windows, execv would return to the prompt at once.
 
 
 if __name__ == "__main__":

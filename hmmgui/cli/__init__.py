@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 import hmmgui
+from hmmgui.cli.overwriting import protecting_inputs
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -45,8 +46,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"hmmgui.cli.{_COMMANDS[cmd_name]}"), cmd_name)
-        return command
+        return protecting_inputs(getattr(import_module(f"hmmgui.cli.{_COMMANDS[cmd_name]}"), cmd_name))
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

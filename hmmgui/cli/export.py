@@ -1,5 +1,6 @@
 """The commands that write documents: `export` and `exercise`."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from hmmgui.figures.learning.training import training_plot
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.series.decoded import Overview
 from hmmgui.figures.trellis import trellis_drawing
-from hmmgui.files import write_bytes
+from hmmgui.files import read_bytes, write_bytes
 from hmmgui.i18n import _
 from hmmgui.learning.training import History, TrainSettings
 from hmmgui.progress import Progress
@@ -39,16 +40,12 @@ _BY_EXTENSION = {
 }
 
 
-class _Things:
+class _Exportables:
     """One method for each value of --what."""
 
     def __init__(self, scenario: Scenario, algorithm: str, stepping: Stepping) -> None:
-        self._scenario, self._algorithm, self._stepping, self._notation = (
-            scenario,
-            algorithm,
-            stepping,
-            stepping.notation,
-        )
+        self._scenario, self._algorithm, self._stepping = scenario, algorithm, stepping
+        self._notation = stepping.notation
 
     def trellis(self) -> Exportable:
         trace = self._stepping.trace(self._algorithm, self._scenario)
@@ -129,7 +126,7 @@ class _Things:
 @click.option("--output", type=FILE, required=True, help=", ".join(_BY_EXTENSION))
 @click.option(
     "--what",
-    type=click.Choice([name for name in vars(_Things) if name[0] != "_"], case_sensitive=False),
+    type=click.Choice([name for name in vars(_Exportables) if name[0] != "_"], case_sensitive=False),
     help=_("What to write, if not the usual thing for the extension."),
 )
 @click.option(
@@ -142,25 +139,39 @@ class _Things:
 def export(scenario: Scenario, output: Path, what: str | None, algorithm: str, stepping: Stepping) -> None:
     if output.suffix.lower() not in _BY_EXTENSION:
         raise InputError(_("{path} must end in one of: {known}.").format(path=output, known=", ".join(_BY_EXTENSION)))
-    _write(getattr(_Things(scenario, algorithm, stepping), what or _BY_EXTENSION[output.suffix.lower()])(), output)
+    thing = getattr(_Exportables(scenario, algorithm, stepping), what or _BY_EXTENSION[output.suffix.lower()])()
+    write_bytes(output, _content(thing, output))
 
 
 @click.command(help=_("Write an exercise sheet, and its worked solution beside it."))
 @click.option("--output", type=FILE, required=True, help=_("The sheet (.html or .pdf), or the scenario alone (.json)."))
+@click.option(
+    "--solution", type=click.Path(dir_okay=False), help=_("The solution (.html or .pdf), if not beside the sheet.")
+)
 @click.option("--seed", type=click.IntRange(0), default=1, help=_("The same seed gives the same exercise."))
 @click.option("--states", type=int, default=2, help=_("How many states."))
 @click.option("--symbols", type=int, default=3, help=_("How many symbols."))
 @click.option("--length", type=int, default=3, help=_("How many observations."))
-def exercise(output: Path, seed: int, states: int, symbols: int, length: int) -> None:
+def exercise(output: Path, solution: str | None, seed: int, states: int, symbols: int, length: int) -> None:
     scenario = make_exercise(seed, states, symbols, length)
     if output.suffix.lower() == ".json":
+        if solution:
+            raise InputError(_("--solution needs a sheet: --output must end in .html or .pdf."))
         save(scenario, output)
         return
-    _write(exportable.article(scenario.title, lambda: exercise_sheet(scenario, Notation())), output)
-    _write(exportable.article(scenario.title, lambda: exercise_solution(scenario, Notation())), solution_path(output))
-    click.echo(f"{output}\n{solution_path(output)}")
+    sheet = _content(exportable.article(scenario.title, lambda: exercise_sheet(scenario, Notation())), output)
+    target = Path(solution) if solution else solution_path(output)
+    answers = _content(exportable.article(scenario.title, lambda: exercise_solution(scenario, Notation())), target)
+    if os.path.realpath(target) == os.path.realpath(output):
+        raise InputError(_("The sheet and its solution need different files."))
+    if not solution and target.exists() and read_bytes(target) != answers:
+        text = _("{path} already exists. To write over it, or to put the solution elsewhere, name it with --solution.")
+        raise InputError(text.format(path=target))
+    write_bytes(target, answers)  # First, so that a failure leaves no new sheet beside an old solution.
+    write_bytes(output, sheet)
+    click.echo(f"{output}\n{target}")
 
 
-def _write(thing: Exportable, output: Path) -> None:
+def _content(thing: Exportable, output: Path) -> bytes:
     made = thing.make(output.suffix, Progress())
-    write_bytes(output, made if isinstance(made, bytes) else made(lambda _share: None))
+    return made if isinstance(made, bytes) else made(lambda _share: None)

@@ -8,14 +8,7 @@ import click
 
 from hmmgui import learning
 from hmmgui.cli.data_options import data_options
-from hmmgui.cli.options import (
-    FILE,
-    json_option,
-    open_scenario,
-    refuse_overwriting,
-    require_sequences,
-    scenario_and_data,
-)
+from hmmgui.cli.options import FILE, json_option, open_scenario, require_sequences, scenario_and_data
 from hmmgui.cli.output import print_json, print_table
 from hmmgui.cli.waiting import waiting
 from hmmgui.core import FAMILIES
@@ -36,11 +29,11 @@ from hmmgui.text.numerals import format_number
 F = TypeVar("F", bound=Callable[..., Any])
 
 _WIDEST_TABLE = 60
-_AMOUNT = click.FloatRange(0)
+_NON_NEGATIVE = click.FloatRange(0)
 
 
 def _checked_output(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    """Before the work, which may be long, and so that a data file is never written over."""
+    """Refuse a bad name before the work, which may be long."""
     if path is not None and path.suffix.lower() != ".json":
         raise InputError(_("{path} must end in one of: {known}.").format(path=path, known=".json"))
     if path is not None and not path.parent.is_dir():
@@ -49,19 +42,19 @@ def _checked_output(context: click.Context, option: click.Parameter, path: Path 
 
 
 _output = click.option("--output", type=FILE, callback=_checked_output, help=_("Save the result as a scenario."))
-_pseudocount = click.option("--pseudocount", type=_AMOUNT, default=0.0, help=_("Added to every count."))
+_pseudocount = click.option("--pseudocount", type=_NON_NEGATIVE, default=0.0, help=_("Added to every count."))
 _viterbi = click.option("--viterbi", is_flag=True, help=_("Viterbi training: count along the best path only."))
 _seed = click.option("--seed", type=click.IntRange(0), default=0, help=_("The same seed gives the same result."))
 
 
-def _whole(name: str, least: int, default: int | None, tip: str, most: int | None = None) -> Callable[[F], F]:
+def _integer_option(name: str, least: int, default: int | None, tip: str, most: int | None = None) -> Callable[[F], F]:
     return click.option(name, type=click.IntRange(least, most), default=default, show_default=True, help=tip)
 
 
 @click.command(help=_("Baum-Welch, starting from the file’s model. Locked parameters stay."))
 @scenario_and_data()
-@_whole("--iterations", 0, TrainSettings.iterations, _("The most iterations."))
-@click.option("--tolerance", type=_AMOUNT, default=TrainSettings.tolerance, help=_("0 runs every iteration."))
+@_integer_option("--iterations", 0, TrainSettings.iterations, _("The most iterations."))
+@click.option("--tolerance", type=_NON_NEGATIVE, default=TrainSettings.tolerance, help=_("0 runs every iteration."))
 @_pseudocount
 @_viterbi
 @_output
@@ -74,24 +67,25 @@ def train(scenario: Scenario, output: Path | None, as_json: bool, **settings: An
         before=format_number(curve[0], 9), after=format_number(curve[-1], 9)
     )
     tree = {"log_likelihoods": curve, "stop_reason": history.stop_reason}
-    _deliver(history.trained, history.diagnoses, tree if as_json else None, headline, output)
+    _save_and_print(history.trained, history.diagnoses, tree if as_json else None, headline, output)
 
 
 @click.command(help=_("A model from data alone: counted where the data has its states, else searched for."))
 @click.argument("data", type=FILE)
-@_whole("--states", 1, None, _("How many states. Without it, BIC chooses."))
+@_integer_option("--states", 1, None, _("How many states. Without it, BIC chooses."))
 @click.option("--family", type=click.Choice(list(FAMILIES), case_sensitive=False), help=_("The kind of emission."))
 @data_options
 @_seed
-@_whole("--restarts", 1, None, _("How many initial guesses. Without it, as many as the data’s size allows."), 10_000)
-@_whole("--most-states", 2, MOST_STATES, _("How far BIC looks."))
+@_integer_option(
+    "--restarts", 1, None, _("How many initial guesses. Without it, as many as the data’s size allows."), 10_000
+)
+@_integer_option("--most-states", 2, MOST_STATES, _("How far BIC looks."))
 @click.option("--count/--search", default=True, help=_("--search passes over the data’s true states."))
 @_pseudocount
 @_viterbi
 @_output
 @json_option
 def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: bool, **settings: Any) -> None:
-    refuse_overwriting(output, data)
     source = open_scenario(data) if is_scenario_file(data) else read_dataset(data, read_options)
     with naming(data), waiting() as progress:
         found = learning.fit(source, progress=progress, **settings)
@@ -103,7 +97,7 @@ def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: boo
     if len(found.candidates) > 1 and not as_json:
         print_table(candidates_table(found.candidates))
     headline = _("Log-likelihood: {value}").format(value=format_number(found.log_likelihood, 9))
-    _deliver(found.scenario, found.diagnoses, tree if as_json else None, headline, output)
+    _save_and_print(found.scenario, found.diagnoses, tree if as_json else None, headline, output)
 
 
 @click.command(help=_("Decode, and compare with the true states."))
@@ -134,16 +128,15 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
 
 @click.command(help=_("Sample from the model, learn it back from one part, and test on the other."))
 @click.argument("file", type=FILE)
-@_whole("--sequences", 2, LabSettings.sequences, _("How many sequences."))
-@_whole("--length", 1, LabSettings.length, _("Steps in each, unless the model has an end state."))
-@_whole("--training-percent", 1, LabSettings.training_percent, _("The share of sequences to learn from."), 99)
-@_whole("--iterations", 1, LabSettings.iterations, _("The most iterations."))
-@_whole("--starts", 1, LabSettings.starts, _("Fresh starts; the best on the training part is reported."))
+@_integer_option("--sequences", 2, LabSettings.sequences, _("How many sequences."))
+@_integer_option("--length", 1, LabSettings.length, _("Steps in each, unless the model has an end state."))
+@_integer_option("--training-percent", 1, LabSettings.training_percent, _("The share of sequences to learn from."), 99)
+@_integer_option("--iterations", 1, LabSettings.iterations, _("The most iterations."))
+@_integer_option("--starts", 1, LabSettings.starts, _("Fresh starts; the best on the training part is reported."))
 @_seed
 @_output
 @json_option
 def lab(file: Path, output: Path | None, as_json: bool, **settings: int) -> None:
-    refuse_overwriting(output, file)
     scenario = open_scenario(file)
     with naming(file), waiting() as progress:
         result = learning.run_lab(scenario, LabSettings(**settings), progress)
@@ -159,7 +152,7 @@ def lab(file: Path, output: Path | None, as_json: bool, **settings: int) -> None
     }
     for table in () if as_json else result.tables():
         print_table(table)
-    _deliver(result.learned, result.diagnoses, tree if as_json else None, result.verdict(), output, tables=False)
+    _save_and_print(result.learned, result.diagnoses, tree if as_json else None, result.verdict(), output, tables=False)
 
 
 @click.command(help=_("Which model explains each sequence best: the file’s, its further models, or the OTHERS."))
@@ -189,7 +182,7 @@ def compare(scenario: Scenario, others: tuple[Path, ...], as_json: bool) -> None
     print_json({"models": names, "sequences": sequences})
 
 
-def _deliver(
+def _save_and_print(
     scenario: Scenario,
     diagnoses: Iterable[Diagnosis],
     tree: dict[str, Any] | None,

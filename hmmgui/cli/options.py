@@ -1,7 +1,6 @@
 """Arguments and options that commands share."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -32,15 +31,6 @@ def open_scenario(file: Path) -> Scenario:
     return scenario
 
 
-def refuse_overwriting(output: Path | None, *inputs: Path) -> None:
-    """For inputs that hold something which the output would not."""
-    for path in inputs:
-        with suppress(OSError):
-            if output and output.samefile(path):
-                text = _("--output would write over {path}, which is being read. Choose another name.")
-                raise InputError(text.format(path=path))
-
-
 def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Command]:
     """FILE, --data and the readers' options, which reach the command as one `scenario`."""
 
@@ -52,7 +42,6 @@ def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Co
         def loaded(file: Path, data: Path | None, read_options: ReadOptions, **others: Any) -> None:
             scenario = open_scenario(file)
             if data:
-                refuse_overwriting(others.get("output"), file, data)
                 dataset = read_dataset(data, read_options, scenario)
                 with naming(data):
                     scenario = attach(scenario, dataset)

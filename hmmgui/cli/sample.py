@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from hmmgui import core
-from hmmgui.cli.options import FILE, json_option, open_scenario, refuse_overwriting
+from hmmgui.cli.options import FILE, json_option, open_scenario
 from hmmgui.cli.output import print_json, print_lines
 from hmmgui.data.headings import SAMPLED
 from hmmgui.errors import InputError
@@ -27,7 +27,6 @@ from hmmgui.table import Entry, Table
 @click.option("--output", type=FILE, help=_("Write them with the model (.json), or as a table (.csv, .tsv)."))
 @json_option
 def sample(file: Path, length: int, count: int, seed: int | None, output: Path | None, as_json: bool) -> None:
-    refuse_overwriting(output, file)
     if output and output.suffix.lower() not in (".json", ".csv", ".tsv"):
         raise InputError(_("{path} must end in one of: {known}.").format(path=output, known=".json, .csv, .tsv"))
     scenario = open_scenario(file)

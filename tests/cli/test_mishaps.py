@@ -30,23 +30,6 @@ def coin(*symbols):
     return {"family": "categorical", "symbols": symbols, "probabilities": [[0.25, 0.75], [0.5, 0.5]]}
 
 
-def test_an_output_never_replaces_an_input_that_holds_more(run, file, tmp_path):
-    model, data, link = file(["a"]), tmp_path / "data.csv", tmp_path / "link.csv"
-    data.write_text("observation\na\na\n")
-    link.hardlink_to(data)
-    before = model.read_bytes(), data.read_bytes()
-    for words in (
-        ["export", model, "--data", data, "--output", link],
-        ["sample", model, "--length", 3, "--output", model],
-        ["fit", model, "--output", model],
-        ["lab", model, "--output", model],
-        ["train", model, "--data", data, "--output", model],
-    ):
-        result = run(*words)
-        assert result.exit_code == 2 and "write over" in result.stderr
-    assert (model.read_bytes(), data.read_bytes()) == before
-
-
 @pytest.mark.parametrize("words", [["decode"], ["table", "filtered"], ["table", "posterior"], ["forecast"]])
 def test_a_refusal_counts_time_as_the_reader_does(run, file, words):
     result = run(*words, file(["a"], ["a", "b"]), "--first-time", 0)
