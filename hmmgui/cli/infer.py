@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hmmgui import core, limits
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
+from hmmgui.core.inference.tables import SequenceTables, log_filtered_shares
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -139,14 +140,9 @@ def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.flo
         return core.viterbi_table(model, seen).log_delta
     if kind == "alpha":
         return core.log_alpha(model, seen)
-    shares = (core.filtered if kind == "filtered" else core.posterior)(model, seen)
-    with np.errstate(divide="ignore"):
-        logs = np.log(shares)
-    # A share too small for a float still has a log, which α and β give.
-    if (tiny := shares < 1e-280).any():
-        joint = core.log_alpha(model, seen) + (core.log_beta(model, seen) if kind == "posterior" else 0)
-        logs[tiny] = (joint - np.logaddexp.reduce(joint, axis=1, keepdims=True))[tiny]
-    return np.asarray(logs)
+    if kind == "posterior":
+        return SequenceTables(model, seen).smoothed(slice(None))
+    return log_filtered_shares(model, seen)
 
 
 @click.command(help=_("A trellis as a table, one row a time step."))

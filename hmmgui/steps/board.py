@@ -42,7 +42,7 @@ class Layer:
         self.log_sum = lru_cache(128)(lambda time: log_sum(self._logs(time)))
 
     def column(self, time: int) -> Floats:
-        """As shown."""
+        """The logs of a column, after any scaling."""
         return self._logs(time) - self.log_scale(time) if self.scaled else self._logs(time)
 
     def log(self, time: int, state: int) -> float:
@@ -56,18 +56,18 @@ class Layer:
         return Answer(self.log(time, state), self.text(time, state), states)
 
     def share(self, time: int, state: int) -> float:
-        """Of its column, for the shading. A column with blank cells has only one number."""
+        """A cell's share of its column's sum, for the shading; 1 in a column whose other cells are blank."""
         total = self.log_sum(time)
         return math.exp(float(self._logs(time)[state]) - total) if math.isfinite(total) else float(math.isnan(total))
 
     def log_scale(self, time: int) -> float:
-        """All that this column has been divided by. A column of zeros is left as it is."""
+        """The log of this column's divisor: the product of all scale factors so far. A column of zeros has none."""
         if not self.scaled or not 0 <= time < self.length or self.log_sum(time) == -math.inf:
             return 0.0
         return self.log_sum(time)
 
     def log_factor(self, time: int) -> float:
-        """The sum of a column that was worked out from the scaled one before it."""
+        """The log of this column's own scale factor: its sum when computed from the scaled column before it."""
         return self.log_sum(time) - self.log_scale(time - self.direction)
 
     @cached_property
@@ -147,5 +147,5 @@ class Board:
 
 
 def filled_up_to(time: int, state: int, direction: int = 1) -> CellTest:
-    """Column by column, each from the top."""
+    """A test for the cells up to this one, in the order of filling: by column, and from the top."""
     return lambda when, which: (when * direction, which) <= (time * direction, state)

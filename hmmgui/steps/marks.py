@@ -22,7 +22,7 @@ class Marks:
     time: int | None = None  # The column to keep in view; its observation is lit.
     cell: Place | None = None  # The cell being worked out.
     lit: frozenset[Place] = frozenset()  # Cells that the formula reads.
-    dead: frozenset[Place] = frozenset()  # Cells at which paths die.
+    dead: frozenset[Place] = frozenset()  # Cells that are 0, and make the sequence impossible.
     arrows: tuple[Arrow, ...] = ()
     row: int | None = None  # The state to keep in view, where there is no cell.
     hidden: bool = False  # The cell shows a question mark, and no backpointer.
@@ -34,7 +34,7 @@ class Marks:
         return self.arrows[0].time + 1 if self.arrows else self.time
 
     def concealed(self, chooses: bool) -> "Marks":
-        """Where the answer is a choice of state, the cell itself would give it away."""
+        """For practice. If the step `chooses` a state, its cell is not marked either, since that is the answer."""
         if chooses:
             return Marks(self.time, hidden=True)
         arrows = tuple(arrow._replace(kind="rival", result="") for arrow in self.arrows)

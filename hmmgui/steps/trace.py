@@ -19,7 +19,7 @@ from hmmgui.table import Table
 
 @dataclass(frozen=True)
 class Options:
-    """What some algorithms ask of the reader."""
+    """Settings that only some algorithms use."""
 
     ahead: int = 3  # How far to forecast.
     continuation: str = ""  # As typed; none repeats the last observation.
@@ -36,8 +36,8 @@ class Phase:
     width: int
     step: Callable[[int, int], Step]
     board: Callable[[int, int], Board]
-    layers: tuple[str, ...] = ()  # Those whose cells it works out, each a run of one step a state.
-    table: Callable[[], Table] | None = None  # Where the board's own is not the one to copy.
+    layers: tuple[str, ...] = ()  # The keys of the tables whose cells it computes, one step a state for each.
+    table: Callable[[], Table] | None = None  # Shown and copied in place of the board's table.
     preview: Scenario | None = None  # The model to show meanwhile.
 
     def __len__(self) -> int:
@@ -49,13 +49,13 @@ def single_step(name: str, step: Callable[[], Step], board: Board, time: int = 0
 
 
 class Trace(ABC):
-    """Making one does all the long work, and may raise InputError; nothing asked of it afterwards takes long."""
+    """The constructor does all the computing, and may raise InputError. Every other method is quick."""
 
     title: ClassVar[str]
 
     def __init__(self, solution: Solution, notation: Notation) -> None:
         self.solution, self.notation = solution, notation
-        solution.need("death")
+        solution.precompute("impossible_at")
         self.terms = Terms(solution, notation)
         self.write, self.book = self.terms.write, self.terms.book
         self.phases = [phase for phase in self.plan() if len(phase)]
@@ -71,7 +71,7 @@ class Trace(ABC):
 
     @abstractmethod
     def plan(self) -> list[Phase]:
-        """Must touch every table of the solution that the steps will read."""
+        """The phases in order. It must precompute every table of the solution that their steps read."""
 
     def restyled(self, notation: Notation) -> Self:
         return self if notation == self.notation else type(self)(self.solution, notation)
@@ -111,7 +111,7 @@ class Trace(ABC):
         return self._locate(index)[0]
 
     def neighbour(self, index: int, direction: int, stride: str = "cell") -> int:
-        """A longer stride lands on the last step of a column or a phase."""
+        """The next or previous step; with the stride "column" or "phase", the last step of one."""
         if stride == "cell" or not 0 <= index + direction < len(self):
             return max(0, min(index + direction, len(self) - 1))
         inside = index + 1 if direction > 0 else index

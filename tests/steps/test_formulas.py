@@ -153,9 +153,9 @@ def check(key, scenario, notation):
         assert trace.board(index) and step.title and step.sentence and step.phase
     if key == "sampling":
         return
-    if trace.solution.death is not None:
+    if trace.solution.impossible_at is not None:
         assert trace[-1].phase == "impossible" and trace[-1].marks.dead
-        assert trace.solution.death == core.impossible_at(trace.solution.model, trace.solution.observations)
+        assert trace.solution.impossible_at == core.impossible_at(trace.solution.model, trace.solution.observations)
         assert all(values[0] == (-math.inf if mode in BASES else 0) for values in chains(trace[-1]))
         return
     for step, wanted in zip(trace, expected(key, scenario, mode), strict=True):

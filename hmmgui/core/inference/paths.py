@@ -8,7 +8,8 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import checks
-from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
+from hmmgui.core.arrays import Indices, Values, quiet
+from hmmgui.core.inference.factors import emission_logs, factor_pairs, move_logs
 from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
 from hmmgui.core.kernels.jit import check_cancelled, chunks
 from hmmgui.core.model import HMM
@@ -18,24 +19,13 @@ _ROUNDING = 4 * np.finfo(float).eps
 _RIVALS_COMPARED = 16
 
 
-def _log_factors(model: HMM, values: Array, path: Indices) -> Floats:
-    """T × 3: the logs of each step's move, and of its emission as a scaled part and a scale."""
-    factors = np.empty((len(path), 3))
-    factors[0, 0] = model.dynamics.log_start[path[0]]
-    factors[1:, 0] = model.dynamics.log_transition[path[:-1], path[1:]]
-    for first, last in chunks(0, len(path), model.n_states):
-        evidence = model.emitter.evidence(values[first:last], scaled=False)
-        factors[first:last, 1] = evidence.logs[evidence.rows, path[first:last]]
-        factors[first:last, 2] = evidence.shifts[evidence.rows]
-    return factors
-
-
 @quiet
 def path_log_probability(model: HMM, observations: Values, path: Values) -> float:
     """log P(path, observations)."""
     data = single(model, observations)
     states = state_paths(model, [path], data)
-    return float(_log_factors(model, data.values, states).sum() + model.dynamics.log_end[states[-1]])
+    times = np.arange(len(states) + 1)
+    return float(move_logs(model, states, times).sum() + emission_logs(model, data.values, states, times[:-1]).sum())
 
 
 class _Detours:
@@ -101,15 +91,14 @@ def best_paths(model: HMM, observations: Values, k: int) -> list[ViterbiResult]:
 def viterbi_tied(model: HMM, observations: Values) -> bool:
     """Whether another path is as likely as the best, to within the rounding of the factors in which they differ."""
     detours = _Detours(model, observations)
-    best, values, log_end = detours.best, detours.recursion.data.values, model.dynamics.log_end
+    best, values = detours.best, detours.recursion.data.values
     # Rounding builds up in δ along a sequence, so δ only picks the rivals, which are then compared exactly.
     delta = detours.recursion.delta
     rounding = _ROUNDING * len(best) * (1024 - delta.min(where=delta > -np.inf, initial=0))
     for loss, step, state in detours.cheapest(best, len(best), _RIVALS_COMPARED):
         if loss > rounding:
             break
-        rival = detours.take(best, step, state)
-        ours, theirs = (np.append(_log_factors(model, values, path), log_end[path[-1]]) for path in (best, rival))
+        ours, theirs = np.hstack(factor_pairs(model, values, best, detours.take(best, step, state)))
         differ = ours != theirs
         terms = np.concatenate([ours[differ], -theirs[differ]])
         if math.fsum(terms) <= _ROUNDING * (np.abs(terms) + 1).sum():

@@ -71,8 +71,8 @@ def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Sh
             fill, stroke = palette.paper, palette.line
         if time == scene.marks.time:
             fill, stroke = palette.tint(palette.accent, 0.1), palette.accent
-        if solution.death is not None and time == min(solution.death, solution.length - 1):
-            fill, stroke, target = palette.tint(palette.bad, 0.12), palette.bad, Place(time, WHOLE_COLUMN, "death")
+        if solution.impossible_at is not None and time == min(solution.impossible_at, solution.length - 1):
+            fill, stroke, target = palette.tint(palette.bad, 0.12), palette.bad, Place(time, WHOLE_COLUMN, "impossible")
             tip = _("Every path dies here. Click to see why.")
         shown = elide(text, layout.pitch - (18 if numbered else 4) * scale, size)
         width = min(layout.pitch - 3, max(text_width(shown, size) + 22 * scale, 34 * scale))

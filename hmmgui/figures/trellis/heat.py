@@ -22,11 +22,11 @@ _LEAST_WORD = 30  # Columns this wide are headed by their observations.
 
 def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
     solution = scene.board.solution
-    summary, height = solution.keep(Summary), layout.body_bottom - layout.body_top
+    summary, height = solution.cached(Summary), layout.body_bottom - layout.body_top
     columns = min(int(layout.across), max(60, _MOST_PIXELS // solution.n_states))
     pixels = summary.heat(layout.times, columns, max(1, int(height)), palette)
     tip = _("The stronger the colour, the likelier the state, given all the observations. The line is the best path.")
-    if solution.death is not None:
+    if solution.impossible_at is not None:
         tip = _("The stronger the colour, the likelier the state, until every path has died.")
     area = layout.left, layout.body_top, layout.across, height
     shapes: list[Shape] = [Raster(*area, pixels, tip=tip), Box(*area, stroke=palette.faint)]
@@ -42,8 +42,8 @@ def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
         if layout.shows(place):
             shapes.append(Box(layout.x(place.time) - 4, layout.y(place.state) - 4, 8, 8, 4, palette.paper, colour, 2))
     pointed = scene.pointed.time if scene.pointed else None
-    death = None if solution.death is None else min(solution.death, solution.length - 1)
-    for time, colour in ((scene.marks.time, palette.accent), (death, palette.bad), (pointed, palette.ink)):
+    impossible = None if solution.impossible_at is None else min(solution.impossible_at, solution.length - 1)
+    for time, colour in ((scene.marks.time, palette.accent), (impossible, palette.bad), (pointed, palette.ink)):
         if time is not None and time in layout.times:
             width = max(layout.pitch, 1.0)
             shapes.append(Box(layout.x(time) - width / 2, layout.body_top, width, height, stroke=colour, weight=2))
@@ -53,7 +53,7 @@ def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
 def overview_pixels(scene: Scene, width: int, palette: Palette) -> Pixels:
     """The whole sequence. It is the same at every step, so the caller may keep it."""
     solution = scene.board.solution
-    return solution.keep(Summary).heat(range(solution.length), width, 8, palette)
+    return solution.cached(Summary).heat(range(solution.length), width, 8, palette)
 
 
 def overview_drawing(scene: Scene, times: range, pixels: Pixels, width: int, height: int, palette: Palette) -> Drawing:

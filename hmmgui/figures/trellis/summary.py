@@ -36,13 +36,13 @@ class Totals:
 
 
 class Summary:
-    """Get it by `solution.keep(Summary)`; for a long sequence, first on a worker."""
+    """Get it by `solution.cached(Summary)`; for a long sequence, first on a worker."""
 
     def __init__(self, solution: Solution) -> None:
         # A short one is made while painting, which must never wait for a compilation.
         with interpreted() if is_small(solution.n_states, solution.length) else nullcontext():
             beliefs, truth = solution.beliefs(), solution.series.states
-            self.best = solution.best.path if solution.death is None else None
+            self.best = solution.best.path if solution.impossible_at is None else None
         self._beliefs = Totals(len(beliefs), solution.n_states, beliefs.__getitem__)
         self.best_shares = None if self.best is None else _colour_shares(self.best, solution.n_states)
         self.true_shares = None if truth is None else _colour_shares(truth, solution.n_states)

@@ -10,6 +10,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, draw
 from hmmgui.i18n import _
 from hmmgui.steps.board import Board, Layer
+from hmmgui.steps.formula.factors import step_factors
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Place
@@ -59,7 +60,7 @@ def _factors(comparison: Comparison, layout: Layout, palette: Palette, top: floa
         yield Text(2, y, name, colour, _fitted(name, layout.left - 4, size), "start")
     for time in layout.times:
         x, paths = layout.x(time), (contrast.best, contrast.rival)
-        texts = [formula_text(terms.write.product(*contrast.factors(terms, path, time))) for path in paths]
+        texts = [formula_text(terms.write.product(*step_factors(terms, path, time))) for path in paths]
         after, before = contrast.running(np.array([time + (time == last), time - 1]))
         for text, (_name, colour), y in zip(texts, rows, ys, strict=False):
             same = bool(comparison.focus) and texts[0] == texts[1]

@@ -1,21 +1,24 @@
-"""Brute force: every path with its product, arriving at the answers of forward and Viterbi the long way."""
+"""Brute force: every path's probability. Their sum is forward's result, and their maximum Viterbi's."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from hmmgui import core
 from hmmgui.core.arrays import Floats, Indices
+from hmmgui.core.inference.factors import emission_logs, move_logs
 from hmmgui.i18n import N_, _
-from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.scenario import Scenario
+from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer
+from hmmgui.steps.formula.factors import step_factors
 from hmmgui.steps.formula.names import sentences
-from hmmgui.steps.formula.routes import Route
+from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.terms import KEPT_TERMS, folded
-from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
+from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, Span, joined, largest, parameters_in, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
@@ -38,28 +41,28 @@ class Listing:
     """All the paths in dictionary order, or else the best few."""
 
     def __init__(self, solution: Solution) -> None:
-        n, length, dynamics = solution.n_states, solution.length, solution.model.dynamics
+        n, length, model = solution.n_states, solution.length, solution.model
         self.complete = _all_listed(n, length)
         self.paths: Indices = np.empty((0, length), np.intp)
         if self.complete:
             self.paths = np.arange(n**length)[:, None] // n ** np.arange(length - 1, -1, -1) % n
-        elif solution.death is None:
+        elif solution.impossible_at is None:
             count = max(2, min(_BEST_FEW, _MOST_KEPT_CELLS // length))
             self.paths = np.array([each.path for each in core.best_paths(solution.model, solution.observations, count)])
-        factors = solution.model.log_emissions(solution.observations)[np.arange(length), self.paths]
-        factors[:, 0] += dynamics.log_start[self.paths[:, 0]]
-        factors[:, 1:] += dynamics.log_transition[self.paths[:, :-1], self.paths[:, 1:]]
+        times = np.arange(length + 1)
+        moves = move_logs(model, self.paths, times)
+        factors = moves[:, :-1] + emission_logs(model, solution.observations, self.paths, times[:-1])
         self.later = factors[:, KEPT_TERMS:].sum(axis=1)
         self.running = factors.cumsum(axis=1)
-        self.logs = self.running[:, -1] + dynamics.log_end[self.paths[:, -1]]
+        self.logs = self.running[:, -1] + moves[:, -1]
         self.sums, self.maxima = np.logaddexp.accumulate(self.logs), np.maximum.accumulate(self.logs)
         # Where each runner-up first leaves the best path, which is the place to look at.
         runners_up = () if self.complete else range(1, len(self.paths))
         self.detours = {number: int((self.paths[number] != self.paths[0]).argmax()) for number in runners_up}
-        self._routes = {} if self.complete else dict(enumerate(map(Route, self.paths)))
+        self._texts = {} if self.complete else dict(enumerate(map(PathText, self.paths)))
 
-    def route(self, number: int) -> Route:
-        return self._routes.get(number) or Route(self.paths[number])
+    def text(self, number: int, name: Callable[[int], str]) -> str:
+        return (self._texts.get(number) or PathText(self.paths[number])).text(name)
 
 
 class PathsTrace(Trace):
@@ -72,12 +75,12 @@ class PathsTrace(Trace):
 
     def plan(self) -> list[Phase]:
         solution = self.solution
-        self._listing = listing = solution.keep(Listing)
+        self._listing = listing = solution.cached(Listing)
         self._long_texts = [self.notation.text(log) for log in np.unique(listing.logs)[:3].tolist()]
         phases = [Phase(_("listing"), range(len(listing.paths)), 1, self._path, self._board)]
-        if solution.death is not None:
-            return [*phases, death_phase(Recursion(self.terms, "alpha", solution.alpha))]
-        solution.need("best")
+        if solution.impossible_at is not None:
+            return [*phases, impossible_phase(Recursion(self.terms, "alpha", solution.alpha))]
+        solution.precompute("best")
         self._best = int(listing.logs.argmax())
         return [*phases, single_step(_("result"), self._comparison, self._board(self._best, 0))]
 
@@ -85,7 +88,7 @@ class PathsTrace(Trace):
         """A click on a cell reroutes the path on show through it."""
         listing = self._listing
         if place.layer or not len(listing.paths) or place.time < 0:
-            return super().step_of(place, near) if place.layer == "death" else None
+            return super().step_of(place, near) if place.layer == "impossible" else None
         shown = near if 0 <= near < len(listing.paths) else int(listing.logs.argmax())
         if not listing.complete:
             return next(iter(np.flatnonzero(listing.paths[:, place.time] == place.state).tolist()), None)
@@ -97,13 +100,13 @@ class PathsTrace(Trace):
 
         def row(number: int) -> list[Entry]:
             logs = listing.logs[number], listing.sums[number], listing.maxima[number]
-            return [self.terms.route(listing.route(number)), *(entry(float(log)) for log in logs)]
+            return [listing.text(number, self.terms.name), *(entry(float(log)) for log in logs)]
 
         header = [_("Path"), _("Product"), _("Sum so far"), _("Best so far")]
         return Table(_(self.title) if listing.complete else _("The best paths"), header, len(listing.paths), row)
 
     def side_table(self) -> Table:
-        """Long names go by their initials here, where those tell them apart."""
+        """Long state names are cut to their initials, if those are distinct."""
         listing, states = self._listing, self.solution.scenario.states
         initials = ["".join(word[0] for word in state.split()) for state in states]
         long = (max(map(text_width, states)) + 3) * self.solution.length > _SIDE_CHARACTERS
@@ -111,7 +114,7 @@ class PathsTrace(Trace):
 
         def row(number: int) -> list[Entry]:
             logs = listing.logs[number], listing.sums[number]
-            return [listing.route(number).text(name), *(self.notation.entry(float(log)) for log in logs)]
+            return [listing.text(number, name), *(self.notation.entry(float(log)) for log in logs)]
 
         header = [_("Path"), _("Product"), _("Sum so far")]
         return Table(_(self.title), header if self.solution.length <= 4 else header[:2], len(listing.paths), row)
@@ -131,15 +134,11 @@ class PathsTrace(Trace):
         terms, write, listing = self.terms, self.write, self._listing
         path, log, length = listing.paths[number], float(listing.logs[number]), self.solution.length
         written = path[: KEPT_TERMS if length > KEPT_TERMS + 1 else length].tolist()
-        factors: list[Formula] = []
-        cells = {*terms.start_cells(written[:1]), *terms.stop_cells([int(path[-1])])}
-        for time, state in enumerate(written):
-            emitted = terms.emitted(time, state)
-            factors += [terms.move(written[time - 1], state) if time else terms.start(state), *emitted.factors]
-            cells |= emitted.parameters | ({Cell("transition", written[time - 1], state)} if time else set())
-        if len(written) < length:
-            factors.append(folded(write.probability(float(listing.later[number])), length - len(written)))
-        numbers = write.product(*factors, *terms.stops(int(path[-1])))
+        factors = [factor for time in range(len(written)) for factor in step_factors(terms, path, time, accent=True)]
+        if rest := length - len(written):
+            factors += [folded(write.probability(float(listing.later[number])), rest), *terms.stops(int(path[-1]))]
+        numbers = write.product(*factors)
+        emitted = (terms.emitted(time, state).parameters for time, state in enumerate(written))
         if listing.complete:
             title = _("Path {number:,} of {count:,}: {path}")
             sentence = _("A path’s probability is the product of every move and every observation along it.")
@@ -147,12 +146,12 @@ class PathsTrace(Trace):
             title = _("Best path number {number}")
             sentence = _("Of {total} paths, too many to list, here are the best {count}. This one is {path}")
         words = {"number": number + 1, "count": len(listing.paths), "total": self._count_text()}
-        words["path"] = terms.route(listing.route(number))
+        words["path"] = listing.text(number, terms.name)
         return Step(
             title.format(**words),
             sentence.format(**words),
             (equation(terms.quantity(self.book.joint), numbers, terms.result(log)), *self._running(number)),
-            highlight=Highlight(frozenset(cells), states=frozenset(written)),
+            highlight=Highlight(parameters_in(numbers).union(*emitted), states=frozenset(written)),
             marks=Marks(listing.detours.get(number)),
             answer=Answer(log, self.notation.text(log)),
         )

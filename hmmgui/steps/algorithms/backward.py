@@ -5,7 +5,7 @@ from functools import partial
 
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
-from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Recursion, start_phases
 from hmmgui.steps.formula.terms import largest_terms
 from hmmgui.steps.formula.tree import Place, Span
@@ -21,10 +21,10 @@ class BackwardTrace(Trace):
 
     def plan(self) -> list[Phase]:
         self._beta = beta = Recursion(self.terms, "beta", self.solution.beta, direction=-1)
-        if self.solution.death is None:
+        if self.solution.impossible_at is None:
             last = single_step(_("termination"), partial(_termination, beta), beta.board())
         else:
-            last = death_phase(Recursion(self.terms, "alpha", self.solution.alpha))
+            last = impossible_phase(Recursion(self.terms, "alpha", self.solution.alpha))
         return [*backward_phases(beta), *start_phases(self.terms), last]
 
     def table(self, index: int = -1) -> Table:

@@ -6,7 +6,7 @@ from hmmgui.i18n import N_, _, ngettext
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.typed.observations import parse_series
 from hmmgui.steps.algorithms.forward import next_cell
-from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Recursion, reached
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import Gathered
@@ -33,7 +33,11 @@ class ContinuationTrace(Trace):
         solution, known, n = self.solution, self.solution.known, self.solution.n_states
         solution.require_possible(before=known)
         self._alpha = alpha = Recursion(self.terms, "alpha", solution.alpha)
-        last = single_step(_("result"), self._result, alpha.board()) if solution.death is None else death_phase(alpha)
+        last = (
+            single_step(_("result"), self._result, alpha.board())
+            if solution.impossible_at is None
+            else impossible_phase(alpha)
+        )
         return [
             single_step(_("now"), self._now, alpha.board(known - 1, n)),
             Phase(

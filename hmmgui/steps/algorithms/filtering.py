@@ -2,7 +2,7 @@
 
 from hmmgui.core.arrays import log_sum
 from hmmgui.i18n import N_, _
-from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, start_phases
 from hmmgui.steps.board import Board, Layer, filled_up_to
 from hmmgui.steps.formula.terms import Terms, largest_terms
@@ -15,7 +15,7 @@ from hmmgui.steps.trace import Phase, Trace
 
 def filtered_layer(terms: Terms) -> Layer:
     solution = terms.solution
-    solution.need("filter_logs")
+    solution.precompute("filter_logs")
     return Layer(
         "filtered", terms.write.logged(Span(_("filtered"))), solution.filtered, solution.length, terms.notation
     )
@@ -29,12 +29,16 @@ class FilteringTrace(Trace):
         self._filtered = filtered_layer(terms)
         caption = self.write.logged(Span(_("predicted")))
         self._predicted = Layer("predicted", caption, solution.predicted, solution.length, self.notation)
-        times = range(solution.length if solution.death is None else solution.death)
+        times = range(solution.length if solution.impossible_at is None else solution.impossible_at)
         phases = [
             *start_phases(terms),
             Phase("", times, 2 * solution.n_states, self._step, self._board, ("predicted", "filtered")),
         ]
-        return phases if solution.death is None else [*phases, death_phase(Recursion(terms, "alpha", solution.alpha))]
+        return (
+            phases
+            if solution.impossible_at is None
+            else [*phases, impossible_phase(Recursion(terms, "alpha", solution.alpha))]
+        )
 
     def _board(self, time: int, number: int) -> Board:
         updated = filled_up_to(time, number - self.solution.n_states)

@@ -37,9 +37,9 @@ class ForecastTrace(Trace):
     def plan(self) -> list[Phase]:
         solution, known = self.solution, self.solution.known
         solution.require_possible(before=known)
-        if solution.death is not None:
+        if solution.impossible_at is not None:
             core.forecast(solution.model, solution.observations[:known], solution.length - known)  # Says why not.
-        solution.need("filter_logs")
+        solution.precompute("filter_logs")
         self._layer = Layer("forecast", self._symbol(None), solution.filtered, solution.length, self.notation)
         self._outputs = self._choose_outputs()
         width, ahead = solution.n_states + len(self._outputs), range(known, solution.length)
@@ -62,7 +62,7 @@ class ForecastTrace(Trace):
         emission = self.solution.model.emission
         if not isinstance(emission, core.Categorical):
             return [] if emission is None else [0]
-        return self.solution.keep(_likeliest_symbols)
+        return self.solution.cached(_likeliest_symbols)
 
     def _board(self, time: int, number: int) -> Board:
         solution, filled = self.solution, filled_up_to(time, number)

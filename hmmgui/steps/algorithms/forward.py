@@ -3,7 +3,7 @@
 from functools import partial
 
 from hmmgui.i18n import N_, _
-from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.highlight import Highlight
@@ -21,10 +21,10 @@ class ForwardTrace(Trace):
 
 def forward_phases(alpha: Recursion) -> list[Phase]:
     solution, n = alpha.solution, alpha.solution.n_states
-    if solution.death is None:
+    if solution.impossible_at is None:
         last = single_step(_("termination"), partial(_termination, alpha), alpha.board(), solution.length - 1, "total")
     else:
-        last = death_phase(alpha)
+        last = impossible_phase(alpha)
     return [
         *start_phases(alpha.terms),
         Phase(_("initialisation"), range(1), n, lambda _time, j: first_cell(alpha, j), alpha.board, ("alpha",)),

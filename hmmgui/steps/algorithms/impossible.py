@@ -1,4 +1,4 @@
-"""The step at which every path dies, and the zeros that kill them."""
+"""The step that shows where a sequence becomes impossible, and which zeros make it so."""
 
 import math
 from functools import partial
@@ -27,17 +27,17 @@ class ImpossibleTrace(Trace):
     title = N_("Forward algorithm")
 
     def plan(self) -> list[Phase]:
-        return [death_phase(Recursion(self.terms, "alpha", self.solution.alpha))]
+        return [impossible_phase(Recursion(self.terms, "alpha", self.solution.alpha))]
 
 
-def death_phase(table: Recursion, pointers: Indices | None = None) -> Phase:
+def impossible_phase(table: Recursion, pointers: Indices | None = None) -> Phase:
     """With pointers the table is Viterbi's, and takes the best where the forward table adds."""
     solution = table.solution
-    assert solution.death is not None
-    time = min(solution.death, solution.length - 1)
-    explain = _cannot_stop if solution.death == solution.length else _cannot_go_on
+    assert solution.impossible_at is not None
+    time = min(solution.impossible_at, solution.length - 1)
+    explain = _cannot_stop if solution.impossible_at == solution.length else _cannot_go_on
     board = table.board(time, solution.n_states, pointers=pointers)
-    return single_step(_("impossible"), partial(explain, table, time, pointers is not None), board, time, "death")
+    return single_step(_("impossible"), partial(explain, table, time, pointers is not None), board, time, "impossible")
 
 
 def _possible(logs: Floats) -> list[int]:
@@ -48,32 +48,32 @@ def _possible(logs: Floats) -> list[int]:
 def _cannot_stop(table: Recursion, time: int, best: bool) -> Step:
     terms, write = table.terms, table.write
     logs = table.layer.column(time)
-    alive = _possible(logs)
+    reached = _possible(logs)
 
     def term(index: int) -> Formula:
-        return write.product(table.cell(time, alive[index]), *terms.stops(alive[index]))
+        return write.product(table.cell(time, reached[index]), *terms.stops(reached[index]))
 
-    zeros = np.full(len(alive), -np.inf)
+    zeros = np.full(len(reached), -np.inf)
     gathered = terms.maximum(zeros, term, 0) if best else terms.total(zeros, term)
     left = terms.quantity(terms.book.best if best else terms.book.total)
     return Step(
         _("No path can stop after t = {time}").format(time=terms.time(time)),
         _("The sequence is impossible: its paths end at {states}, where the probability of stopping is 0.").format(
-            states=terms.names(alive)
+            states=terms.names(reached)
         ),
         (equation(left, gathered.formula), equation(None, terms.result(-math.inf))),
-        highlight=Highlight(terms.stop_cells(alive[:_MOST_LIT])),
-        marks=Marks(time, dead=frozenset(Place(time, state) for state in alive[:_MOST_LIT])),
+        highlight=Highlight(terms.stop_cells(reached[:_MOST_LIT])),
+        marks=Marks(time, dead=frozenset(Place(time, state) for state in reached[:_MOST_LIT])),
     )
 
 
 def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
     terms, solution = table.terms, table.solution
-    alive = _possible(table.layer.column(time - 1)) if time else []
-    arriving = solution.model.transition[alive].any(axis=0) if time else solution.model.start > 0
+    reached = _possible(table.layer.column(time - 1)) if time else []
+    arriving = solution.model.transition[reached].any(axis=0) if time else solution.model.start > 0
     reachable: list[int] = np.flatnonzero(arriving).tolist()
     able = _possible(solution.log_emissions(time))
-    blocked = list(islice(product(alive, able), _MOST_LIT))
+    blocked = list(islice(product(reached, able), _MOST_LIT))
     zeros = {cell for state in reachable[:_MOST_LIT] for cell in terms.emitted(time, state).parameters}
     zeros |= {Cell("transition", *pair) for pair in blocked} if time else terms.start_cells(able[:_MOST_LIT])
     # Both kinds of zero get a line, where there are both.
@@ -82,7 +82,7 @@ def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
         "observation": terms.observed(time),
         "able": terms.names(able),
         "reachable": terms.names(reachable),
-        "alive": terms.names(alive),
+        "alive": terms.names(reached),
     }
     if not able:
         why = _("No state can give “{observation}”.")
@@ -98,27 +98,27 @@ def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
     return Step(
         _("Every path dies at t = {time}").format(time=terms.time(time)),
         sentences(why.format(**words), _("So the sequence has probability 0.")),
-        tuple(_dead_cell(table, time, state, alive, best) for state in shown),
+        tuple(_zero_cell(table, time, state, reached, best) for state in shown),
         highlight=Highlight(frozenset(zeros)),
         marks=Marks(
             time,
-            lit=frozenset(Place(time - 1, state) for state in alive[:_MOST_LIT]),
+            lit=frozenset(Place(time - 1, state) for state in reached[:_MOST_LIT]),
             dead=frozenset(Place(time, state) for state in range(solution.n_states)),
             arrows=tuple(Arrow(time - 1, i, j, "dead", terms.arrow(time - 1, i, j).label) for i, j in blocked),
         ),
     )
 
 
-def _dead_cell(table: Recursion, time: int, state: int, alive: list[int], best: bool) -> Line:
+def _zero_cell(table: Recursion, time: int, state: int, reached: list[int], best: bool) -> Line:
     """Only the zeros are accented."""
     terms, write, model = table.terms, table.write, table.solution.model
     arriving: Formula = terms.start(state, accent=not model.start[state])
     if time:
-        logs = table.layer.column(time - 1)[alive] + model.dynamics.log_transition[alive, state]
+        logs = table.layer.column(time - 1)[reached] + model.dynamics.log_transition[reached, state]
 
         def term(index: int) -> Formula:
-            move = terms.move(alive[index], state, accent=not model.transition[alive[index], state])
-            return write.product(table.cell(time - 1, alive[index]), move)
+            move = terms.move(reached[index], state, accent=not model.transition[reached[index], state])
+            return write.product(table.cell(time - 1, reached[index]), move)
 
         arriving = (terms.maximum(logs, term, int(logs.argmax())) if best else terms.total(logs, term)).formula
     emitted = terms.emitted(time, state, accent=table.solution.log_emissions(time)[state] == -math.inf)

@@ -184,6 +184,6 @@ def first_cell(table: Recursion, state: int) -> Step:
 
 
 def reached(terms: Terms) -> int:
-    """How many columns are worth filling: none after the one in which every path dies."""
+    """How many columns to fill: all, or up to the first that is all zeros."""
     solution = terms.solution
-    return solution.length if solution.death is None else min(solution.death + 1, solution.length)
+    return solution.length if solution.impossible_at is None else min(solution.impossible_at + 1, solution.length)

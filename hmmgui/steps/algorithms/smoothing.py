@@ -23,13 +23,13 @@ from hmmgui.text.numerals import format_exp
 def gamma_layer(terms: Terms, caption: Formula | None = None) -> Layer:
     solution = terms.solution
     solution.require_possible()
-    solution.need("beta", "posterior")
+    solution.precompute("beta", "posterior")
     caption = caption or terms.quantity(terms.book.gamma)
     return Layer("gamma", caption, solution.smoothed, solution.length, terms.notation)
 
 
 class Smoother:
-    """The three tables, and the step that joins them."""
+    """The tables α, β and γ, and the step that works out a cell of γ."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms, self.gamma = terms, gamma_layer(terms)
@@ -81,8 +81,8 @@ class SmoothingTrace(Trace):
         solution = self.solution
         self._smoother, self._filtered = Smoother(self.terms), filtered_layer(self.terms)
         self._gamma = gamma_layer(self.terms, self.write.logged(Span(_("smoothed"))))
-        self._route, self._break = solution.posterior_route, solution.keep(_first_impossible_move)
-        decoded = replace(self._board(solution.length, 0), path=self._route.path)
+        self._decoded, self._impossible_move = solution.posterior_text, solution.cached(_first_impossible_move)
+        decoded = replace(self._board(solution.length, 0), path=self._decoded.path)
         return [
             Phase(_("smoothing"), range(solution.length), solution.n_states, self._step, self._board, ("gamma",)),
             single_step(_("decoding"), self._decoding, decoded),
@@ -104,25 +104,25 @@ class SmoothingTrace(Trace):
         return replace(step, sentence=sentences(step.sentence, hindsight.format(**words)))
 
     def _decoding(self) -> Step:
-        terms, path = self.terms, self.solution.posterior_route.path
-        if self._break is None:
+        terms, path = self.terms, self.solution.posterior_text.path
+        if self._impossible_move is None:
             caveat = _("Each state is chosen on its own, so this need not be the best path as a whole.")
         else:
             caveat = _("As a path this is impossible: {origin} cannot lead to {target} at t = {time}.").format(
-                origin=terms.name(int(path[self._break])),
-                target=terms.name(int(path[self._break + 1])),
-                time=terms.time(self._break + 1),
+                origin=terms.name(int(path[self._impossible_move])),
+                target=terms.name(int(path[self._impossible_move + 1])),
+                time=terms.time(self._impossible_move + 1),
             )
         choice = joined(" ", [terms.symbol("argmax_{$i}"), terms.symbol(self.book.gamma)])
         return Step(
             _("The likeliest state at each time"),
-            sentences(_("Posterior decoding gives {path}.").format(path=terms.decoding(self._route)), caveat),
+            sentences(_("Posterior decoding gives {path}.").format(path=terms.decoding(self._decoded)), caveat),
             (equation(terms.symbol(self.book.state), choice),),
-            marks=Marks(self._break),
+            marks=Marks(self._impossible_move),
         )
 
 
 def _first_impossible_move(solution: Solution) -> int | None:
-    path = solution.posterior_route.path
+    path = solution.posterior_text.path
     breaks = np.flatnonzero(solution.model.dynamics.log_transition[path[:-1], path[1:]] == -math.inf)
     return int(breaks[0]) if len(breaks) else None

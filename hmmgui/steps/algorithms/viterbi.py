@@ -6,7 +6,7 @@ from functools import partial
 
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
-from hmmgui.steps.algorithms.impossible import death_phase
+from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
 from hmmgui.steps.board import Board
 from hmmgui.steps.formula.names import sentences
@@ -32,9 +32,9 @@ class ViterbiTrace(Trace):
             Phase(_("initialisation"), range(1), n, lambda _time, j: first_cell(delta, j), self._filling, ("delta",)),
             Phase(_("recursion"), range(1, reached(self.terms)), n, self._next_cell, self._filling, ("delta",)),
         ]
-        if solution.death is not None:
-            return [*filling, death_phase(delta, self._pointers)]
-        self._path = solution.best_route.path
+        if solution.impossible_at is not None:
+            return [*filling, impossible_phase(delta, self._pointers)]
+        self._path = solution.best_text.path
         return [
             *filling,
             single_step(_("termination"), self._termination, self._tracing(last, 0)),
@@ -161,14 +161,14 @@ class ViterbiTrace(Trace):
         )
 
     def _named(self, time: int) -> str:
-        route = self.solution.best_route
+        path = self.solution.best_text
         if time:
-            return _("The path from here on: {path}").format(path=self.terms.route(route, time))
+            return _("The path from here on: {path}").format(path=path.text(self.terms.name, time))
         density = self.solution.scenario.family == "gaussian"
         text = _("The best path is {path}, with density {value}.")
         text = text if density else _("The best path is {path}, with probability {value}.")
         plain = replace(self.notation, numbers="probability")
-        return text.format(path=self.terms.decoding(route), value=plain.text(self.solution.best.log_probability))
+        return text.format(path=self.terms.decoding(path), value=plain.text(self.solution.best.log_probability))
 
     def _chosen(self, time: int) -> Formula:
         return self.terms.symbol(self.book.state + "*", time)

@@ -37,7 +37,7 @@ class BaumWelchTrace(Trace):
         self._smoother = smoother = Smoother(self.terms)
         # Counts are added and divided as they are, so they are never shown as logarithms.
         plain = Terms(solution, replace(self.notation, numbers="probability"))
-        self._counting = Counting(plain, solution.keep(Iteration))
+        self._counting = Counting(plain, solution.cached(Iteration))
         self._update = Reestimation(self._counting)
         self._pairs = n * n if n * n * solution.length <= _MOST_PAIRS else n
         both = Board(solution, smoother.beta.layer, beside=smoother.alpha.layer, joint=" | ")

@@ -1,13 +1,12 @@
 """Where a chain is in the long run, found three ways: by walking, by π ← πA, and as an eigenvector."""
 
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from hmmgui.core import HMM, analyse_chain, n_step, sample
+from hmmgui.core import analyse_chain
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.checks import SUM_TOLERANCE
+from hmmgui.core.long_run import distributions_after, exact_fractions, limit_from, random_walk
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits.values import set_entries
@@ -19,8 +18,6 @@ ONE_BY_ONE = 20
 STOPS = (*range(ONE_BY_ONE + 1), 50, *(digit * 10**k for k in range(2, _DECADES) for digit in (1, 2, 5)), 10**_DECADES)
 _PLOTTED_TIMES = np.array([*range(100), *(d * 10**k for k in range(2, _DECADES) for d in range(1, 10)), STOPS[-1]])
 _MOST_PLOTTED = 8
-_MOST_EXACT_STATES = 30
-_LARGEST_DENOMINATOR = 100_000
 
 
 class LongRun:
@@ -30,35 +27,14 @@ class LongRun:
         self.scenario, self.model = scenario, scenario.model
         self.analysis = analyse_chain(self.model.transition, self.model.end)
         self.first = self.model.start if origin is None else np.eye(1, self.model.n_states, origin)[0]
-        self.stationary = self._stationary()
-        self.fractions = None if self.stationary is None else _exactly(self.stationary, self.model.transition)
-        self._iterates = self._iterate()
+        self.stationary = limit_from(self.first, self.analysis)
+        self.fractions = None if self.stationary is None else exact_fractions(self.stationary, self.model.transition)
+        times = {*_PLOTTED_TIMES.tolist(), *(max(0, stop - back) for stop in STOPS for back in range(ONE_BY_ONE + 1))}
+        self._iterates = distributions_after(self.first, self.model.transition, times)
         last, before = self._iterates[STOPS[-1]], self._iterates[STOPS[-1] - 1]
         self.oscillates = max(self.analysis.periods, default=1) > 1 and bool(np.abs(last - before).max() > 1e-7)
         importance = self._iterates[ONE_BY_ONE] + (0 if self.stationary is None else self.stationary)
         self.plotted = sorted(np.argsort(-importance, kind="stable")[:_MOST_PLOTTED].tolist())
-
-    def _stationary(self) -> Floats | None:
-        """Of several, the mixture that this start leads to."""
-        analysis = self.analysis
-        if not analysis.closed:
-            return None
-        weights = np.array([self.first[list(states)].sum() for states in analysis.closed])
-        weights += self.first[list(analysis.transient)] @ analysis.absorption
-        return np.asarray(weights / weights.sum() @ analysis.stationary if weights.any() else analysis.stationary[0])
-
-    def _iterate(self) -> dict[int, Floats]:
-        powers = [self.model.transition]
-        while len(powers) < _DECADES:
-            powers.append(n_step(powers[-1], 10))
-        times = {*_PLOTTED_TIMES.tolist(), *(max(0, stop - back) for stop in STOPS for back in range(ONE_BY_ONE + 1))}
-        iterates, now, vector = {}, 0, self.first
-        for time in sorted(times):
-            for decade in reversed(range(_DECADES)):
-                while now + 10**decade <= time:
-                    now, vector = now + 10**decade, vector @ powers[decade]
-            iterates[time] = vector
-        return iterates
 
     def after(self, steps: int) -> Floats:
         """πAⁿ, at one of STOPS or the step before it."""
@@ -86,14 +62,10 @@ class Walk:
 
     def __init__(self, run: LongRun, seed: int, reach: int) -> None:
         self.seed, self.reach = seed, reach
-        transition, first = run.model.transition, run.first if run.first.any() else np.ones_like(run.first)
-        leaks = 1 - transition.sum(axis=1)
-        leaks[leaks <= SUM_TOLERANCE] = 0
-        chain = HMM(first / first.sum(), transition, end=leaks if leaks.any() else None)
-        self.states = sample(chain, reach + 1, seed).states
+        self.states = random_walk(run.first, run.model.transition, reach, seed)
         self.length = len(self.states) - 1  # Short of `reach` where the chain leaks.
         self._arrivals = [np.flatnonzero(self.states[1:] == state) + 1 for state in run.plotted]
-        self._n_states = len(first)
+        self._n_states = len(run.first)
 
     def state_after(self, steps: int) -> int:
         return int(self.states[min(steps, self.length)])
@@ -124,19 +96,3 @@ def three_ways_table(run: LongRun, walk: Walk, steps: int) -> Table:
             str(run.fractions[state]) if run.fractions else None,
         ],
     )
-
-
-def _exactly(stationary: Floats, transition: Floats) -> tuple[Fraction, ...] | None:
-    """The nearest simple fractions, if in exact arithmetic they satisfy π = πA."""
-    support = np.flatnonzero(stationary)
-    if len(support) > _MOST_EXACT_STATES:
-        return None
-    values = np.vstack([stationary[support], transition[np.ix_(support, support)]])
-    simple = np.array([[Fraction(x).limit_denominator(_LARGEST_DENOMINATOR) for x in row] for row in values.tolist()])
-    shares, matrix = simple[0], simple[1:]
-    if not np.allclose(simple.astype(float), values, rtol=1e-12, atol=0):
-        return None
-    if shares.sum() != 1 or (shares @ matrix != shares).any():
-        return None
-    found = dict(zip(support.tolist(), shares, strict=True))
-    return tuple(found.get(state, Fraction(0)) for state in range(len(stationary)))

@@ -4,12 +4,13 @@ import numpy as np
 
 from hmmgui.core import MISSING, interpreted, sample
 from hmmgui.core.arrays import Indices
+from hmmgui.core.inference.factors import move_logs
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.typed.observations import names_text, parse_names
-from hmmgui.steps.formula.factors import move_cell, move_factor, move_logs
+from hmmgui.steps.formula.factors import move_cell, move_factor
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Formula, Span, bold, symbolic
@@ -108,7 +109,7 @@ class ChainPath:
 
 
 def suggested_path(scenario: Scenario, series: Series | None) -> str:
-    """Something to begin with: a visible chain's own sequence, or else a short path that the model could take."""
+    """The field's first text: the sequence's known states, or else a short path that the model can take."""
     known = None if series is None else series.observations if scenario.family is None else series.states
     if known is not None and 0 < len(known) <= _LONGEST_SUGGESTED and MISSING not in known:
         path = known

@@ -17,7 +17,7 @@ _MOST_NAMED = 4
 
 
 def long_run_remarks(scenario: Scenario, analysis: ChainAnalysis, *, oscillates: bool = False) -> list[str]:
-    """Why there is not just one stationary distribution that every start settles on; nothing, if there is."""
+    """The reasons, if any, why π ← πA does not converge to one distribution from every start."""
     remarks = []
     if _leaks(scenario):
         remarks.append(

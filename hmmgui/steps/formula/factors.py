@@ -1,17 +1,13 @@
-"""The factors of one path's probability, and the parameters that they come from."""
+"""The factors of a path's probability as formulas, and the parameters that they come from."""
 
-import numpy as np
-
-from hmmgui.core import HMM
-from hmmgui.core.arrays import Array, Floats, Indices
-from hmmgui.core.kernels.jit import chunks
+from hmmgui.core.arrays import Indices
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula.terms import Terms
-from hmmgui.steps.formula.tree import Span, spans
+from hmmgui.steps.formula.tree import Formula, Span, spans
 
 
 def move_cell(path: Indices, time: int) -> Cell:
-    """The parameter by which a path enters this step; one past its last step, the one by which it stops."""
+    """The parameter of the move into this time: the start at 0, the stop one past the last, else a transition."""
     if time == 0:
         return Cell("start", int(path[0]))
     if time == len(path):
@@ -27,30 +23,9 @@ def move_factor(terms: Terms, cell: Cell, *, accent: bool = False) -> Span:
     return terms.move(cell.row, cell.column, accent=accent)
 
 
-def move_logs(model: HMM, path: Indices, times: Indices) -> Floats:
-    """The move into each of these steps, which may include the one past the last."""
-    dynamics, here = model.dynamics, path[np.minimum(times, len(path) - 1)]
-    logs: Floats = dynamics.log_transition[path[times - 1], here]
-    logs[times == 0] = dynamics.log_start[path[0]]
-    logs[times == len(path)] = dynamics.log_end[path[-1]]
-    return logs
-
-
-def emission_logs(model: HMM, observations: Array, path: Indices, times: Indices) -> Floats:
-    logs = np.empty(len(times))
-    for first, last in chunks(0, len(times), model.n_states):
-        some = times[first:last]
-        logs[first:last] = model.log_emissions(observations[some])[np.arange(len(some)), path[some]]
-    return logs
-
-
-def differences(path: Indices, other: Indices) -> tuple[Indices, Indices]:
-    """The steps at which two paths make different moves, and those at which they are in different states."""
-    differs = path != other
-    return np.flatnonzero(np.append(differs, False) | np.append(False, differs)), np.flatnonzero(differs)
-
-
-def stretches(times: Indices) -> Indices:
-    """Rows of first and last, for each run of consecutive steps."""
-    breaks = np.flatnonzero(np.diff(times) > 1)
-    return np.column_stack([np.append(times[:1], times[breaks + 1]), np.append(times[breaks], times[-1:])])
+def step_factors(terms: Terms, path: Indices, time: int, *, accent: bool = False) -> list[Formula]:
+    """The move into this time and the emission there; at the last time, also the stop."""
+    state = int(path[time])
+    move = move_factor(terms, move_cell(path, time), accent=accent)
+    stops = terms.stops(state, accent=accent) if time == len(path) - 1 else []
+    return [move, *terms.emitted(time, state, accent=accent).factors, *stops]

@@ -13,7 +13,7 @@ from hmmgui.scenario import Cell
 from hmmgui.steps.board import Layer
 from hmmgui.steps.formula.names import listed, sentences, visible
 from hmmgui.steps.formula.notation import Notation
-from hmmgui.steps.formula.routes import Route
+from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.stand_ins import stand_in_remark
 from hmmgui.steps.formula.tree import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
 from hmmgui.steps.formula.writer import Writer, used_value
@@ -63,14 +63,11 @@ class Terms:
         shown = states if len(states) <= _MOST_NAMES else states[: _MOST_NAMES - 1]
         return listed([*map(self.name, shown), "…" * (len(shown) < len(states))])
 
-    def route(self, route: Route, start: int = 0) -> str:
-        return route.text(self.name, start)
-
-    def decoding(self, route: Route) -> str:
-        """A path that is the answer, in full if it is no longer than a sentence; a tagger's as word/TAG."""
-        if self.scenario.open_vocabulary and len(route.path) <= _LONGEST_SENTENCE:
-            return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(route.path))
-        return route.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL)
+    def decoding(self, path: PathText) -> str:
+        """A decoded path, in full unless it is long; a tagger's is written as word/TAG."""
+        if self.scenario.open_vocabulary and len(path.path) <= _LONGEST_SENTENCE:
+            return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(path.path))
+        return path.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL)
 
     def observed(self, time: int) -> str:
         return visible(self.solution.observation(time), 40)
@@ -80,7 +77,7 @@ class Terms:
         return Span(self.book.states["ij".index(letter)])
 
     def named(self, state: int) -> Span:
-        """To stand in a symbol, in place of its letter."""
+        """A state's name, for use in a symbol in place of its letter."""
         return Span(shorten(self.scenario.states[state], 24))
 
     def symbol(
@@ -101,7 +98,7 @@ class Terms:
     def quantity(
         self, template: str, time: int | None = None, i: Which = "i", j: Which = "j", **others: str | int | Formula
     ) -> Formula:
-        """A symbol for a probability, and so its logarithm in those modes."""
+        """The symbol of a probability, with “ln” or “log” before it in those number modes."""
         return self.write.logged(self.symbol(template, time, i, j, **others))
 
     def finished(self, step: Step) -> Step:
@@ -186,14 +183,14 @@ class Terms:
         return Gathered(largest(*terms), shown, float(logs[winner]))
 
     def arrow(self, time: int, origin: int, target: int, log: float | None = None) -> Arrow:
-        """Labelled with its probability, and with the product that it carries."""
+        """A trellis arrow, labelled with its transition probability and, given `log`, the resulting product."""
         text = self.move(origin, target).text
         label = f"× {text}" if not self.notation.logarithmic else "− " + text[1:] if text[0] == "−" else f"+ {text}"
         return Arrow(time, origin, target, "used", label, "" if log is None else self.notation.text(log))
 
 
 def largest_terms(logs: Floats) -> list[int]:
-    """Those to write out, in their own order."""
+    """The indices of the terms to write out, ascending."""
     if len(logs) <= MOST_TERMS:
         return list(range(len(logs)))
     ranked: list[int] = np.argsort(-logs, kind="stable")[:KEPT_TERMS].tolist()
@@ -210,6 +207,6 @@ def tagged(number: Span, tag: str) -> Formula:
 
 
 def ties(logs: Floats) -> tuple[int, ...]:
-    """The largest, and any that equal it to within rounding."""
+    """The indices of the maximum, to within rounding; none if all are impossible."""
     top = float(logs.max())
     return () if top == -math.inf else tuple(np.flatnonzero(logs >= top - 4e-15 * (16 + abs(top))).tolist())

@@ -70,6 +70,10 @@ def spans(formula: Formula) -> Iterator[Span]:
             yield from spans(part)
 
 
+def parameters_in(formula: Formula) -> frozenset[Cell]:
+    return frozenset(span.source for span in spans(formula) if isinstance(span.source, Cell))
+
+
 def with_exponents(text: str) -> Iterator[tuple[str, Script]]:
     """Powers of ten as raised runs of plain digits: few fonts have all the superscript ones."""
     for index, piece in enumerate(_EXPONENT.split(text)):
@@ -116,32 +120,32 @@ def enclosed(opening: str, formula: Formula, closing: str) -> Formula:
 
 
 def plus(*terms: Formula) -> Formula:
-    return joined(" + ", [terms[0], *(_held(term, Binding.SUM) for term in terms[1:])]) if terms else Span("0")
+    return joined(" + ", [terms[0], *(_bracketed(term, Binding.SUM) for term in terms[1:])]) if terms else Span("0")
 
 
 def minus(left: Formula, right: Formula) -> Formula:
-    return joined(" − ", [left, _held(right, Binding.PRODUCT)])
+    return joined(" − ", [left, _bracketed(right, Binding.PRODUCT)])
 
 
 def times(*factors: Formula, sign: str = " × ") -> Formula:
     if len(factors) < 2:
         return factors[0] if factors else Span("1")
-    return joined(sign, [_held(factor, Binding.PRODUCT) for factor in factors], Binding.PRODUCT)
+    return joined(sign, [_bracketed(factor, Binding.PRODUCT) for factor in factors], Binding.PRODUCT)
 
 
 def over(top: Formula, bottom: Formula) -> Formula:
-    return joined(" / ", [_held(top, Binding.PRODUCT), _held(bottom, Binding.ATOM)], Binding.PRODUCT)
+    return joined(" / ", [_bracketed(top, Binding.PRODUCT), _bracketed(bottom, Binding.ATOM)], Binding.PRODUCT)
 
 
 def squared(base: Formula) -> Formula:
-    return Group((_held(base, Binding.ATOM), Span("2", "sup")))
+    return Group((_bracketed(base, Binding.ATOM), Span("2", "sup")))
 
 
 def largest(*candidates: Formula) -> Formula:
     return enclosed("max [ ", joined(",  ", candidates), " ]")
 
 
-def _held(formula: Formula, least: Binding) -> Formula:
+def _bracketed(formula: Formula, least: Binding) -> Formula:
     if formula.binding >= least:
         return formula
     return enclosed("(", formula, ")") if isinstance(formula, Span) else enclosed("( ", formula, " )")

@@ -33,8 +33,8 @@ _STORIES = (
         (N_("purr"), N_("thud"), N_("miaow"), N_("scratch")),
     ),
 )
-_CLEAR_LEAD = 0.03  # In logs. A closer contest could be decided by a student's rounding.
-_FUSSY_TRIES = 60
+_CLEAR_LEAD = 0.03  # In logs. A closer choice could be decided by a student's rounding.
+_STRICT_TRIES = 60
 
 
 def make_exercise(seed: int, n_states: int = 2, n_symbols: int = 3, length: int = 3) -> Scenario:
@@ -68,7 +68,7 @@ def make_exercise(seed: int, n_states: int = 2, n_symbols: int = 3, length: int 
             description=_(story),
         )
         with interpreted():
-            if _instructive(scenario, fussy=tries <= _FUSSY_TRIES):
+            if _instructive(scenario, strict=tries <= _STRICT_TRIES):
                 return scenario
 
 
@@ -82,7 +82,7 @@ def _tenths(draws: random.Random, rows: int, columns: int) -> Floats:
     return np.array([[(high - low) / 10 for low, high in pairwise([0, *row, 10])] for row in cuts])
 
 
-def _instructive(scenario: Scenario, *, fussy: bool) -> bool:
+def _instructive(scenario: Scenario, *, strict: bool) -> bool:
     assert scenario.emission is not None
     model, observed = scenario.model, scenario.sequences[0].observations
     # In a symmetric matrix, or with equal rows, a wrong reading would give the right number.
@@ -92,7 +92,7 @@ def _instructive(scenario: Scenario, *, fussy: bool) -> bool:
         return False
     delta, path = viterbi_table(model, observed).log_delta, viterbi(model, observed).path
     arrivals = (delta[:-1, None, :] + model.dynamics.log_transition.T).reshape(-1, model.n_states)
-    contests = np.sort(np.vstack([arrivals, delta[-1], np.log(posterior(model, observed))]), axis=1)
-    if (contests[:, -1] - contests[:, -2]).min() < _CLEAR_LEAD or len(set(path.tolist())) < 2:
+    choices = np.sort(np.vstack([arrivals, delta[-1], np.log(posterior(model, observed))]), axis=1)
+    if (choices[:, -1] - choices[:, -2]).min() < _CLEAR_LEAD or len(set(path.tolist())) < 2:
         return False
-    return not fussy or bool((delta.argmax(axis=1) != path).any())
+    return not strict or bool((delta.argmax(axis=1) != path).any())

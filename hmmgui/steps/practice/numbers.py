@@ -39,7 +39,7 @@ class Typed:
         return cls(value.scaleb(exponent, _WIDE), unit)
 
     def distance(self, log: float, notation: Notation) -> float:
-        """From a value as the notation shows it, in tolerances: up to 1 is a match.
+        """The gap to a value in this notation, divided by the tolerance: up to 1 is a match.
 
         The tolerance is the rounding of the typed digits, plus that of the numbers on screen which went into them.
         """
@@ -50,7 +50,7 @@ class Typed:
             return float(abs(self.value - shown) / (self.unit / 2 + _slack(shown, notation)))
 
     def precise(self, log: float, notation: Notation) -> bool:
-        """Two significant digits, or a logarithm's first decimal; fewer only where nothing is lost."""
+        """Whether enough digits were typed: two significant ones, a logarithm's first decimal, or all there are."""
         with localcontext(_WIDE):
             shown = _shown(log, notation)
             if log == -math.inf or abs(self.value - shown) <= _slack(shown, notation):

@@ -17,7 +17,7 @@ HINTS = 3
 
 
 class Verdict(NamedTuple):
-    """An answer that is "unclear" costs nothing: it could not be read, or is right in another form."""
+    """An "unclear" answer is not counted as wrong: it could not be read, or is right in another form."""
 
     kind: Literal["right", "wrong", "unclear"]
     text: str

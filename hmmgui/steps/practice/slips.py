@@ -1,4 +1,4 @@
-"""What each of the usual mistakes would make of a step, worked from the numbers that the student sees."""
+"""The wrong answer that each usual mistake gives for a step, computed from the numbers on screen."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from hmmgui.core import HMM
 from hmmgui.core.arrays import Floats, Indices, log, log_sum
+from hmmgui.core.inference.factors import emission_logs, move_logs
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula.factors import emission_logs, move_logs
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Mistake, Slip
 from hmmgui.steps.solution import Solution

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
+from hmmgui.core.inference.factors import differences, factor_pairs, move_logs, stretches
 from hmmgui.i18n import _
-from hmmgui.steps.formula.factors import differences, emission_logs, move_cell, move_factor, move_logs, stretches
+from hmmgui.steps.formula.factors import move_cell
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.terms import Terms
-from hmmgui.steps.formula.tree import Formula, Span
+from hmmgui.steps.formula.tree import Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
@@ -28,9 +29,7 @@ class Contrast:
         self.solution, self.best, self.rival = solution, solution.best.path, rival
         self.moves, self.states = differences(self.best, rival)
         self.stretches = stretches(self.states)
-        model, observed = solution.model, solution.observations
-        moved = [move_logs(model, path, self.moves) for path in (self.best, rival)]
-        emitted = [emission_logs(model, observed, path, self.states) for path in (self.best, rival)]
+        moved, emitted = factor_pairs(solution.model, solution.observations, self.best, rival)
         self.move_leads, self.emission_leads = moved[0] - moved[1], emitted[0] - emitted[1]
         self.leads = self.move_leads.copy()  # One for each of `moves`.
         self.leads[self.moves.searchsorted(self.states)] += self.emission_leads
@@ -43,13 +42,6 @@ class Contrast:
     def running(self, until: Indices) -> Floats:
         """The lead after each of these steps."""
         return self._running[self.moves.searchsorted(until, "right")]
-
-    def factors(self, terms: Terms, path: Indices, time: int, *, accent: bool = False) -> list[Formula]:
-        """One step's move and emission; with the last, the stop."""
-        state = int(path[time])
-        factors = [move_factor(terms, move_cell(path, time), accent=accent)]
-        stops = terms.stops(state, accent=accent) if time == len(path) - 1 else []
-        return [*factors, *terms.emitted(time, state, accent=accent).factors, *stops]
 
     def table(self, name: str, notation: Notation) -> Table:
         solution, states, last = self.solution, self.solution.scenario.states, self.solution.length - 1
@@ -150,7 +142,7 @@ class Comparison:
         return text.format(moves=_factor(leads[0]), emissions=_factor(leads[1]))
 
     def _worst(self, terms: Terms, moved: slice, emitted: slice) -> str:
-        """Over a long stretch it is a symbol that tells, rather than a step."""
+        """Names the step that costs the rival most; over a long stretch, the symbol."""
         contrast, solution = self.contrast, self.contrast.solution
         states, leads = contrast.states[emitted], contrast.emission_leads[emitted]
         if len(states) > WRITTEN_IN_FULL and not solution.scenario.numeric and leads.sum() > 0:

@@ -6,7 +6,8 @@ import numpy as np
 
 from hmmgui.core import MISSING
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.steps.formula.factors import emission_logs, move_cell, move_factor, move_logs
+from hmmgui.core.inference.factors import emission_logs, move_logs
+from hmmgui.steps.formula.factors import move_cell, move_factor
 from hmmgui.steps.formula.terms import Terms, folded
 from hmmgui.steps.formula.tree import Binding, Formula, Group, Span, enclosed, mapped, times
 

@@ -24,7 +24,7 @@ _MOST_RANKED_STEPS = 20_000_000  # Over all the paths of a ranking, which are ke
 
 def not_switching(solution: Solution, index: int, notation: Notation) -> Comparison:
     """The best path's switch number `index`, against staying put until its next switch."""
-    path, switches = solution.best.path, solution.keep(_switches)
+    path, switches = solution.best.path, solution.cached(_switches)
     if not len(switches):
         remark = _("Click a cell to draw a path that does, and see where it loses.")
         return _alone(solution, _("The best path never switches state"), remark)
@@ -50,7 +50,7 @@ def not_switching(solution: Solution, index: int, notation: Notation) -> Compari
 
 
 def posterior_rival(solution: Solution, index: int, notation: Notation) -> Comparison:
-    contrast = solution.keep(_posterior_contrast)
+    contrast = solution.cached(_posterior_contrast)
     if not len(contrast.states):
         remark = _("The likeliest state at each step, taken alone, is on the likeliest whole path.")
         return _alone(solution, _("Viterbi and the posterior agree"), remark)
@@ -169,7 +169,7 @@ def _switches(solution: Solution) -> Indices:
 
 
 def _posterior_contrast(solution: Solution) -> Contrast:
-    return Contrast(solution, solution.posterior_route.path)
+    return Contrast(solution, solution.posterior_text.path)
 
 
 def _with(path: Indices, times: slice, state: int) -> Indices:

@@ -10,14 +10,14 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import FAMILIES, HMM, ImpossibleSequence, log_likelihood, viterbi
 from hmmgui.core.arrays import Floats, Indices
+from hmmgui.core.inference.factors import stretches
+from hmmgui.core.inference.path_changes import Sweep
 from hmmgui.i18n import N_, _, ngettext
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits.values import drag_value, is_probability
-from hmmgui.steps.formula.factors import stretches
 from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.notation import Notation
-from hmmgui.steps.why.changes import Sweep
 from hmmgui.steps.why.words import path_text, stretches_text
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number
@@ -48,8 +48,8 @@ def parameter_name(scenario: Scenario, cell: Cell) -> str:
     return f"{column}({state})" if scenario.numeric else f"P({column} | {state})"
 
 
-class _Dial:
-    """A parameter's range, and a scale for it: log-odds for a probability, logs for what else must stay above 0."""
+class _Axis:
+    """A parameter's range and the scale it is swept on: log-odds for a probability, log if positive, else linear."""
 
     def __init__(self, scenario: Scenario, index: int, cell: Cell) -> None:
         self._scenario, self._cell, now = scenario, cell, scenario.value(cell)
@@ -87,7 +87,7 @@ class _Dial:
         return list(np.linspace(first, last, 2 + int(abs(last - first) / _WIDEST_ARC)).tolist())
 
 
-class Span(NamedTuple):
+class Interval(NamedTuple):
     """Values over which one path is best."""
 
     low: float
@@ -104,7 +104,7 @@ class Sensitivity:
     values: Floats
     log_likelihoods: Floats
     best_logs: Floats
-    spans: tuple[Span, ...]  # In order; none for a sequence too long to sweep.
+    spans: tuple[Interval, ...]  # In order; none for a sequence too long to sweep.
     present: int  # The span of the present best path.
     complete: bool  # Whether they cover the whole range.
     changes: tuple[float, ...]
@@ -131,7 +131,7 @@ class Sensitivity:
         return sentences(kept, marked.format(count=count))
 
     def spans_table(self, notation: Notation) -> Table:
-        def row(span: Span) -> list[Entry]:
+        def row(span: Interval) -> list[Entry]:
             differs = stretches_text(span.differs, span.steps, notation) if span.steps else _("the present path")
             return [span.low, span.high, differs, span.path]
 
@@ -147,25 +147,25 @@ class Sensitivity:
 def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress | None = None) -> Sensitivity:
     """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
     progress = progress or Progress()
-    dial, observations = _Dial(scenario, index, cell), scenario.sequences[index].observations
+    axis, observations = _Axis(scenario, index, cell), scenario.sequences[index].observations
     with scenario.naming_impossible([index]):
-        swept = _spans(scenario, index, dial, progress) if len(observations) <= LONGEST_SWEPT else ((), 0, False, ())
-        values = np.union1d(np.linspace(dial.low, dial.high, _PLOTTED), [dial.now, *swept[3]])
+        swept = _spans(scenario, index, axis, progress) if len(observations) <= LONGEST_SWEPT else ((), 0, False, ())
+        values = np.union1d(np.linspace(axis.low, axis.high, _PLOTTED), [axis.now, *swept[3]])
         logs = np.empty((2, len(values)))
         for number, value in enumerate(values.tolist()):
             progress.check()
             progress.fraction = (1 + number / len(values)) / 2
-            model = dial.model(value)
+            model = axis.model(value)
             logs[:, number] = log_likelihood(model, observations), viterbi(model, observations).log_probability
     return Sensitivity(parameter_name(scenario, cell), scenario.value(cell), values, logs[0], logs[1], *swept)
 
 
 def _spans(
-    scenario: Scenario, index: int, dial: _Dial, progress: Progress
-) -> tuple[tuple[Span, ...], int, bool, tuple[float, ...]]:
+    scenario: Scenario, index: int, axis: _Axis, progress: Progress
+) -> tuple[tuple[Interval, ...], int, bool, tuple[float, ...]]:
     def model_at(position: float) -> HMM:
         progress.check()
-        return dial.model(dial.value(position))
+        return axis.model(axis.value(position))
 
     def described(path: Indices) -> tuple[str, Indices, int]:
         differs = np.flatnonzero(path != present)
@@ -176,18 +176,18 @@ def _spans(
     try:
         present = viterbi(scenario.model, observations).path
     except ImpossibleSequence:  # Perhaps only because this very parameter is 0.
-        present = sweep.best_at(dial.position(dial.now))
+        present = sweep.best_at(axis.position(axis.now))
     sides = []
-    for limit in (dial.low, dial.high):
+    for limit in (axis.low, axis.high):
         progress.fraction += 1 / 6
-        found = islice(sweep.changes(dial.knots(limit), present), MOST_CHANGES if limit != dial.now else 0)
-        sides.append([(dial.value(position), described(path)) for position, path in found])
+        found = islice(sweep.changes(axis.knots(limit), present), MOST_CHANGES if limit != axis.now else 0)
+        sides.append([(axis.value(position), described(path)) for position, path in found])
     below, above = sides
     changes = [value for value, _path in [*below[::-1], *above]]
     paths = [*(path for _value, path in below[::-1]), described(present), *(path for _value, path in above)]
-    ends = (0.0, round(dial.high / (1 - _EDGE), 12)) if dial.bounded else (dial.low, dial.high)
+    ends = (0.0, round(axis.high / (1 - _EDGE), 12)) if axis.bounded else (axis.low, axis.high)
     edges = [ends[0], *changes, ends[1]]
-    spans = [Span(low, high, *path) for low, high, path in zip(edges, edges[1:], paths, strict=False)]
+    spans = [Interval(low, high, *path) for low, high, path in zip(edges, edges[1:], paths, strict=False)]
     # Past the last change that was looked for, nothing is known.
     known = spans[len(below) == MOST_CHANGES : len(spans) - (len(above) == MOST_CHANGES)]
     return tuple(known), len(below) - (len(below) == MOST_CHANGES), len(known) == len(spans), tuple(changes)

@@ -4,14 +4,14 @@ from hmmgui.core.arrays import Indices
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.formula.notation import Notation
-from hmmgui.steps.formula.routes import Route
+from hmmgui.steps.formula.path_text import PathText
 from hmmgui.text.numerals import shorten
 
 _MOST_STRETCHES = 4
 
 
 def path_text(scenario: Scenario, path: Indices) -> str:
-    return Route(path).text(lambda state: shorten(scenario.states[state], 24))
+    return PathText(path).text(lambda state: shorten(scenario.states[state], 24))
 
 
 def stretches_text(stretches: Indices, steps: int, notation: Notation) -> str:

@@ -15,7 +15,7 @@ from hmmgui.i18n import _
 class TrellisPanel(QWidget):
     """`tools` is the row beneath the trellis, where a view may add controls of its own.
 
-    For a long sequence, call `solution.keep(figures.trellis.summary.Summary)` on the worker before showing it.
+    For a long sequence, call `solution.cached(figures.trellis.summary.Summary)` on the worker before showing it.
     """
 
     def __init__(self, session: Session) -> None:

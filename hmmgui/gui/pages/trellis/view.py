@@ -237,5 +237,5 @@ def _solve(
     except InputError as error:
         return error
     if not is_small(trace.solution.n_states, trace.solution.length):
-        trace.solution.keep(Summary)
+        trace.solution.cached(Summary)
     return trace

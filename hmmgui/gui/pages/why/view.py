@@ -101,7 +101,7 @@ class WhyView(View):
         def work(_progress: Progress) -> tuple[Comparison, Ranking | None]:
             solution.require_possible()
             if not small:
-                solution.keep(Summary)
+                solution.cached(Summary)
             if rival == "ranked":
                 ranked = ranking or Ranking(solution, k)
                 return ranked.comparison(index, notation), ranked

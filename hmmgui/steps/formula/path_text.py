@@ -10,8 +10,8 @@ _MOST_SPELLED = 10  # Longer paths are given as runs.
 _MOST_RUNS = 8
 
 
-class Route:
-    """Knows where a path changes state, so that any part of it is named in a fixed time."""
+class PathText:
+    """Finds the changes of state once, so that writing any part of the path takes constant time."""
 
     def __init__(self, path: Indices) -> None:
         self.path = path

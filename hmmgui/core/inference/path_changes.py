@@ -12,9 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmgui.core import HMM, Categorical, ImpossibleSequence, viterbi
 from hmmgui.core.arrays import Array, Floats, Indices, log, quiet
-from hmmgui.steps.formula.factors import differences, emission_logs, move_logs
+from hmmgui.core.emissions import Categorical
+from hmmgui.core.errors import ImpossibleSequence
+from hmmgui.core.inference.factors import factor_pairs
+from hmmgui.core.inference.viterbi import viterbi
+from hmmgui.core.model import HMM
 
 _TIE = 1e-8  # A lead, in logs, that is no more than the rounding of the rebalanced row.
 _CLEAR = 10 * _TIE
@@ -117,7 +120,6 @@ def _extrapolated(logs: Sequence[Floats], *, by_column: bool = False) -> Floats:
 
 @quiet
 def _lead(model: HMM, observations: Array, rival: Indices, path: Indices) -> float:
-    moves, states = differences(rival, path)
-    moved = move_logs(model, rival, moves) - move_logs(model, path, moves)
-    emitted = emission_logs(model, observations, rival, states) - emission_logs(model, observations, path, states)
-    return float(moved.sum() + emitted.sum())
+    """log P(rival) − log P(path)."""
+    ahead, behind = np.hstack(factor_pairs(model, observations, rival, path))
+    return float((ahead - behind).sum())
