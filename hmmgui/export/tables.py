@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from html import escape
 from itertools import chain
 
-from hmmgui.export.tex import tex_text
+from hmmgui.export.tex import font_preamble, needs_xelatex, tex_text
+from hmmgui.i18n import _
 from hmmgui.table import Entry, Table, entry_text
 from hmmgui.text.numerals import exact_text
 
@@ -41,7 +42,12 @@ def to_markdown(table: Table, digits: int = 4) -> str:
 def to_latex(table: Table, digits: int = 4) -> str:
     header, *rows = (" & ".join(map(tex_text, row)) + r" \\" for row in _texts(table, digits))
     columns = "l" + "r" * (len(table.header) - 1)
-    return "\n".join([rf"\begin{{tabular}}{{{columns}}}", header, r"\hline", *rows, r"\end{tabular}", ""])
+    tabular = "\n".join([rf"\begin{{tabular}}{{{columns}}}", header, r"\hline", *rows, r"\end{tabular}", ""])
+    if not (preamble := font_preamble(tabular)):
+        return tabular
+    note = _("Compile with {program}, with these lines in the preamble:")
+    note = note.format(program="XeLaTeX" if needs_xelatex(tabular) else "pdfLaTeX")
+    return "".join(f"% {line}\n" for line in [note, *preamble]) + tabular
 
 
 def to_html(table: Table, digits: int = 4) -> str:

@@ -3,28 +3,26 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from hmmgui.export.tex import has_wide_characters, tex_text
+from hmmgui.export.tex import font_preamble, needs_xelatex, tex_text
 from hmmgui.figures.drawing import Box, Curve, Drawing, Point, Polyline, Raster, Shape, Text
 
-_POINTS = 0.6  # A pixel, in TeX points.
+_POINTS_PER_PIXEL = 0.6
 _MOST_RASTER_CELLS = 4_000  # TeX's memory holds little more.
 
-_PLAIN = r"""\documentclass[tikz,border=4pt]{standalone}
-\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
-"""
-_CHINESE = r"""% !TEX program = xelatex
-\documentclass[tikz,border=4pt]{standalone}
-\usepackage{xeCJK}
-"""
+_CLASS = r"\documentclass[tikz,border=4pt]{standalone}"
+_SCALABLE_FONTS = r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{\usepackage{fix-cm}}"
 
 
 def to_tikz(drawing: Drawing) -> str:
     picture = _Picture()
     body = [line for shape in drawing.shapes for line in picture.lines(shape)]
+    text = "".join(body)
     return "\n".join(
         [
-            (_CHINESE if has_wide_characters("".join(body)) else _PLAIN) + r"\begin{document}",
-            rf"\begin{{tikzpicture}}[x={_POINTS}pt, y=-{_POINTS}pt, inner sep=1pt]",
+            *(["% !TEX program = xelatex", _CLASS] if needs_xelatex(text) else [_CLASS, _SCALABLE_FONTS]),
+            *font_preamble(text),
+            r"\begin{document}",
+            rf"\begin{{tikzpicture}}[x={_POINTS_PER_PIXEL}pt, y=-{_POINTS_PER_PIXEL}pt, inner sep=1pt]",
             *(rf"\definecolor{{{name}}}{{HTML}}{{{colour[1:].upper()}}}" for colour, name in picture.colours.items()),
             rf"\clip (0,0) rectangle {_at((drawing.width, drawing.height))};",
             *body,
@@ -41,7 +39,7 @@ class _Picture:
     def lines(self, shape: Shape) -> Iterator[str]:
         match shape:
             case Box():
-                radius = min(shape.radius, shape.width / 2, shape.height / 2) * _POINTS
+                radius = min(shape.radius, shape.width / 2, shape.height / 2) * _POINTS_PER_PIXEL
                 style = self._style(shape.fill, shape.stroke, shape.weight, shape.dashed)
                 near, far = (shape.left, shape.top), (shape.left + shape.width, shape.top + shape.height)
                 yield rf"\path[{style}, rounded corners={radius:.1f}pt] {_at(near)} rectangle {_at(far)};"
@@ -63,7 +61,7 @@ class _Picture:
     def _node(self, text: Text) -> str:
         wrappers = {"": "{}", "sub": r"\textsubscript{{{}}}", "sup": r"\textsuperscript{{{}}}"}
         content = "".join(wrappers[run.script].format(tex_text(run.text)) for run in text.runs)
-        size = text.size * _POINTS
+        size = text.size * _POINTS_PER_PIXEL
         font = (
             rf"\fontsize{{{size:.1f}}}{{{size:.1f}}}"
             + (r"\rmfamily" if text.serif else r"\sffamily")
@@ -77,7 +75,11 @@ class _Picture:
     def _style(self, fill: str | None, stroke: str | None, weight: float, dashed: bool) -> str:
         parts = [f"fill={self._colour(fill)}"] if fill else []
         if stroke:
-            parts += [f"draw={self._colour(stroke)}", f"line width={weight * _POINTS:.2f}pt", *(["dashed"] * dashed)]
+            parts += [
+                f"draw={self._colour(stroke)}",
+                f"line width={weight * _POINTS_PER_PIXEL:.2f}pt",
+                *(["dashed"] * dashed),
+            ]
         return ", ".join(parts)
 
     def _colour(self, colour: str) -> str:

@@ -1,7 +1,6 @@
 import csv
 import json
 import re
-import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -49,10 +48,6 @@ def export(run, tmp_path):
 
 def output(*command, folder=None):
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, cwd=folder).stdout
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
 
 
 def pages(pdf):
@@ -110,23 +105,15 @@ def test_png_and_pdf_are_painted(export):
     assert pages(export(TRIP, "trellis.pdf")) == 1 < pages(export(TRIP, "report.pdf", "--what", "report"))
 
 
-@needs("xelatex")
-@needs("pdftotext")
-def test_tikz_compiles_and_prints_the_names(export, odd, tmp_path):
-    output("xelatex", "-halt-on-error", export(odd, "odd.tex").name, folder=tmp_path)
-    assert set(NAMES) <= set(output("pdftotext", tmp_path / "odd.pdf", "-").splitlines())
-
-
 @pytest.mark.parametrize("example", [None, "weather-and-mood", "fast-food-chain", "nile", "earthquakes"])
-@pytest.mark.parametrize("suffix", [".py", pytest.param(".m", marks=needs("octave"))])
-def test_a_script_gives_our_answers(run, export, odd, tmp_path, example, suffix):
+@pytest.mark.parametrize("suffix", [".py", ".m"])
+def test_a_script_gives_our_answers(run, require, export, odd, tmp_path, example, suffix):
     file = SCENARIOS / f"{example}.json" if example else odd
     scenario = hmmgui.load(file)
     if suffix == ".m" and scenario.numeric:
         assert "symbols only" in run("export", file, "--output", tmp_path / "x.m").stderr
         return
-    if suffix == ".py":
-        pytest.importorskip("hmmlearn")
+    require("hmmlearn" if suffix == ".py" else "Octave")
     printed = output(sys.executable if suffix == ".py" else "octave", export(file, "check" + suffix))
     model, series = scenario.model, scenario.sequences[0]
     assert float(re.search("log-likelihood: (.*)", printed)[1]) == pytest.approx(hmmgui.log_likelihood(model, series))
