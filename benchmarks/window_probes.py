@@ -17,6 +17,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTableView
 
 import hmmgui
+from hmmgui.gui.importing.opening import import_file
 from hmmgui.gui.pages import PAGES
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Scenario, Series
@@ -120,7 +121,7 @@ def edit(name: str) -> float:
 
 
 def import_data(window, file: str) -> None:
-    window.documents.open(Path(file))
+    import_file(window.session, window, Path(file))
     wait(lambda: QApplication.activeModalWidget() or not window.session.jobs.busy())
     if dialog := QApplication.activeModalWidget():
         QTest.mouseClick(dialog.go, LEFT)

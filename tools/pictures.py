@@ -24,7 +24,7 @@ def window_in(language):
     window = hmmgui.show()
     window.showNormal()
     yield window
-    window.close()
+    window.shut_down()
 
 
 def picture(window) -> Image.Image:

@@ -14,12 +14,13 @@ from hmmgui.i18n import _
 CHOICES = ("rival", "_own", "_pins", "_drawn_on", "_seed", "_typed", "_origin_chosen")
 
 
-def wait(session, seconds):
-    deadline = time.monotonic() + seconds
-    while session.jobs.busy() and time.monotonic() < deadline:
+def wait(session):
+    """Until every job has ended. The deadline only turns a hang into a failure."""
+    deadline = time.monotonic() + 300
+    while session.jobs.busy():
+        assert time.monotonic() < deadline
         QApplication.processEvents()
         time.sleep(0.003)
-    return not session.jobs.busy()
 
 
 def check_results(window):
@@ -32,7 +33,8 @@ def check_results(window):
     fresh.preview = None  # The page below must arrive at it by itself.
     try:
         assert shown.counts.text() == status.counts.text()
-        if wait(fresh, 1) and shown.score.text():
+        wait(fresh)
+        if shown.score.text():
             assert shown.score.text() == status.score.text()
         return _check_page(window.stage, session, fresh)
     finally:
@@ -43,10 +45,12 @@ def check_results(window):
 
 def _check_page(stage, session, fresh):
     view = stage.view
+    assert not view.waiting, "left computing"
     if not stage.current:
         assert session.step is None
         return False
     if view.page in ("fit", "lab"):  # These run only when asked, so what they were given is checked.
+        assert view.go.text() != _("Stop"), "left computing"
         if view.result and view.page == "fit":
             assert _observed(view.result.scenario) == _observed(session.scenario)
         elif view.result:
@@ -58,10 +62,9 @@ def _check_page(stage, session, fresh):
         return False
     twin = type(view)(fresh)
     try:
-        caught_up = _catch_up(twin, view)
-        if caught_up and not session.jobs.busy():
-            _compare(view, twin, stage.page.stepped)
-        return caught_up
+        _catch_up(twin, view)
+        _compare(view, twin, stage.page.stepped)
+        return True
     finally:
         twin.deleteLater()
 
@@ -73,9 +76,9 @@ def _catch_up(twin, view):
         _copy_choices(view.controls, twin.controls)
     twin.player.reset(view.player.count, view.player.index)
     twin.refresh()
-    if wait(twin.session, 1):
-        twin.player.go(view.player.index)
-    return wait(twin.session, 0.5)
+    wait(twin.session)
+    twin.player.go(view.player.index)
+    wait(twin.session)
 
 
 def _copy_choices(source, target):

@@ -134,6 +134,7 @@ def test_closing_while_busy_saves_the_work_and_ends_the_threads(odd, monkeypatch
     window.stage.open("fit")
     window.stage.view.go.click()
     assert window.session.jobs.busy()
+    monkeypatch.setattr("hmmgui.gui.shell.documents.ask", lambda *_question: 1)  # Discard the fit.
     monkeypatch.setattr(QMessageBox, "exec", lambda _box: QMessageBox.StandardButton.Save)
     window.close()
     qtbot.waitUntil(lambda: window.closed, timeout=30_000)
@@ -145,7 +146,7 @@ def test_tab_reaches_every_named_control_of_every_page_in_its_place(window):
     stage = window.stage
     for page in PAGES:
         stage.open(page)
-        assert wait(window.session, 30)
+        wait(window.session)
         stops, widget = [], stage.tabs.tab_buttons["Forward"]
         while not stops or widget is not stops[0]:
             if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.isVisible() and not widget.focusProxy():
@@ -166,11 +167,12 @@ def test_tab_reaches_every_named_control_of_every_page_in_its_place(window):
 def test_any_long_table_is_copied_by_a_worker(odd):
     window = odd("long")
     window.stage.open("data")
-    assert wait(window.session, 30)
+    wait(window.session)
     view = window.stage.view
     view.tabs.button(1).click()
     QApplication.clipboard().clear()
     view.table.setFocus()
     QTest.keyClick(window.windowHandle(), Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
-    assert window.session.jobs.busy("copy") and wait(window.session, 30)
+    assert window.session.jobs.busy("copy")
+    wait(window.session)
     assert len(QApplication.clipboard().text().splitlines()) == 30_001

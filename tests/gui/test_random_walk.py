@@ -14,9 +14,12 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox
 
 from hmmgui.figures.drawing import Text
-from hmmgui.gui.panels.tables.name_editor import NameEditor
+from hmmgui.gui.pages import PAGES
 from hmmgui.gui.widgets.canvas import Canvas
+from hmmgui.gui.widgets.editors import Editor, NameEditor
+from hmmgui.i18n import _
 from hmmgui.scenario.file.reading import load
+from hmmgui.scenario.file.writing import to_json
 from tests.gui.fresh_results import check_results, wait
 from tests.gui.hasty_user import HastyUser
 from tests.gui.odd_files import write_odd_files
@@ -28,34 +31,41 @@ NOT_OURS = ("This plugin does not support", "Mouse event at")  # Warnings of the
 class Ledger:
     """Work may leave the window only by being saved, or by a click on Discard."""
 
-    def __init__(self, session, monkeypatch):
-        self._session, self._discarded, self._first = session, None, session.scenario
+    def __init__(self, window, monkeypatch):
+        self._session = session = window.session
+        self._made, self._discarded = session.document, []
         ask, replace = QMessageBox.exec, session.open
 
         def asked(box):
             answer = ask(box)
             if answer == QMessageBox.StandardButton.Discard:
-                self._discarded = session.scenario
+                self._discarded.append(session.scenario)
+            elif box.clickedButton() and box.clickedButton().text() == _("Discard"):
+                self._discarded += [each for each in session.results.values() if _(each.question) == box.text()]
             return answer
 
         def opened(scenario, path=None):
-            assert session.undo_stack.isClean() or self._discarded is session.scenario
-            self._first = scenario
+            at_risk = [each for each in session.results.values() if each.at_risk] + [
+                session.scenario
+            ] * session.modified
+            assert all(any(each is other for other in self._discarded) for each in at_risk) and not session.jobs.writing
+            self._discarded.clear()
             replace(scenario, path)
+            self._note_edit()
 
         monkeypatch.setattr(QMessageBox, "exec", asked)
         monkeypatch.setattr(session, "open", opened)
+        session.undo_stack.indexChanged.connect(self._note_edit)
+
+    def _note_edit(self):
+        self._made = self._session.document
 
     def check(self):
-        session, now, stack = self._session, self._session.scenario, self._session.undo_stack
-        if stack.index() == 0:
-            assert now is self._first
-        elif session.path and stack.isClean() and not now.lesson and not session.jobs.busy():
-            saved = load(session.path, drafts=True)
-            assert (saved.states, saved.symbols, saved.title) == (now.states, now.symbols, now.title)
-            assert list(map(len, saved.sequences)) == list(map(len, now.sequences))
-            for name, grid in now.grids.items():
-                assert saved.grids[name].values == pytest.approx(grid.values)
+        """Nothing but an edit changes the document, and a window that says it is saved has all of it in its file."""
+        session = self._session
+        assert session.document == self._made
+        if session.path and not session.modified:
+            assert to_json(load(session.path, drafts=True)) == to_json(self._made)
 
 
 class Walk:
@@ -82,15 +92,22 @@ class Walk:
         loop.exec()
 
     def _step(self):
-        user, session = self.user, self.window.session
+        user = self.user
         user.act()
         delete_what_is_due()
         check_drawings(self.window)
-        if user.front() is self.window and user.random.random() < 0.5:
-            wait(session, user.random.choice([0, 0.5]))
+        if user.front() is self.window and user.random.random() < 0.4:
+            self.check()
+
+    def check(self):
+        self.window.stage.view.player.pause()
+        for result in self.window.session.results.values():
+            if result.question:  # A whole fit or lab can take minutes.
+                result.stop()
+        wait(self.window.session)
+        if self.user.front() is self.window:
             self._ledger.check()
-            if not self.window.stage.view.player.playing and not session.jobs.busy():
-                self.checked[self.window.stage.page.key] += check_results(self.window)
+            self.checked[self.window.stage.page.key] += check_results(self.window)
 
     def _note(self, number, error):
         place = tuple((frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)[-2:])
@@ -139,9 +156,9 @@ def user(window, tmp_path, monkeypatch):
     return user
 
 
-def test_a_random_walk_breaks_nothing(user, qtbot, qtlog, monkeypatch):
+def test_a_random_walk_breaks_nothing(user, qtbot, qtlog, monkeypatch, tmp_path):
     window, before = user.window, strays()
-    walk = Walk(user, Ledger(window.session, monkeypatch))
+    walk = Walk(user, Ledger(window, monkeypatch))
     walk.run(qtbot)
     print(f"{user.counts.total()} actions; {walk.checked.total()} results checked: {dict(walk.checked)}")
     while user.front() is not window:
@@ -149,6 +166,15 @@ def test_a_random_walk_breaks_nothing(user, qtbot, qtlog, monkeypatch):
     delete_what_is_due()
 
     assert not walk.faults
+    for editor in window.findChildren(Editor):
+        editor.discard()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_arguments: (str(tmp_path / "last.json"), ""))
+    window.documents.save_as()
+    for page in PAGES:
+        window.stage.open(page)
+        walk.check()
+    assert window.session.path == tmp_path / "last.json" and not window.isWindowModified()
+    delete_what_is_due()
     assert not [record.message for record in qtlog.records if not record.message.startswith(NOT_OURS)]
     assert walk.checked.total() > STEPS / 20
     assert strays() <= before

@@ -45,7 +45,7 @@ def test_every_lesson_plays_to_its_end(window, qtbot, code):
             qtbot.waitUntil(lambda: window.stage.current and not window.session.jobs.busy(), timeout=120_000)
             assert (window.workspace.lesson.index, window.stage.page.key) == (index, stop.view)
             assert window.stage.view.player.index == stop.step
-            assert window.scenario.model == stop.scenario.model
+            assert window.session.scenario.model == stop.scenario.model
             assert is_chinese(window.workspace.lesson.text.text()) == (code == "zh")
             if window.stage.page.stepped:
                 assert is_chinese(window.session.step.title) == (code == "zh")
@@ -75,12 +75,12 @@ def test_a_teacher_makes_a_lesson_saves_it_and_presents_it(window, open_window, 
     add_stop(window, qtbot, "Second")
 
     shown = open_window(from_json(to_json(window.scenario)))
-    assert shown.workspace.lesson.text.text() == "<b>第一站" and shown.scenario.transition.values[0, 0] == 0.8
+    assert shown.workspace.lesson.text.text() == "<b>第一站" and shown.session.scenario.transition.values[0, 0] == 0.8
     qtbot.keyClick(shown, Key.Key_F5)
     assert shown.isFullScreen() and not shown.menuBar().isVisible() and shown.workspace.tables.isVisible()
     qtbot.keyClick(shown, Key.Key_PageDown)
     assert (shown.stage.page.key, shown.stage.view.player.index) == ("viterbi", 11)
-    assert shown.scenario.transition.values[0, 0] == 0.5 and shown.session.settings.notation.numbers == "ln"
+    assert shown.session.scenario.transition.values[0, 0] == 0.5 and shown.session.settings.notation.numbers == "ln"
     assert not shown.workspace.tables.isVisible(), "backtracking reads no table"
     qtbot.keyClick(shown, Key.Key_Escape)
     qtbot.waitUntil(lambda: not shown.isFullScreen() and shown.workspace.tables.isVisible())
@@ -96,18 +96,18 @@ def test_a_presentation_keeps_the_whole_trip_in_view(window, qtbot, page):
     assert window.stage.view.panel.canvas.arrangement().complete
 
 
-def test_an_edit_made_during_a_lesson_can_be_had_back(window, qtbot):
+def test_an_edit_stays_at_its_stop(window, qtbot):
     window.documents.open_example(course()[2])
     window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
     qtbot.keyClick(window, Key.Key_PageDown)
-    assert window.scenario.transition.values[0, 0] == 0.8 and window.isWindowModified()
-    qtbot.keyClick(window, Key.Key_Z, CTRL)
-    assert window.scenario.transition.values[0, 0] == 0.5
+    assert window.session.scenario.transition.values[0, 0] == 0.8 and window.isWindowModified()
+    qtbot.keyClick(window, Key.Key_PageUp)
+    assert window.session.scenario.transition.values[0, 0] == 0.5
 
 
 def test_a_correction_reaches_every_stop_with_the_same_model(window, qtbot):
     window.documents.open_example(course()[4])
-    keep = window.workspace.lesson.keep_edit
+    keep = window.workspace.lesson.spread_edit
     assert not keep.isVisible()
     window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
     qtbot.mouseClick(keep, LEFT)

@@ -26,16 +26,23 @@ def ask_path(session: Session, parent: QWidget, thing: Exportable, suffixes: lis
     return choose_target(parent, _("Export"), name, kinds)
 
 
-def to_file(session: Session, parent: QWidget, thing: Exportable, path: Path) -> None:
+def to_file(
+    session: Session, parent: QWidget, thing: Exportable, path: Path, then: Callable[[], object] | None = None
+) -> None:
     lane = f"export {path}"
+
+    def written(_nothing: None) -> None:
+        session.notify(_("Saved as {name}.").format(name=path.name))
+        if then:
+            then()
 
     def store(content: bytes) -> None:
         session.jobs.run(
             lane,
             lambda _progress: write_bytes(path, content),
-            lambda _nothing: session.notify(_("Saved as {name}.").format(name=path.name)),
+            written,
             failed=lambda problem: tell(parent, problem),
-            follows_document=False,
+            writes=True,
         )
 
     _make(session, parent, thing, path.suffix, lane, store)
@@ -72,7 +79,7 @@ def _make(
         finish,
         failed=lambda problem: tell(parent, problem),
         label=_("Exporting…"),
-        follows_document=False,
+        writes=True,
     )
 
 

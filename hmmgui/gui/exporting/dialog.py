@@ -1,5 +1,6 @@
 """One dialog for everything on screen that can be taken away."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -31,7 +32,12 @@ def export(session: Session, window: "MainWindow") -> None:
 def export_report(session: Session, parent: QWidget, lab: "LabResult | None" = None) -> None:
     thing = _report(session, lab)
     if path := ask_path(session, parent, thing, list(thing.formats)):
-        to_file(session, parent.window(), thing, path)
+        to_file(session, parent.window(), thing, path, partial(_note_exported, session, lab))
+
+
+def _note_exported(session: Session, lab: "LabResult | None") -> None:
+    if lab and session.results["lab"].result is lab:
+        session.results["lab"].kept = True
 
 
 def _report(session: Session, lab: "LabResult | None") -> Exportable:
@@ -51,6 +57,8 @@ class ExportDialog(QDialog):
         view = window.stage.view
         view.player.pause()
         self._trace = view.trace if window.stage.current and isinstance(view, TrellisView) else None
+        self._lab = view.lab_result() if window.stage.current else None
+        self._report = _report(session, self._lab)
         self._things = self._gather()
         self.things = QListWidget()
         self.things.setAccessibleName(_("What to export"))
@@ -88,7 +96,7 @@ class ExportDialog(QDialog):
             things.append(exportable.steps(self._trace, range(0)))
         things += [exportable.table(table, session.settings.notation.digits) for table in tables]
         if not session.scenario.review.problems:
-            things.append(_report(session, stage.view.lab_result() if stage.current else None))
+            things.append(self._report)
             if session.scenario.sequences and all(map(len, session.scenario.sequences)):
                 things.append(exportable.script(session.scenario))
         return things
@@ -111,5 +119,6 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         thing = self._chosen()
         if path := ask_path(self._session, self, thing, [self.format.currentData()]):
-            to_file(self._session, self._window, thing, path)
+            lab = self._lab if thing is self._report else None
+            to_file(self._session, self._window, thing, path, partial(_note_exported, self._session, lab))
             self.accept()

@@ -1,7 +1,7 @@
 """What the stage expects of the widget that fills it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -10,8 +10,10 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Plot
 from hmmgui.gui.state.player import Player
+from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
 from hmmgui.table import Table
 
 if TYPE_CHECKING:
@@ -74,6 +76,19 @@ class View(QWidget):
         if not small:
             self.veil(waiting=True)
         self.session.jobs.run(self.lane, work, arrived, small=small, failed=self.veil, label=label)
+
+    def cached(self, page: str, inputs: Callable[[Scenario], Inputs], question: str = "") -> CachedResult[Any]:
+        """A result that the session keeps for this page. With a `question`, it outlives the view too."""
+        session = self.session
+        made = CachedResult[Any](session.jobs, f"result of {page}", lambda: inputs(session.scenario), question)
+        result = session.results.setdefault(page, made)
+        result.on_end = self.job_ended
+        return result
+
+    def job_ended(self) -> None:
+        if self.page and not self.player.held:
+            self.veil()
+            self.refresh()
 
     def veil(self, refusal: str = "", *, waiting: bool = False) -> None:
         """Cover the view with a sentence; with none, uncover it. The stage uncovers it before each refresh."""

@@ -8,27 +8,17 @@ from hmmgui.gui.pages import PAGES
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.state.settings import STOP_SETTINGS, Settings, known_choices
+from hmmgui.gui.state.snapshot import Snapshot, same_scene, scene_of, with_scene
 from hmmgui.gui.widgets.controls import action, button, card, column, label, row
 from hmmgui.i18n import _
-from hmmgui.scenario import Scenario, Stop
-
-
-def _scene(scenario: Scenario) -> Scenario:
-    return replace(scenario, lesson=(), models=())
-
-
-def _alike(first: Scenario, second: Scenario) -> bool:
-    """In all that a stop sets."""
-    return replace(_scene(first), title=second.title, description=second.description) == _scene(second)
+from hmmgui.scenario import Stop
 
 
 class LessonBar(QWidget):
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__()
         self._session, self._stage = session, stage
-        self.index: int | None = None
-        self._own_scene = _scene(session.scenario)  # What the reader had before the stops took over.
-        self._own_settings = session.settings
+        self._own_settings: Settings | None = None  # From before the lesson.
         self._heading = label(role="heading")
         self.text = label(role="prose", wrap=True)
         self.back = button(_("Previous stop"), lambda: self.turn(-1), "Page Up")
@@ -41,17 +31,21 @@ class LessonBar(QWidget):
         action(menu, _("Remove this stop"), self._remove)
         self._more = button(_("Edit ▾"), menu, role="quiet")
         self.leave = button(_("Leave lesson"), self.finish, role="quiet")
-        self.keep_edit = button(
-            _("Keep this edit in the lesson"),
-            self._keep_edit,
-            _("At this stop, and at every other that shows the same model. Otherwise the next stop undoes it."),
+        self.spread_edit = button(
+            _("Apply to the other stops"), self._spread_edit, _("Make this edit at every stop that has the same model")
         )
-        top = row(self._heading, None, self.keep_edit, self._more, self.leave, self.back, self.next)
+        top = row(self._heading, None, self.spread_edit, self._more, self.leave, self.back, self.next)
         self.setLayout(column(card(column(top, self.text, spacing=2))))
-        self.hide()
-        session.opened.connect(self._opened)
+        session.opened.connect(self._forget_settings)
         session.changed.connect(self._show)
         session.restyled.connect(self._show)
+        self.hide()
+        if session.visit:
+            self._show()
+
+    @property
+    def index(self) -> int | None:
+        return self._session.visit.stop if self._session.visit else None
 
     @property
     def _stops(self) -> tuple[Stop, ...]:
@@ -67,8 +61,7 @@ class LessonBar(QWidget):
 
     def go(self, index: int) -> None:
         session, stop = self._session, self._stops[index]
-        self._begin(index)
-        self._put_on(stop.scenario, stop.sequence)
+        session.restore(Snapshot.at_stop(session.document, index))
         defaults = Settings().flat()
         session.configure(**{key: defaults[key] for key in STOP_SETTINGS} | known_choices(stop.settings))
         self._stage.setFocus()
@@ -77,20 +70,18 @@ class LessonBar(QWidget):
             self._stage.view.player.jump(stop.step)
         else:
             session.complain(_("This stop is on the page “{page}”, and there is no such page.").format(page=stop.view))
-        self._show()
 
     def finish(self) -> None:
-        if self.index is not None and _alike(self._session.scenario, self._stops[self.index].scenario):
-            self._put_on(self._own_scene, 0)
-        self._end()
+        self._session.restore(Snapshot(self._session.document))
 
     def add_stop(self) -> None:
+        """An edit made since the last stop goes to the new one alone."""
         if words := _ask_words(self.window(), _("Add a stop here"), "", ""):
-            stop = self._on_screen(*words)
-            place = len(self._stops) if self.index is None else self.index + 1
-            self._begin(place)
-            self._own_scene = stop.scenario
-            self._rewrite(_("Add a stop"), [*self._stops[:place], stop, *self._stops[place:]])
+            shown, _sequence, visit = self._session.snapshot
+            place = visit.stop + 1 if visit else len(self._stops)
+            stops = (*self._stops[:place], self._on_screen(*words), *self._stops[place:])
+            document = replace(with_scene(shown, visit.own_scene) if visit else shown, lesson=stops)
+            self._session.push(_("Add a stop"), Snapshot.at_stop(document, place))
 
     def _on_screen(self, title: str, text: str) -> Stop:
         session, stage = self._session, self._stage
@@ -99,87 +90,60 @@ class LessonBar(QWidget):
             view=stage.page.key,
             title=title,
             text=text,
-            scenario=_scene(session.scenario),
+            scenario=scene_of(session.scenario),
             step=stage.view.player.index,
             sequence=session.sequence_index,
             settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]},
         )
 
-    def _retake(self) -> None:
-        stops = [
-            self._on_screen(stop.title, stop.text) if index == self.index else stop
-            for index, stop in enumerate(self._stops)
-        ]
-        self._rewrite(_("Edit a stop"), stops)
+    def _rewrite(self, what: str, stop: Stop | None, place: int) -> None:
+        """Take the current stop out, and put this one in at `place`."""
+        session, document = self._session, self._session.document
+        stops = [each for index, each in enumerate(document.lesson) if index != self.index]
+        stops[place:place] = [stop] if stop else []
+        document = replace(document, lesson=tuple(stops))
+        session.push(what, Snapshot.at_stop(document, min(place, len(stops) - 1)) if stops else Snapshot(document))
 
-    def _keep_edit(self) -> None:
+    def _current(self) -> tuple[Stop, int]:
         assert self.index is not None
-        old, new = self._stops[self.index].scenario, _scene(self._session.scenario)
-        if _alike(self._own_scene, old):
-            self._own_scene = new
-        self._rewrite(
-            _("Edit a stop"),
-            [replace(stop, scenario=new) if _alike(stop.scenario, old) else stop for stop in self._stops],
-        )
+        return self._session.document.lesson[self.index], self.index
 
-    def _begin(self, index: int) -> None:
-        if self.index is None:
-            self._own_scene, self._own_settings = _scene(self._session.scenario), self._session.settings
-        self.index = index
-
-    def _end(self) -> None:
-        if self.index is not None:
-            self.index = None
-            own = self._own_settings.flat()
-            self._session.configure(**{key: own[key] for key in STOP_SETTINGS})
-        self.hide()
-
-    def _put_on(self, scene: Scenario, sequence: int) -> None:
-        """As an edit, so that Undo brings back what the reader had changed; but it is no unsaved work by itself."""
-        session = self._session
-        clean = session.undo_stack.isClean()
-        session.edit(
-            _("Go to a stop"),
-            lambda now: replace(
-                scene, title=now.title, description=now.description, lesson=now.lesson, models=now.models
-            ),
-        )
-        session.choose_sequence(sequence)
-        if clean:
-            session.undo_stack.setClean()
-
-    def _opened(self) -> None:
-        self.index = None
-        self.hide()
-
-    def _rewrite(self, what: str, stops: list[Stop]) -> None:
-        self._session.edit(what, lambda scenario: replace(scenario, lesson=tuple(stops)))
+    def _retake(self) -> None:
+        stop, index = self._current()
+        self._rewrite(_("Edit a stop"), self._on_screen(stop.title, stop.text), index)
 
     def _reword(self) -> None:
-        assert self.index is not None
-        stops = list(self._stops)
-        stop = stops[self.index]
+        stop, index = self._current()
         if words := _ask_words(self.window(), _("Edit a stop"), stop.title, stop.text):
-            stops[self.index] = replace(stop, title=words[0], text=words[1])
-            self._rewrite(_("Edit a stop"), stops)
+            self._rewrite(_("Edit a stop"), replace(self._current()[0], title=words[0], text=words[1]), index)
 
     def _shift(self, direction: int) -> None:
-        assert self.index is not None
-        stops = list(self._stops)
-        stop = stops.pop(self.index)
-        self.index = max(0, min(self.index + direction, len(stops)))
-        stops.insert(self.index, stop)
-        self._rewrite(_("Move a stop"), stops)
+        stop, index = self._current()
+        if 0 <= index + direction < len(self._stops):
+            self._rewrite(_("Move a stop"), stop, index + direction)
 
     def _remove(self) -> None:
-        self._rewrite(_("Remove a stop"), [stop for index, stop in enumerate(self._stops) if index != self.index])
+        self._rewrite(_("Remove a stop"), None, self._current()[1])
+        self.turn(0)
+
+    def _spread_edit(self) -> None:
+        edited, index = self._current()
+        old, document = self._stops[index].scenario, self._session.document
+        stops = [replace(s, scenario=edited.scenario) if same_scene(s.scenario, old) else s for s in document.lesson]
+        self._session.push(_("Edit a stop"), Snapshot.at_stop(replace(document, lesson=tuple(stops)), index))
+
+    def _forget_settings(self) -> None:
+        self._own_settings = None
 
     def _show(self) -> None:
-        stops = self._stops
-        if self.index is None or not stops:
-            self._end()
+        session, stops = self._session, self._stops
+        if self.index is None:
+            self.hide()
+            own, self._own_settings = self._own_settings, None
+            if own:
+                session.configure(**{key: own.flat()[key] for key in STOP_SETTINGS})
             return
-        self.index = min(self.index, len(stops) - 1)
+        self._own_settings = self._own_settings or session.settings
         stop = stops[self.index]
         self._heading.setText(f"{self.index + 1} / {len(stops)}   {stop.title}")
         self.text.setText(stop.text)
@@ -187,8 +151,10 @@ class LessonBar(QWidget):
         self.next.setEnabled(self.index < len(stops) - 1)
         for control in (self._more, self.leave):
             control.setVisible(not self._session.settings.presenting)
-        self.keep_edit.setVisible(
-            not self._session.settings.presenting and not _alike(self._session.scenario, stop.scenario)
+        self.spread_edit.setVisible(
+            not session.settings.presenting
+            and not same_scene(session.scenario, stop.scenario)
+            and sum(same_scene(other.scenario, stop.scenario) for other in stops) > 1
         )
         self.show()
 

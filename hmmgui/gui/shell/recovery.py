@@ -62,7 +62,7 @@ class Autosave(QObject):
         elif session.undo_stack.isClean():
             self.remove()
         else:
-            scenario = session.scenario
+            scenario = session.document
             session.jobs.run(
                 "autosave", lambda _progress: self.keep(scenario), lambda _done: None, follows_document=False
             )

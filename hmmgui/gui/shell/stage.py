@@ -40,6 +40,8 @@ class Stage(QWidget):
         session.blocked.connect(self._refresh)
         session.restyled.connect(self._restyle)
         session.changed.connect(self._arrange)
+        for key in list(session.results):  # Their jobs may be running, and need a view to report to.
+            self._view_of(PAGES[key])
         self.open(first_page)
 
     def _build(self) -> None:
@@ -78,13 +80,7 @@ class Stage(QWidget):
             view.page = ""
         self._session.show_preview(None)
         self._session.explain(None)
-        if page.view not in self._views:
-            module, name = page.view.split(":")
-            self._views[page.view] = view = getattr(import_module(f"hmmgui.gui.pages.{module}"), name)(self._session)
-            view.veiled.connect(self._cover)
-            view.player.moved.connect(self._stop_describing)
-            self._stack.addWidget(view)
-        self.view = self._views[page.view]
+        self.view = self._view_of(page)
         self.view.page = key
         self._fresh = False
         self._stack.setCurrentWidget(self.view)
@@ -94,6 +90,15 @@ class Stage(QWidget):
         self._refresh()
         follow_layout(self)
         self.page_changed.emit()
+
+    def _view_of(self, page: Page) -> View:
+        if page.view not in self._views:
+            module, name = page.view.split(":")
+            self._views[page.view] = view = getattr(import_module(f"hmmgui.gui.pages.{module}"), name)(self._session)
+            view.veiled.connect(self._cover)
+            view.player.moved.connect(self._stop_describing)
+            self._stack.addWidget(view)
+        return self._views[page.view]
 
     @property
     def current(self) -> bool:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, QTranslator
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QToolTip
 
@@ -17,6 +17,7 @@ from hmmgui.gui.shell.workspace import Workspace
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.state.settings import recall, remember
 from hmmgui.gui.widgets.controls import button, literal
+from hmmgui.gui.widgets.editors import Editor
 from hmmgui.i18n import _
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Scenario
@@ -51,7 +52,7 @@ class MainWindow(QMainWindow):
 
     @property
     def scenario(self) -> Scenario:
-        return self.session.scenario
+        return self.session.document
 
     @property
     def stage(self) -> Stage:
@@ -83,6 +84,7 @@ class MainWindow(QMainWindow):
         self.setMenuBar(bar)
         bar.setVisible(not session.settings.presenting)
         session.changed.connect(self._show_title)
+        session.blocked.connect(self._show_title)
         session.open_requested.connect(self.documents.adopt)
         session.settled.connect(self.workspace.lesson.start)
         self._show_title()
@@ -112,25 +114,32 @@ class MainWindow(QMainWindow):
 
     def _translate(self) -> None:
         """The panels are made anew around the same document and undo history."""
+        for editor in self.findChildren(Editor):
+            if not editor.isHidden():
+                editor.commit()
         page, step, stop = self.stage.page.key, self.stage.view.player.index, self.workspace.lesson.index
+        typed = self.stage.observations.editor.pending
         self.stage.view.player.pause()
         self.session.dismiss_panels()
         apply_language(self.session.settings, self._qt_texts)
-        self.documents.translate_example()
+        if typed is None:
+            self.documents.translate_example()
         self.workspace.hide()
         # A new menu bar would take over the old one's corner widget.
         self.menuBar().setCornerWidget(None)  # type: ignore[arg-type]
         self._title.deleteLater()
         self._furnish(page)
-        if stop is not None:
+        if stop is not None and self.workspace.lesson.index is None:
             self.workspace.lesson.go(stop)
+        if typed is not None:
+            self.stage.observations.field.setText(typed)
         self.stage.view.player.go(step)
 
     def _show_title(self) -> None:
         session = self.session
         title = shorten(session.scenario.title or (session.path.stem if session.path else _("Untitled")))
         self.setWindowTitle(title.replace("[*]", "[*][*]") + "[*] — hmmgui")
-        self.setWindowModified(not session.undo_stack.isClean())
+        self.setWindowModified(session.modified)
         if self._title.text() != literal(title):
             self._title.setText(literal(title))
             self.menuBar().setCornerWidget(self._title)
@@ -138,6 +147,13 @@ class MainWindow(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._keys.press(event):
             super().keyPressEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and not self.closed:
+            focus = self.focusWidget()
+            if not isinstance(focus, Editor) or focus is self.stage.observations.field:  # Else an edit has begun.
+                self.documents.reload_if_changed()
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
@@ -149,10 +165,11 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.closed:
-            self.documents.settle(self._shut_down)
+            self.documents.settle(self.shut_down)
         event.setAccepted(self.closed)
 
-    def _shut_down(self) -> None:
+    def shut_down(self) -> None:
+        """Close without asking."""
         self.closed = True
         self._preload.stop()
         self.stage.view.player.pause()

@@ -24,6 +24,7 @@ class Job:
     label: str
     follows_document: bool
     watch: Callable[[Progress], object] | None
+    writes: bool
     progress: Progress = field(default_factory=Progress)
     abandoned: Progress = field(default_factory=Progress)  # Cancelled once nobody wants even a partial result.
 
@@ -31,15 +32,18 @@ class Job:
         with cancellable(self.abandoned):
             return self.work(self.progress)
 
-    def deliver(self, result: Callable[[], Any]) -> None:
+    def deliver(self, result: Callable[[], Any]) -> bool:
+        """False if the job was refused."""
         try:
             value = result()
         except Cancelled:
             self.failed("")
         except InputError as error:
             self.failed(str(error))
+            return False
         else:
             self.done(value)
+        return True
 
 
 class Jobs(QObject):
@@ -53,6 +57,7 @@ class Jobs(QObject):
         self._pool = ThreadPoolExecutor(4, "hmmgui")
         self._wanted: dict[str, Job] = {}
         self._running: dict[str, tuple[Job, Future[Any]]] = {}
+        self._after_writes: Callable[[], object] | None = None
         self._timer = QTimer(self, interval=10)
         self._timer.timeout.connect(self._poll)
 
@@ -67,15 +72,17 @@ class Jobs(QObject):
         label: str = "",
         follows_document: bool = True,
         watch: Callable[[Progress], object] | None = None,
+        writes: bool = False,
     ) -> None:
         """`work` must touch no Qt object, and import nothing that uses Qt.
 
         A small job runs at once, uncompiled.
         `failed` gets an InputError's message, or "" after a cancel with no result. A job with a label shows in the
         status bar with a Cancel button. One that follows the document is dropped, with no callback, when that changes.
+        One that `writes` a file is finished before the window closes or opens another document.
         """
         self.drop(lane)
-        job = Job(work, done, failed or self.refused.emit, label, follows_document, watch)
+        job = Job(work, done, failed or self.refused.emit, label, follows_document and not writes, watch, writes)
         if small:
             job.deliver(lambda: _at_once(job))
         else:
@@ -87,6 +94,14 @@ class Jobs(QObject):
 
     def busy(self, lane: str | None = None) -> bool:
         return bool(self._wanted) if lane is None else lane in self._wanted
+
+    @property
+    def writing(self) -> bool:
+        return any(job.writes for job in self._wanted.values())
+
+    def after_writes(self, then: Callable[[], object]) -> None:
+        """Call `then` once the files being written are done, unless one is refused. A later call replaces this one."""
+        self._after_writes = then
 
     def labelled(self) -> Job | None:
         return next((job for job in self._wanted.values() if job.label), None)
@@ -128,13 +143,17 @@ class Jobs(QObject):
                 self._running.pop(lane, None)
                 if wanted:
                     del self._wanted[lane]
-                    job.deliver(future.result)
+                    if not job.deliver(future.result) and job.writes:
+                        self._after_writes = None
             elif wanted and job.watch:
                 job.watch(job.progress)
         if not (self._running or self._wanted):
             self._rest()
         _interpreter.tidy()
         self.progressed.emit()
+        if (then := self._after_writes) and not self.writing:
+            self._after_writes = None
+            then()
 
     def _rest(self) -> None:
         self._timer.stop()

@@ -10,7 +10,9 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from hmmgui.errors import InputError
 from hmmgui.figures.palette import LIGHT, Palette
 from hmmgui.gui.state.jobs import Jobs
+from hmmgui.gui.state.results import CachedResult
 from hmmgui.gui.state.settings import Settings
+from hmmgui.gui.state.snapshot import Snapshot, Visit
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.highlight import Highlight
 
@@ -40,7 +42,8 @@ class Session(QObject):
 
     def __init__(self, scenario: Scenario, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.scenario = scenario
+        self.scenario = scenario  # What the panels show and edit. `document` is what is saved.
+        self.visit: Visit | None = None
         self.path: Path | None = None
         self.sequence_index = 0
         self.revision = 0
@@ -51,9 +54,23 @@ class Session(QObject):
         self.step: Step | None = None
         self.pointed_cell: Cell | None = None
         self.typing_problem = ""
+        self.last_complaint = ""
         self.undo_stack = QUndoStack(self, undoLimit=1000)
+        self.results: dict[str, CachedResult[Any]] = {}  # By page.
         self.jobs = Jobs(self)
         self.jobs.refused.connect(self.complain)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.scenario, self.sequence_index, self.visit)
+
+    @property
+    def document(self) -> Scenario:
+        return self.snapshot.document
+
+    @property
+    def modified(self) -> bool:
+        return not self.undo_stack.isClean() or bool(self.typing_problem)
 
     @property
     def series(self) -> Series | None:
@@ -72,7 +89,9 @@ class Session(QObject):
         self.jobs.drop_all()
         self.undo_stack.clear()
         self.undo_stack.setClean()  # Clearing an empty stack leaves it marked as it was.
-        self.path, self.scenario, self.sequence_index = path, scenario, 0
+        self.path, self.scenario, self.sequence_index, self.visit = path, scenario, 0, None
+        for result in self.results.values():
+            result.clear()
         self._forget_results()
         self.typing_problem = ""  # Silently: no panel may act before all have heard of the new document.
         self.opened.emit()
@@ -94,14 +113,18 @@ class Session(QObject):
             return False
         if after != self.scenario:
             index = self.sequence_index if sequence is None else sequence
-            self.undo_stack.push(_Edit(self, label, (after, index), gesture))
+            self.push(label, Snapshot(after, index, self.visit), gesture)
         return True
 
-    def choose_sequence(self, index: int) -> None:
-        self.replace(self.scenario, index)
+    def push(self, label: str, after: Snapshot, gesture: object = None) -> None:
+        self.undo_stack.push(_Edit(self, label, after, gesture))
 
-    def replace(self, scenario: Scenario, sequence_index: int) -> None:
-        """Outside the undo history; use `edit`."""
+    def choose_sequence(self, index: int) -> None:
+        self.restore(self.snapshot._replace(sequence=index))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Not an undo step, so it must leave `document` as it is. Use `edit` to change that."""
+        scenario, sequence_index, self.visit = snapshot
         before, index = self.scenario, max(0, min(sequence_index, len(scenario.sequences) - 1))
         revised = index != self.sequence_index or any(
             getattr(before, name) is not getattr(scenario, name)
@@ -133,7 +156,7 @@ class Session(QObject):
             self.pointed.emit()
 
     def block(self, problem: str) -> None:
-        """While typed observations cannot be read, results are veiled with the reason; "" lifts it."""
+        """While typed observations cannot be read, the reason covers the results; "" uncovers them."""
         if problem != self.typing_problem:
             self.typing_problem = problem
             self.blocked.emit()
@@ -149,16 +172,18 @@ class Session(QObject):
         self.notified.emit(text, False)
 
     def complain(self, text: str) -> None:
+        self.last_complaint = text
         self.notified.emit(text, True)
 
     def dismiss_panels(self) -> None:
-        """Let go of every listener and its jobs, before the panels are made anew."""
-        self.jobs.drop_outdated()
+        """Disconnect every listener, before the panels are made anew. Results that the user asked for stay."""
+        for page in [page for page, result in self.results.items() if not result.question]:
+            self.results.pop(page).clear()
         for owner in (self, self.jobs):
-            meta = owner.metaObject()
-            for index in range(meta.methodOffset(), meta.methodCount()):
-                if owner.isSignalConnected(method := meta.method(index)):
-                    getattr(owner, bytes(method.name().data()).decode()).disconnect()
+            for name, member in vars(type(owner)).items():
+                if isinstance(member, Signal):
+                    getattr(owner, name).connect(lambda: None)  # PySide warns if there is nothing to disconnect.
+                    getattr(owner, name).disconnect()
         self.jobs.refused.connect(self.complain)
         self.typing_problem = ""
         self._forget_results()
@@ -166,22 +191,24 @@ class Session(QObject):
     def _forget_results(self) -> None:
         self.revision += 1
         self.jobs.drop_outdated()
+        for result in self.results.values():
+            result.drop_outdated_job()
         self.preview = self.preview_before = self.step = self.pointed_cell = None
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, session: Session, label: str, after: tuple[Scenario, int], gesture: object) -> None:
+    def __init__(self, session: Session, label: str, after: Snapshot, gesture: object) -> None:
         super().__init__(label)
         self._session = session
-        self._before = session.scenario, session.sequence_index
+        self._before = session.snapshot
         self._after = after
         self._gesture = gesture
 
     def redo(self) -> None:
-        self._session.replace(*self._after)
+        self._session.restore(self._after)
 
     def undo(self) -> None:
-        self._session.replace(*self._before)
+        self._session.restore(self._before)
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1

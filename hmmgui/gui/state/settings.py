@@ -1,16 +1,23 @@
 """The reader's preferences. They are no part of the document, and are kept between runs."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from PySide6.QtCore import QSettings
 
+from hmmgui.i18n import LANGUAGES
+from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 
 _REMEMBERED = ("theme", "language", "book", "first_time", "digits")
 STOP_SETTINGS = ("numbers", "stride", "graph", "practising")  # A lesson's stop resets these unless it sets them.
-_CHOICES: dict[str, Container[object]] = {
+_CHOICES: dict[str, Collection[object]] = {
+    "theme": ("system", "light", "dark"),
+    "language": ("system", *LANGUAGES),
+    "book": BOOKS,
+    "first_time": (0, 1),
+    "digits": range(1, 16),
     "numbers": NUMBER_MODES,
     "stride": ("cell", "column", "phase"),
     "graph": ("states", "emissions", "unrolled"),
@@ -49,8 +56,11 @@ def store() -> QSettings:
 
 
 def recall() -> Settings:
-    saved, defaults = store(), Settings().flat()
-    return Settings().updated({key: saved.value(key, defaults[key], type(defaults[key])) for key in _REMEMBERED})
+    """A value that this version does not know is left at its default."""
+    saved = store()
+    return Settings().updated(
+        {key: choice for key in _REMEMBERED for choice in _CHOICES[key] if str(choice) == str(saved.value(key))}
+    )
 
 
 def remember(settings: Settings) -> None:
@@ -60,5 +70,5 @@ def remember(settings: Settings) -> None:
 
 
 def known_choices(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Of settings that come from a file, those that this version has."""
-    return {key: value for key, value in values.items() if value in _CHOICES.get(key, ())}
+    """Of a stop's settings, those that this version has."""
+    return {key: value for key, value in values.items() if key in STOP_SETTINGS and value in _CHOICES[key]}

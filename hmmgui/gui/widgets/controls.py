@@ -109,13 +109,15 @@ def tell(parent: QWidget, problem: str) -> None:
         box.open()
 
 
-def ask(parent: QWidget, text: str, *answers: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> int:
-    """The index of the answer. The first is the default, and the last is what Escape means."""
+def ask(
+    parent: QWidget, text: str, *answers: str, default: int = 0, icon: QMessageBox.Icon = QMessageBox.Icon.Question
+) -> int:
+    """The index of the answer. The last is what Escape means."""
     box = message_box(parent, text, icon)
     roles = [QMessageBox.ButtonRole.ActionRole] * len(answers)
     roles[-1], roles[0] = QMessageBox.ButtonRole.RejectRole, QMessageBox.ButtonRole.AcceptRole
     buttons = [box.addButton(literal(answer), role) for answer, role in zip(answers, roles, strict=True)]
-    box.setDefaultButton(buttons[0])
+    box.setDefaultButton(buttons[default])
     box.setEscapeButton(buttons[-1])
     box.exec()
     box.deleteLater()

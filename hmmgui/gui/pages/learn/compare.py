@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QInputDialog
 
 from hmmgui.core import is_small
-from hmmgui.gui.pages.learn.lasting import Lasting, model_basis
 from hmmgui.gui.pages.view import View
+from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row, tell
 from hmmgui.gui.widgets.file_names import choose_source
@@ -26,7 +26,9 @@ _MOST_ROWS = 6
 class CompareView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._run = Lasting[Comparison](self, lambda now: (*model_basis(now), now.sequences, now.models))
+        self._run: CachedResult[Comparison] = self.cached(
+            "compare", lambda now: (*model_inputs(now), now.sequences, now.models)
+        )
         self._picked = 0  # 0 is the document's own model.
         self.verdict = label(role="prose", wrap=True)
         self.copy = button(

@@ -6,8 +6,8 @@ from hmmgui.core import is_small
 from hmmgui.figures.learning.training import training_plot
 from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.em_step import iteration_step
-from hmmgui.gui.pages.learn.lasting import Lasting, model_basis
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, row
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
@@ -30,7 +30,7 @@ class EmView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown: Scenario | None = None  # The iteration on screen, unless that is the document itself.
-        self._origin = model_basis(session.scenario)
+        self._origin = model_inputs(session.scenario)
         self.curve = PlotCanvas(session, _("Log-likelihood by iteration"))
         self.curve.clicked_at.connect(lambda x, _y: self.player.jump(round(x)))
         self.notes = Notes()
@@ -52,7 +52,9 @@ class EmView(View):
         layout.setStretch(0, 3)
         layout.setStretch(1, 2)
         self.setLayout(layout)
-        self._run = Lasting[History](self, lambda now: (*model_basis(now), now.sequences, self._settings))
+        self._run: CachedResult[History] = self.cached(
+            "em", lambda now: (*model_inputs(now), now.sequences, self._settings)
+        )
         self.player.moved.connect(self._show_iteration)
         session.opened.connect(self._rewind)
 
@@ -68,7 +70,7 @@ class EmView(View):
 
     def refresh(self) -> None:
         scenario, settings, run = self.session.scenario, self._settings, self._run
-        if (origin := model_basis(scenario)) != self._origin:
+        if (origin := model_inputs(scenario)) != self._origin:
             self._origin = origin
             self._rewind()
         if not (run.result or run.problem or run.busy):

@@ -1,7 +1,6 @@
 """The Fit page: a model for the document's sequences, from them alone."""
 
 import time
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -11,13 +10,14 @@ from hmmgui import limits
 from hmmgui.figures.learning.training import restarts_plot
 from hmmgui.gui.pages.learn.controls import Options, pseudocount_field, seed_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.fit_results import FitResults
-from hmmgui.gui.pages.learn.lasting import Basis, Lasting
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
 from hmmgui.i18n import N_, _
 from hmmgui.learning import Fit, fit
 from hmmgui.learning.fitting import MOST_STATES
+from hmmgui.learning.keeping import has_true_states, lost_to_fit, with_fit
 from hmmgui.learning.search.optimum import Search
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -27,34 +27,21 @@ _FAMILIES = {"categorical": N_("Symbols"), "gaussian": N_("Gaussian"), "poisson"
 _REDRAW_SECONDS = 0.5
 
 
-def _labelled(scenario: Scenario) -> bool:
-    return any(series.states is not None for series in scenario.sequences)
-
-
-def _data_basis(scenario: Scenario) -> Basis:
-    return scenario.sequences, scenario.numeric or scenario.alphabet.names, _labelled(scenario) and scenario.states
-
-
-def _with_fit(document: Scenario, found: Scenario) -> Scenario:
-    """What the user wrote stays; so do the rivals, if they can still read the observations."""
-    return replace(
-        found,
-        title=document.title,
-        description=document.description,
-        positions=document.positions if document.states == found.states else {},
-        models=document.models if document.numeric == found.numeric else (),
-        lesson=document.lesson,
-        quantity=document.quantity,
+def _data_inputs(scenario: Scenario) -> Inputs:
+    return (
+        scenario.sequences,
+        scenario.numeric or scenario.alphabet.names,
+        has_true_states(scenario) and scenario.states,
     )
 
 
 class FitView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._run = Lasting[Fit](self, _data_basis)
-        self._seen: Fit | None = None  # The result that `_shown` was chosen from.
-        self._shown: Fit | None = None
-        self._previewing = False
+        self._run: CachedResult[Fit] = self.cached("fit", _data_inputs, N_("The fit’s result has not been kept."))
+        self._run.on_progress = self._watch
+        self._shown: Fit | None = None  # Another restart or number of states, picked from `_picked_from`.
+        self._picked_from: Fit | None = None
         self._taken: list[object] = []  # The tables of results that took a first guess's place unasked.
         session.opened.connect(self._taken.clear)
         self._family_seen: str | None = ""
@@ -89,6 +76,8 @@ class FitView(View):
         self.hint.setMargin(60)
         self.results = FitResults(self.session)
         self.results.chosen.connect(self._choose)
+        self.losses = label(role="muted", wrap=True)
+        self.losses.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._stack = QStackedLayout()
         fields = (
             label(_("Number of states"), "muted"),
@@ -97,14 +86,17 @@ class FitView(View):
             self.family,
             self.count,
         )
-        self.setLayout(column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self._stack))
+        self.setLayout(
+            column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self.losses, self._stack)
+        )
         self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
         self._stack.addWidget(self.results)
 
     @property
     def result(self) -> Fit | None:
         """The model shown: the best, unless another was picked."""
-        return self._shown if self._run.result and self._run.result is self._seen and not self._run.busy else None
+        found = None if self._run.busy else self._run.result
+        return self._shown if found and found is self._picked_from else found
 
     def refresh(self) -> None:
         scenario = self.session.scenario
@@ -112,7 +104,7 @@ class FitView(View):
             self._family_seen = scenario.family
             self.family.setCurrentIndex(self.family.findData(scenario.family or "categorical"))
         shown = self.result
-        self.session.show_preview(shown.scenario if shown and self._previewing and not self._kept else None)
+        self.session.show_preview(shown.scenario if shown and not self._run.kept and not self._kept else None)
         if shown:
             self.results.show_fit(shown)
         else:
@@ -129,14 +121,14 @@ class FitView(View):
 
     @property
     def _counting(self) -> bool:
-        return self.count.isChecked() and _labelled(self.session.scenario)
+        return self.count.isChecked() and has_true_states(self.session.scenario)
 
     @property
     def _kept(self) -> bool:
         return self.result is not None and self.result.scenario.grids == self.session.scenario.grids
 
     @property
-    def _unclaimed(self) -> bool:
+    def _replaceable(self) -> bool:
         """Whether the document's model holds none of the user's work, so that a result may take its place."""
         scenario = self.session.scenario
         return scenario.first_guess or scenario.grids in self._taken
@@ -148,7 +140,7 @@ class FitView(View):
             return _("Type some observations above, or sample or import them.")
         if self.session.scenario.first_guess and not self._run.problem:
             return _("The model on the left is only a first guess. Press Fit to find one for the data.")
-        if self._unclaimed and not self._run.problem:
+        if self._replaceable and not self._run.problem:
             return _("Press Fit to find a model for the sequences as they are now.")
         return self._run.problem or _(
             "Fit finds a model for all the sequences from them alone, whatever the present model says. "
@@ -157,7 +149,7 @@ class FitView(View):
 
     def _arrange(self) -> None:
         scenario, busy, shown = self.session.scenario, self._run.busy, self.result
-        self.count.setVisible(_labelled(scenario))
+        self.count.setVisible(has_true_states(scenario))
         for field in (self.family, self.count, self.options.button):
             field.setEnabled(not busy)
         self.states.setEnabled(not busy and not self._counting)
@@ -168,6 +160,9 @@ class FitView(View):
         set_role(self.keep, "primary")
         self.keep.setVisible(shown is not None and not self._kept)
         self.decode.setVisible(self._kept)
+        lost = lost_to_fit(scenario, shown.scenario) if shown and not self._kept else []
+        self.losses.setText(_("Keep would remove: {things}.").format(things=_(", ").join(lost)))
+        self.losses.setVisible(bool(lost))
 
     def _start_or_stop(self) -> None:
         if self._run.busy:
@@ -187,20 +182,14 @@ class FitView(View):
             count=self._counting,
         )
         self._drawn_at = time.monotonic()
-        self._run.start(
-            lambda progress: work(progress=progress), label=_("Fitting…"), watch=self._watch, arrived=self._arrive
-        )
+        self._run.start(lambda progress: work(progress=progress), label=_("Fitting…"))
         self.refresh()
 
-    def _arrive(self, found: Fit) -> None:
-        self._seen = found
-        self._offer(found)
-
-    def _offer(self, shown: Fit) -> None:
-        self._shown, self._previewing = shown, True
-        if self.result and self._unclaimed:
-            self._taken.append(shown.scenario.grids)
+    def job_ended(self) -> None:
+        if self.result and self._replaceable and not self._run.kept:
+            self._taken.append(self.result.scenario.grids)
             self._keep()
+        super().job_ended()
 
     def _watch(self, progress: Progress) -> None:
         if self.page and isinstance(progress.partial, tuple) and time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
@@ -209,14 +198,13 @@ class FitView(View):
             self._drawn_at = time.monotonic()
 
     def _choose(self, search: Search, restart: int) -> None:
-        if not (found := self._seen) or not self.result:
+        if not (found := self._run.result) or not self.result:
             return
 
         def show(other: Fit) -> None:
-            if found is self._seen:
-                self._offer(other)
-                if self.page:
-                    self.refresh()
+            if found is self._run.result:
+                self._shown, self._picked_from, self._run.kept = other, found, False
+                self.job_ended()
 
         if search is found.search and restart == search.best:
             self.session.jobs.drop(self.lane)
@@ -228,14 +216,12 @@ class FitView(View):
         if not (shown := self.result):
             return
         before = self.session.scenario
-        after = _with_fit(before, shown.scenario)
-        self._previewing = False
-        self._run.also_for(after)
+        after, lost = with_fit(before, shown.scenario), lost_to_fit(before, shown.scenario)
+        self._run.kept = True
+        self._run.also_valid_for(_data_inputs(after))
         self.session.edit(_("Keep the fitted model"), lambda _now: after)
-        if _labelled(before) and not _labelled(after):
-            text = _(
-                "This is now the model. The true states are not its states, so they are gone; Undo brings them back."
-            )
+        if lost:
+            text = _("This is now the model, without {things}. Undo takes it back.")
         else:
             text = _("This is now the model. Undo takes it back.")
-        self.session.notify(text)
+        self.session.notify(text.format(things=_(", ").join(lost)))

@@ -10,14 +10,14 @@ from hmmgui import limits
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.learning.lab import curves_plot, decoding_drawing, lab_figures
 from hmmgui.gui.pages.learn.controls import Notes, seed_field, whole_field
-from hmmgui.gui.pages.learn.lasting import Lasting, model_basis
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.controls import button, column, label, row, set_role
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.gui.widgets.spaced_table import SpacedTable
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.learning import LabResult, LabSettings, run_lab
 from hmmgui.table import Table
 
@@ -41,7 +41,9 @@ def _shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
 class LabView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._run = Lasting[LabResult](self, model_basis)
+        self._run: CachedResult[LabResult] = self.cached(
+            "lab", model_inputs, N_("The lab’s report has not been exported.")
+        )
         controls = self._build_controls()
         self.hint = label(role="prose", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -54,7 +56,7 @@ class LabView(View):
         self._stack.addWidget(self._build_results())
 
     def _build_controls(self) -> QLayout:
-        usual = LabSettings()
+        usual = self._run.result.settings if self._run.result else LabSettings()
         self.sequences = whole_field(
             _("Number of sequences"), 2, 99_999, usual.sequences, _("How many the model generates")
         )

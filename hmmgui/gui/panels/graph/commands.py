@@ -27,7 +27,7 @@ class Commands:
         self.editor = InlineEditor(canvas)
         self.in_gesture = False  # Tells a gesture's own changes from those that must end it.
         for signal in (session.changed, session.previewed, session.restyled):
-            signal.connect(self.editor.dismiss)
+            signal.connect(self.editor.discard)
 
     def may_edit(self) -> bool:
         """Says why not, if not. Whatever is being typed is committed first."""

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QElapsedTimer, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from hmmgui.gui.widgets.controls import set_role
+from hmmgui.gui.widgets.editors import Editor
 
 
-class InlineEditor(QLineEdit):
+class InlineEditor(Editor):
     """Enter or leaving it commits, and Escape does not. After Enter, text that is refused stays to be corrected."""
 
     def __init__(self, canvas: QWidget) -> None:
@@ -34,28 +35,33 @@ class InlineEditor(QLineEdit):
         self.setFocus()
         self._age.start()
 
-    def finish(self) -> None:
-        self._try()
-        self.dismiss()
+    def commit(self) -> bool:
+        accept, self._commit = self._commit, None
+        if accept and self.isModified() and not accept(self.text()):
+            self._commit = accept
+            set_role(self, "error")
+            return False
+        self.discard()
+        return True
 
-    def dismiss(self) -> None:
+    def finish(self) -> None:
+        self.commit()
+        self.discard()
+
+    def discard(self) -> None:
         self._commit = None
         if self.hasFocus():
             self._canvas.setFocus()
         self.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        commit = self._commit
         if event.key() == Qt.Key.Key_Escape:
-            self.dismiss()
+            self.discard()
         elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
             event.accept()
-        elif self._try():
-            self.dismiss()
         else:
-            self._commit = commit
-            set_role(self, "error")
+            self.commit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """The second half of a double-click on a label lands here, and must leave the text selected."""
@@ -69,10 +75,6 @@ class InlineEditor(QLineEdit):
         super().focusOutEvent(event)
         if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
             self.finish()
-
-    def _try(self) -> bool:
-        commit, self._commit = self._commit, None
-        return commit is None or not self.isModified() or commit(self.text())
 
     def _place(self) -> None:
         room, height = self._canvas.size(), self.sizeHint().height()

@@ -8,9 +8,9 @@ from hmmgui.gui.panels.observations.editor import SequenceEditor
 from hmmgui.gui.panels.observations.field import ObservationField
 from hmmgui.gui.panels.observations.keypad import MOST_KEYS, Keypad
 from hmmgui.gui.panels.observations.sampling import SampleDialog
-from hmmgui.gui.panels.tables.name_editor import NameEditor
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, literal, plain_tip, row
+from hmmgui.gui.widgets.editors import NameEditor
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario.edits import sequences
 from hmmgui.text.numerals import shorten

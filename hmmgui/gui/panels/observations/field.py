@@ -13,10 +13,11 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QMenu
 
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, set_role
+from hmmgui.gui.widgets.editors import Editor
 from hmmgui.i18n import _
 from hmmgui.text.lists import Span
 
@@ -24,7 +25,7 @@ Key, Standard = Qt.Key, QKeySequence.StandardKey
 LONGEST_TEXT = 12_000  # Qt lays the whole line out again at every key.
 
 
-class ObservationField(QLineEdit):
+class ObservationField(Editor):
     entered = Signal()
     escaped = Signal()
     left = Signal()
@@ -38,6 +39,15 @@ class ObservationField(QLineEdit):
         self.setMaxLength(2**30)  # By default Qt cuts text off silently.
         self.setAcceptDrops(False)  # The window imports what is dropped.
         self.setMinimumWidth(120)
+
+    def commit(self) -> bool:
+        """Text that can be read is in the document already."""
+        if self._session.typing_problem:
+            self.entered.emit()
+        return not self._session.typing_problem
+
+    def discard(self) -> None:
+        self.escaped.emit()
 
     def set_mark(self, span: Span | None, *, bad: bool) -> None:
         self.mark = span

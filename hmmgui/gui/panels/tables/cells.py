@@ -3,12 +3,13 @@
 from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPen
-from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from hmmgui.export.painting.drawings import font
 from hmmgui.gui.panels.tables.model import MatrixModel
 from hmmgui.gui.widgets.controls import set_role
+from hmmgui.gui.widgets.editors import Editor
 from hmmgui.gui.widgets.table_view import AnyIndex
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import values
@@ -16,6 +17,7 @@ from hmmgui.scenario.edits import values
 Key = Qt.Key
 NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
 _LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
+_RETURNING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)  # A menu or a dialog.
 
 
 @lru_cache(4096)
@@ -33,6 +35,27 @@ def fitted(text: str, room: int, largest: int, smallest: int, bold: bool = False
     # A number, and a name like “Match 12”, are told apart by their ends.
     cut = Qt.TextElideMode.ElideMiddle if text[-1:].isdigit() else Qt.TextElideMode.ElideRight
     return QFontMetrics(face).elidedText(text, cut, room), face
+
+
+class CellEditor(Editor):
+    def __init__(self, parent: QWidget, delegate: QStyledItemDelegate, model: MatrixModel) -> None:
+        super().__init__(parent, alignment=Qt.AlignmentFlag.AlignCenter)
+        self._delegate, self._model = delegate, model
+        self.place = 0, 0
+        self.textEdited.connect(self._unmark)
+
+    def commit(self) -> bool:
+        if not self._model.setData(self._model.index(*self.place), self.text()):
+            set_role(self, "error")
+            return False
+        self.discard()
+        return True
+
+    def discard(self) -> None:
+        self._delegate.closeEditor.emit(self, QStyledItemDelegate.EndEditHint.NoHint)
+
+    def _unmark(self) -> None:
+        set_role(self, "")
 
 
 class CellDelegate(QStyledItemDelegate):
@@ -91,31 +114,24 @@ class CellDelegate(QStyledItemDelegate):
         return 0.7 * (value / 2 - low) / (high - low) if high > low else 0
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: AnyIndex) -> QWidget:
-        editor = QLineEdit(parent, alignment=Qt.AlignmentFlag.AlignCenter)
+        editor = CellEditor(parent, self, self._model)
         editor.setAccessibleName(self._model.column_name(index.column()))
-        editor.textEdited.connect(self._forgive)
         return editor
-
-    def _forgive(self) -> None:
-        if isinstance(editor := self.sender(), QWidget):
-            set_role(editor, "")
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         editor.setGeometry(option.rect)
-        editor.setProperty("place", (index.row(), index.column()))
+        if isinstance(editor, CellEditor):
+            editor.place = index.row(), index.column()
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         """A bad entry stays in its editor, to be mended."""
-        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save):
-            self.commitData.emit(editor)  # What is on screen is what gets saved.
+        if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() in _RETURNING:
+            return False
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
-        if pressed not in _LEAVING_KEYS or not isinstance(editor, QLineEdit):
+        if pressed not in _LEAVING_KEYS or not isinstance(editor, CellEditor):
             return super().eventFilter(editor, event)
-        if self._model.setData(self._model.index(*editor.property("place")), editor.text()):
-            self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
+        if editor.commit():
             self.left.emit(pressed)
-        else:
-            set_role(editor, "error")
         return True
 
 

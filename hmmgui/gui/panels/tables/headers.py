@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking
 from hmmgui.gui.panels.tables.cells import SMALLEST_SIZE, fitted, text_width
 from hmmgui.gui.panels.tables.model import MatrixModel
-from hmmgui.gui.panels.tables.name_editor import NameEditor
 from hmmgui.gui.widgets.controls import action
+from hmmgui.gui.widgets.editors import NameEditor
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.edits import structure

@@ -10,10 +10,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hmmgui.gui.panels.tables.heading import Heading
-from hmmgui.gui.panels.tables.name_editor import NameEditor
 from hmmgui.gui.panels.tables.view import SCROLL_BAR, MatrixView
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, set_role
+from hmmgui.gui.widgets.editors import NameEditor
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import structure

@@ -1,4 +1,4 @@
-"""A field that appears over a name, for as long as it takes to type one."""
+"""Fields in which the document is edited."""
 
 from collections.abc import Callable
 
@@ -13,8 +13,19 @@ Key = Qt.Key
 _TAB_STEPS = {int(Key.Key_Tab): 1, int(Key.Key_Backtab): -1}
 
 
-class NameEditor(QLineEdit):
-    """`accept` answers whether it took the text. If it did not, the text stays, to be mended."""
+class Editor(QLineEdit):
+    """Its text may not have reached the document yet. Saving, opening and quitting commit every open one first."""
+
+    def commit(self) -> bool:
+        """False, with the reason in the status bar, if the text is refused. The text then stays."""
+        raise NotImplementedError
+
+    def discard(self) -> None:
+        raise NotImplementedError
+
+
+class NameEditor(Editor):
+    """Appears over a name. `accept` answers whether it took the text."""
 
     tabbed = Signal(int)
 
@@ -23,20 +34,27 @@ class NameEditor(QLineEdit):
         self._accept, self._original = accept, text
         self._open = True
         self._former_focus = parent.window().focusWidget()
-        session.changed.connect(self._close)  # What it was naming may have moved.
+        session.changed.connect(self.discard)  # What it was naming may have moved.
         self.setGeometry(box)
         self.selectAll()
         self.show()
         self.setFocus()
 
+    def commit(self) -> bool:
+        if self.text() != self._original and not self._accept(self.text()):
+            set_role(self, "error")
+            return False
+        self.discard()
+        return True
+
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return super().event(event)
         if event.key() == Key.Key_Escape:
-            self._close()
+            self.discard()
         elif event.key() in (Key.Key_Return, Key.Key_Enter, *_TAB_STEPS):
             if self._accept(self.text()):
-                self._close()
+                self.discard()
                 if event.key() in _TAB_STEPS:
                     self.tabbed.emit(_TAB_STEPS[event.key()])
             else:
@@ -52,11 +70,10 @@ class NameEditor(QLineEdit):
             Qt.FocusReason.PopupFocusReason,
             Qt.FocusReason.ActiveWindowFocusReason,
         ):
-            if self.text() != self._original:
-                self._accept(self.text())
-            self._close()
+            self.commit()
+            self.discard()
 
-    def _close(self) -> None:
+    def discard(self) -> None:
         if self._open:
             self._open = False
             if self.hasFocus() and self._former_focus:

@@ -1,0 +1,77 @@
+"""Putting a fitted model in the place of a document's own."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from hmmgui.core import HMM, interpreted, posterior_many
+from hmmgui.core.arrays import Array
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.learning.matching import best_pairs
+from hmmgui.scenario import Scenario
+
+_SAMPLE = 500  # Observations by which states are compared.
+_MOST_COMPARED = 30  # States. Pairing more would stall the window, so they are named in order.
+
+
+def has_true_states(scenario: Scenario) -> bool:
+    return any(series.states is not None for series in scenario.sequences)
+
+
+def with_fit(document: Scenario, found: Scenario) -> Scenario:
+    """What the user wrote stays; so do the rivals, if they can still read the observations."""
+    states = _state_names(document, found)
+    return replace(
+        found,
+        states=states,
+        title=document.title,
+        description=document.description,
+        positions=document.positions if set(document.states) == set(states) else {},
+        models=document.models if document.numeric == found.numeric else (),
+        lesson=document.lesson,
+        quantity=document.quantity,
+    )
+
+
+def lost_to_fit(document: Scenario, found: Scenario) -> list[str]:
+    """What `with_fit` leaves out, other than the numbers."""
+    losses = {
+        _("the states’ names"): _has_names(document) and len(document.states) != len(found.states),
+        _("the end state"): document.end is not None and found.end is None,
+        _("the locks"): any(grid.locked for grid in document.grids.values()),
+        _("the transitions held at 0"): _opens_transitions(document, found),
+        _("the start before the first observation"): document.start_before,
+        _("the true states"): has_true_states(document) and not has_true_states(found),
+        _("the rival models"): bool(document.models) and document.numeric != found.numeric,
+    }
+    return [name for name, lost in losses.items() if lost]
+
+
+def _has_names(scenario: Scenario) -> bool:
+    return scenario.states != tuple(f"S{i + 1}" for i in range(len(scenario.states)))
+
+
+def _opens_transitions(document: Scenario, found: Scenario) -> bool:
+    drawn, fitted = document.transition.values, found.transition.values
+    return not drawn.all() and not (drawn.shape == fitted.shape and np.array_equal(drawn == 0, fitted == 0))
+
+
+def _state_names(document: Scenario, found: Scenario) -> tuple[str, ...]:
+    """Each fitted state takes the name of the document's state that explains the same observations."""
+    n = len(found.states)
+    if n != len(document.states) or not _has_names(document) or has_true_states(found):
+        return found.states
+    if n <= _MOST_COMPARED:
+        with suppress(InputError), interpreted():  # An unfinished model explains nothing.
+            pairs = best_pairs((_responsibilities(found).T @ _responsibilities(document)).round(3))
+            return tuple(document.states[pairs[state]] for state in range(n))
+    return document.states
+
+
+def _responsibilities(scenario: Scenario) -> Array:
+    """P(state | observation) by the emissions alone, for observations spread evenly through the data."""
+    n, pooled = len(scenario.states), np.concatenate([series.observations for series in scenario.sequences])
+    memoryless = HMM(np.full(n, 1 / n), np.full((n, n), 1 / n), scenario.model.emission, partial=scenario.partial)
+    return posterior_many(memoryless, [pooled[:: len(pooled) // _SAMPLE + 1]])[0]
