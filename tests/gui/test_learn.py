@@ -167,7 +167,7 @@ def test_the_programmer_lab_from_start_to_end(open_window, qtbot, monkeypatch):
     assert list(view.parameters.table)[2][:2] == ["busy → busy", 0.6]
     assert any(shape.tip.startswith("busy") for shape in view.decoding.drawing.shapes)
     reports = []
-    monkeypatch.setattr("hmmgui.gui.exporting.export_report", lambda session, parent, lab: reports.append(lab))
+    monkeypatch.setattr("hmmgui.gui.exporting.dialog.export_report", lambda session, parent, lab: reports.append(lab))
     click(qtbot, window, view.export)
     assert reports == [result]
     nudge(window.session)

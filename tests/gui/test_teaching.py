@@ -1,9 +1,11 @@
 import pytest
 from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
+    QLabel,
     QLineEdit,
     QListWidget,
     QPlainTextEdit,
@@ -117,10 +119,20 @@ def test_a_correction_reaches_every_stop_with_the_same_model(window, qtbot):
 
 
 def test_the_manual_opens_and_its_links_work(window):
-    show_manual(window.session, window)
+    show_manual(window)
     pages = window.findChild(QDialog).findChild(QTextBrowser)
     pages.setSource(QUrl("teaching.md"))
     assert "Making a lesson" in pages.toPlainText()
+
+
+def test_the_help_lists_every_shortcut_and_no_two_actions_share_one(window, qtbot):
+    everywhere = [a for a in window.findChildren(QAction) if a.shortcutContext() == Qt.ShortcutContext.WindowShortcut]
+    bound = [each.shortcuts() for each in everywhere if each.shortcuts()]
+    keys = [key.toString() for group in bound for key in group]
+    assert len(keys) == len(set(keys)) > 25
+    qtbot.keyClick(window, Key.Key_F1)
+    listed = {word for text in QApplication.activeModalWidget().findChildren(QLabel) for word in text.text().split()}
+    assert {group[0].toString(QKeySequence.SequenceFormat.NativeText) for group in bound} <= listed
 
 
 def test_switching_language_keeps_the_work_the_step_and_the_history(window, qtbot):
@@ -148,11 +160,11 @@ def test_one_click_in_the_gallery_opens_an_example(window, qtbot):
 
 
 def test_everything_that_the_export_dialog_offers_is_written(window, qtbot, tmp_path, monkeypatch):
-    offered, written = ExportDialog(window.session, window), set()
+    offered, written = ExportDialog(window.session, window, window.workspace.on_screen()), set()
     for row in range(offered.things.count()):
         offered.things.setCurrentRow(row)
         for index in range(offered.format.count()):
-            dialog = ExportDialog(window.session, window)
+            dialog = ExportDialog(window.session, window, window.workspace.on_screen())
             dialog.things.setCurrentRow(row)
             dialog.format.setCurrentIndex(index)
             path = tmp_path / f"{row}{dialog.format.currentData()}"

@@ -1,6 +1,21 @@
-"""Exports from the window."""
+"""Exports from the window. The dialogs are slow to import, so they wait until they are asked for."""
 
-from hmmgui.gui.exporting.dialog import export, export_report
-from hmmgui.gui.exporting.exercise import new_exercise
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
-__all__ = ["export", "export_report", "new_exercise"]
+from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.plot import Plot
+from hmmgui.steps.trace import Trace
+from hmmgui.table import Table
+
+if TYPE_CHECKING:
+    from hmmgui.learning.lab import LabResult
+
+
+class OnScreen(NamedTuple):
+    figures: Mapping[str, Callable[[Palette], Drawing | Plot]]
+    tables: list[Table]
+    trace: Trace | None = None
+    step: int = 0
+    lab: "LabResult | None" = None

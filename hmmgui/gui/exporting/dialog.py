@@ -11,20 +11,19 @@ from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import lab_report, report
 from hmmgui.export.slides import MOST_SLIDES
 from hmmgui.figures.palette import LIGHT
+from hmmgui.gui.exporting import OnScreen
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
-from hmmgui.gui.pages.trellis.view import TrellisView
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
 
 if TYPE_CHECKING:
-    from hmmgui.gui.shell.window import MainWindow
     from hmmgui.learning.lab import LabResult
 
 
-def export(session: Session, window: "MainWindow") -> None:
+def export(session: Session, window: QWidget, shown: OnScreen) -> None:
     if session.scenario.states:
-        ExportDialog(session, window).open()
+        ExportDialog(session, window, shown).open()
     else:
         session.complain(_("There is nothing to export yet."))
 
@@ -48,25 +47,22 @@ def _report(session: Session, lab: "LabResult | None") -> Exportable:
 
 
 class ExportDialog(QDialog):
-    def __init__(self, session: Session, window: "MainWindow") -> None:
+    def __init__(self, session: Session, window: QWidget, shown: OnScreen) -> None:
         super().__init__(window)
         self.setWindowTitle(_("Export"))
         self.setMinimumSize(460, 400)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._window = session, window
-        view = window.stage.view
-        view.player.pause()
-        self._trace = view.trace if window.stage.current and isinstance(view, TrellisView) else None
-        self._lab = view.lab_result() if window.stage.current else None
+        self._trace, self._lab = shown.trace, shown.lab
         self._report = _report(session, self._lab)
-        self._things = self._gather()
+        self._things = self._gather(shown)
         self.things = QListWidget()
         self.things.setAccessibleName(_("What to export"))
         self.things.addItems([thing.name for thing in self._things])
         self.format = QComboBox()
         self.format.setAccessibleName(_("Format"))
         count = len(self._trace or ()) or 1
-        first = 1 if count <= MOST_SLIDES else view.player.index + 1
+        first = 1 if count <= MOST_SLIDES else shown.step + 1
         self.first = QSpinBox(minimum=1, maximum=count, value=first)
         self.first.setAccessibleName(_("From step"))
         self.last = QSpinBox(minimum=first, maximum=count, value=count if count <= 100 else first + 29)
@@ -85,10 +81,8 @@ class ExportDialog(QDialog):
         self.format.currentIndexChanged.connect(lambda: self.copy.setEnabled(self.format.currentData() in COPIABLE))
         self.things.setCurrentRow(0)
 
-    def _gather(self) -> list[Exportable]:
-        session, workspace, stage = self._session, self._window.workspace, self._window.stage
-        figures = (stage.view.figures() if stage.current else {}) | workspace.graph.figures()
-        tables = [*(stage.view.tables() if stage.current else []), *workspace.tables.tables()]
+    def _gather(self, shown: OnScreen) -> list[Exportable]:
+        session, figures, tables = self._session, shown.figures, shown.tables
         things = [
             exportable.figure(_("Picture: {name}").format(name=name), draw(LIGHT)) for name, draw in figures.items()
         ]

@@ -15,7 +15,7 @@ from hmmgui.paths import RESOURCES
 
 
 def choose_palette(settings: Settings) -> Palette:
-    """Also tells Qt, for the title bar and its own dialogs."""
+    """Also sets Qt's colour scheme, which the title bar and Qt's own dialogs follow."""
     hints, scheme = QGuiApplication.styleHints(), Qt.ColorScheme
     hints.setColorScheme({"light": scheme.Light, "dark": scheme.Dark}.get(settings.theme, scheme.Unknown))
     if settings.theme == "system":
@@ -33,7 +33,7 @@ def apply_theme(window: QWidget, palette: Palette, scale: float) -> None:
 
 
 def apply_language(settings: Settings, qt_texts: QTranslator) -> None:
-    """Ours by gettext; Qt's own buttons and dialogs by its catalogue."""
+    """Set the language of our messages, and of Qt's own buttons and dialogs."""
     system = QLocale.system().uiLanguages()[0][:2]
     i18n.set_language(system if settings.language == "system" else settings.language)
     QApplication.setFont(font(13))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from hmmgui.gui.state.session import Session
@@ -63,6 +64,17 @@ class Documents:
 
         self._load("open", path, lambda scenario: self.adopt(scenario, opened, path), self._tell)
 
+    def take(self, content: QMimeData | None) -> None:
+        """Open a dropped or pasted file, or import text as data."""
+        if content and (files := [url.toLocalFile() for url in content.urls() if url.isLocalFile()]):
+            self.open(Path(files[0]))
+        elif content and content.text().strip():
+            from hmmgui.gui.importing.opening import import_text
+
+            import_text(self._session, self._window, content.text())
+        else:
+            self._session.complain(_("There is no text or file to paste."))
+
     def _load(self, lane: str, path: Path, done: Callable[[Scenario], object], failed: Callable[[str], object]) -> None:
         self._session.jobs.run(
             lane,
@@ -81,7 +93,7 @@ class Documents:
         self.adopt(example.load(), opened)
 
     def translate_example(self) -> None:
-        """After a change of language, an example that is untouched follows."""
+        """Reopen an untouched example in the current language."""
         session = self._session
         used = (
             session.path

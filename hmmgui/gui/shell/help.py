@@ -1,12 +1,12 @@
 """The Help menu's pages."""
 
-from importlib.metadata import version
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QFormLayout, QMessageBox, QTextBrowser, QWidget
+from PySide6.QtGui import QAction, QImage, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QDialog, QFormLayout, QMainWindow, QMenu, QMessageBox, QScrollArea, QTextBrowser, QWidget
 
-from hmmgui.gui.state.session import Session
+from hmmgui.gui.shell.menus import Action
 from hmmgui.gui.widgets.controls import button, column, label, message_box, row
 from hmmgui.i18n import _
 from hmmgui.paths import DOCS
@@ -14,17 +14,26 @@ from hmmgui.paths import DOCS
 _MANUAL_WIDTH = 900
 
 
-def _keys() -> dict[str, list[tuple[str, str]]]:
+def _written(keys: Iterable[QKeySequence]) -> str:
+    return "   ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+
+
+def _menu_keys(entries: Iterable[QAction]) -> Iterator[tuple[str, str]]:
+    for entry in entries:
+        if isinstance(menu := entry.menu(), QMenu):
+            yield from _menu_keys(menu.actions())
+        elif entry.shortcuts():
+            yield _written(entry.shortcuts()[:1]), entry.text()
+
+
+def _keys(window: QMainWindow, stepping: list[Action]) -> dict[str, list[tuple[str, str]]]:
+    """The actions' keys, and what the panels do with the mouse and with keys of their own."""
     return {
         _("Stepping"): [
-            ("→   ←", _("Next step, previous step")),
-            ("Home   End", _("First step, last step")),
-            (_("Space"), _("Play or pause")),
-            ("+   −", _("Faster, slower")),
+            *((_written(QKeySequence(key) for key in each.keys), each.title) for each in stepping),
             (_("Click a cell or a number"), _("Go to where it was worked out")),
             (_("Ctrl+wheel"), _("Zoom the trellis")),
-            ("Page Down   Page Up", _("Next or previous stop of a lesson")),
-            ("F5   Esc", _("Start or leave a presentation")),
+            ("Esc", _("Leave a presentation")),
         ],
         _("Tables"): [
             ("Enter   Tab", _("Type a number, then go on to the next cell")),
@@ -42,19 +51,23 @@ def _keys() -> dict[str, list[tuple[str, str]]]:
             (_("Ctrl+arrows"), _("Move a state, or nudge a probability")),
             ("Z   Shift+Z   F", _("Zoom in, zoom out, fit")),
         ],
+        _("Menus"): list(_menu_keys(window.menuBar().actions())),
     }
 
 
-def show_keys(_session: Session, window: QWidget) -> None:
+def show_keys(window: QMainWindow, stepping: list[Action]) -> None:
     dialog = QDialog(window)
     dialog.setWindowTitle(_("Keys and Gestures"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    form = QFormLayout(horizontalSpacing=24, verticalSpacing=2)
-    for heading, keys in _keys().items():
+    listing, scroller = QWidget(), QScrollArea(widgetResizable=True)
+    form = QFormLayout(listing, horizontalSpacing=24, verticalSpacing=2)
+    for heading, keys in _keys(window, stepping).items():
         form.addRow(label(heading, "heading"))
         for key, meaning in keys:
             form.addRow(label(key), label(meaning, "muted"))
-    layout = column(form, row(None, button(_("Close"), dialog.accept)))
+    scroller.setWidget(listing)
+    dialog.resize(listing.sizeHint().width() + 70, window.height() - 80)
+    layout = column(scroller, row(None, button(_("Close"), dialog.accept)))
     layout.setContentsMargins(18, 14, 18, 14)
     dialog.setLayout(layout)
     dialog.open()
@@ -68,7 +81,7 @@ class _Manual(QTextBrowser):
         return QImage.fromData(content).scaledToWidth(_MANUAL_WIDTH - 80, Qt.TransformationMode.SmoothTransformation)
 
 
-def show_manual(_session: Session, window: QWidget) -> None:
+def show_manual(window: QWidget) -> None:
     if already := window.findChild(_Manual):
         already.window().activateWindow()
         return
@@ -85,7 +98,9 @@ def show_manual(_session: Session, window: QWidget) -> None:
     dialog.show()
 
 
-def show_about(_session: Session, window: QWidget) -> None:
+def show_about(window: QWidget) -> None:
+    from importlib.metadata import version
+
     text = _("Draw a hidden Markov model, watch its algorithms one number at a time, and use it on real data.")
     licence = _("Free software under the MIT licence. It uses Qt, under the LGPL.")
     box = message_box(window, f"hmmgui {version('hmmgui')}\n\n{text}\n\n{licence}", QMessageBox.Icon.NoIcon)

@@ -30,7 +30,7 @@ class NumbersButton(QWidget):
         self._precision, self._books = QMenu(_("Precision"), self), QMenu(_("Notation"), self)
         self.menu.aboutToShow.connect(self._fill)
         self.button = button("", self.menu, _("Logarithms, precision, and the notation of your book"), "quiet")
-        self.menu.aboutToHide.connect(self._let_go)
+        self.menu.aboutToHide.connect(self._clear_hover)
         self.setLayout(row(self.button))
         session.restyled.connect(self._label)
         self._label()
@@ -40,8 +40,8 @@ class NumbersButton(QWidget):
         text = _("Numbers, notation ▾") if numbers == "probability" else _("Numbers: {mode} ▾")
         self.button.setText(text.format(mode=_(NUMBER_MODES.get(numbers, numbers))))
 
-    def _let_go(self) -> None:
-        """The menu takes the mouse, so the button never hears it leave, and would stay shaded."""
+    def _clear_hover(self) -> None:
+        """The menu grabs the mouse, so the button gets no leave event and would stay shaded."""
         self.button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
         self.button.update()
 

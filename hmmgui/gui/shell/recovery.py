@@ -32,7 +32,7 @@ def _lock(copy: Path) -> QLockFile:
 
 
 def _title(copy: Path) -> str:
-    """From its first lines, since the whole may be long to read."""
+    """Read only the start of the file, which may be large."""
     with copy.open("rb") as file:
         found = re.search(rb'^  "title": (".*"),$', file.read(1000), re.MULTILINE)
     return shorten(json.loads(found[1])) if found else _("Untitled")
@@ -52,7 +52,7 @@ class Autosave(QObject):
         session.undo_stack.cleanChanged.connect(self._schedule)
 
     def _schedule(self) -> None:
-        """For a pause in the editing, so that writing a large model does not slow a drag."""
+        """Wait for a pause in the editing, so that writing a large model does not slow a drag."""
         self._timer.start()
 
     def write(self) -> None:
@@ -106,7 +106,7 @@ class RecoveryOffer(QWidget):
         self._offer_next()
 
     def _offer_next(self) -> None:
-        # A lock that is won here is let go again as it is freed.
+        # Each QLockFile unlocks again when it is garbage-collected.
         dated = [(copy.stat().st_mtime, copy) for copy in recovery_folder().glob("*.json") if _lock(copy).tryLock(0)]
         if not dated:
             self.hide()

@@ -1,22 +1,22 @@
-"""The main window: it puts the parts together, and answers the desktop."""
+"""The main window: it assembles the parts, and handles keys, drops and closing."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, QTranslator
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QToolTip
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QToolTip
 
+from hmmgui.gui.shell.actions import clicker_actions, menus, stepping_actions
 from hmmgui.gui.shell.appearance import apply_language, apply_theme, choose_palette
 from hmmgui.gui.shell.documents import Documents
-from hmmgui.gui.shell.keys import SteppingKeys
-from hmmgui.gui.shell.menus import build_menus
+from hmmgui.gui.shell.menus import add_menu
 from hmmgui.gui.shell.preload import Preload
 from hmmgui.gui.shell.recovery import Autosave, RecoveryOffer
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.workspace import Workspace
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.state.settings import recall, remember
-from hmmgui.gui.widgets.controls import button, literal
+from hmmgui.gui.widgets.controls import action, button, literal
 from hmmgui.gui.widgets.editors import Editor
 from hmmgui.i18n import _
 from hmmgui.paths import RESOURCES
@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.session.undo_stack.cleanChanged.connect(self._show_title)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
-        self._furnish("forward")
+        self._build_panels("forward")
         self.workspace.lesson.start()
         self._preload = Preload(self.session.jobs)
 
@@ -58,28 +58,26 @@ class MainWindow(QMainWindow):
     def stage(self) -> Stage:
         return self.workspace.stage
 
-    def take(self, content: QMimeData | None) -> None:
-        """Something dropped or pasted: a file, or data as text."""
-        if content and (files := [url.toLocalFile() for url in content.urls() if url.isLocalFile()]):
-            self.documents.open(Path(files[0]))
-        elif content and content.text().strip():
-            from hmmgui.gui.importing.opening import import_text
-
-            import_text(self.session, self, content.text())
-        else:
-            self.session.complain(_("There is no text or file to paste."))
-
-    def _furnish(self, page: str) -> None:
+    def _build_panels(self, page: str) -> None:
         session = self.session
-        # First, so that the panels find the new palette when they hear of it.
+        # First, so that the panels find the new palette when their own slots run.
         session.restyled.connect(self._restyle)
         self._restyle()
         self.offer = RecoveryOffer(session, self.documents, self.autosave)
         self.workspace = Workspace(session, page, self.offer)
         self.setCentralWidget(self.workspace)
-        self._keys = SteppingKeys(session, self.workspace)
+        self._stepping_keys = [
+            action(self.workspace, a.title, a.run, *a.keys) for a in stepping_actions(self.workspace)
+        ]
+        for each in clicker_actions(self.workspace):
+            action(self.workspace, each.title, each.run, *each.keys)
+        self.stage.page_changed.connect(self._enable_stepping_keys)
+        self._enable_stepping_keys()
         self._title = button("", self.stage.toggle_description, _("Show or hide what to look for"), "quiet")
-        bar = build_menus(self)
+        bar = QMenuBar()
+        for menu in menus(self, session, self.documents, self.workspace):
+            # On the workspace too, so that the keys work while a presentation hides the bar.
+            self.workspace.addAction(add_menu(bar, menu).menuAction())
         bar.setCornerWidget(self._title)
         self.setMenuBar(bar)
         bar.setVisible(not session.settings.presenting)
@@ -89,6 +87,11 @@ class MainWindow(QMainWindow):
         session.settled.connect(self.workspace.lesson.start)
         self._show_title()
         self.stage.setFocus()
+
+    def _enable_stepping_keys(self) -> None:
+        """On a page with no steps, lists and check boxes get their usual keys back."""
+        for each in self._stepping_keys:
+            each.setEnabled(self.stage.page.stepped)
 
     def _restyle(self) -> None:
         session, before = self.session, self._applied
@@ -113,7 +116,7 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, self.session.restyled.emit)
 
     def _translate(self) -> None:
-        """The panels are made anew around the same document and undo history."""
+        """Rebuild the panels in the new language. The session, with its document and history, stays."""
         for editor in self.findChildren(Editor):
             if not editor.isHidden():
                 editor.commit()
@@ -128,7 +131,7 @@ class MainWindow(QMainWindow):
         # A new menu bar would take over the old one's corner widget.
         self.menuBar().setCornerWidget(None)  # type: ignore[arg-type]
         self._title.deleteLater()
-        self._furnish(page)
+        self._build_panels(page)
         if stop is not None and self.workspace.lesson.index is None:
             self.workspace.lesson.go(stop)
         if typed is not None:
@@ -145,7 +148,13 @@ class MainWindow(QMainWindow):
             self.menuBar().setCornerWidget(self._title)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self._keys.press(event):
+        """Gets the keys that no panel wanted. A stepping key counts here whatever modifier is held."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.session.configure(presenting=False)
+            self.stage.setFocus()
+        elif found := [each for each in self.workspace.actions() if QKeySequence(event.key()) in each.shortcuts()]:
+            found[0].trigger()
+        else:
             super().keyPressEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -160,7 +169,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.take(event.mimeData())
+        self.documents.take(event.mimeData())
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -176,5 +185,5 @@ class MainWindow(QMainWindow):
         self.session.undo_stack.setClean()
         self.session.jobs.shut_down()
         self.autosave.remove()
-        # After a long save, the close event that asked for it has already been turned down.
+        # After a long save or export, the original close event has already been ignored.
         QTimer.singleShot(0, self, self.close)

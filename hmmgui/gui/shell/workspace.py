@@ -1,8 +1,10 @@
-"""Where the panels stand: the model on the left, the stage on the right."""
+"""The layout of the panels: the model on the left, the stage on the right."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from hmmgui.gui.exporting import OnScreen
+from hmmgui.gui.pages.trellis.view import TrellisView
 from hmmgui.gui.panels.graph.panel import GraphPanel
 from hmmgui.gui.panels.tables.panel import TablesPanel
 from hmmgui.gui.shell.lesson import LessonBar
@@ -36,6 +38,21 @@ class Workspace(QWidget):
         self.setLayout(layout)
         for signal in (session.restyled, session.explained, session.previewed, self.stage.page_changed):
             signal.connect(self._show_what_is_needed)
+
+    def turn(self, direction: int) -> None:
+        """A clicker has only two keys: they turn a lesson's stops, or else step."""
+        if self.lesson.index is not None:
+            self.lesson.turn(direction)
+        elif self.stage.page.stepped:
+            (self.stage.transport.next if direction > 0 else self.stage.transport.back).click()
+
+    def on_screen(self) -> OnScreen:
+        view, figures, tables = self.stage.view, self.graph.figures(), self.tables.tables()
+        view.player.pause()
+        if not self.stage.current:
+            return OnScreen(figures, tables)
+        trace, step = view.trace if isinstance(view, TrellisView) else None, view.player.index
+        return OnScreen({**view.figures(), **figures}, view.tables() + tables, trace, step, view.lab_result())
 
     def _show_what_is_needed(self) -> None:
         """A presentation leaves out the panels that the step does not use."""

@@ -3,25 +3,25 @@
 import gc
 import sys
 
-# Each Qt or NumPy call that lets go of the interpreter waits this long to get it back from a busy worker.
-_TURN_SECONDS = 0.0001
+# Each Qt or NumPy call that releases the GIL waits this long to get it back from a busy worker.
+_SWITCH_SECONDS = 0.0001
 _MANY_MODULES = 100
 
 
 class SharedInterpreter:
-    """Its settings hold while any window has a job running; then the program's own come back."""
+    """Disables automatic garbage collection and shortens the switch interval while any window has a job running."""
 
     def __init__(self) -> None:
         self._sharers: set[object] = set()
-        self._collecting, self._turn = gc.isenabled(), sys.getswitchinterval()
+        self._collecting, self._switch_interval = gc.isenabled(), sys.getswitchinterval()
         self._modules = 0
 
     def share(self, sharer: object) -> None:
         if not self._sharers:
-            self._collecting, self._turn = gc.isenabled(), sys.getswitchinterval()
+            self._collecting, self._switch_interval = gc.isenabled(), sys.getswitchinterval()
             # A collection on a worker could free a Qt object there, so `tidy` collects instead.
             gc.disable()
-            sys.setswitchinterval(_TURN_SECONDS)
+            sys.setswitchinterval(_SWITCH_SECONDS)
         self._sharers.add(sharer)
 
     def tidy(self) -> None:
@@ -35,7 +35,7 @@ class SharedInterpreter:
             if len(sys.modules) > self._modules + _MANY_MODULES:
                 self._modules = len(sys.modules)
                 gc.freeze()
-            sys.setswitchinterval(self._turn)
+            sys.setswitchinterval(self._switch_interval)
             if self._collecting:
                 gc.enable()
         self._sharers.discard(sharer)

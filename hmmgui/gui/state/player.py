@@ -25,7 +25,7 @@ class Player(QObject):
 
     @property
     def index(self) -> int:
-        """The wanted step outlives a trace that is for a moment too short to have it."""
+        """Clamped to the trace. The step asked for is remembered, and comes back if the trace grows again."""
         return max(0, min(self._wanted, self.count - 1))
 
     @property
@@ -33,7 +33,7 @@ class Player(QObject):
         return self._clock.isActive()
 
     def reset(self, count: int, index: int | None = None) -> None:
-        """New steps. This does not emit `moved`: the view that calls it draws."""
+        """Set the number of steps. This does not emit `moved`, so the caller must redraw."""
         self.count = count
         self._wanted = self._wanted if index is None else index
         self.changed.emit()

@@ -45,7 +45,7 @@ class Settings:
         return notation | values
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
-        """From flat names, the notation's among them. Names that are not ours are passed over."""
+        """A copy with these values, named as in `flat`. Unknown names are ignored."""
         notation = {key: value for key, value in values.items() if key in vars(self.notation)}
         own = {key: value for key, value in values.items() if key in vars(self)}
         return replace(self, **{"notation": replace(self.notation, **notation), **own})

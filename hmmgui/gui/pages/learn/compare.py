@@ -84,7 +84,7 @@ class CompareView(View):
         self.sequences.selectRow(index)
 
     def _follow_title(self) -> None:
-        """A new title is no new revision."""
+        """The title names the first model, and changing it does not emit `revised`."""
         if self.page and (result := self.result) and self.session.series:
             self._show(result)
 

@@ -85,7 +85,7 @@ class Notes(QScrollArea):
         self.text = ""
 
     def heightForWidth(self, width: int, /) -> int:
-        """Heeded where the size policy asks for it."""
+        """Qt calls this only if the size policy has setHeightForWidth."""
         return self._label.heightForWidth(width - 2 * self.frameWidth()) + 2 * self.frameWidth()
 
     def say(self, headline: str, diagnoses: Iterable[Diagnosis], palette: Palette) -> None:

@@ -24,7 +24,7 @@ from hmmgui.table import Table
 _LINE = 18  # The height of a table's row.
 
 
-def _stage(title: str, *fields: QSpinBox) -> QLayout:
+def _field_group(title: str, *fields: QSpinBox) -> QLayout:
     return column(
         label(title, "heading"),
         row(*(column(label(field.accessibleName(), "muted"), field, spacing=1) for field in fields), spacing=6),
@@ -32,7 +32,7 @@ def _stage(title: str, *fields: QSpinBox) -> QLayout:
     )
 
 
-def _shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
+def _stretched(layout: QBoxLayout, *shares: int) -> QBoxLayout:
     for index, share in enumerate(shares):
         layout.setStretch(index, share)
     return layout
@@ -52,7 +52,7 @@ class LabView(View):
         layout = column(controls, self._stack, spacing=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
+        self._stack.addWidget(self.hint)  # After setLayout: with no parent it would open as a window.
         self._stack.addWidget(self._build_results())
 
     def _build_controls(self) -> QLayout:
@@ -75,9 +75,9 @@ class LabView(View):
             _("Export report…"), self._export, _("The model, the settings and these results as a page")
         )
         return row(
-            _stage(_("1  Generate"), self.sequences, self.length, self.seed),
-            _stage(_("2  Split"), self.percent),
-            _stage(_("3  Learn"), self.iterations, self.starts),
+            _field_group(_("1  Generate"), self.sequences, self.length, self.seed),
+            _field_group(_("2  Split"), self.percent),
+            _field_group(_("3  Learn"), self.iterations, self.starts),
             column(label(_("4  Decode and report"), "heading"), None, row(self.go, self.export), spacing=2),
             None,
             spacing=18,
@@ -95,12 +95,12 @@ class LabView(View):
         whole = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         whole.setHeightForWidth(True)
         self.notes.setSizePolicy(whole)
-        left = _shared(column(self.curves, heading, self.decoding, self.notes, spacing=2), 1)
+        left = _stretched(column(self.curves, heading, self.decoding, self.notes, spacing=2), 1)
         titles = _("Parameters, with the states matched up"), _("Confusion, over all test sequences")
         first, second = (label(title, "heading") for title in titles)
-        right = _shared(column(first, self.parameters, second, self.confusion, spacing=0), 0, 1)
+        right = _stretched(column(first, self.parameters, second, self.confusion, spacing=0), 0, 1)
         results = QWidget()
-        results.setLayout(_shared(row(left, right, spacing=16), 4, 3))
+        results.setLayout(_stretched(row(left, right, spacing=16), 4, 3))
         return results
 
     @property
@@ -127,13 +127,13 @@ class LabView(View):
         self.curves.show_plot(replace(curves_plot(result, self.session.palette), title=title, x_label=""))
         self.parameters.show_table(result.parameters_table(), 3)
         self.confusion.show_table(result.evaluation.table())
-        self._tighten()
+        self._shorten_rows()
         self.notes.say(result.verdict(), result.diagnoses, self.session.palette)
         self.sequence.setMaximum(len(result.decoded))
         self.decoding.redraw()
 
-    def _tighten(self) -> None:
-        """So that a small model's whole result shows at once."""
+    def _shorten_rows(self) -> None:
+        """Use short rows, so that a small model's whole result fits without scrolling."""
         scale = self.session.settings.text_scale
         line = round(_LINE * scale)
         for table in (self.parameters, self.confusion):
@@ -165,7 +165,7 @@ class LabView(View):
             self._run.stop()
             return
         for field in self._fields:
-            field.interpretText()  # A click on the button leaves the focus, and a typed number, where they are.
+            field.interpretText()  # The button takes no focus, so a typed number is not committed yet.
         settings = LabSettings(
             sequences=self.sequences.value(),
             length=self.length.value(),
@@ -178,6 +178,6 @@ class LabView(View):
         self.refresh()
 
     def _export(self) -> None:
-        from hmmgui.gui.exporting import export_report
+        from hmmgui.gui.exporting.dialog import export_report
 
         export_report(self.session, self, lab=self.result)

@@ -1,5 +1,6 @@
 """The card with the model's graph."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
@@ -7,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.figures.palette import Palette
-from hmmgui.gui.pages.view import Figure
 from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.panels.graph.menus import fill_layout_menu
 from hmmgui.gui.state.session import Session
@@ -47,7 +47,7 @@ class GraphPanel(QWidget):
             signal.connect(self._refresh)
         self._refresh()
 
-    def figures(self) -> dict[str, Figure]:
+    def figures(self) -> dict[str, Callable[[Palette], Drawing]]:
         """The graph as it is shown, with the current step lit, and fitted to the page."""
         return {_("State graph"): self._figure} if self._session.scenario.states else {}
 

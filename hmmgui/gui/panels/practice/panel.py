@@ -216,6 +216,6 @@ class PracticePanel(QWidget):
         self._take_focus()
 
     def _new_exercise(self) -> None:
-        from hmmgui.gui.exporting import new_exercise
+        from hmmgui.gui.exporting.exercise import new_exercise
 
         new_exercise(self._session, self)

@@ -1,0 +1,117 @@
+"""The window's actions, each declared once. The menus, the shortcuts and the help's list of keys come from here."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from hmmgui.gui.pages import TABS
+from hmmgui.gui.shell.documents import Documents, recent_files
+from hmmgui.gui.shell.gallery import show_gallery
+from hmmgui.gui.shell.help import show_about, show_keys, show_manual
+from hmmgui.gui.shell.menus import Action, Menu
+from hmmgui.gui.shell.model_menu import fill_model_menu, fill_new_menu
+from hmmgui.gui.shell.workspace import Workspace
+from hmmgui.gui.state.session import Session
+from hmmgui.i18n import LANGUAGES, _
+from hmmgui.scenario.examples import Example, course, examples
+
+Key = QKeySequence.StandardKey
+
+
+def stepping_actions(workspace: Workspace) -> list[Action]:
+    """These have keys but no menu, and work only on a page that has steps."""
+    transport = workspace.stage.transport
+    return [
+        Action(_("Next step"), transport.next.click, ["Right"]),
+        Action(_("Previous step"), transport.back.click, ["Left"]),
+        Action(_("First step"), transport.first.click, ["Home"]),
+        Action(_("Last step"), transport.last.click, ["End"]),
+        Action(_("Play or pause"), transport.play.click, ["Space"]),
+        Action(_("Faster"), lambda: transport.player.shift_speed(1), ["+", "="]),
+        Action(_("Slower"), lambda: transport.player.shift_speed(-1), ["-"]),
+    ]
+
+
+def clicker_actions(workspace: Workspace) -> list[Action]:
+    return [
+        Action(_("Next stop of a lesson, or else next step"), partial(workspace.turn, 1), ["PgDown"]),
+        Action(_("Previous stop of a lesson, or else previous step"), partial(workspace.turn, -1), ["PgUp"]),
+    ]
+
+
+def menus(window: QMainWindow, session: Session, documents: Documents, workspace: Workspace) -> list[Menu]:
+    lesson, stack, tabs = workspace.lesson, session.undo_stack, workspace.stage.tabs
+
+    def export() -> None:
+        from hmmgui.gui.exporting.dialog import export
+
+        export(session, window, workspace.on_screen())
+
+    def undo_and_redo(menu: QMenu) -> None:
+        undo, redo = stack.createUndoAction(menu, _("Undo")), stack.createRedoAction(menu, _("Redo"))
+        undo.setShortcuts(Key.Undo)
+        redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        menu.addActions([undo, redo])
+
+    def new_exercise() -> None:
+        from hmmgui.gui.exporting.exercise import new_exercise
+
+        new_exercise(session, window)
+
+    def opening(listed: Iterable[Example]) -> list[Action]:
+        return [Action(example.title, partial(documents.open_example, example)) for example in listed]
+
+    def choices(setting: str, names: dict[str, str]) -> list[Action]:
+        now = getattr(session.settings, setting)
+        return [
+            Action(name, partial(session.configure, **{setting: value}), checked=value == now)
+            for value, name in {"system": _("As the system"), **names}.items()
+        ]
+
+    file = [
+        Menu(_("New"), fill=lambda menu: fill_new_menu(menu, documents.adopt)),
+        Action(_("Open…"), documents.choose, [Key.Open]),
+        Menu(_("Open Recent"), listing=lambda: [Action(str(p), partial(documents.open, p)) for p in recent_files()]),
+        None,
+        Action(_("Save"), documents.save, [Key.Save]),
+        Action(_("Save As…"), documents.save_as, ["Ctrl+Shift+S"]),
+        None,
+        Action(_("Export…"), export, ["Ctrl+E"]),
+        None,
+        Action(_("Quit"), window.close, ["Ctrl+Q"]),
+    ]
+    paste = Action(_("Paste Data…"), lambda: documents.take(QGuiApplication.clipboard().mimeData()), [Key.Paste])
+    gallery = Action(_("Gallery…"), partial(show_gallery, session, window, documents.open_example), ["Ctrl+G"])
+    view = [
+        *(Action(_(tab), partial(tabs.choose_tab, tab), [f"Ctrl+{number}"]) for number, tab in enumerate(TABS, 1)),
+        None,
+        Menu(_("Theme"), listing=partial(choices, "theme", {"light": _("Light"), "dark": _("Dark")})),
+        # In both languages, so that a reader of either can find it.
+        Menu("Language / 语言", listing=partial(choices, "language", LANGUAGES)),
+    ]
+    teach = [
+        Menu(_("Course"), listing=lambda: opening(course())),
+        None,
+        Action(_("Start This File’s Lesson"), lesson.start, enabled=lambda: bool(session.scenario.lesson)),
+        Action(_("Add a Stop Here…"), lesson.add_stop, ["Ctrl+L"]),
+        Action(_("Present"), lambda: session.configure(presenting=not session.settings.presenting), ["F5"]),
+        None,
+        Action(_("New Exercise…"), new_exercise),
+    ]
+    stepping = stepping_actions(workspace) + clicker_actions(workspace)
+    helping = [
+        Action(_("Manual"), partial(show_manual, window)),
+        Action(_("Keys and Gestures"), partial(show_keys, window, stepping), ["F1"]),
+        Action(_("About hmmgui"), partial(show_about, window)),
+    ]
+    return [
+        Menu(_("&File"), file),
+        Menu(_("&Edit"), [None, paste], fill=undo_and_redo),
+        Menu(_("E&xamples"), [gallery, None, *opening(examples())]),
+        Menu(_("&Model"), fill=lambda menu: fill_model_menu(menu, session)),
+        Menu(_("&View"), view),
+        Menu(_("&Teach"), teach),
+        Menu(_("&Help"), helping),
+    ]
