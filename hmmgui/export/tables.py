@@ -13,6 +13,7 @@ from hmmgui.table import Entry, Table, entry_text
 from hmmgui.text.numerals import exact_text
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_ROWS_ON_A_PAGE = 40  # A longer tabular runs off the page, and a much longer one exhausts TeX's memory.
 
 
 def to_csv(table: Table, delimiter: str = ",") -> str:
@@ -42,7 +43,9 @@ def to_markdown(table: Table, digits: int = 4) -> str:
 def to_latex(table: Table, digits: int = 4) -> str:
     header, *rows = (" & ".join(map(tex_text, row)) + r" \\" for row in _texts(table, digits))
     columns = "l" + "r" * (len(table.header) - 1)
-    tabular = "\n".join([rf"\begin{{tabular}}{{{columns}}}", header, r"\hline", *rows, r"\end{tabular}", ""])
+    head, foot = [rf"\begin{{tabular}}{{{columns}}}", header, r"\hline"], [r"\end{tabular}", ""]
+    pages = (rows[first : first + _ROWS_ON_A_PAGE] for first in range(0, len(rows) or 1, _ROWS_ON_A_PAGE))
+    tabular = "\n".join(line for page in pages for line in [*head, *page, *foot])
     if not (preamble := font_preamble(tabular)):
         return tabular
     note = _("Compile with {program}, with these lines in the preamble:")

@@ -134,3 +134,8 @@ def test_every_export_compiles_with_names_in_other_scripts(compiled):
 
 def test_a_character_that_the_font_lacks_is_printed_as_its_code(compiled):
     assert compiled(to_latex(Table.of("", ["☀️"], [["🌧"]]))).split()[:2] == ["☀", "[U+1F327]"]
+
+
+def test_a_long_table_has_every_row_on_some_page(compiled):
+    text = compiled(to_latex(Table("", ["t", *"abcdefg"], 4000, lambda row: [f"row{row}", *[1.5e-30] * 7])))
+    assert re.findall(r"row(\d+)", text) == [str(row) for row in range(4000)]
