@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from hmmgui.errors import InputError
 from hmmgui.figures.palette import LIGHT, Palette
+from hmmgui.gui.state.history import UndoHistory
 from hmmgui.gui.state.jobs import Jobs
 from hmmgui.gui.state.results import CachedResult
 from hmmgui.gui.state.settings import Settings
@@ -55,7 +55,7 @@ class Session(QObject):
         self.pointed_cell: Cell | None = None
         self.typing_problem = ""
         self.last_complaint = ""
-        self.undo_stack = QUndoStack(self, undoLimit=1000)
+        self.undo_stack = UndoHistory(self.restore, self)
         self.results: dict[str, CachedResult[Any]] = {}  # By page.
         self.jobs = Jobs(self)
         self.jobs.refused.connect(self.complain)
@@ -117,7 +117,7 @@ class Session(QObject):
         return True
 
     def push(self, label: str, after: Snapshot, gesture: object = None) -> None:
-        self.undo_stack.push(_Edit(self, label, after, gesture))
+        self.undo_stack.record(label, self.snapshot, after, gesture)
 
     def choose_sequence(self, index: int) -> None:
         self.restore(self.snapshot._replace(sequence=index))
@@ -194,27 +194,3 @@ class Session(QObject):
         for result in self.results.values():
             result.drop_outdated_job()
         self.preview = self.preview_before = self.step = self.pointed_cell = None
-
-
-class _Edit(QUndoCommand):
-    def __init__(self, session: Session, label: str, after: Snapshot, gesture: object) -> None:
-        super().__init__(label)
-        self._session = session
-        self._before = session.snapshot
-        self._after = after
-        self._gesture = gesture
-
-    def redo(self) -> None:
-        self._session.restore(self._after)
-
-    def undo(self) -> None:
-        self._session.restore(self._before)
-
-    def id(self) -> int:
-        return -1 if self._gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand, /) -> bool:
-        if not isinstance(other, _Edit) or other._gesture != self._gesture:
-            return False
-        self._after = other._after
-        return True
