@@ -163,7 +163,8 @@ def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bo
             values = [value if log else format_exp(value, DIGITS) for value in logs[time].tolist()]
             return [time + first_time, scenario.observation_text(scenario.sequences[index], time), *values]
 
-        print_table(Table(scenario.sequence_name(index), ["t", _("observed"), *scenario.states], len(logs), row))
+        title = f"{scenario.sequence_name(index)}: {'ln ' * log}{kind}"
+        print_table(Table(title, ["t", _("observed"), *scenario.states], len(logs), row))
 
 
 @click.command(help=_("The states and symbols to expect after each sequence."))

@@ -44,14 +44,14 @@ def stepping_options(command: Command) -> Command:
     def gathering(**given: Any) -> None:
         notation = Notation(*map(given.pop, ("numbers", "digits", "book", "first_time")))
         seed = given.pop("seed")
-        options = Options(
-            given.pop("ahead"), given.pop("then"), given.pop("length"), Options.seed if seed is None else seed
-        )
+        ahead, then, length, alone = map(given.pop, ("ahead", "then", "length", "alone"))
+        options = Options(ahead, then, length, Options.seed if seed is None else seed, alone)
         window = slice(given.pop("from_step") - 1, given.pop("to_step"))
         command(stepping=Stepping(given.pop("sequence") - 1, notation, options, window, seed), **given)
 
     options: list[Callable[[Command], Command]] = [
         click.option("--sequence", type=click.IntRange(1), default=1, help=_("Which sequence, counted from 1.")),
+        click.option("--alone", is_flag=True, help=_("For EM: learn from that sequence alone, not from all.")),
         click.option("--from-step", type=click.IntRange(1), default=1, help=_("The first step.")),
         click.option("--to-step", type=click.IntRange(1), help=_("The last step.")),
         click.option(

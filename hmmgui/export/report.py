@@ -19,7 +19,7 @@ from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.trace import Trace
 from hmmgui.steps.traces import build_trace
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp, format_number
+from hmmgui.text.numerals import format_exp
 
 _ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
 _MOST_STEPS = 48  # Enough for the whole of any exercise.
@@ -74,6 +74,8 @@ def _model(scenario: Scenario, notation: Notation) -> Iterator[Block]:
     yield _graph(scenario, notation)
     yield from parameter_tables(scenario)
     yield from (notice.message for notice in scenario.review.notices[:10])
+    if scenario.start_before:
+        yield _("The start is for the step before the first observation.")
 
 
 def _graph(scenario: Scenario, notation: Notation) -> Block:
@@ -86,7 +88,7 @@ def _sequences(scenario: Scenario, notation: Notation) -> Table:
 
     def row(k: int) -> list[Entry]:
         index = filled[k]
-        numbers = format_exp(logs[k], notation.digits), format_number(logs[k], notation.digits)
+        numbers = format_exp(logs[k], notation.digits), notation.logs.text(logs[k])
         return [
             scenario.sequence_name(index),
             len(scenario.sequences[index]),
@@ -94,7 +96,8 @@ def _sequences(scenario: Scenario, notation: Notation) -> Table:
             _observations(scenario, index, 12),
         ]
 
-    return Table(_("Sequences"), [_("sequence"), _("length"), "P(O)", "ln P(O)", _("observed")], len(filled), row)
+    header = [_("sequence"), _("length"), "P(O)", f"{notation.base} P(O)", _("observed")]
+    return Table(_("Sequences"), header, len(filled), row)
 
 
 def _observations(scenario: Scenario, index: int, most: int = _MOST_OBSERVATIONS) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hmmgui.core import HMM, Locks, Sequences, Training, baum_welch, prepare
+from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
+from hmmgui.text.numerals import shorten
 
 _KEPT_BYTES = 50_000_000
 
@@ -30,6 +32,18 @@ def locks_of(scenario: Scenario) -> Locks:
             mask[tuple(np.array(list(grid.locked)).T)] = True
             masks[str(table)] = mask[:, 0] if table in ("start", "end") else mask
     return Locks(**masks)
+
+
+def only_sequence(scenario: Scenario, index: int) -> Scenario:
+    """For training on one sequence alone. It keeps its name, even if that is only its number."""
+    return replace(scenario, sequences=(replace(scenario.sequences[index], name=scenario.sequence_name(index)),))
+
+
+def data_name(scenario: Scenario) -> str:
+    """What a total log-likelihood is of: one sequence by name, or all of them."""
+    if len(scenario.sequences) == 1:
+        return f"“{shorten(scenario.sequence_name(0), 30)}”"
+    return _("all {count:,} sequences").format(count=len(scenario.sequences))
 
 
 def sequences_of(scenario: Scenario) -> Sequences:

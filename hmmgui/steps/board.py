@@ -143,7 +143,7 @@ class Board:
             return entries
 
         heading = title if self.beside else f"{title}: {formula_text(self.layer.caption)}"
-        return Table(heading, header, self.solution.length, row)
+        return Table(self.solution.titled(heading), header, self.solution.length, row)
 
 
 def filled_up_to(time: int, state: int, direction: int = 1) -> CellTest:

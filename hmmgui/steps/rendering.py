@@ -48,7 +48,7 @@ def step_text(step: Step) -> str:
         left = indent if line.left is None else formula_text(line.left)
         indent = " " * text_width(left)
         rows.append(f"{left} {formula_text(line.right)}".rstrip())
-    return "\n".join([*rows, step.sentence]).strip("\n")
+    return "\n".join([*rows, step.prose]).strip("\n")
 
 
 def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = None) -> str:
@@ -65,7 +65,7 @@ def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] 
         [
             f"{title}{raised_exponents(escape(step.title))}</p>",
             _lines_html(step.lines, colours, size, links),
-            *(f"{prose}{raised_exponents(escape(paragraph))}</p>" for paragraph in step.sentence.splitlines()),
+            *(f"{prose}{raised_exponents(escape(paragraph))}</p>" for paragraph in step.prose.splitlines()),
         ]
     )
 

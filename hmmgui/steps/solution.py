@@ -75,9 +75,13 @@ class Solution(SequenceTables):
     def posterior_text(self) -> PathText:
         return PathText(core.likeliest_states(self.posterior))
 
-    def require_possible(self, before: int | None = None) -> None:
+    def require_possible(self, first_time: int, before: int | None = None) -> None:
         if self.impossible_at is not None and (before is None or self.impossible_at < before):
-            raise Impossible(self.scenario.why_impossible(self.index, self.impossible_at))
+            raise Impossible(self.scenario.why_impossible(self.index, self.impossible_at, first_time))
+
+    def titled(self, title: str) -> str:
+        """A table's title, with the sequence's name if there are several."""
+        return f"{title} ({self.scenario.sequence_name(self.index)})" if len(self.scenario.sequences) > 1 else title
 
     def missing(self, time: int) -> bool:
         value = self.observations[time]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from hmmgui.steps.formula.tree import Formula, Group, Span, joined, mapped
+from hmmgui.steps.formula.names import listed, sentences
+from hmmgui.steps.formula.tree import Formula, Group, Span, joined, mapped, spans
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 
@@ -58,6 +59,15 @@ class Step:
     highlight: Highlight = field(default_factory=Highlight)
     marks: Marks = field(default_factory=Marks)
     answer: Answer | None = None
+
+    @property
+    def prose(self) -> str:
+        """The sentence, and then why any parameter in the formula is not as the table shows it."""
+        changes: dict[str, dict[str, None]] = {}
+        for span in spans(Group(tuple(line.right for line in self.lines))):
+            if span.adjusted:
+                changes.setdefault(span.adjusted[0], {})[span.adjusted[1]] = None
+        return sentences(self.sentence, *(reason.format(values=listed(each)) for reason, each in changes.items()))
 
     def concealed(self, lines: int = 1) -> "Step":
         """For practice: only so many lines, and nothing that gives the answer away in panel, graph or trellis."""

@@ -25,6 +25,7 @@ class Options:
     continuation: str = ""  # As typed; none repeats the last observation.
     draws: int = 8  # The length of a sample.
     seed: int = 1
+    alone: bool = False  # EM learns from the chosen sequence only.
 
 
 @dataclass(frozen=True)

@@ -167,7 +167,8 @@ def check(key, scenario, notation):
                 step.title
             )
         elif isinstance(wanted, list):
-            assert close(value, wanted[0], 1e-10), step.title
+            base = BASES.get(mode, 1) if step.title == "What the iteration gained" else 1
+            assert close(value, wanted[0] / base, 1e-10), step.title
         else:
             assert close(float(value) * BASES[mode] if mode in BASES else value.ln(), wanted, 1e-9), step.title
 

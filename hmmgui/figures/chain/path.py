@@ -26,6 +26,8 @@ def draw_path(
     first = max(0, min(current - count // 2, len(chain) - count))
     pill, totals_y = 0.6 * pitch, middle + 3 * type_size
     shapes: list[Shape] = [Text(2, totals_y, _("So far"), palette.muted, type_size - 1, "start")]
+    if notation.logarithmic:
+        shapes.append(Text(2, totals_y + 1.3 * type_size, f"({notation.base})", palette.muted, type_size - 1, "start"))
     for index in range(first, first + count):
         left = margin + (index - first) * pitch
         centre, reached, now = left + pitch - pill / 2 - 2, index <= current, index == current

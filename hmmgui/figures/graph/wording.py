@@ -7,7 +7,8 @@ from hmmgui.figures.drawing import elide, text_width
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.formula.names import visible
-from hmmgui.text.numerals import shorten
+from hmmgui.steps.formula.writer import value_before
+from hmmgui.text.numerals import exact_text, shorten
 
 PARAMETER_LETTERS = {"gaussian": ("μ", "σ²"), "poisson": ("λ",)}
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
@@ -42,13 +43,13 @@ def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
     words = {"name": cell_name(scenario, cell), "value": scenario.grids[cell.table].text(cell.row, cell.column)}
     if before is None or not trend(scenario, before, cell):
         return _("{name}: {value}").format(**words)
-    return _("{name}: {value}, was {old}").format(**words, old=before.grids[cell.table].text(cell.row, cell.column))
+    return _("{name}: {value}, was {old}").format(**words, old=exact_text(value_before(before, cell)))
 
 
 def trend(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
-    if before is None or math.isclose(scenario.value(cell), before.value(cell), rel_tol=5e-5):
+    if before is None or math.isclose(scenario.value(cell), value_before(before, cell), rel_tol=5e-5):
         return ""
-    return "▲" if scenario.value(cell) > before.value(cell) else "▼"
+    return "▲" if scenario.value(cell) > value_before(before, cell) else "▼"
 
 
 @lru_cache(4096)

@@ -55,6 +55,7 @@ def _factors(comparison: Comparison, layout: Layout, palette: Palette, top: floa
     terms, last = Terms(contrast.solution, notation), contrast.solution.length - 1
     ys = [top + (row + 0.5) * STRIP_HEIGHT / 3 * layout.scale for row in range(3)]
     rows = [(_("best path"), palette.accent), (comparison.name, palette.ink), (_("ratio so far"), palette.muted)]
+    rows = [(notation.labelled(name), colour) for name, colour in rows]
     rows = rows if comparison.focus else rows[:1]
     for (name, colour), y in zip(rows, ys, strict=False):
         yield Text(2, y, name, colour, _fitted(name, layout.left - 4, size), "start")
@@ -89,7 +90,7 @@ def _curve(comparison: Comparison, layout: Layout, palette: Palette, top: float)
 
     tip = _("This path's probability over the best path's, so far. Above the line it is ahead; below, behind.")
     yield Box(layout.left, ceiling, layout.across, floor - ceiling, tip=tip)
-    label = _("ratio so far")
+    label = layout.board.layer.notation.labelled(_("ratio so far"))
     yield Text(2, (ceiling + floor) / 2, label, palette.muted, _fitted(label, layout.left - 4, size), "start", tip=tip)
     points = [(layout.x(time), y(ratio)) for time, ratio in zip(shown.tolist(), ratios.tolist(), strict=True)]
     for colour, side in ((palette.good, min), (palette.bad, max)):

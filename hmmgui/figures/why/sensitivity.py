@@ -5,7 +5,7 @@ import numpy as np
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line, Plot, Rule
 from hmmgui.i18n import _
-from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.why.sensitivity import Sensitivity
 from hmmgui.text.numerals import format_number
 
@@ -17,8 +17,7 @@ def sensitivity_plot(result: Sensitivity, notation: Notation, palette: Palette, 
     """The best path's curve is drawn heavier over the `chosen` span."""
     x, logs = result.values, np.array([result.log_likelihoods, result.best_logs])
     if notation.logarithmic or not _PLAIN_ABOVE < logs.max() < -_PLAIN_ABOVE:
-        mode = notation if notation.logarithmic else Notation("ln")
-        curves, prefix = logs * mode.logarithm(1), NUMBER_MODES[mode.numbers] + " "
+        curves, prefix = logs * notation.logs.logarithm(1), notation.base + " "
         # The logs plunge at the ends of the range, and would flatten all the rest.
         y_range = (float(curves[1, 1:-1].min()), float(curves.max()))
     else:

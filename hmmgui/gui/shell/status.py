@@ -8,7 +8,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row, set_role
 from hmmgui.i18n import _, ngettext
 from hmmgui.steps.rendering import raised_exponents
-from hmmgui.text.numerals import exact_text, format_exp, format_number
+from hmmgui.text.numerals import exact_text, format_exp
 
 
 class Status(QWidget):
@@ -65,10 +65,16 @@ class Status(QWidget):
             )
 
     def _show_score(self, log_likelihood: float) -> None:
-        digits = self._session.settings.notation.digits
-        probability, log = format_exp(log_likelihood, digits), format_number(log_likelihood, digits)
-        self.score.setText(raised_exponents(f"P(O) = {probability} &nbsp; &nbsp; &nbsp; ln P(O) = {log}"))
-        self.score.setToolTip(f"ln P(O) = {exact_text(log_likelihood)}")
+        session, notation = self._session, self._session.settings.notation
+        logs, count = notation.logs, len(session.scenario.sequences)
+        text = f"P(O) = {format_exp(log_likelihood, notation.digits)} &nbsp; &nbsp; "
+        text += f"{logs.base} P(O) = {logs.text(log_likelihood)}"
+        if count > 1:
+            text = _("Sequence {number:,} of {count:,}: {score}").format(
+                number=session.sequence_index + 1, count=count, score=text
+            )
+        self.score.setText(raised_exponents(text))
+        self.score.setToolTip(f"{logs.base} P(O) = {exact_text(logs.logarithm(log_likelihood))}")
 
     def _say(self, text: str, error: bool) -> None:
         set_role(self.message, "error" if error else "")

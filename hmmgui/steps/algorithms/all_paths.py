@@ -102,8 +102,9 @@ class PathsTrace(Trace):
             logs = listing.logs[number], listing.sums[number], listing.maxima[number]
             return [listing.text(number, self.terms.name), *(entry(float(log)) for log in logs)]
 
-        header = [_("Path"), _("Product"), _("Sum so far"), _("Best so far")]
-        return Table(_(self.title) if listing.complete else _("The best paths"), header, len(listing.paths), row)
+        header = [_("Path"), *map(self.notation.labelled, (_("Product"), _("Sum so far"), _("Best so far")))]
+        title = _(self.title) if listing.complete else _("The best paths")
+        return Table(self.solution.titled(title), header, len(listing.paths), row)
 
     def side_table(self) -> Table:
         """Long state names are cut to their initials, if those are distinct."""
@@ -116,7 +117,7 @@ class PathsTrace(Trace):
             logs = listing.logs[number], listing.sums[number]
             return [listing.text(number, name), *(self.notation.entry(float(log)) for log in logs)]
 
-        header = [_("Path"), _("Product"), _("Sum so far")]
+        header = [_("Path"), *map(self.notation.labelled, (_("Product"), _("Sum so far")))]
         return Table(_(self.title), header if self.solution.length <= 4 else header[:2], len(listing.paths), row)
 
     def _board(self, number: int, _only: int) -> Board:

@@ -15,7 +15,6 @@ from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
-from hmmgui.text.numerals import format_exp
 
 
 class ContinuationTrace(Trace):
@@ -31,7 +30,7 @@ class ContinuationTrace(Trace):
 
     def plan(self) -> list[Phase]:
         solution, known, n = self.solution, self.solution.known, self.solution.n_states
-        solution.require_possible(before=known)
+        solution.require_possible(self.notation.first_time, before=known)
         self._alpha = alpha = Recursion(self.terms, "alpha", solution.alpha)
         last = (
             single_step(_("result"), self._result, alpha.board())
@@ -73,7 +72,7 @@ class ContinuationTrace(Trace):
             (top, both), (bottom, given) = self._sum(last), self._sum(before)
             general, numbers = write.ratio(top, bottom), write.ratio(both.formula, given.formula)
             how = _("The observations with their continuation, as a share of the observations alone.")
-        count, value = last - before, format_exp(log, self.notation.digits)
+        count, value = last - before, self.notation.spoken(log)
         if self.solution.scenario.family == "gaussian":
             verdict = ngettext(
                 "This observation follows with density {value}.",
@@ -86,10 +85,11 @@ class ContinuationTrace(Trace):
                 "These {count:,} observations follow with probability {value}.",
                 count,
             )
+        no_stop = "" if self.solution.scenario.end is None else _("No end probability counts: the sequence may go on.")
         left = terms.quantity("P($new | $old)", new=self._stretch(before + 1, last), old=self._stretch(0, before))
         return Step(
             _("How likely the continuation is"),
-            sentences(how, verdict.format(count=count, value=value)),
+            sentences(how, verdict.format(count=count, value=value), no_stop),
             (equation(left, general), equation(None, numbers), equation(None, terms.result(log))),
             marks=Marks(last, lit=frozenset(Place(last, state) for state in self._sum(last)[1].shown)),
             answer=Answer(log, self.notation.text(log)),

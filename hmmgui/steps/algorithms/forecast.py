@@ -36,7 +36,7 @@ class ForecastTrace(Trace):
 
     def plan(self) -> list[Phase]:
         solution, known = self.solution, self.solution.known
-        solution.require_possible(before=known)
+        solution.require_possible(self.notation.first_time, before=known)
         if solution.impossible_at is not None:
             core.forecast(solution.model, solution.observations[:known], solution.length - known)  # Says why not.
         solution.precompute("filter_logs")
@@ -68,8 +68,9 @@ class ForecastTrace(Trace):
         solution, filled = self.solution, filled_up_to(time, number)
 
         def footer(row: int, column: int) -> Footer:
+            scenario, labelled = solution.scenario, self.notation.labelled
             return Footer(
-                _("expected value") if solution.scenario.numeric else visible(solution.scenario.symbols[column]),
+                _("expected value") if scenario.numeric else labelled(visible(scenario.symbols[column])),
                 partial(self._output_entry, column),
                 lambda when: when >= solution.known and filled(when, solution.n_states + row),
                 lambda when: Place(when, row, "output"),

@@ -17,12 +17,11 @@ from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation, restated
 from hmmgui.steps.trace import Phase, Trace, single_step
-from hmmgui.text.numerals import format_exp
 
 
 def gamma_layer(terms: Terms, caption: Formula | None = None) -> Layer:
     solution = terms.solution
-    solution.require_possible()
+    solution.require_possible(terms.notation.first_time)
     solution.precompute("beta", "posterior")
     caption = caption or terms.quantity(terms.book.gamma)
     return Layer("gamma", caption, solution.smoothed, solution.length, terms.notation)
@@ -92,9 +91,9 @@ class SmoothingTrace(Trace):
         return Board(self.solution, self._gamma, filled_up_to(time, state), self._filtered, compact=True)
 
     def _step(self, time: int, state: int) -> Step:
-        step, digits = self._smoother.step(time, state), self.notation.digits
+        step, spoken = self._smoother.step(time, state), self.notation.spoken
         before, after = self._filtered.log(time, state), self._smoother.gamma.log(time, state)
-        words = {"filtered": format_exp(before, digits), "smoothed": format_exp(after, digits)}
+        words = {"filtered": spoken(before), "smoothed": spoken(after)}
         if words["filtered"] == words["smoothed"]:
             hindsight = _("Filtering gave {filtered} too: hindsight changes nothing here.")
         elif after > before:

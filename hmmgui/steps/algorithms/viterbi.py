@@ -167,8 +167,9 @@ class ViterbiTrace(Trace):
         density = self.solution.scenario.family == "gaussian"
         text = _("The best path is {path}, with density {value}.")
         text = text if density else _("The best path is {path}, with probability {value}.")
-        plain = replace(self.notation, numbers="probability")
-        return text.format(path=self.terms.decoding(path), value=plain.text(self.solution.best.log_probability))
+        return text.format(
+            path=self.terms.decoding(path), value=self.notation.spoken(self.solution.best.log_probability)
+        )
 
     def _chosen(self, time: int) -> Formula:
         return self.terms.symbol(self.book.state + "*", time)

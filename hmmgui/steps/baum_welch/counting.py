@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from hmmgui.core.arrays import Indices
 from hmmgui.i18n import _
+from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.smoothing import gamma_layer
 from hmmgui.steps.baum_welch.iteration import SQUARES, SUM, WEIGHT, Iteration
@@ -111,7 +112,7 @@ class Counting:
 
         header = [self.terms.book.t, *(f"{states[origin]} → {target}" for origin in origins for target in states)]
         title = _("Expected moves ξ") if len(origins) == len(states) else _("Expected moves ξ, from the first states")
-        return Table(title, header, solution.length - 1, row)
+        return Table(solution.titled(notation.labelled(title)), header, solution.length - 1, row)
 
     def _flow(self, origin: int, target: int, time: int) -> Iterator[Arrow]:
         yield Arrow(time, origin, target, label=self.terms.notation.text(self.solution.pair(time, origin)[target]))
@@ -134,9 +135,11 @@ class Counting:
         total = float(iteration.total[key][row, column])
         text = format_number(total, self.terms.notation.digits)
         numeric = key == "emission" and self.solution.scenario.numeric
+        others = _("The other sequences add their share, since EM is learning from {data}.")
+        others = others.format(data=data_name(self.solution.scenario))
         return Step(
             summed.title,
-            sentences(summed.sentence, _("The other sequences add their share.") if iteration.others else ""),
+            sentences(summed.sentence, others if iteration.others else ""),
             (
                 equation(self.symbol(key, row, column), summed.general),
                 equation(None, plus(*parts)),

@@ -9,14 +9,15 @@ import numpy as np
 
 from hmmgui.core.arrays import log
 from hmmgui.i18n import _
+from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell
 from hmmgui.steps.baum_welch.counting import Counting
 from hmmgui.steps.baum_welch.iteration import SQUARES, SUM, WEIGHT
 from hmmgui.steps.board import Board
 from hmmgui.steps.formula.names import sentences, visible
-from hmmgui.steps.formula.notation import ln
+from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.tree import Formula, Span, bold, largest, minus, over, symbolic, times
-from hmmgui.steps.formula.writer import used_value
+from hmmgui.steps.formula.writer import value_before
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Answer, Step, equation
@@ -34,7 +35,8 @@ class _Quotient(NamedTuple):
 
 
 class Reestimation:
-    def __init__(self, counting: Counting) -> None:
+    def __init__(self, counting: Counting, notation: Notation) -> None:
+        self._logs = notation.logs
         self._counting, self._iteration, self._terms = counting, counting.iteration, counting.terms
         self._scenario, self._write = counting.solution.scenario, counting.terms.write
         self._shapes = {key: counts.shape for key, counts in self._iteration.total.items()}
@@ -58,12 +60,18 @@ class Reestimation:
                 if number < rows * columns:
                     cell = self._counting.cell(key, *divmod(number, columns))
                     parts = self._parts(key, *divmod(number, columns))
-                    return [self._name(cell), self._old(cell), *parts, self._iteration.after.value(cell)]
+                    return [
+                        self._name(cell),
+                        value_before(self._scenario, cell),
+                        *parts,
+                        self._iteration.after.value(cell),
+                    ]
                 number -= rows * columns
             raise IndexError(number)
 
+        title = _("New parameters, from {data}").format(data=data_name(self._scenario))
         header = [_("Parameter"), _("Before"), _("Numerator"), _("Denominator"), _("After")]
-        return Table(_("New parameters"), header, sum(map(math.prod, self._shapes.values())), row)
+        return Table(title, header, sum(map(math.prod, self._shapes.values())), row)
 
     def _is_moment(self, key: str) -> bool:
         return key == "emission" and self._scenario.numeric
@@ -83,11 +91,6 @@ class Reestimation:
         columns = sorted(column for state, column in grid.locked if state == row)
         stop_locked = key == "transition" and scenario.end is not None and (row, 0) in scenario.end.locked
         return columns + [len(scenario.states)] * stop_locked
-
-    def _old(self, cell: Cell) -> float:
-        return (
-            float(self._scenario.model.start[cell.row]) if cell.table == "start" else used_value(self._scenario, cell)
-        )
 
     def _name(self, cell: Cell) -> str:
         state, scenario = self._terms.name(cell.row), self._scenario
@@ -112,20 +115,20 @@ class Reestimation:
 
     def _step(self, key: str, row: int, column: int) -> Step:
         cell, digits = self._counting.cell(key, row, column), self._terms.notation.digits
-        old, new = self._old(cell), self._iteration.after.value(cell)
-        result = bold(self._write.number(new))
+        new = self._iteration.after.value(cell)
+        number = self._write.number(new)
         locked = column in self._locked(key, row)
         quotient = self._moment(row, column, new) if self._is_moment(key) else self._share(key, row, column)
         if locked or not quotient.sides:
-            lines = [equation(self._symbol(cell), result)]
+            lines = [equation(self._symbol(cell), bold(self._write.adjusted(number, self._scenario, cell, new)))]
             sentence = _("It is locked, so it stays.") if locked else _("There is nothing to count, so it stays.")
         else:
             lines = [
                 equation(self._symbol(cell), quotient.general),
                 equation(None, quotient.sides[0]),
-                equation(None, *quotient.sides[1:], result),
+                equation(None, *quotient.sides[1:], bold(number), note=self._write.former(self._scenario, cell)),
             ]
-            sentence = sentences(quotient.sentence, _("It was {old}.").format(old=format_number(old, digits)))
+            sentence = quotient.sentence
         if key == "start" and self._scenario.start_before:
             sentence = sentences(sentence, _("The new start is for the first observation, not the step before."))
         return Step(
@@ -160,7 +163,9 @@ class Reestimation:
         }[key].format(top=write.number(top).text, bottom=write.number(bottom).text, state=self._terms.name(row))
         if not locked:
             return _Quotient(general, sides, sentence)
-        kept = write.number(math.fsum(self._old(counting.cell(key, row, each)) for each in locked), name="L")
+        kept = write.number(
+            math.fsum(value_before(self._scenario, counting.cell(key, row, each)) for each in locked), name="L"
+        )
         return _Quotient(
             times(symbolic("(1 − L)"), general, sign=" · "),
             [times(minus(Span("1"), kept), side) for side in sides],
@@ -185,14 +190,14 @@ class Reestimation:
         return _Quotient(largest(general, Span(_("floor"))), [largest(quotient, self._write.number(new))], sentence)
 
     def _result(self) -> Step:
-        before, after = self._iteration.log_likelihoods
-        number = self._write.number
+        before, after = map(self._logs.logarithm, self._iteration.log_likelihoods)
+        number, words = self._write.number, {"log": self._logs.base, "data": data_name(self._scenario)}
         return Step(
             _("What the iteration gained"),
             _("The graph and the tables show the new model. To keep it, or to iterate further, go to EM."),
             (
-                equation(Span(_("log-likelihood before")), number(before)),
-                equation(Span(_("log-likelihood after")), number(after)),
+                equation(Span(_("{log} P({data}) before").format(**words)), number(before)),
+                equation(Span(_("{log} P({data}) after").format(**words)), number(after)),
                 equation(Span(_("gain")), minus(number(after), number(before)), bold(number(after - before))),
             ),
         )

@@ -1,8 +1,9 @@
-"""Inside one EM iteration: α, β, γ and ξ for the sequence on show, then counts and new parameters from them all."""
+"""Inside one EM iteration: α, β, γ and ξ for the sequence on show, then counts and new parameters."""
 
 from dataclasses import replace
 
 from hmmgui.i18n import N_, _
+from hmmgui.learning.training import only_sequence
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.algorithms.backward import backward_phases
 from hmmgui.steps.algorithms.forward import forward_phases
@@ -16,6 +17,7 @@ from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Formula, Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
+from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
 from hmmgui.steps.trace import Options, Phase, Trace
 from hmmgui.table import Table
@@ -29,8 +31,14 @@ class BaumWelchTrace(Trace):
 
     @classmethod
     def size(cls, scenario: Scenario, index: int, options: Options) -> int:
+        if options.alone:
+            return 4 * len(scenario.sequences[index])
         # Many sequences count as long without being measured.
         return 4 * sum(map(len, scenario.sequences[:2000])) + len(scenario.sequences)
+
+    @classmethod
+    def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
+        return Solution(only_sequence(scenario, index), 0) if options.alone else Solution(scenario, index)
 
     def plan(self) -> list[Phase]:
         solution, n = self.solution, self.solution.n_states
@@ -38,7 +46,7 @@ class BaumWelchTrace(Trace):
         # Counts are added and divided as they are, so they are never shown as logarithms.
         plain = Terms(solution, replace(self.notation, numbers="probability"))
         self._counting = Counting(plain, solution.cached(Iteration))
-        self._update = Reestimation(self._counting)
+        self._update = Reestimation(self._counting, self.notation)
         self._pairs = n * n if n * n * solution.length <= _MOST_PAIRS else n
         both = Board(solution, smoother.beta.layer, beside=smoother.alpha.layer, joint=" | ")
 

@@ -10,6 +10,7 @@ from hmmgui.core.long_run import distributions_after, exact_fractions, limit_fro
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits.values import set_entries
+from hmmgui.steps.formula.writer import start_values
 from hmmgui.table import Table
 
 _DECADES = 6
@@ -26,7 +27,7 @@ class LongRun:
     def __init__(self, scenario: Scenario, origin: int | None = None) -> None:
         self.scenario, self.model = scenario, scenario.model
         self.analysis = analyse_chain(self.model.transition, self.model.end)
-        self.first = self.model.start if origin is None else np.eye(1, self.model.n_states, origin)[0]
+        self.first = start_values(scenario) if origin is None else np.eye(1, self.model.n_states, origin)[0]
         self.stationary = limit_from(self.first, self.analysis)
         self.fractions = None if self.stationary is None else exact_fractions(self.stationary, self.model.transition)
         times = {*_PLOTTED_TIMES.tolist(), *(max(0, stop - back) for stop in STOPS for back in range(ONE_BY_ONE + 1))}
@@ -48,7 +49,7 @@ class LongRun:
 
     @cached_property
     def starts_stationary(self) -> bool:
-        start = self.model.start
+        start = start_values(self.scenario)
         return bool(np.allclose(start @ self.model.transition, start, rtol=0, atol=1e-12))
 
     def made_the_start(self, scenario: Scenario) -> Scenario:

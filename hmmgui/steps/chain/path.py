@@ -76,7 +76,7 @@ class ChainPath:
     def table(self, notation: Notation) -> Table:
         return Table(
             _("Probability of a path"),
-            ["t", _("State"), _("Factor"), _("Product so far")],
+            ["t", _("State"), *map(notation.labelled, (_("Factor"), _("Product so far")))],
             len(self),
             lambda k: [k + notation.first_time, self.name(k), *map(notation.entry, (self.logs[k], self.running[k]))],
         )
@@ -105,7 +105,7 @@ class ChainPath:
         if index < len(self) - 1:
             return _("Each factor depends on the state just before and on nothing earlier: the Markov property.")
         text = _("That is the whole path. Given that it begins at {state}, leave out the first factor: {value}.")
-        return text.format(state=self.name(0), value=notation.text(self._after_start))
+        return text.format(state=self.name(0), value=notation.spoken(self._after_start))
 
 
 def suggested_path(scenario: Scenario, series: Series | None) -> str:

@@ -1,7 +1,7 @@
 """How the reader wants numbers and symbols written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hmmgui.i18n import N_
 from hmmgui.steps.formula.books import BOOKS, Book
@@ -33,6 +33,24 @@ class Notation:
     @property
     def logarithmic(self) -> bool:
         return self.numbers in _LOG_OF_BASE
+
+    @property
+    def logs(self) -> "Notation":
+        """For what is always a logarithm, like a log-likelihood: this mode's base, or else ln."""
+        return self if self.logarithmic else replace(self, numbers="ln")
+
+    @property
+    def base(self) -> str:
+        return NUMBER_MODES[self.logs.numbers]
+
+    def labelled(self, heading: str) -> str:
+        """The heading of some probabilities, with the base where they are shown as logarithms."""
+        return f"{heading} ({self.base})" if self.logarithmic else heading
+
+    def spoken(self, log: float) -> str:
+        """A probability for a sentence: the plain number, followed by its logarithm in those modes."""
+        plain = format_exp(log, self.digits)
+        return f"{plain} ({self.base}: {self.text(log)})" if self.logarithmic else plain
 
     def text(self, log: float, digits: int | None = None) -> str:
         """A probability, given by its natural log, in this number mode."""

@@ -12,7 +12,7 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
 from hmmgui.steps.board import Layer
 from hmmgui.steps.formula.names import listed, sentences, visible
-from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.stand_ins import stand_in_remark
 from hmmgui.steps.formula.tree import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
@@ -121,8 +121,9 @@ class Terms:
     def start(self, state: int, *, accent: bool = True) -> Span:
         name = _("P(start at {state})").format(state=self.name(state))
         if self.scenario.start_before:
-            log = float(self.solution.model.dynamics.log_start[state])
-            return self.write.probability(log, Place(0, state, "start"), state=state, name=name)
+            value = float(self.solution.model.start[state])
+            span = self.write.probability(ln(value), Place(0, state, "start"), state=state, name=name)
+            return self.write.adjusted(span, self.scenario, Cell("start", state), value)
         return self.write.parameter(self.scenario, Cell("start", state), accent=accent, name=name)
 
     def start_cells(self, states: Iterable[int]) -> frozenset[Cell]:

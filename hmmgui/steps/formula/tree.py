@@ -49,6 +49,8 @@ class Span:
     source: Cell | Place | None = None
     tip: str = ""  # What the number is, with its full value.
     binding: Binding = Binding.ATOM
+    # Where a parameter is not the table's: a sentence that says why, and what goes into its {values}.
+    adjusted: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,14 @@
 """Numbers and arithmetic in the reader's number mode: with logarithms, products become sums."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.formula.notation import NUMBER_MODES, Notation, ln
+from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.tree import Binding, Formula, Place, Span, enclosed, minus, over, plus, symbolic, times
 from hmmgui.text.numerals import format_number
 
@@ -49,7 +51,24 @@ class Writer:
         text = self.notation.text(ln(value))
         if not self.notation.logarithmic and abs(value - scenario.value(cell)) <= 1e-12 * value:
             text = scenario.grids[cell.table].label(cell.row, cell.column, self.notation.digits)
-        return _leaf(text, self._tip(ln(value), name), cell, None, accent)
+        return self.adjusted(_leaf(text, self._tip(ln(value), name), cell, None, accent), scenario, cell, value)
+
+    def former(self, scenario: Scenario, cell: Cell) -> Formula:
+        """“(was 0.3)”, for a parameter that training has changed."""
+        value, (opening, closing) = value_before(scenario, cell), _("(was {value})").split("{value}")
+        return enclosed(opening, self.adjusted(self.number(value), scenario, cell, value), closing)
+
+    def adjusted(self, span: Span, scenario: Scenario, cell: Cell, value: float) -> Span:
+        """The span of a parameter used as `value`, with the reason if its table shows another number."""
+        if value == scenario.value(cell):
+            return span
+        typed, used = (format_number(each, self.notation.digits) for each in (scenario.value(cell), value))
+        if math.isclose(value, used_value(scenario, cell)):
+            reason = _("A row that misses 1 by its rounding is scaled to sum to 1, so the table’s {values}.")
+        else:
+            reason = _("The start is for the step before the first observation; a move later, the table’s {values}.")
+        change = _("{typed} becomes {used}").format(typed=typed, used=used)
+        return span if typed == used else replace(span, adjusted=(reason, change))
 
     def product(self, *factors: Formula, sign: str = " × ") -> Formula:
         return plus(*factors) if self.notation.logarithmic else times(*factors, sign=sign)
@@ -60,7 +79,7 @@ class Writer:
     def total(self, *terms: Formula) -> Formula:
         if not self.notation.logarithmic or len(terms) == 1:
             return plus(*terms)
-        return enclosed(f"{NUMBER_MODES[self.notation.numbers]} [ ", plus(*map(self.power, terms)), " ]")
+        return enclosed(f"{self.notation.base} [ ", plus(*map(self.power, terms)), " ]")
 
     def summed(self, index: Formula, term: Formula) -> Formula:
         """Σ over an index, for a general formula."""
@@ -74,12 +93,12 @@ class Writer:
 
     def logged(self, symbol: Formula) -> Formula:
         """`ln α` for `α`, where numbers are logarithms."""
-        return enclosed(NUMBER_MODES[self.notation.numbers] + " ", symbol, "") if self.notation.logarithmic else symbol
+        return enclosed(self.notation.base + " ", symbol, "") if self.notation.logarithmic else symbol
 
     def _tip(self, log: float, name: str) -> str:
         full = self.notation.text(log, FULL_DIGITS)
         if name and self.notation.logarithmic:
-            name = f"{NUMBER_MODES[self.notation.numbers]} {name}"
+            name = f"{self.notation.base} {name}"
         return f"{name} = {full}" if name else full
 
 
@@ -93,6 +112,13 @@ def used_value(scenario: Scenario, cell: Cell) -> float:
     if cell.table == "end" and model.end is not None:
         return float(model.end[cell.row])
     return float(model.emission.table[cell.row, cell.column]) if model.emission else scenario.value(cell)
+
+
+def value_before(scenario: Scenario, cell: Cell) -> float:
+    """What training starts from: as used, and with the start always that of the first observation."""
+    if scenario.review.problems:
+        return scenario.value(cell)
+    return float(scenario.model.start[cell.row]) if cell.table == "start" else used_value(scenario, cell)
 
 
 def start_values(scenario: Scenario) -> NDArray[np.float64]:

@@ -12,12 +12,13 @@ from hmmgui.steps.formula.factors import move_cell
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.terms import Terms
-from hmmgui.steps.formula.tree import Span
+from hmmgui.steps.formula.tree import Group, Span, joined
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
-from hmmgui.steps.step import Step, equation
+from hmmgui.steps.step import Line, Step, equation
 from hmmgui.steps.why.product import WRITTEN_IN_FULL, Product
+from hmmgui.steps.why.words import stretches_text
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp
 
@@ -57,9 +58,9 @@ class Contrast:
                 entries += [states[path[time]], *map(notation.entry, logs)]
             return [*entries, notation.entry(-self.running(moves)[-1])]
 
-        factors = [_("Move"), _("Emission")]
-        header = [notation.symbols.t, _("Observed"), _("best path"), *factors, name, *factors, _("ratio so far")]
-        return Table(_("Two paths, factor by factor"), header, solution.length, row)
+        *factors, ratio = map(notation.labelled, (_("Move"), _("Emission"), _("ratio so far")))
+        header = [notation.symbols.t, _("Observed"), _("best path"), *factors, name, *factors, ratio]
+        return Table(solution.titled(_("Two paths, factor by factor")), header, solution.length, row)
 
 
 @dataclass(frozen=True)
@@ -84,15 +85,27 @@ class Comparison:
         moves = np.arange(length + 1) if whole else contrast.moves[moved]
         states = np.arange(length) if whole else contrast.states[emitted]
         ours, theirs = (Product(terms, path, moves, states) for path in (contrast.best, contrast.rival))
-        best, other = Span(_("best path"), accent=True, bold=True), Span(self.name, bold=True)
-        lines = [equation(write.logged(best), ours.formula, terms.result(ours.log))]
+        where = "" if whole else self._where(terms, states)
+
+        def line(name: Span, product: Product, total: float) -> Line:
+            label, sides = write.logged(Group((name, Span(where)))), (product.formula, terms.result(product.log))
+            note = joined(" = ", [write.logged(Span(_("P(whole path, O)"))), write.probability(total)])
+            return equation(label, *sides, note=None if whole else note)
+
+        lines = [line(Span(_("best path"), accent=True, bold=True), ours, contrast.solution.best.log_probability)]
         if self.focus is None:
             return Step(self.title, self.remark, tuple(lines), highlight=Highlight(ours.cells))
         leads = float(contrast.move_leads[moved].sum()), float(contrast.emission_leads[emitted].sum())
         lead = sum(leads) if abs(sum(leads)) > contrast.rounding else 0.0
         ratio = write.ratio(write.probability(theirs.log), write.probability(ours.log))
-        lines.append(equation(write.logged(other), theirs.formula, terms.result(theirs.log)))
-        lines.append(equation(write.logged(Span(_("ratio"))), ratio, terms.result(-lead)))
+        lines.append(line(Span(self.name, bold=True), theirs, contrast.log_probability))
+        lines.append(
+            equation(
+                write.logged(Span(_("ratio") + where * (len(states) < len(contrast.states)))),
+                ratio,
+                terms.result(-lead),
+            )
+        )
         if lead == math.inf:
             verdict = self._zero(terms, moved)
         elif lead:
@@ -106,6 +119,14 @@ class Comparison:
             highlight=Highlight(ours.cells, theirs.cells - ours.cells),
             marks=Marks(first),
         )
+
+    @staticmethod
+    def _where(terms: Terms, states: Indices) -> str:
+        """Which factors a line multiplies, when it is not all of them."""
+        found = stretches(states)
+        if len(found) > 1:
+            return _(", where they differ")
+        return _(" at {times}").format(times=terms.book.lettered(stretches_text(found, len(states), terms.notation)))
 
     def _zero(self, terms: Terms, moved: slice) -> str:
         contrast = self.contrast

@@ -110,7 +110,7 @@ class Ranking:
         contrast, rank = self.contrasts[index], self.ranks[index]
         title = _("Tied for rank {rank}: {path}") if self.tied[index] else _("Rank {rank}: {path}")
         title = title.format(rank=rank, path=shorten(path_text(self.solution.scenario, contrast.rival), 80))
-        share = format_exp(contrast.log_probability - self.solution.log_total, notation.digits)
+        share = notation.spoken(contrast.log_probability - self.solution.log_total)
         remark = _("Given the observations, this path has probability {share}.").format(share=share)
         if self.exhaustive and index == len(self.contrasts) - 1:
             remark = sentences(remark, _("No further path is possible."))
@@ -129,8 +129,9 @@ class Ranking:
             place = _("{rank} (tie)").format(rank=rank) if self.tied[index] else rank
             return [place, notation.entry(contrast.log_probability), path]
 
-        header = [_("Rank"), _("Probability"), _("Path") if short else _("Differs at")]
-        return Table(_("The best paths"), header, len(self.contrasts), row)
+        joint = f"{notation.base} " * notation.logarithmic + _("P(path, O)")
+        header = [_("Rank"), joint, _("Path") if short else _("Differs at")]
+        return Table(self.solution.titled(_("The best paths")), header, len(self.contrasts), row)
 
 
 def _by_stretch(

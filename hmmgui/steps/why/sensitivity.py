@@ -1,9 +1,9 @@
 """What if one parameter were different? The likelihood as it moves, and the ranges over which each path is best."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -147,6 +147,9 @@ class Sensitivity:
 def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress | None = None) -> Sensitivity:
     """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
     progress = progress or Progress()
+    if not scenario.review.problems:  # Rounded rows are swept as they are used, scaled to sum to 1.
+        scaled: dict[str, Any] = {t: replace(g, values=scenario.review.scaled(t, g)) for t, g in scenario.grids.items()}
+        scenario = replace(scenario, **scaled)
     axis, observations = _Axis(scenario, index, cell), scenario.sequences[index].observations
     with scenario.naming_impossible([index]):
         swept = _spans(scenario, index, axis, progress) if len(observations) <= LONGEST_SWEPT else ((), 0, False, ())

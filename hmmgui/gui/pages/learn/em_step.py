@@ -4,15 +4,15 @@ import numpy as np
 
 from hmmgui.core import Gaussian
 from hmmgui.i18n import _
-from hmmgui.learning.training import History
+from hmmgui.learning.training import History, data_name
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.parameter_tables import emission_columns
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Span, bold, symbolic
-from hmmgui.steps.formula.writer import Writer, used_value
+from hmmgui.steps.formula.writer import Writer
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Line, Step, equation
-from hmmgui.text.numerals import format_exp, format_number
+from hmmgui.text.numerals import format_exp
 
 _CHANGES_SHOWN = 2
 _STILL = 1e-12
@@ -20,21 +20,22 @@ _STILL = 1e-12
 
 def iteration_step(history: History, iteration: int, before: Scenario, after: Scenario, notation: Notation) -> Step:
     curve, write = history.log_likelihoods, Writer(notation)
-    likelihood = symbolic("ln P(O | λ_{$k})", k=iteration)
-    value = bold(Span(format_number(curve[iteration], max(notation.digits, 6))))
+    logs, data = notation.logs, data_name(history.scenario)
+    likelihood = symbolic("$log P($data | λ_{$k})", log=logs.base, data=data, k=iteration)
+    value = bold(Span(logs.text(curve[iteration], max(notation.digits, 6))))
     if not iteration:
         sentence = _(
-            "EM learns from all the sequences together. Each iteration works out how often this model expects each "
+            "EM learns from {data}. Each iteration works out how often this model expects each "
             "start, transition and emission to have been used, and makes those shares the new model."
         )
         if history.settings.viterbi:
             sentence = _(
-                "Viterbi training learns from all the sequences together. Each iteration finds their best paths, "
+                "Viterbi training learns from {data}. Each iteration finds the best paths, "
                 "counts the starts, transitions and emissions along them, and makes those shares the new model."
             )
-        return Step(_("The model before training"), sentence, (equation(likelihood, value),))
+        return Step(_("The model before training"), sentence.format(data=data), (equation(likelihood, value),))
     gain = curve[iteration] - curve[iteration - 1]
-    change = ("+" if gain >= 0 else "") + format_number(gain, notation.digits)
+    change = ("+" if gain >= 0 else "") + logs.text(gain)
     lines = [equation(likelihood, value, note=Span(f"({change})"))]
     cells = largest_changes(before, after)
     lines += [_change_line(cell, before, after, write) for cell in cells]
@@ -49,7 +50,7 @@ def largest_changes(before: Scenario, after: Scenario) -> list[Cell]:
     """At most one from each row, since what one entry gains the others of its row lose."""
     found = []
     for table, grid in after.grids.items():
-        old = before.grids[table].values if table != "start" else before.model.start[:, None]
+        old = before.review.scaled(table, before.grids[table]) if table != "start" else before.model.start[:, None]
         moved = np.abs(grid.values - old)
         if table == "emission" and isinstance(emission := before.model.emission, Gaussian):
             moved /= np.column_stack([np.sqrt(emission.variances), emission.variances + grid.values[:, 1]])
@@ -72,9 +73,7 @@ def _change_line(cell: Cell, before: Scenario, after: Scenario, write: Writer) -
         name = symbolic("P($start → $i)", start=_("start"), i=state)
     else:
         name = symbolic("P($i → $end)", end=_("end"), i=state)
-    old = before.model.start[cell.row] if cell.table == "start" else used_value(before, cell)
-    was = Span(_("(was {value})").format(value=format_number(old, write.notation.digits)))
-    return equation(name, bold(write.number(after.value(cell), cell)), note=was)
+    return equation(name, bold(write.number(after.value(cell), cell)), note=write.former(before, cell))
 
 
 def _about_gain(history: History, gain: float) -> str:

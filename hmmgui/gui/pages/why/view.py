@@ -99,7 +99,7 @@ class WhyView(View):
         small = is_small(solution.n_states, solution.length)
 
         def work(_progress: Progress) -> tuple[Comparison, Ranking | None]:
-            solution.require_possible()
+            solution.require_possible(notation.first_time)
             if not small:
                 solution.cached(Summary)
             if rival == "ranked":

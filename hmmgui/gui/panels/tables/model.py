@@ -15,7 +15,8 @@ from hmmgui.scenario.edits import values
 from hmmgui.scenario.grid import TableName
 from hmmgui.scenario.parameter_tables import emission_columns
 from hmmgui.scenario.review import Finding
-from hmmgui.text.numerals import exact_text
+from hmmgui.steps.formula.writer import used_value, value_before
+from hmmgui.text.numerals import exact_text, format_number
 
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
@@ -111,9 +112,9 @@ class MatrixModel(QAbstractTableModel):
         """During a preview, what the cell held before, if that was something else."""
         before = self.session.preview_before
         grid = before.grids.get(cell.table) if before and self.session.preview else None
-        if grid is None or grid.values.shape != self.scenario.grids[cell.table].values.shape:
+        if before is None or grid is None or grid.values.shape != self.scenario.grids[cell.table].values.shape:
             return None
-        old, new = float(grid.values[cell.row, cell.column]), self.scenario.value(cell)
+        old, new = value_before(before, cell), self.scenario.value(cell)
         return old if abs(new - old) > 1e-9 * max(abs(new), abs(old)) else None
 
     def rowCount(self, parent: AnyIndex = _ROOT) -> int:
@@ -162,6 +163,10 @@ class MatrixModel(QAbstractTableModel):
         }[cell.table]
         spellings = dict.fromkeys([scenario.grids[cell.table].text(*cell[1:]), exact_text(scenario.value(cell))])
         lines = [meaning.format(state=scenario.states[cell.row], column=column, value=" = ".join(spellings))]
+        if not scenario.review.problems and (used := format_number(used_value(scenario, cell), 6)) != format_number(
+            scenario.value(cell), 6
+        ):
+            lines.append(_("It is used as {value}, since its row is scaled to sum to 1.").format(value=used))
         if (old := self.former_value(cell)) is not None:
             lines.append(_("It was {value}.").format(value=exact_text(old)))
         if problem := self.problem_at(cell):
