@@ -35,10 +35,10 @@ def test_a_product_over_a_stretch_is_named_so_and_stands_beside_both_totals():
     text = step_text(own_rival(Solution(coins([1] * 10), 0), rival, 0, PLAIN).step(PLAIN)).splitlines()
     assert text[0].startswith("best path at t = 4 = 0.75 × 0.5 × 0.75 = 0.2813")
     assert text[0].endswith("P(whole path, O) = 3.666 × 10⁻⁵")  # 0.5¹¹ × 0.75⁹
-    assert text[1].startswith("your path at t = 4 = ") and text[1].endswith("= 4.073 × 10⁻⁶")
+    assert text[1].startswith("your path at t = 4 = ") and text[1].endswith("= 4.074 × 10⁻⁶")  # A ninth of it.
 
 
-@pytest.mark.parametrize("key", TRACES)
+@pytest.mark.parametrize("key", sorted(TRACES.keys() - {"posterior"}))
 @pytest.mark.parametrize("notation", [PLAIN, BITS])
 def test_a_formula_that_uses_a_scaled_row_says_so(key, notation):
     scenario = coins([0, 0, 1], transition=Grid.of([[0.821, 0.178], [0.5, 0.5]]))

@@ -66,7 +66,7 @@ class ChainPath:
         lines = (
             equation(writer.logged(Span(_("P(path)"))), writer.product(*symbols, sign=" · ")),
             *([equation(None, writer.product(*factors))] if index else []),
-            equation(None, bold(writer.probability(log))),
+            equation(None, bold(writer.probability(log) if index else factors[0])),
         )
         states = frozenset({int(self.path[min(index, len(self.path) - 1)])})
         highlight = Highlight(frozenset({move_cell(self.path, index)}), states=states)
