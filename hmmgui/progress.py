@@ -1,5 +1,8 @@
 """How long jobs report, and how they are stopped."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 
@@ -22,3 +25,21 @@ class Progress:
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled
+
+
+_current: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
+@contextmanager
+def cancellable(progress: Progress | None) -> Iterator[None]:
+    """Inside, long calls on this thread raise Cancelled soon after `progress` is cancelled."""
+    token = _current.set(progress or _current.get())
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def check_cancelled() -> None:
+    if (progress := _current.get()) is not None:
+        progress.check()

@@ -7,9 +7,9 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Mask, Values, quiet
 from hmmgui.core.checks import SUM_TOLERANCE
-from hmmgui.core.kernels.jit import check_cancelled
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.progress import check_cancelled
 
 _PANEL = 48
 
@@ -47,8 +47,8 @@ def _classes(edges: Mask) -> list[tuple[int, ...]]:
     for k in range(n):
         reach[(reach[:, k >> 3] & (128 >> (k & 7))) > 0] |= reach[k]
     reaches = np.unpackbits(reach, axis=1, count=n)
-    leaders = (reaches & reaches.T).argmax(axis=1)
-    return [tuple(np.flatnonzero(leaders == leader).tolist()) for leader in np.unique(leaders)]
+    lowest_members = (reaches & reaches.T).argmax(axis=1)
+    return [tuple(np.flatnonzero(lowest_members == lowest).tolist()) for lowest in np.unique(lowest_members)]
 
 
 def _period(edges: Mask) -> int:

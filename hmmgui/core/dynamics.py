@@ -1,9 +1,14 @@
 """Start, transition and end, laid out as the kernels read them."""
 
+from typing import TypeAlias
+
 import numpy as np
 
-from hmmgui.core.arrays import Floats, quiet
+from hmmgui.core.arrays import Floats, Indices, quiet
 from hmmgui.core.kernels.rows import padded
+
+# Dynamics.arrays: moves, log_moves, sources, log_weights.
+Moves: TypeAlias = tuple[Floats, Floats, Indices, Floats]
 
 
 class Dynamics:
@@ -23,11 +28,11 @@ class Dynamics:
         np.log(self.moves, out=self.log_moves)
         depth = n if transition.all() else max(int(np.count_nonzero(transition, axis=0).max()), 1)
         if 3 * depth > n:
-            self.sources, self.log_weights = np.arange(n).repeat(n).reshape(n, n), self.log_moves[:n]
+            sources, log_weights = np.arange(n).repeat(n).reshape(n, n), self.log_moves[:n]
         else:
-            self.sources = np.argsort(transition == 0, axis=0, kind="stable")[:depth].copy()
-            self.log_weights = memory[-depth:]
-            self.log_weights[:, :n] = self.log_moves[self.sources, np.arange(n)]
+            sources, log_weights = np.argsort(transition == 0, axis=0, kind="stable")[:depth].copy(), memory[-depth:]
+            log_weights[:, :n] = self.log_moves[sources, np.arange(n)]
+        self.arrays: Moves = self.moves, self.log_moves, sources, log_weights
 
     @property
     def log_transition(self) -> Floats:

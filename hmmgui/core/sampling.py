@@ -9,10 +9,11 @@ from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices
 from hmmgui.core.draws import cumulative, pick
-from hmmgui.core.kernels.jit import CHUNK_CELLS, Kernel, check_cancelled, chunks
+from hmmgui.core.kernels.jit import CHUNK_CELLS, Kernel, chunks
 from hmmgui.core.model import HMM
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.progress import check_cancelled
 
 Seed = int | np.random.Generator | None
 
@@ -23,10 +24,10 @@ class Sample(NamedTuple):
 
 
 @Kernel
-def _walk(
+def _draw_states(
     sums: Floats, uniforms: Floats, most: int, state: int, s: int, lengths: Indices, states: Indices
 ) -> tuple[int, int, int]:
-    """Go on with sequence s from `state` until the draws or the sequences run out. Index n is both start and stop."""
+    """Continue sequence s from `state` until the draws or the sequences run out. Row n starts, and column n stops."""
     n, written = len(sums) - 1, 0
     for draw in range(len(uniforms)):
         state = pick(sums, state, uniforms[draw])
@@ -65,8 +66,8 @@ def _state_paths(model: HMM, length: int, count: int, random: np.random.Generato
         wanted = length * count - total if model.end is None else total + 64
         uniforms = random.random(min(wanted, CHUNK_CELLS))
         piece = np.empty(len(uniforms), np.intp)
-        walk = _walk.for_job(2e-6 * wanted)
-        state, s, written = walk(sums, uniforms, min(length, limits.OBSERVATIONS.most + 1), state, s, lengths, piece)
+        draw = _draw_states.for_job(2e-6 * wanted)
+        state, s, written = draw(sums, uniforms, min(length, limits.OBSERVATIONS.most + 1), state, s, lengths, piece)
         pieces.append(piece[:written])
         total += written
         limits.OBSERVATIONS.check(total)

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
-from hmmgui.core.kernels.jit import check_cancelled
 from hmmgui.data import headings
 from hmmgui.data.cells import Chunks, holds_numbers, is_text, looks_numeric
 from hmmgui.data.options import ReadOptions
@@ -20,6 +19,7 @@ from hmmgui.data.rows import CELLS, Row
 from hmmgui.data.source import at_line
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.progress import check_cancelled
 from hmmgui.scenario import Scenario
 from hmmgui.text.numerals import shorten
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hmmgui import limits
-from hmmgui.core.kernels.jit import check_cancelled
 from hmmgui.errors import InputError
 from hmmgui.files import read_bytes
 from hmmgui.i18n import _
+from hmmgui.progress import check_cancelled
 from hmmgui.text.numerals import shorten
 
 # Long text is handled a block at a time, so that a worker never keeps the window waiting.

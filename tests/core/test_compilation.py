@@ -67,6 +67,40 @@ def test_a_job_runs_though_the_disk_has_no_room_for_the_cache(tmp_path):
     assert printed(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["5"]
 
 
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_file_is_replaced(tmp_path, suffix):
+    def run(**environment):
+        script = "with compiled(): print(*sample(model, 20, 0).states)"
+        return printed(script, NUMBA_CACHE_DIR=str(tmp_path), **environment)
+
+    expected = run()
+    for share_kept in (0, 0.5):
+        files = list(tmp_path.rglob(f"*.{suffix}"))
+        assert files
+        for file in files:
+            os.truncate(file, int(share_kept * file.stat().st_size))
+        assert run() == expected
+    report = run(NUMBA_DEBUG_CACHE="1")
+    assert "loaded" in report and "saved" not in report
+
+
+def test_the_rows_of_a_step_do_not_pile_up_on_a_small_stack():
+    script = """
+import threading, numpy as np
+transition = 0.999 * np.eye(9) + 0.001 * np.eye(9, k=1)
+model = HMM(np.eye(9)[1], transition, Categorical([[0.9, 0.1], [0.1, 0.9], [0.5, 0.5]] * 3), partial=True)
+def smooth():
+    with compiled():
+        print(round(posterior(model, [0] * 20_000).sum()))
+smooth()
+threading.stack_size(1 << 18)
+thread = threading.Thread(target=smooth)
+thread.start()
+thread.join()
+"""
+    assert printed(script) == ["20000", "20000"]
+
+
 def test_threads_get_their_own_answers():
     def train(seed):
         model, values = extreme_case(3 * seed + 1, 3 + 2 * seed, 2000)

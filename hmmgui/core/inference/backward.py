@@ -3,8 +3,6 @@
 That is the forward recursion's prediction, with time reversed and every arrow turned round.
 """
 
-import numpy as np
-
 from hmmgui.core.arrays import Floats, Values
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.inference.forward import log_predictions
@@ -15,7 +13,7 @@ from hmmgui.core.sequences import Sequences, single
 def log_beta(model: HMM, observations: Values) -> Floats:
     """T × N: log P(observations after t, and the stop if the model has one | state at t)."""
     data = single(model, observations)
-    reverse = Dynamics(np.ones(model.n_states) if model.end is None else model.end, model.transition.T, None)
+    reverse = Dynamics(model.dynamics.moves[-1, : model.n_states], model.transition.T, None)
     backwards = Sequences(model.emitter, data.values[::-1], data.bounds)
     logs, log_scales, _forward_pass = log_predictions(reverse, model.emitter, backwards)
     return logs[::-1] + log_scales[::-1, None]

@@ -6,15 +6,15 @@ docs/numerics.md gives the argument.
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from hmmgui import limits
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, shares
-from hmmgui.core.dynamics import Dynamics
+from hmmgui.core.dynamics import Dynamics, Moves
 from hmmgui.core.emissions import Emission
-from hmmgui.core.kernels.jit import Kernel, chunks, recursion_seconds, side_by_side
+from hmmgui.core.kernels.jit import Kernel, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import (
     Padded,
     Truth,
@@ -40,28 +40,38 @@ from hmmgui.core.sequences import Sequences, prepare, single
 LEAST_MASS = 1e-200
 LEAST_TOTAL = 1e-60
 RESCALE_BELOW = 1e-20
-LOG_AMPLE_MASS = math.log(1e-170)
+LOG_SCALED_AGAIN_ABOVE = math.log(1e-170)
 NEVER = -1
+# What a Trellis holds.
+NOTHING, ALPHA, PREDICTED = range(3)
+
+# first, last, s, bounds: steps first … last of the sequences that `bounds` divides, entered in sequence s.
+Chunk: TypeAlias = tuple[int, int, int, Indices]
+EvidenceArrays: TypeAlias = tuple[Indices, Floats, Floats, Floats]
+TrellisArrays: TypeAlias = tuple[int, int, Floats, Mask, Floats]
 
 
 class Trellis(NamedTuple):
-    """One row a step, each on a scale of its own, and in logs where `in_logs` says so.
+    """A row for each step from `first` on, each on a scale of its own, and in logs where `in_logs` says so.
 
-    For the backward pass the rows are α, times the end probabilities at a sequence's last step. For the tables that
-    people read they are α before the step's evidence, which underflow never touches, and there are `log_scales`.
+    Smoothing needs ALPHA: α, times the end probabilities at a sequence's last step. The tables that people read need
+    PREDICTED: α before the step's evidence, which underflow never touches, and its `log_scales`.
     """
 
+    holds: int
+    first: int
     rows: Floats
     in_logs: Mask
     log_scales: Floats
 
     @classmethod
-    def empty(cls, n_steps: int, n_states: int, *, before_evidence: bool = False) -> "Trellis":
+    def empty(cls, holds: int, n_steps: int, n_states: int) -> "Trellis":
         limits.TRELLIS_CELLS.check(n_steps * n_states)
-        return cls(np.empty((n_steps, n_states)), np.empty(n_steps, np.bool_), np.empty(n_steps * before_evidence))
+        log_scales = np.empty(n_steps if holds == PREDICTED else 0)
+        return cls(holds, 0, np.empty((n_steps, n_states)), np.empty(n_steps, np.bool_), log_scales)
 
 
-_NO_TRELLIS = Trellis.empty(0, 0)
+_NO_TRELLIS = Trellis.empty(NOTHING, 0, 0)
 
 
 @rowwise
@@ -70,93 +80,110 @@ def _mark_possible(out: Padded, predicted: Padded, log_b: Floats) -> None:
 
 
 @rowwise
-def _any_fading(ahead: Padded, reachable: Padded) -> Truth:
+def _any_too_small(ahead: Padded, reachable: Padded) -> Truth:
     return ((ahead < LEAST_MASS) & (reachable > 0.0)).any()
+
+
+@helper
+def _scaled_step(
+    alpha: Padded, ahead: Padded, predicted: Padded, b: Floats, log_b: Floats, a: Padded, end: Floats, last: bool
+) -> tuple[bool, float]:
+    """α(j) = predicted(j) b(j), and ahead(j) = Σ_i α(i) a_ij.
+
+    Returns whether underflow did no harm, and the log of what α was divided by.
+    """
+    total, log_scale = multiply(alpha, predicted, b), 0.0
+    if last:
+        total = multiply(alpha, alpha, end)
+    if total < LEAST_TOTAL:
+        return False, 0.0
+    if last or total < RESCALE_BELOW:
+        scale(alpha, 1 / total)
+        log_scale = math.log(total)
+    if not last:
+        product(ahead, alpha, a)
+        if any_between(ahead, -1.0, LEAST_MASS):
+            # A mass that is truly 0 is no reason to leave scaled arithmetic.
+            possible, reachable = new_row(len(a)), new_row(len(a))
+            _mark_possible(possible, predicted, log_b)
+            product(reachable, possible, a)
+            return not _any_too_small(ahead, reachable), log_scale
+    return True, log_scale
+
+
+@helper
+def _log_step(alpha: Padded, ahead: Padded, predicted: Padded, log_b: Floats, moves: Moves, last: bool) -> float:
+    """The same with every row in logs. The log that it returns is −inf if no path is left."""
+    _moves, log_moves, sources, log_weights = moves
+    n = len(alpha)
+    log_scale: float = add(alpha, predicted, log_b)
+    if last:
+        log_scale = add(alpha, alpha, log_moves[n + 1, :n])
+    if log_scale > -np.inf:
+        subtract(alpha, log_scale)
+        if last:
+            return log_scale + math.log(exponentiate(ahead, alpha))
+    log_product(ahead, alpha, sources, log_weights[:, :n])
+    return log_scale
 
 
 @Kernel
 def _forward(
-    moves: Floats,
-    log_moves: Floats,
-    sources: Indices,
-    log_weights: Floats,
-    rows: Indices,
-    log_b: Floats,
-    b: Floats,
-    shifts: Floats,
-    bounds: Indices,
-    s: int,
-    first: int,
-    in_logs: bool,
+    moves: Moves,
+    evidence: EvidenceArrays,
+    chunk: Chunk,
     carried: Floats,
+    in_logs: bool,
     totals: Floats,
-    deaths: Indices,
-    kept_from: int,
-    kept: Floats,
-    kept_in_logs: Mask,
-    kept_scales: Floats,
+    impossible_at: Indices,
+    trellis: TrellisArrays,
 ) -> bool:
-    """Steps first … first + len(rows) of the joined sequences, which begin within sequence s."""
+    """Adds to each sequence's total. The prediction passes to the next chunk in `carried`; returns if it is in logs."""
+    plain, _log_moves, _sources, _log_weights = moves
+    observed, log_b, b, shifts = evidence
+    first, stop, s, bounds = chunk
+    keep, kept_from, kept, kept_in_logs, kept_scales = trellis
     n = b.shape[1]
-    transition, start, end, log_end = moves[:n, :n], moves[n, :n], moves[n + 1, :n], log_moves[n + 1, :n]
-    predicted, ahead, alpha, possible, reachable = new_row(n), new_row(n), new_row(n), new_row(n), new_row(n)
+    a, start, end = plain[:n, :n], plain[n, :n], plain[n + 1, :n]
+    predicted, alpha, ahead = new_row(n), new_row(n), new_row(n)
     load(predicted, carried)
-    begin, stop, log_scale = bounds[s], bounds[s + 1], 0.0
-    for step in range(first, first + len(rows)):
-        if step == stop:
-            totals[s] += log_scale
+    begin, following, log_total = bounds[s], bounds[s + 1], 0.0
+    for t in range(first, stop):
+        if t == following:
+            totals[s] += log_total
             s += 1
-            begin, stop, log_scale = stop, bounds[s + 1], 0.0
-        row, last = rows[step - first], step + 1 == stop
-        if step == begin:
-            in_logs = False
+            begin, following, log_total = following, bounds[s + 1], 0.0
+        o, last = observed[t - first], t + 1 == following
+        if t == begin:
             load(predicted, start)
-        if len(kept_scales):
-            store(kept[step], predicted, 1.0)
-            kept_in_logs[step], kept_scales[step] = in_logs, totals[s] + log_scale
+            in_logs = False
+        if keep == PREDICTED:
+            store(kept[t], predicted, 1.0)
+            kept_in_logs[t], kept_scales[t] = in_logs, totals[s] + log_total
+
         if not in_logs:
-            total = multiply(alpha, predicted, b[row])
-            if last:
-                total = multiply(alpha, alpha, end)
-            in_logs = total < LEAST_TOTAL
-            rescale = not in_logs and (last or total < RESCALE_BELOW)
-            if rescale:
-                scale(alpha, 1 / total)
-            if not (in_logs or last):
-                product(ahead, alpha, transition)
-                if any_between(ahead, -1.0, LEAST_MASS):
-                    # A mass that is truly 0 is no reason to leave scaled arithmetic.
-                    _mark_possible(possible, predicted, log_b[row])
-                    product(reachable, possible, transition)
-                    in_logs = _any_fading(ahead, reachable)
-            if in_logs:
+            exact, log_scale = _scaled_step(alpha, ahead, predicted, b[o], log_b[o], a, end, last)
+            if not exact:
                 take_logs(predicted)
-            elif rescale:
-                log_scale += math.log(total)
+                in_logs = True
         if in_logs:
-            alive = add(alpha, predicted, log_b[row])
-            top = add(alpha, alpha, log_end) if last else alive
-            log_scale += top
-            if top > -np.inf:
-                subtract(alpha, top)
-                if last:
-                    log_scale += math.log(exponentiate(ahead, alpha))
-            elif deaths[s] == NEVER:
-                deaths[s] = step - begin + (1 if alive > -np.inf else 0)
-            if not last:
-                log_product(ahead, alpha, sources, log_weights[:, :n])
-        log_scale += shifts[row]
-        if len(kept) and not len(kept_scales):
-            store(kept[step - kept_from], alpha, 1.0)
-            kept_in_logs[step - kept_from] = in_logs
+            log_scale = _log_step(alpha, ahead, predicted, log_b[o], moves, last)
+            if log_scale == -np.inf and impossible_at[s] == NEVER:
+                only_stopping = add(predicted, predicted, log_b[o]) > -np.inf
+                impossible_at[s] = t - begin + only_stopping
+        log_total += log_scale + shifts[o]
+
+        if keep == ALPHA:
+            store(kept[t - kept_from], alpha, 1.0)
+            kept_in_logs[t - kept_from] = in_logs
         if last:
             continue
-        if in_logs and not any_between(ahead, -np.inf, LOG_AMPLE_MASS):
-            in_logs = False
+        if in_logs and not any_between(ahead, -np.inf, LOG_SCALED_AGAIN_ABOVE):
             exponentiate(predicted, ahead)
+            in_logs = False
         else:
             copy(predicted, ahead)
-    totals[s] += log_scale
+    totals[s] += log_total
     store(carried, predicted, 1.0)
     return in_logs
 
@@ -167,31 +194,28 @@ class ForwardPass:
     def __init__(self, dynamics: Dynamics, emission: Emission, data: Sequences) -> None:
         self.dynamics, self.emission, self.data = dynamics, emission, data
         self.totals = np.zeros(len(data))
-        self.deaths = np.empty(len(data), np.intp)
-        self.deaths.fill(NEVER)
+        self.impossible_at = np.empty(len(self.totals), np.intp)
+        self.impossible_at.fill(NEVER)
 
     def run(self, first: int, last: int, trellis: Trellis = _NO_TRELLIS) -> "ForwardPass":
-        dynamics, data, n = self.dynamics, self.data, self.dynamics.n_states
+        data, moves, n = self.data, self.dynamics.arrays, self.dynamics.n_states
         kernel = _forward.for_job(recursion_seconds(n, len(data.values) - first), n)
         carried, in_logs = np.zeros(n), False
         for start, stop in chunks(first, last, n):
-            in_logs = kernel(
-                dynamics.moves, dynamics.log_moves, dynamics.sources, dynamics.log_weights,
-                *self.emission.evidence(data.values[start:stop]),
-                data.bounds, data.containing(start), start, bool(in_logs), carried, self.totals, self.deaths, first,
-                *trellis,
-            )  # fmt: skip
+            evidence = self.emission.evidence(data.values[start:stop])
+            chunk = start, stop, data.containing(start), data.bounds
+            in_logs = kernel(moves, evidence[:], chunk, carried, in_logs, self.totals, self.impossible_at, trellis[:])
         return self
 
     def require_possible(self) -> None:
-        sequence = int((self.deaths != NEVER).argmax())
-        if self.deaths[sequence] != NEVER:
-            raise self.data.impossible(sequence, int(self.deaths[sequence]))
+        sequence = int((self.impossible_at != NEVER).argmax())
+        if self.impossible_at[sequence] != NEVER:
+            raise self.data.impossible(sequence, int(self.impossible_at[sequence]))
 
 
 def score(model: HMM, data: Sequences) -> ForwardPass:
     forward = ForwardPass(model.dynamics, model.emitter, data)
-    side_by_side(forward.run, data.halves(model.n_states))
+    run_in_threads(forward.run, data.halves(model.n_states))
     return forward
 
 
@@ -206,14 +230,14 @@ def log_likelihoods(model: HMM, sequences: Iterable[Values]) -> Floats:
 
 def impossible_at(model: HMM, observations: Values) -> int | None:
     """The first step that no path explains; the sequence's length if only stopping is impossible; else None."""
-    time = int(score(model, single(model, observations)).deaths[0])
+    time = int(score(model, single(model, observations)).impossible_at[0])
     return None if time == NEVER else time
 
 
 def log_predictions(dynamics: Dynamics, emission: Emission, data: Sequences) -> tuple[Floats, Floats, ForwardPass]:
     """For one sequence, log α_t before the evidence of step t: as scaled rows, and the log of each row's scale."""
     length = len(data.values)
-    trellis = Trellis.empty(length, dynamics.n_states, before_evidence=True)
+    trellis = Trellis.empty(PREDICTED, length, dynamics.n_states)
     forward = ForwardPass(dynamics, emission, data).run(0, length, trellis)
     quiet(np.log)(trellis.rows, out=trellis.rows, where=~trellis.in_logs[:, None])
     return trellis.rows, trellis.log_scales, forward
@@ -232,7 +256,7 @@ def log_filtered(model: HMM, observations: Values) -> Floats:
     """T × N: log α, with each row on a scale of its own. Whether the sequence can stop is not asked."""
     data = single(model, observations)
     logs, _log_scales, forward = log_predictions(model.dynamics, model.emitter, data)
-    if forward.deaths[0] < len(logs):
+    if forward.impossible_at[0] < len(logs):
         forward.require_possible()
     evidence = model.emitter.evidence(data.values, scaled=False)
     logs += evidence.logs[evidence.rows]

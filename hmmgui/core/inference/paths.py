@@ -11,9 +11,10 @@ from hmmgui.core import checks
 from hmmgui.core.arrays import Indices, Values, quiet
 from hmmgui.core.inference.factors import emission_logs, factor_pairs, move_logs
 from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
-from hmmgui.core.kernels.jit import check_cancelled, chunks
+from hmmgui.core.kernels.jit import chunks
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import single, state_paths
+from hmmgui.progress import check_cancelled
 
 _ROUNDING = 4 * np.finfo(float).eps
 _RIVALS_COMPARED = 16

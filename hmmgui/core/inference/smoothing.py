@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from hmmgui.core.arrays import Floats, Indices, Mask, Values, log_sum
+from hmmgui.core.arrays import Floats, Indices, Values, log_sum
+from hmmgui.core.dynamics import Moves
 from hmmgui.core.errors import impossible
-from hmmgui.core.inference.forward import ForwardPass, Trellis, impossible_at
-from hmmgui.core.kernels.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, side_by_side
+from hmmgui.core.inference.forward import ALPHA, Chunk, ForwardPass, Trellis, TrellisArrays, impossible_at
+from hmmgui.core.kernels.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import (
     Number,
     Padded,
@@ -41,7 +42,7 @@ def _total(row: Padded) -> Number:
 
 @rowwise
 def _divide(out: Padded, gamma: Padded, ahead: Padded) -> None:
-    # The reciprocal does not wait for γ, which is what each step waits for.
+    # The reciprocal does not depend on γ, so the processor can work it out while the step before is finishing.
     out[:] = gamma * np.where(ahead > 0.0, 1.0 / ahead, 0.0)
 
 
@@ -57,88 +58,88 @@ def _weigh(out: Padded, row: Padded, weights: Padded) -> Number:
 
 
 @helper
-def _smooth_in_logs(
-    gamma: Floats,
-    later: Floats,
-    log_alpha: Floats,
-    sources: Indices,
-    log_weights: Floats,
-    parts: Floats,
-    counts: Floats,
-) -> None:
-    for i in range(len(gamma)):
-        gamma[i] = 0.0
-    for j in range(len(gamma)):
+def _scaled_step(gamma: Padded, ratio: Padded, alpha: Padded, a: Padded, a_transposed: Padded) -> Number:
+    """Turns γ_{t+1} into γ_t, and returns its sum. Then ξ_t(i, j) = α(i) a_ij ratio(j)."""
+    product(ratio, alpha, a)
+    _divide(ratio, gamma, ratio)
+    product(gamma, ratio, a_transposed)
+    return _weigh(gamma, alpha, gamma)
+
+
+@helper
+def _log_step(gamma: Padded, log_alpha: Floats, moves: Moves, counting: bool, counts: Floats) -> Number:
+    """The same where α is in logs: each γ_{t+1}(j) is shared among the transitions into j."""
+    _moves, _log_moves, sources, log_weights = moves
+    n = len(gamma)
+    # Copies, because a row that is indexed cannot stay in a register.
+    later, earlier, terms = new_row(n), new_row(n), new_row(n)
+    copy(later, gamma)
+    for i in range(n):
+        earlier[i] = 0.0
+    for j in range(n):
         if later[j] > 0:
             top, total = -np.inf, 0.0
             for d in range(len(sources)):
-                parts[d] = log_alpha[sources[d, j]] + log_weights[d, j]
-                if parts[d] > top:
-                    top = parts[d]
+                terms[d] = log_alpha[sources[d, j]] + log_weights[d, j]
+                if terms[d] > top:
+                    top = terms[d]
             for d in range(len(sources)):
-                parts[d] = math.exp(parts[d] - top) if parts[d] - top > -745 else 0.0
-                total += parts[d]
+                terms[d] = math.exp(terms[d] - top) if terms[d] - top > -745 else 0.0
+                total += terms[d]
             for d in range(len(sources)):
-                xi = later[j] * (parts[d] / total)
-                gamma[sources[d, j]] += xi
-                if len(counts):
+                xi = later[j] * (terms[d] / total)
+                earlier[sources[d, j]] += xi
+                if counting:
                     counts[sources[d, j], j] += xi
+    copy(gamma, earlier)
+    return _total(gamma)
 
 
 @Kernel
 def _smooth(
-    moves: Floats,
-    reversed_moves: Floats,
-    sources: Indices,
-    log_weights: Floats,
-    bounds: Indices,
-    s: int,
-    first: int,
-    alphas: Floats,
-    in_logs: Mask,
+    moves: Moves,
+    transposed: Floats,
+    trellis: TrellisArrays,
+    chunk: Chunk,
+    carried: Floats,
     gammas: Floats,
-    spare: Floats,
-    counts: Floats,
-    unweighted: Floats,
+    sums: tuple[bool, Floats, Floats],
 ) -> None:
-    """Backwards through steps first … first + len(alphas), which end within sequence s.
+    """Backwards through the chunk, writing a row of `gammas` a step. γ passes to the chunk before in `carried`.
 
     Scaled steps leave the factor a_ij out of ξ and sum the rest in `unweighted`. All else is summed in `counts`.
     """
+    plain, _log_moves, _sources, _log_weights = moves
+    _holds, kept_from, alphas, in_logs, _log_scales = trellis
+    first, stop, s, bounds = chunk
+    counting, counts, unweighted = sums
     n = alphas.shape[1]
-    transition, transposed = moves[:n, :n], reversed_moves[:n, :n]
-    gamma, alpha, ahead, ratio, pulled = new_row(n), new_row(n), new_row(n), new_row(n), new_row(n)
-    carried = spare[0, :n]
+    a, a_transposed = plain[:n, :n], transposed[:, :n]
+    gamma, alpha, ratio = new_row(n), new_row(n), new_row(n)
     load(gamma, carried)
-    for t in range(len(alphas) - 1, -1, -1):
-        last = first + t + 1 == bounds[s + 1]
-        load(alpha, alphas[t])
+    for t in range(stop - 1, first - 1, -1):
+        last = t + 1 == bounds[s + 1]
+        load(alpha, alphas[t - kept_from])
         if last:
-            if in_logs[t]:
+            if in_logs[t - kept_from]:
                 exponentiate(alpha, alpha)
             copy(gamma, alpha)
             total = _total(gamma)
-        elif in_logs[t]:
-            store(carried, gamma, 1.0)
-            _smooth_in_logs(spare[1, :n], carried, alphas[t], sources, log_weights, spare[2], counts)
-            load(gamma, spare[1, :n])
-            total = _total(gamma)
+        elif in_logs[t - kept_from]:
+            total = _log_step(gamma, alphas[t - kept_from], moves, counting, counts)
         else:
-            product(ahead, alpha, transition)
-            _divide(ratio, gamma, ahead)
-            product(pulled, ratio, transposed)
-            total = _weigh(gamma, alpha, pulled)
-            if len(counts):
-                add_outer(unweighted[:n, :n], alpha, ratio)
-        store(gammas[t], gamma, 1 / total)
-        if last or t == 0:
+            total = _scaled_step(gamma, ratio, alpha, a, a_transposed)
+            if counting:
+                add_outer(unweighted[:, :n], alpha, ratio)
+        store(gammas[t - first], gamma, 1 / total)
+        if last or t == first:
             scale(gamma, 1 / total)
             total = 1.0
-        if last and len(counts):
+        if last and counting:
             _accumulate(counts[n + 1, :n], gamma, 1.0)
-        if first + t == bounds[s]:
+        if t == bounds[s]:
             s -= 1
-            if len(counts):
+            if counting:
                 _accumulate(counts[n, :n], gamma, 1 / total)
     store(carried, gamma, 1.0)
 
@@ -150,55 +151,55 @@ class Smoother:
         n = model.n_states
         self.model, self.data = model, data
         self.forward = ForwardPass(model.dynamics, model.emitter, data)
-        memory = padded(n + 3 + counting * (2 * n + 2), n)
-        self._transposed, self._spare = memory[:n], memory[n : n + 3]
+        memory = padded(n + 1 + counting * (2 * n + 2), n)
+        self._transposed, self._carried = memory[:n], memory[n, :n]
         self._transposed[:, :n] = model.transition.T
-        self._unweighted, self._counts = memory[n + 3 : 2 * n + 3], memory[2 * n + 3 :]
+        self._sums = (counting, memory[2 * n + 1 :], memory[n + 1 : 2 * n + 1])
 
-    def sweep(self, first: int, last: int, trellis: Trellis) -> Iterator[tuple[int, Floats]]:
-        """γ for the whole sequences in steps first … last: pieces with their first steps, each gone with the next."""
-        dynamics, data, n = self.model.dynamics, self.data, self.model.n_states
+    def sweep(self, trellis: Trellis, first: int, last: int) -> Iterator[tuple[int, Floats]]:
+        """γ for the whole sequences in steps first … last, latest chunk first, as (first step, rows).
+
+        The rows are a buffer that the next chunk overwrites.
+        """
+        data, n = self.data, self.model.n_states
         self.forward.run(first, last, trellis)
         if self.forward.totals[data.containing(first) : data.containing(last)].min() == -np.inf:
             self.forward.require_possible()
         kernel = _smooth.for_job(recursion_seconds(n, len(data.values) - first), n)
         buffer = np.empty((min(last - first, chunk_steps(n)), n))
-        for start, stop in chunks(0, last - first, n):
-            piece, gammas = slice(last - first - stop, last - first - start), buffer[: stop - start]
-            kernel(
-                dynamics.moves, self._transposed, dynamics.sources, dynamics.log_weights,
-                data.bounds, data.containing(last - start - 1), last - stop,
-                trellis.rows[piece], trellis.in_logs[piece], gammas, self._spare, self._counts, self._unweighted,
-            )  # fmt: skip
-            yield last - stop, gammas
+        for near, far in chunks(0, last - first, n):
+            chunk = last - far, last - near, data.containing(last - near - 1), data.bounds
+            kernel(self.model.dynamics.arrays, self._transposed, trellis[:], chunk, self._carried, buffer, self._sums)
+            yield last - far, buffer[: far - near]
 
     def pieces(self) -> Iterator[tuple[int, Floats]]:
         """γ as `sweep` gives it, in no more memory than the longest sequence needs."""
         batches = self.data.batches(chunk_steps(self.model.n_states), 0, len(self.data.values))
-        trellis = Trellis.empty(max(last - first for first, last in batches), self.model.n_states)
+        buffer = Trellis.empty(ALPHA, max(last - first for first, last in batches), self.model.n_states)
         for first, last in batches:
-            yield from self.sweep(first, last, trellis)
+            yield from self.sweep(buffer._replace(first=first) if first else buffer, first, last)
 
     def move_counts(self) -> Floats:
         """The expected transitions, then a row for the starts and one for the ends."""
         n = self.model.n_states
-        counts = self._counts[:, :n].copy()
-        counts[:n] += self._unweighted[:, :n] * self.model.transition
+        _counting, counts, unweighted = self._sums
+        counts = counts[:, :n].copy()
+        counts[:n] += unweighted[:, :n] * self.model.transition
         return counts
 
 
 def _table(model: HMM, data: Sequences) -> Floats:
-    """γ for every step, in the memory that held α."""
-    table, in_logs, no_scales = Trellis.empty(len(data.values), model.n_states)
+    """γ for every step, written over α."""
+    trellis = Trellis.empty(ALPHA, len(data.values), model.n_states)
 
     def fill(start: int, stop: int) -> None:
         smoother = Smoother(model, data)
         for first, last in data.batches(chunk_steps(model.n_states), start, stop):
-            for step, gammas in smoother.sweep(first, last, Trellis(table[first:last], in_logs[first:last], no_scales)):
-                table[step : step + len(gammas)] = gammas
+            for step, gammas in smoother.sweep(trellis, first, last):
+                trellis.rows[step : step + len(gammas)] = gammas
 
-    side_by_side(fill, data.halves(model.n_states))
-    return table
+    run_in_threads(fill, data.halves(model.n_states))
+    return trellis.rows
 
 
 def posterior(model: HMM, observations: Values) -> Floats:

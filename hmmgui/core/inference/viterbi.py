@@ -10,7 +10,7 @@ from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
 from hmmgui.core.emissions.base import Evidence, row_for_each
 from hmmgui.core.errors import ImpossibleSequence
-from hmmgui.core.inference.forward import score
+from hmmgui.core.inference.forward import Chunk, EvidenceArrays, score
 from hmmgui.core.kernels.jit import Kernel, chunks, helper, recursion_seconds
 from hmmgui.core.kernels.rows import add, best_product, load, new_row, store, subtract
 from hmmgui.core.model import HMM
@@ -47,57 +47,55 @@ def _backtrack(pointers: Array, state: int, path: Indices) -> None:
 
 
 @Kernel
-def _trace(pointers: Array, state: int, path: Indices) -> None:
+def _backtrack_kernel(pointers: Array, state: int, path: Indices) -> None:
     _backtrack(pointers, state, path)
 
 
 @Kernel
 def _viterbi(
     log_moves: Floats,
-    rows: Indices,
-    log_b: Floats,
-    shifts: Floats,
-    bounds: Indices,
-    s: int,
-    first: int,
+    evidence: EvidenceArrays,
+    chunk: Chunk,
     carried: Floats,
     totals: Floats,
     pointers: Array,
     paths: Indices,
-    kept: Floats,
-    kept_scales: Floats,
+    table: tuple[bool, Floats, Floats],
 ) -> None:
-    """Steps first … first + len(rows) of the joined sequences, which begin within sequence s."""
+    """Adds to each sequence's total, and writes its path when it ends. δ passes to the next chunk in `carried`."""
+    observed, log_b, _b, shifts = evidence
+    first, stop, s, bounds = chunk
+    keep, kept, kept_scales = table
     n = log_b.shape[1]
-    log_transition, log_start, log_end = log_moves[:n, :n], log_moves[n, :n], log_moves[n + 1, :n]
+    log_a, log_start, log_end = log_moves[:n, :n], log_moves[n, :n], log_moves[n + 1, :n]
     delta, best = new_row(n), new_row(n)
     load(delta, carried)
-    step, stop = first, first + len(rows)
-    while step < stop:
-        begin, end, log_scale = bounds[s], bounds[s + 1], 0.0
-        while step < end and step < stop:
-            row = rows[step - first]
-            if step == begin:
+    t = first
+    while t < stop:
+        begin, following, log_total = bounds[s], bounds[s + 1], 0.0
+        while t < following and t < stop:
+            o = observed[t - first]
+            if t == begin:
                 load(best, log_start)
             else:
-                best_product(best, pointers[step - begin], delta, log_transition)
-            top = add(delta, best, log_b[row])
-            log_scale += shifts[row]
+                best_product(best, pointers[t - begin], delta, log_a)
+            top = add(delta, best, log_b[o])
+            log_total += shifts[o]
             if -np.inf < top < RECENTRE_BELOW:
-                log_scale += top
                 subtract(delta, top)
-            if len(kept):
-                store(kept[step], delta, 1.0)
-                kept_scales[step] = totals[s] + log_scale
-            step += 1
-        if step == end:
-            top, state = add(best, delta, log_end), 0
+                log_total += top
+            if keep:
+                store(kept[t], delta, 1.0)
+                kept_scales[t] = totals[s] + log_total
+            t += 1
+        if t == following:
+            top, final_state = add(best, delta, log_end), 0
             store(carried, best, 1.0)
-            while carried[state] < top:
-                state += 1
-            log_scale += top
-            _backtrack(pointers, state, paths[begin:end])
-        totals[s] += log_scale
+            while carried[final_state] < top:
+                final_state += 1
+            log_total += top
+            _backtrack(pointers, final_state, paths[begin:following])
+        totals[s] += log_total
         s += 1
     store(carried, delta, 1.0)
 
@@ -116,16 +114,16 @@ class ViterbiPass:
         self.pointers = np.empty((longest, n), np.uint16)
         self.pointers[0] = 0
         self.delta, self.log_scales = np.empty((length * keep, n)), np.empty(length * keep)
+        table = keep, self.delta, self.log_scales
         kernel, carried = _viterbi.for_job(recursion_seconds(n, length), n), np.zeros(n)
         for start, stop in chunks(0, length, n):
             evidence = model.emitter.evidence(data.values[start:stop], scaled=False)
             if pins:
                 evidence = _pinned(evidence, pins, start)
+            chunk = start, stop, data.containing(start), data.bounds
             kernel(
-                model.dynamics.log_moves, evidence.rows, evidence.logs, evidence.shifts,
-                data.bounds, data.containing(start), start, carried,
-                self.totals, self.pointers, self._paths, self.delta, self.log_scales,
-            )  # fmt: skip
+                model.dynamics.log_moves, evidence[:], chunk, carried, self.totals, self.pointers, self._paths, table
+            )
 
     def paths(self) -> Indices:
         """The best paths, joined as the sequences are."""
@@ -137,7 +135,7 @@ class ViterbiPass:
     def path_to(self, step: int, state: int) -> Indices:
         """The best path of a single sequence up to this cell."""
         path = np.empty(step + 1, np.intp)
-        _trace.for_job(len(path) * 3e-7)(self.pointers, state, path)
+        _backtrack_kernel.for_job(len(path) * 3e-7)(self.pointers, state, path)
         return path
 
 
@@ -162,8 +160,8 @@ def viterbi(model: HMM, observations: Values, pins: Mapping[int, int] | None = N
     recursion = ViterbiPass(model, data, pins=pins)
     if pins and recursion.totals[0] == -np.inf:
         score(model, data).require_possible()
-        alive = ViterbiPass(model, data, keep=True, pins=pins).delta.max(axis=1) > -np.inf
-        raise ImpossibleSequence(_("No possible path goes through the pinned states."), int(alive.sum()))
+        reached = ViterbiPass(model, data, keep=True, pins=pins).delta.max(axis=1) > -np.inf
+        raise ImpossibleSequence(_("No possible path goes through the pinned states."), int(reached.sum()))
     return ViterbiResult(recursion.paths(), float(recursion.totals[0]))
 
 

@@ -1,61 +1,94 @@
 """Handing kernels to Numba. Importing this module imports Numba."""
 
 import hashlib
-import inspect
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
-from numba.extending import register_jitable
+from numba.core.caching import FunctionCache
+from numba.core.compiler import Flags, compile_extra
 
-from hmmgui.core.kernels.jit import HELPERS, KERNELS
 from hmmgui.core.kernels.rows import ROWWISE
 from hmmgui.core.kernels.vector_products import EMITTERS
-from hmmgui.core.kernels.vectors import NARROW, register, trace
+from hmmgui.core.kernels.vectors import NARROW, declare, is_narrow, register, trace
 
 # Without reference counting (_nrt) a row of an array costs nothing to take, and there is less to compile.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": True}
+# Numba watches only a kernel's own file, but helpers, constants and row operations come from all over the core.
+_SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
+_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:12]
 _lock = threading.Lock()
-_dispatchers: dict[str, Callable[..., Any]] = {}
-
-for _helper in HELPERS:
-    register_jitable(forceinline=True, **_OPTIONS)(_helper)
-for _operation, _emit in (EMITTERS | {operation: trace(operation) for operation in ROWWISE}).items():
-    register(_operation, _emit)
 
 
-def source_digest() -> str:
-    sources: list[Any] = [*HELPERS, *KERNELS, *ROWWISE, *EMITTERS.values(), register, source_digest]
-    files = {Path(inspect.getfile(function)) for function in sources}
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """A cache that never fails a job: what cannot be read is compiled again, and what cannot be written is not kept."""
 
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(Exception):  # Unpickling a damaged file may raise anything.
+            return super().load_overload(*arguments)
 
-_DIGEST = source_digest()
-
-
-def compile_kernel(function: Callable[..., Any], narrow: bool) -> Callable[..., Any]:
-    """Numba's version of a kernel, which is compiled, or read from the cache, when it is first called."""
-    # Numba names its cache files after the function, and watches only the function's own source file.
-    name = f"{function.__name__}_{_DIGEST}{NARROW * narrow}"
-    with _lock:
-        if name not in _dispatchers:
-            renamed = FunctionType(function.__code__, function.__globals__, name)
-            renamed.__qualname__ = name
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):
             try:
-                _dispatchers[name] = _despite_full_disk(numba.njit(cache=True, nogil=True, **_OPTIONS)(renamed))
-            except RuntimeError:  # Neither the install nor the user's cache directory is writable.
-                _dispatchers[name] = numba.njit(nogil=True, **_OPTIONS)(renamed)
-        return _dispatchers[name]
+                super().save_overload(*arguments)
+            except OSError:
+                raise
+            except Exception:  # The index is damaged, so begin a new one.
+                self.flush()
+                super().save_overload(*arguments)
 
 
-def _despite_full_disk(dispatcher: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
-        try:
-            return dispatcher(*arguments)
-        except OSError:  # The cache could not be written, but the code is compiled now and has not run yet.
-            return dispatcher(*arguments)
+def _renamed(function: Callable[..., Any], narrow: bool) -> Any:
+    """Numba names its cache files after the function, and `vectors.py` reads the width of rows from the name."""
+    copy = FunctionType(function.__code__, function.__globals__)
+    copy.__qualname__ = f"{function.__name__}_{_DIGEST}{NARROW * narrow}"
+    return copy
 
-    return call
+
+@cache
+def _register_operation(operation: Callable[..., Any]) -> None:
+    register(operation, EMITTERS.get(operation) or trace(operation))
+
+
+@cache
+def _register_helper(function: Callable[..., Any]) -> None:
+    """It is lowered into its caller's library. Numba's own ways to inline take a quarter longer to compile, or more."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = Flags()
+        flags.forceinline = flags.no_rewrites = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = (
+            True
+        )
+        flags.error_model = "numpy"
+        copy, library = _renamed(function, is_narrow(context)), context.active_code_library
+        done = compile_extra(
+            context.typing_context, context, copy, signature.args, signature.return_type, flags, {}, library
+        )
+        # This linkage lets LLVM drop the function once it is inlined.
+        library.get_function(done.fndesc.llvm_func_name).linkage = "linkonce_odr"
+        return context.call_internal(builder, done.fndesc, signature, values)
+
+    declare(function, lower)
+
+
+@cache
+def _dispatcher(function: Callable[..., Any], narrow: bool) -> Any:
+    dispatcher: Any = numba.njit(**_OPTIONS)(_renamed(function, narrow))
+    with suppress(RuntimeError):  # Neither the install nor the user's cache directory is writable.
+        dispatcher._cache = _OptionalCache(dispatcher.py_func)
+    return dispatcher
+
+
+def compile_kernel(function: Callable[..., Any], helpers: list[Callable[..., Any]], narrow: bool) -> Any:
+    """Numba's version of a kernel, which is compiled, or read from the cache, when it is first called."""
+    with _lock:
+        for operation in (*EMITTERS, *ROWWISE):
+            _register_operation(operation)
+        for helper in helpers:
+            _register_helper(helper)
+        return _dispatcher(function, narrow)

@@ -1,81 +1,65 @@
 """Running a kernel as plain Python for small jobs, and compiled by Numba for large ones.
 
-A kernel is a loop over arrays that it is given: it allocates nothing and checks nothing.
+A kernel is a loop over arrays that it is given, singly or in tuples: it allocates nothing and checks nothing. A named
+tuple is passed as `named[:]`, because Numba would spend a microsecond of each call on reading the names.
 """
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar, copy_context
+from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from hmmgui.core.arrays import quiet
 from hmmgui.core.kernels.rows import LANES
-from hmmgui.progress import Progress
+from hmmgui.progress import cancellable as cancellable
+from hmmgui.progress import check_cancelled
 
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Seconds of interpreted work, over all calls so far, after which loading Numba is the quicker way on;
-# and the same for each further kernel once Numba is there.
+# Seconds of interpreted work after which compiling pays: summed over all kernels before Numba is loaded, and for
+# each kernel by itself.
 _WORTH_LOADING = 0.6
 _WORTH_COMPILING = 0.02
 _SMALL = 0.005
-# A chunk's tables stay in the processor's cache, and it is over soon enough to be cancelled.
+# Small enough that a chunk's tables stay in the processor's cache, and that cancelling between chunks is prompt.
 CHUNK_CELLS = 1 << 15
 
 HELPERS: list[Callable[..., Any]] = []
-KERNELS: list[Callable[..., Any]] = []
-
-
-class _ThreadSettings(threading.local):
-    compiled: bool | None = None
-    progress: Progress | None = None
-
-
-_thread = _ThreadSettings()
+# True inside `compiled`, False inside `interpreted`.
+_forced: ContextVar[bool | None] = ContextVar("compiled", default=None)
 
 
 @contextmanager
-def _setting(name: str, value: object) -> Iterator[None]:
-    before = getattr(_thread, name)
-    setattr(_thread, name, value)
+def _forcing(compiling: bool) -> Iterator[None]:
+    token = _forced.set(compiling)
     try:
         yield
     finally:
-        setattr(_thread, name, before)
+        _forced.reset(token)
 
 
 def interpreted() -> AbstractContextManager[None]:
     """Inside, this thread runs plain Python: it neither imports Numba nor waits for a compilation."""
-    return _setting("compiled", False)
+    return _forcing(False)
 
 
 def compiled() -> AbstractContextManager[None]:
     """Inside, this thread runs compiled code however small the job."""
-    return _setting("compiled", True)
+    return _forcing(True)
 
 
-def cancellable(progress: Progress | None) -> AbstractContextManager[None]:
-    """Inside, any core call on this thread raises Cancelled soon after `progress` is cancelled."""
-    return _setting("progress", progress or _thread.progress)
-
-
-def check_cancelled() -> None:
-    if _thread.progress is not None:
-        _thread.progress.check()
-
-
-def side_by_side(work: Callable[[int, int], object], parts: list[tuple[int, int]]) -> None:
-    """The first part on this thread, and each other on its own, under this thread's settings."""
+def run_in_threads(work: Callable[[int, int], object], parts: list[tuple[int, int]]) -> None:
+    """The first part on this thread, and each other on its own, in a copy of this thread's context."""
     if len(parts) == 1:
         work(*parts[0])
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    settings = dict(vars(_thread))
-    with ThreadPoolExecutor(len(parts) - 1, initializer=lambda: vars(_thread).update(settings)) as pool:
-        others = [pool.submit(work, *part) for part in parts[1:]]
+    with ThreadPoolExecutor(len(parts) - 1) as pool:
+        others = [pool.submit(copy_context().run, partial(work, *part)) for part in parts[1:]]
         work(*parts[0])
         for other in others:
             other.result()
@@ -104,7 +88,7 @@ def is_small(n_states: int, n_observations: int) -> bool:
 
 
 def helper(function: F) -> F:
-    """Mark a function that kernels call."""
+    """Mark a function that kernels call. Compiled, it is inlined, and returns the type that it is annotated with."""
     HELPERS.append(function)
     return function
 
@@ -115,26 +99,26 @@ class Kernel(Generic[P, R]):
     _spent_by_all = 0.0
 
     def __init__(self, function: Callable[P, R]) -> None:
-        KERNELS.append(function)
         self._function = function
         self._plain = quiet(function)
         self._compiled: dict[bool, Callable[P, R]] = {}
         self._spent = 0.0
 
     def for_job(self, seconds: float, n_states: int = 0) -> Callable[P, R]:
-        """The version to call for a job that would take so long as plain Python.
+        """The version to call for a job that would take `seconds` as plain Python.
 
         A kernel built from `rows` must be told the number of states: up to LANES, it has a version of its own.
         """
-        if _thread.compiled is False:
+        forced = _forced.get()
+        if forced is False:
             return self._plain
         narrow = 0 < n_states <= LANES
         if narrow not in self._compiled:
             self._spent += seconds
             Kernel._spent_by_all += seconds
-            if not _thread.compiled and (Kernel._spent_by_all < _WORTH_LOADING or self._spent < _WORTH_COMPILING):
+            if not forced and (Kernel._spent_by_all < _WORTH_LOADING or self._spent < _WORTH_COMPILING):
                 return self._plain
             from hmmgui.core.kernels.compiler import compile_kernel
 
-            self._compiled[narrow], self._spent = compile_kernel(self._function, narrow), 0.0
+            self._compiled[narrow], self._spent = compile_kernel(self._function, HELPERS, narrow), 0.0
         return self._compiled[narrow]

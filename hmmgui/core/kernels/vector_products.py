@@ -1,4 +1,4 @@
-"""The compiled form of the operations in `rows.py` that take a matrix. Each has its NumPy twin's arguments."""
+"""The compiled form of the operations in `rows.py` that take a matrix. The arguments are the same."""
 
 import math
 import operator
@@ -48,17 +48,17 @@ def _later_states(row: Memory) -> Iterator[Any]:
 def _product(builder: Any, out: Memory, row: Memory, matrix: Memory) -> None:
     for columns in _tiles(out):
         first = Vector(builder, row.item(INDEX(0)))
-        # Two sums take turns, which halves the chain of additions that wait for each other.
-        resting = [Variable(builder, (first * matrix.load(column, INDEX(0))).value) for column in columns]
-        waiting = [Variable(builder, -0.0) for _column in columns]
+        # Terms are added to two sums alternately, so that an addition need not wait for the one before it.
+        latest = [Variable(builder, (first * matrix.load(column, INDEX(0))).value) for column in columns]
+        other = [Variable(builder, -0.0) for _column in columns]
         for i in _later_states(row):
             weight = Vector(builder, row.item(i))
-            for rests, waits, column in zip(resting, waiting, columns, strict=True):
-                grown = weight.times_plus(matrix.load(column, i), waits.get())
-                waits.set(rests.get())
-                rests.set(grown)
-        for rests, waits, column in zip(resting, waiting, columns, strict=True):
-            out.store(rests.get() + waits.get(), column)
+            for one, two, column in zip(latest, other, columns, strict=True):
+                total = weight.times_plus(matrix.load(column, i), two.get())
+                two.set(one.get())
+                one.set(total)
+        for one, two, column in zip(latest, other, columns, strict=True):
+            out.store(one.get() + two.get(), column)
 
 
 def _log_of_sum(total: Vector) -> Any:
@@ -102,16 +102,16 @@ def _best_product(builder: Any, out: Memory, winners: Memory, logs: Memory, log_
     for columns in _tiles(out):
         first = Vector(builder, logs.item(INDEX(0)))
         tops = [Variable(builder, (first + log_matrix.load(column, INDEX(0))).value) for column in columns]
-        leaders = [Variable(builder, INT32(0)) for _column in columns]
+        argmaxes = [Variable(builder, INT32(0)) for _column in columns]
         for i in _later_states(logs):
             source, state = Vector(builder, logs.item(i)), Vector(builder, builder.trunc(i, INT32))
-            for top, leader, column in zip(tops, leaders, columns, strict=True):
+            for top, argmax, column in zip(tops, argmaxes, columns, strict=True):
                 term = source + log_matrix.load(column, i)
-                leader.set((term > top.get()).where(state, leader.get()))
+                argmax.set((term > top.get()).where(state, argmax.get()))
                 top.set(top.get().maximum(term))
-        for top, leader, column in zip(tops, leaders, columns, strict=True):
+        for top, argmax, column in zip(tops, argmaxes, columns, strict=True):
             out.store(top.get(), column)
-            winners.store(leader.get().emit("trunc", vector_of(ir.IntType(16))), column)
+            winners.store(argmax.get().emit("trunc", vector_of(ir.IntType(16))), column)
 
 
 def _add_outer(builder: Any, matrix: Memory, column: Memory, row: Memory) -> None:

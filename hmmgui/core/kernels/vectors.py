@@ -8,14 +8,14 @@ import inspect
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_builtin
-from numba.extending import type_callable
+from numba.extending import as_numba_type, type_callable
 
 from hmmgui.core.kernels.rows import LANES, Number, Padded, Truth, new_row
 
@@ -216,7 +216,7 @@ def loop(builder: Any, first: Any, last: Any, step: int = 1, unroll: int = 1) ->
 
 
 class _Block(Vector):
-    """Stands for a row within one turn of the loop over its vectors."""
+    """Stands for a row within one iteration of the loop over its vectors."""
 
     def __init__(self, memory: Memory, column: Any) -> None:
         super().__init__(memory.builder, memory.load(column).value)
@@ -232,38 +232,46 @@ def trace(function: Callable[..., Any]) -> Callable[..., Any]:
     def emit(builder: Any, *arguments: Any) -> Any:
         row = arguments[0]
 
-        def turn(column: Any) -> Any:
+        def iteration(column: Any) -> Any:
             blocks = [_Block(each, column) if isinstance(each, Memory) else Vector(builder, each) for each in arguments]
             if reduction := function(*blocks):
                 vector, combine, neutral = reduction
                 return row.within(column).where(vector, neutral), combine
             return None
 
-        first = turn(INDEX(0))
+        first = iteration(INDEX(0))
         total = Variable(builder, first[0].value if first else 0.0)
         if not row.narrow:
             for column in loop(builder, INDEX(LANES), row.n_columns, LANES):
-                if later := turn(column):
+                if later := iteration(column):
                     total.set(first[1](total.get(), later[0]))
         return total.get().fold(first[1]) if first else None
 
     return emit
 
 
-def _is_narrow(context: Any) -> bool:
+def is_narrow(context: Any) -> bool:
     return bool(context.fndesc.qualname.endswith(NARROW))
 
 
-def register(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
-    """Have Numba compile calls of `function` by `emit(builder, *arguments)`, with a Memory for each array."""
-    hints = get_type_hints(function, include_extras=True)
-    returned = {type(None): types.none, Number: types.float64, Truth: types.boolean}[hints.pop("return")]
+def declare(function: Callable[..., Any], lower: Callable[..., Any]) -> None:
+    """Have Numba take the type of `function`'s result from its annotation, and compile calls of it by `lower`."""
+    hint = get_type_hints(function, include_extras=True)["return"]
+    plain = {Number: float, Truth: bool}.get(hint, hint)
+    returned = types.Tuple([*map(as_numba_type, get_args(plain))]) if get_args(plain) else as_numba_type(plain)
 
     def typer(*kinds: Any) -> Any:
         return returned
 
     typer.pysig = inspect.signature(function)  # type: ignore[attr-defined]
     type_callable(function)(lambda context: typer)
+    lower_builtin(function, types.VarArg(types.Any))(lower)
+
+
+def register(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    """Have Numba compile calls of `function` by `emit(builder, *arguments)`, with a Memory for each array."""
+    hints = get_type_hints(function, include_extras=True)
+    del hints["return"]
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         arguments = [
@@ -271,7 +279,7 @@ def register(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
                 builder,
                 context.make_array(kind)(context, builder, value),
                 padded=hint == Padded,
-                narrow=_is_narrow(context),
+                narrow=is_narrow(context),
             )
             if isinstance(kind, types.Array)
             else value
@@ -280,7 +288,7 @@ def register(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
         result = emit(builder, *arguments)
         return context.get_dummy_value() if result is None else result
 
-    lower_builtin(function, types.VarArg(types.Any))(lower)
+    declare(function, lower)
 
 
 @type_callable(new_row)  # type: ignore[untyped-decorator]
@@ -290,7 +298,7 @@ def _type_new_row(context: Any) -> Any:
 
 @lower_builtin(new_row, types.intp)  # type: ignore[untyped-decorator]
 def _lower_new_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    if _is_narrow(context):
+    if is_narrow(context):
         memory = cgutils.alloca_once_value(builder, vector_of(DOUBLE)(None))
     else:
         memory = builder.alloca(vector_of(DOUBLE), builder.add(builder.udiv(values[0], INDEX(LANES)), INDEX(1)))
