@@ -214,6 +214,13 @@ def test_an_editor_whose_text_is_refused_stays_open(open_window, qtbot, file, be
     assert editor.isVisible() and editor.text() == taken
 
 
+def test_a_new_stop_has_the_number_that_is_being_typed(window, qtbot):
+    open_cell(window)
+    qtbot.keyClicks(window.focusWidget(), "0.80000001")
+    add_stop(window, qtbot, "Look")
+    assert first_moves(window.session.scenario) == [0.80000001] * 2
+
+
 @pytest.mark.parametrize("leave", ["quit", "open"])
 @pytest.mark.parametrize("fails", [False, True])
 def test_an_export_is_finished_before_the_document_goes(window, qtbot, file, tmp_path, leave, fails):

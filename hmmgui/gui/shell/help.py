@@ -18,12 +18,12 @@ def _written(keys: Iterable[QKeySequence]) -> str:
     return "   ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
 
 
-def _menu_keys(entries: Iterable[QAction]) -> Iterator[tuple[str, str]]:
+def _menu_keys(entries: Iterable[QAction], path: str = "") -> Iterator[tuple[str, str]]:
     for entry in entries:
         if isinstance(menu := entry.menu(), QMenu):
-            yield from _menu_keys(menu.actions())
+            yield from _menu_keys(menu.actions(), f"{path}{entry.iconText()} → ")
         elif entry.shortcuts():
-            yield _written(entry.shortcuts()[:1]), entry.text()
+            yield _written(entry.shortcuts()[:1]), path + entry.text()
 
 
 def _keys(window: QMainWindow, stepping: list[Action]) -> dict[str, list[tuple[str, str]]]:

@@ -24,18 +24,18 @@ _COSMETIC = {"positions", "title", "description", "lesson"}
 
 
 class Session(QObject):
-    changed = Signal()  # The document, in any way, or the choice of sequence.
+    changed = Signal()  # The document or the choice of sequence changed.
     revised = Signal()  # Follows `changed` when results must be computed anew.
-    opened = Signal()  # Comes first when another document takes this one's place.
-    settled = Signal()  # Comes last then.
+    opened = Signal()  # Another document was opened. Precedes `changed` and `revised`.
+    settled = Signal()  # Follows `opened`, once every panel shows the new document.
     previewed = Signal()
-    restyled = Signal()  # The settings or the palette.
-    explained = Signal()  # `step`, and so `highlight`.
+    restyled = Signal()  # The settings or the palette changed.
+    explained = Signal()  # `step` changed, and so did `highlight`.
     pointed = Signal()
     revealed = Signal(object)  # A Cell to scroll to and select.
     place_pointed = Signal(object)  # The Place in a trellis whose number is under the mouse, or None.
     place_followed = Signal(object)  # A Place to go to.
-    blocked = Signal()  # `typing_problem`.
+    blocked = Signal()  # `typing_problem` changed.
     notified = Signal(str, bool)  # A sentence for the status bar, and whether it is an error.
     page_requested = Signal(str)
     open_requested = Signal(object, object)  # A Scenario, and what to call if the user lets it open.
@@ -93,7 +93,7 @@ class Session(QObject):
         for result in self.results.values():
             result.clear()
         self._forget_results()
-        self.typing_problem = ""  # Silently: no panel may act before all have heard of the new document.
+        self.typing_problem = ""  # Without `blocked`: no panel may redraw before `opened`.
         self.opened.emit()
         self.changed.emit()
         self.revised.emit()
