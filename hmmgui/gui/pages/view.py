@@ -44,6 +44,9 @@ class View(QWidget):
         """
         raise NotImplementedError
 
+    def release(self) -> None:
+        """Drop the results that grow with the sequence, but not what the user chose. Called only while hidden."""
+
     def renew(self) -> None:
         """For the view's own fields, which may report a change as they lose the focus to another page or the veil."""
         if self.page and not self.player.held:

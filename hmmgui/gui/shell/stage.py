@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QWidget
 
 from hmmgui.gui.pages import PAGES, Page
@@ -18,6 +18,8 @@ from hmmgui.gui.widgets.controls import button, card, column, label, row
 from hmmgui.gui.widgets.tab_order import follow_layout
 from hmmgui.i18n import _
 
+LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
+
 
 class Stage(QWidget):
     page_changed = Signal()
@@ -28,9 +30,12 @@ class Stage(QWidget):
         self._session = session
         self._views: dict[str, View] = {}
         self._fresh = False  # Whether the view has shown this document on this page.
+        self._holds_large = False  # Whether any view may have results that are too large to keep while it is hidden.
         self._describing = True
         self.practice: QWidget | None = None
         self.page: Page = PAGES[first_page]
+        self._collector = QTimer(self, singleShot=True, interval=0)
+        self._collector.timeout.connect(session.jobs.collect_garbage)
         self._build()
         self.tabs.chosen.connect(self.open)
         session.page_requested.connect(self.open)
@@ -75,12 +80,14 @@ class Stage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def open(self, key: str) -> None:
-        self.page = page = PAGES[key]
+        another, self.page = key != self.page.key, PAGES[key]
         for view in self._views.values():
             view.page = ""
         self._session.show_preview(None)
         self._session.explain(None)
-        self.view = self._view_of(page)
+        if another:
+            self._release_hidden_views()
+        self.view = self._view_of(self.page)
         self.view.page = key
         self._fresh = False
         self._stack.setCurrentWidget(self.view)
@@ -90,6 +97,14 @@ class Stage(QWidget):
         self._refresh()
         follow_layout(self)
         self.page_changed.emit()
+
+    def _release_hidden_views(self) -> None:
+        if self._holds_large:
+            self._holds_large = False
+            for view in self._views.values():
+                if not view.page:
+                    view.release()
+            self._session.jobs.collect_garbage(frozen_too=True)
 
     def _view_of(self, page: Page) -> View:
         if page.view not in self._views:
@@ -124,6 +139,8 @@ class Stage(QWidget):
         return ""
 
     def _refresh(self) -> None:
+        states = len(self._session.scenario.states)
+        self._holds_large |= states * (states + len(self._session.series or ())) > LARGE_CELLS
         self.view.refusal, self.view.waiting = self._obstacle(), False
         self.view.player.held = bool(self.view.refusal)
         if self.view.refusal:
@@ -143,12 +160,17 @@ class Stage(QWidget):
             self._session.explain(None)
             self.veil.cover(problem or ("" if self._fresh else _("Computing…")), opaque=not self._fresh)
         else:
+            if self._holds_large and not self.veil.isHidden():
+                self._collector.start()  # Once the new result has replaced the old.
             self._fresh = True
             self.veil.hide()
 
     def _start_afresh(self) -> None:
         self._fresh, self._describing = False, True
         self.view.player.pause()
+        for view in self._views.values():
+            if not view.page:
+                view.release()
 
     def _restyle(self) -> None:
         self._arrange()

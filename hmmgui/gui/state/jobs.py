@@ -123,6 +123,9 @@ class Jobs(QObject):
         for lane in list(self._wanted):
             self.drop(lane)
 
+    def collect_garbage(self, *, frozen_too: bool = False) -> None:
+        _interpreter.collect(frozen_too=frozen_too)
+
     def shut_down(self) -> None:
         self.drop_all()
         self._pool.shutdown(cancel_futures=True)

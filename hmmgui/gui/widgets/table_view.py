@@ -70,6 +70,9 @@ class TableView(QTableView):
     def table(self) -> Table:
         return self._model.table
 
+    def clear(self) -> None:
+        self.show_table(Table.of("", [], []))
+
     def show_table(self, table: Table, digits: int = 4) -> None:
         self._model.beginResetModel()
         self._model.table, self._model.digits = table, digits

@@ -118,6 +118,12 @@ class WhyView(View):
         quick = small and (rival != "ranked" or ranking is not None or k <= 20)
         self.compute(explained, partial(self._show, framing=near is None), small=quick)
 
+    def release(self) -> None:
+        self.session.jobs.drop(self.lane)
+        self._solved = self._ranking = self.comparison = None
+        self.panel.show_scene(None)
+        self.ranks.clear()
+
     def figures(self) -> dict[str, Figure]:
         comparison, layout = self.comparison, self.panel.canvas.arrangement()
         if comparison is None or layout is None:
@@ -194,7 +200,6 @@ class WhyView(View):
 
     def _start_afresh(self) -> None:
         self.rival, self._drawn_on, self._framed = "switches", None, None
-        self._solved = self._ranking = self.comparison = None
         self.panel.canvas.viewport = Viewport()
-        self.panel.show_scene(None)
+        self.release()
         self.player.reset(0, 0)
