@@ -8,7 +8,7 @@ from hmmgui import core
 from hmmgui.cli.options import FILE, json_option, open_scenario
 from hmmgui.cli.output import print_json, print_table
 from hmmgui.i18n import _
-from hmmgui.table import Table
+from hmmgui.steps.chain.structure import states_table, structure_summary
 
 
 @click.command(help=_("Stationary distributions, periods and absorption."))
@@ -16,13 +16,14 @@ from hmmgui.table import Table
 @json_option
 def chain(file: Path, as_json: bool) -> None:
     scenario = open_scenario(file)
-    found, names = core.analyse_chain(scenario.model.transition), scenario.states
+    found, names = core.analyse_chain(scenario.model.transition, scenario.model.end), scenario.states
     if as_json:
         print_json(
             {
                 "states": names,
                 "stationary": found.stationary,
                 "periods": found.periods,
+                "state_periods": found.state_periods,
                 "closed_classes": [[names[state] for state in states] for states in found.closed],
                 "transient": [names[state] for state in found.transient],
                 "absorption": found.absorption,
@@ -31,9 +32,5 @@ def chain(file: Path, as_json: bool) -> None:
             }
         )
         return
-    if not found.closed:
-        click.echo(_("Every state leaks probability out of the chain, so there is no stationary distribution."))
-    for stationary, period, states in zip(found.stationary, found.periods, found.closed, strict=True):
-        rows = [(names[state], float(stationary[state]), float(found.expected_stay[state])) for state in states]
-        title = _("A closed class of period {period}").format(period=period)
-        print_table(Table.of(title, [_("state"), _("stationary"), _("expected stay")], rows))
+    print_table(states_table(scenario, found))
+    click.echo(structure_summary(scenario, found))

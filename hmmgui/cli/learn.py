@@ -1,6 +1,7 @@
 """Commands that learn a model or judge one: train, fit, evaluate, lab and compare."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ import click
 
 from hmmgui import learning
 from hmmgui.cli.data_options import data_options
-from hmmgui.cli.options import FILE, json_option, open_scenario, require_sequences, scenario_and_data
+from hmmgui.cli.options import FILE, json_option, open_scenario, require_sequence, require_sequences, scenario_and_data
 from hmmgui.cli.output import print_json, print_table
 from hmmgui.cli.waiting import waiting
 from hmmgui.core import FAMILIES
@@ -19,7 +20,7 @@ from hmmgui.i18n import _
 from hmmgui.learning import Diagnosis, LabSettings, comparison
 from hmmgui.learning.fitting import MOST_STATES
 from hmmgui.learning.search.selection import candidates_table
-from hmmgui.learning.training import History, TrainSettings
+from hmmgui.learning.training import History, TrainSettings, data_name, only_sequence
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.reading import is_scenario_file
 from hmmgui.scenario.file.writing import model_tree, save
@@ -53,21 +54,25 @@ def _integer_option(name: str, least: int, default: int | None, tip: str, most: 
 
 @click.command(help=_("Baum-Welch, starting from the file’s model. Locked parameters stay."))
 @scenario_and_data()
+@_integer_option("--sequence", 1, None, _("Learn from this sequence alone, counted from 1."))
 @_integer_option("--iterations", 0, TrainSettings.iterations, _("The most iterations."))
 @click.option("--tolerance", type=_NON_NEGATIVE, default=TrainSettings.tolerance, help=_("0 runs every iteration."))
 @_pseudocount
 @_viterbi
 @_output
 @json_option
-def train(scenario: Scenario, output: Path | None, as_json: bool, **settings: Any) -> None:
+def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json: bool, **settings: Any) -> None:
+    if sequence:
+        require_sequence(scenario, sequence - 1)
+    data = only_sequence(scenario, sequence - 1) if sequence else scenario
     with waiting() as progress:
-        history = History(scenario, TrainSettings(**settings), progress)
-    curve = history.log_likelihoods
-    headline = _("Log-likelihood: {before} before, {after} after.").format(
-        before=format_number(curve[0], 9), after=format_number(curve[-1], 9)
+        history = History(data, TrainSettings(**settings), progress)
+    curve, trained = history.log_likelihoods, replace(history.trained, sequences=scenario.sequences)
+    headline = _("Log-likelihood: {before} before, {after} after (ln, of {data}).").format(
+        before=format_number(curve[0], 9), after=format_number(curve[-1], 9), data=data_name(data)
     )
     tree = {"log_likelihoods": curve, "stop_reason": history.stop_reason}
-    _save_and_print(history.trained, history.diagnoses, tree if as_json else None, headline, output)
+    _save_and_print(trained, history.diagnoses, tree if as_json else None, headline, output)
 
 
 @click.command(help=_("A model from data alone: counted where the data has its states, else searched for."))
@@ -96,7 +101,9 @@ def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: boo
     }
     if len(found.candidates) > 1 and not as_json:
         print_table(candidates_table(found.candidates))
-    headline = _("Log-likelihood: {value}").format(value=format_number(found.log_likelihood, 9))
+    headline = _("Log-likelihood: {value} (ln, of {data})").format(
+        value=format_number(found.log_likelihood, 9), data=data_name(found.scenario)
+    )
     _save_and_print(found.scenario, found.diagnoses, tree if as_json else None, headline, output)
 
 

@@ -21,6 +21,7 @@ class ChainAnalysis:
     classes: tuple[tuple[int, ...], ...]
     closed: tuple[tuple[int, ...], ...]
     periods: tuple[int, ...]  # one for each closed class
+    state_periods: tuple[int | None, ...]  # None for a state that can never be returned to
     stationary: Floats  # closed classes × all states
     absorbing: tuple[int, ...]
     transient: tuple[int, ...]
@@ -40,6 +41,12 @@ def _checked(transition: Values) -> Floats:
     return matrix
 
 
+def leaks_of(transition: Floats) -> Floats:
+    """What each row lacks of 1, if that is more than rounding."""
+    leaks = 1 - transition.sum(axis=1)
+    return np.where(leaks > SUM_TOLERANCE, leaks, 0)
+
+
 def _classes(edges: Mask) -> list[tuple[int, ...]]:
     """States that reach each other, by Warshall's closure on rows of bits."""
     n = len(edges)
@@ -52,7 +59,7 @@ def _classes(edges: Mask) -> list[tuple[int, ...]]:
 
 
 def _period(edges: Mask) -> int:
-    """The greatest common divisor of the amounts by which edges skip the levels of a breadth-first search."""
+    """The greatest common divisor of the amounts by which edges skip the levels of a breadth-first search, or 0."""
     levels = np.full(len(edges), -1)
     frontier, level = np.arange(len(edges)) == 0, 0
     while frontier.any():
@@ -116,8 +123,7 @@ def analyse_chain(transition: Values, end: Values | None = None) -> ChainAnalysi
     """With `end`, the leaks are known exactly, even those too small to show in a row's sum."""
     matrix = _checked(transition)
     n, edges = len(matrix), matrix > 0
-    leaks = 1 - matrix.sum(axis=1)
-    leaks[leaks <= SUM_TOLERANCE] = 0
+    leaks = leaks_of(matrix)
     if end is not None:
         stops = checks.probabilities(end, "end", 1)
         if len(stops) != n:
@@ -134,10 +140,14 @@ def analyse_chain(transition: Values, end: Values | None = None) -> ChainAnalysi
         row[list(states)] = _stationary(matrix[np.ix_(states, states)])
     transient = sorted(set(range(n)).difference(*closed))
     absorption = _absorption(matrix, leaks, transient, closed)
+    periods: dict[int, int] = {}
+    for states in classes:
+        periods |= dict.fromkeys(states, _period(edges[np.ix_(states, states)]))
     return ChainAnalysis(
         classes=tuple(classes),
         closed=tuple(closed),
-        periods=tuple(_period(edges[np.ix_(states, states)]) for states in closed),
+        periods=tuple(periods[states[0]] for states in closed),
+        state_periods=tuple(periods[state] or None for state in range(n)),
         stationary=stationary,
         absorbing=tuple(states[0] for states in closed if len(states) == 1),
         transient=tuple(transient),
@@ -155,8 +165,7 @@ def n_step(transition: Values, n: int) -> Floats:
     # With a state that collects the leaks, every power's rows sum to 1, and rounding can be kept from compounding.
     power = np.eye(size + 1)
     power[:size, :size] = matrix
-    leaks = 1 - matrix.sum(axis=1)
-    power[:size, size] = np.where(leaks > SUM_TOLERANCE, leaks, 0)
+    power[:size, size] = leaks_of(matrix)
     result = np.eye(size + 1)
     while n:
         check_cancelled()

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.chain import ChainAnalysis, n_step
-from hmmgui.core.checks import SUM_TOLERANCE
+from hmmgui.core.chain import ChainAnalysis, leaks_of, n_step
 from hmmgui.core.model import HMM
 from hmmgui.core.sampling import sample
 
@@ -40,9 +39,7 @@ def distributions_after(first: Floats, transition: Floats, times: Iterable[int])
 
 def random_walk(first: Floats, transition: Floats, steps: int, seed: int) -> Indices:
     """The first state and those after each step; fewer if the walk leaves by a row that sums to less than 1."""
-    first = first if first.any() else np.ones_like(first)
-    leaks = 1 - transition.sum(axis=1)
-    leaks[leaks <= SUM_TOLERANCE] = 0
+    first, leaks = first if first.any() else np.ones_like(first), leaks_of(transition)
     return sample(HMM(first / first.sum(), transition, end=leaks if leaks.any() else None), steps + 1, seed).states
 
 

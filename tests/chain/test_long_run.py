@@ -1,3 +1,4 @@
+import json
 import math
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ from hmmgui.figures.chain.limit import ThreeWays
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import LIGHT
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.file.writing import save
 from hmmgui.steps.chain.limit import STOPS, LongRun, Walk
 from hmmgui.steps.chain.path import ChainPath
 from hmmgui.steps.chain.steps import stationary_step
@@ -110,3 +112,10 @@ def test_a_long_path_folds_its_factors_and_never_underflows():
 def test_a_bad_path_is_refused_with_its_place(text, words):
     with pytest.raises(InputError, match=words):
         ChainPath.typed(chain(SWING), text)
+
+
+def test_a_transient_state_has_a_period_unless_it_is_never_returned_to(run, tmp_path):
+    assert [row[3] for row in states_table(chain(RUIN), analyse_chain(RUIN))] == [1, 2, 2, 1]
+    save(chain([[0, 1], [0, 1]]), file := tmp_path / "chain.json")
+    assert json.loads(run("chain", file, "--json").stdout)["state_periods"] == [None, 1]
+    assert "no return" in run("chain", file).stdout

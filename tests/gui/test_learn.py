@@ -203,3 +203,26 @@ def test_a_late_result_for_other_options_does_not_displace_the_one_on_screen(ope
     qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
     view.player.step(1)
     assert window.session.preview is not None and not view.history.settings.viterbi
+
+
+def test_em_and_its_working_learn_from_all_sequences_or_from_the_chosen_one(window, qtbot):
+    session, trip = window.session, window.scenario
+    view = opened(window, "em")
+    assert "EM learns from all 2 sequences" in session.step.sentence
+    assert window.workspace.status.score.text().startswith("Sequence 1 of 2: P(O) = 0.09944")
+    qtbot.keyClick(view.learn_from.box, Qt.Key.Key_Down)
+    for index in (1, 0):
+        session.choose_sequence(index)
+        settle(qtbot, window)
+        view.player.jump(1)
+        once = hmmgui.baum_welch(trip.model, [trip.sequences[index].observations], 1, 0).model
+        assert session.preview.model.transition == pytest.approx(once.transition)
+    session.configure(numbers="log2")
+    assert view.tables()[0].header[1] == "log₂ P(“Three days”)"
+    assert view.tables()[0].row(0)[1] == pytest.approx(np.log2(0.0994417), abs=1e-5)
+    working = opened(window, "baum-welch")
+    working.player.jump(working.player.count - 1)
+    assert session.preview.model.transition == pytest.approx(once.transition)
+    qtbot.keyClick(working.controls.learn_from.box, Qt.Key.Key_Up)
+    assert session.preview is None or session.preview.model.transition != pytest.approx(once.transition)
+    assert "all 2 sequences" in working.tables()[0].title and window.scenario is trip

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hmmgui.core import HMM, Categorical, log_likelihood
+from hmmgui.core import HMM, Categorical, baum_welch, log_likelihood
 from hmmgui.errors import InputError
 from hmmgui.export.report import report
 from hmmgui.scenario import Cell, Grid, Scenario, Series
+from hmmgui.scenario.file.reading import load
 from hmmgui.scenario.file.writing import save
 from hmmgui.steps.chain.limit import LongRun
 from hmmgui.steps.chain.path import ChainPath
@@ -98,3 +99,12 @@ def test_one_iteration_learns_from_all_sequences_or_from_one_and_says_which(run,
     assert alone == run("explain", "baum-welch", single, "--json").stdout
     together = run("explain", "baum-welch", both, "--sequence", 2, "--numbers", "log2").stdout
     assert "log₂ P(all 2 sequences) before" in together and "learning from all 2 sequences" in together
+
+
+def test_train_can_learn_from_one_sequence_and_saves_them_all(run, tmp_path):
+    scenario, file = coins([0, 0, 0], [0, 1, 1]), tmp_path / "coins.json"
+    save(scenario, file)
+    assert "(ln, of “Sequence 2”)" in run("train", file, "--sequence", 2, "--iterations", 1, "--output", file).stdout
+    trained = load(file)
+    assert trained.model.transition == pytest.approx(baum_welch(scenario.model, [[0, 1, 1]], 1, 0).model.transition)
+    assert len(trained.sequences) == 2 and run("train", file, "--sequence", 3).exit_code == 2

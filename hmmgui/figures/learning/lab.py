@@ -38,7 +38,7 @@ def curves_plot(result: LabResult, palette: Palette) -> Plot:
     # The fresh start lies so far below that it would flatten all the rest.
     heights = np.concatenate([training[1:], held_out[1:], [result.true_training, result.true_held_out]])
     low, high = np.nanmin(heights), np.nanmax(heights)
-    title = _("Log-likelihood per observation")
+    title = _("Log-likelihood per observation") + " (ln)"
     return Plot(title, _("iteration"), "", items, (0, last), with_room(low - 0.15 * (high - low), high), whole_x=True)
 
 

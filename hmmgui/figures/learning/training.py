@@ -10,13 +10,20 @@ from hmmgui.figures.plot import Line, Plot, Rule
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.search.selection import Candidate
 from hmmgui.learning.search.squarem import Restart
+from hmmgui.learning.training import History, data_name
+from hmmgui.steps.formula.notation import Notation
 
 _MOST_DOTS = 120
 _PASSES_SHOWN = 100  # Beyond these every curve is all but flat.
 _POINTS_A_LINE = 1800  # A longer line would be thinned as if its x rose.
 
 
-def training_plot(log_likelihoods: Sequence[float], iteration: int, palette: Palette) -> Plot:
+def training_curve(history: History, notation: Notation) -> tuple[str, list[float]]:
+    """The log-likelihood's name, with its base and its data, and its value after each iteration."""
+    return f"{notation.base} P({data_name(history.scenario)})", [*map(notation.logs.logarithm, history.log_likelihoods)]
+
+
+def training_plot(log_likelihoods: Sequence[float], iteration: int, palette: Palette, name: str = "ln P(O)") -> Plot:
     """The whole curve, faint beyond the iteration at hand."""
     x, y = np.arange(len(log_likelihoods)), np.asarray(log_likelihoods)
     dots, done = 5 * (len(x) <= _MOST_DOTS), slice(iteration + 1)
@@ -26,7 +33,7 @@ def training_plot(log_likelihoods: Sequence[float], iteration: int, palette: Pal
         Line([iteration], [y[iteration]], palette.accent, weight=0, dots=12),
     ]
     y_range = with_room(y.min(), y.max())
-    return Plot("", _("iteration"), _("log-likelihood"), items, (0, max(len(x) - 1, 1)), y_range, whole_x=True)
+    return Plot("", _("iteration"), name, items, (0, max(len(x) - 1, 1)), y_range, whole_x=True)
 
 
 def restarts_plot(restarts: Sequence[Restart], shown: int | None, palette: Palette) -> Plot:
@@ -45,7 +52,7 @@ def restarts_plot(restarts: Sequence[Restart], shown: int | None, palette: Palet
     return Plot(
         ngettext("Restarts with {count} state", "Restarts with {count} states", n).format(count=n),
         _("passes over the data"),
-        _("log-likelihood"),
+        "ln P(O)",
         items,
         (0, min(max(len(restart.curve) for restart in restarts), _PASSES_SHOWN)),
         with_room(low, high + (0.3 * (high - low) if spikes else 0)),

@@ -11,7 +11,8 @@ from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 
 _REMEMBERED = ("theme", "language", "book", "first_time", "digits")
-STOP_SETTINGS = ("numbers", "stride", "graph", "practising")  # A lesson's stop resets these unless it sets them.
+# A lesson's stop resets these unless it sets them.
+STOP_SETTINGS = ("numbers", "stride", "graph", "practising", "alone")
 _CHOICES: dict[str, Collection[object]] = {
     "theme": ("system", "light", "dark"),
     "language": ("system", *LANGUAGES),
@@ -22,6 +23,7 @@ _CHOICES: dict[str, Collection[object]] = {
     "stride": ("cell", "column", "phase"),
     "graph": ("states", "emissions", "unrolled"),
     "practising": (False, True),
+    "alone": (False, True),
 }
 
 
@@ -34,6 +36,7 @@ class Settings:
     language: str = "system"
     presenting: bool = False
     practising: bool = False
+    alone: bool = False  # EM learns from the chosen sequence only.
 
     @property
     def text_scale(self) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmgui.core import ChainAnalysis
 from hmmgui.core.arrays import Floats
-from hmmgui.core.checks import SUM_TOLERANCE
+from hmmgui.core.chain import leaks_of
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Scenario
 from hmmgui.steps.formula.names import listed, sentences
@@ -71,11 +71,12 @@ def states_table(scenario: Scenario, analysis: ChainAnalysis) -> Table:
 
     def row(state: int) -> list[Entry]:
         name, stay = scenario.states[state], float(analysis.expected_stay[state])
+        period = analysis.state_periods[state] or _("no return")
         if state not in closed:
-            return [name, classes[state], _("transient"), None, stay, 0.0, None]
+            return [name, classes[state], _("transient"), period, stay, 0.0, None]
         kind = _("absorbing") if len(analysis.closed[closed[state]]) == 1 else _("recurrent")
         share = float(analysis.stationary[closed[state], state])
-        return [name, classes[state], kind, analysis.periods[closed[state]], stay, share, 1 / share if share else None]
+        return [name, classes[state], kind, period, stay, share, 1 / share if share else None]
 
     share = _("Stationary share") if len(analysis.closed) < 2 else _("Stationary share in its class")
     header = [_("State"), _("Class"), _("Kind"), _("Period"), _("Expected stay"), share, _("Expected return time")]
@@ -104,7 +105,7 @@ def n_step_table(scenario: Scenario, power: Floats, steps: int) -> Table:
 
 def _leaks(scenario: Scenario) -> bool:
     model = scenario.model
-    return bool((model.transition.sum(axis=1) < 1 - SUM_TOLERANCE).any() or np.any(model.end))
+    return bool(leaks_of(model.transition).any() or np.any(model.end))
 
 
 def _class_name(scenario: Scenario, states: Sequence[int]) -> str:

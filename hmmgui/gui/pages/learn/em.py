@@ -3,16 +3,17 @@
 from functools import partial
 
 from hmmgui.core import is_small
-from hmmgui.figures.learning.training import training_plot
+from hmmgui.figures.learning.training import training_curve, training_plot
 from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.em_step import iteration_step
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, row
+from hmmgui.gui.widgets.learn_from import LearnFrom
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.i18n import _
-from hmmgui.learning.training import History, TrainSettings
+from hmmgui.learning.training import History, TrainSettings, only_sequence
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.parameter_tables import parameter_tables
@@ -47,13 +48,14 @@ class EmView(View):
             _("The first iteration, one number at a time. To look into a later one, keep the one before it."),
             "quiet",
         )
-        side = column(self.notes, row(self.keep, None, self.inside, self.options.button, spacing=2))
+        self.learn_from = LearnFrom(session)
+        side = column(self.learn_from, self.notes, row(self.keep, None, self.inside, self.options.button, spacing=2))
         layout = row(self.curve, side, spacing=12)
         layout.setStretch(0, 3)
         layout.setStretch(1, 2)
         self.setLayout(layout)
         self._run: CachedResult[History] = self.cached(
-            "em", lambda now: (*model_inputs(now), now.sequences, self._settings)
+            "em", lambda now: (*model_inputs(now), now.sequences, self._settings, self._only)
         )
         self.player.moved.connect(self._show_iteration)
         session.opened.connect(self._rewind)
@@ -68,12 +70,18 @@ class EmView(View):
             self.iterations.value(), pseudocount=self.pseudocount.value(), viterbi=self.viterbi.isChecked()
         )
 
+    @property
+    def _only(self) -> int | None:
+        """The one sequence to learn from, or None for all."""
+        return self.session.sequence_index if self.session.settings.alone else None
+
     def refresh(self) -> None:
         scenario, settings, run = self.session.scenario, self._settings, self._run
         if (origin := model_inputs(scenario)) != self._origin:
             self._origin = origin
             self._rewind()
         if not (run.result or run.problem or run.busy):
+            scenario = scenario if self._only is None else only_sequence(scenario, self._only)
             work = settings.iterations * (sum(map(len, scenario.sequences)) + _size(scenario) // 100) // 3
             small = settings.iterations <= 100 and is_small(len(scenario.states), work)
             run.start(partial(History, scenario, settings), label=_("Training…"), small=small)
@@ -89,12 +97,14 @@ class EmView(View):
     def figures(self) -> dict[str, Figure]:
         if not (history := self.history):
             return {}
-        return {_("Log-likelihood by iteration"): partial(training_plot, history.log_likelihoods, self.player.index)}
+        name, curve = training_curve(history, self.session.settings.notation)
+        return {_("Log-likelihood by iteration"): partial(training_plot, curve, self.player.index, name=name)}
 
     def tables(self) -> list[Table]:
         if not (history := self.history):
             return []
-        header, rows = [_("iteration"), _("log-likelihood")], list(enumerate(history.log_likelihoods))
+        name, curve = training_curve(history, self.session.settings.notation)
+        header, rows = [_("iteration"), name], list(enumerate(curve))
         return [Table.of(_("Log-likelihood by iteration"), header, rows), *parameter_tables(self.session.shown)]
 
     def _rewind(self) -> None:
@@ -113,7 +123,8 @@ class EmView(View):
         index, notation = self.player.index, self.session.settings.notation
         self.player.caption = _("Iteration {number} of {last}").format(number=index, last=history.last)
         self.player.changed.emit()
-        self.curve.show_plot(training_plot(history.log_likelihoods, index, self.session.palette))
+        name, curve = training_curve(history, notation)
+        self.curve.show_plot(training_plot(curve, index, self.session.palette, name))
         self._shown = None
         self.keep.setEnabled(False)
 

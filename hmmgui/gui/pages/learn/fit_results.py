@@ -17,6 +17,7 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.learning import Fit
 from hmmgui.learning.search.optimum import Search
 from hmmgui.learning.search.selection import candidates_table
+from hmmgui.learning.training import data_name
 from hmmgui.scenario.parameter_tables import parameter_tables
 from hmmgui.table import Table
 from hmmgui.text.numerals import format_number
@@ -64,8 +65,9 @@ class FitResults(QWidget):
 
     def show_fit(self, fit: Fit) -> None:
         self._fit, palette, n = fit, self._session.palette, fit.model.n_states
-        text = ngettext("{count} state, log-likelihood {value}", "{count} states, log-likelihood {value}", n)
-        self.notes.say(text.format(count=n, value=format_number(fit.log_likelihood, 7)), fit.diagnoses, palette)
+        text = ngettext("{count} state, ln P({data}) = {value}", "{count} states, ln P({data}) = {value}", n)
+        text = text.format(count=n, data=data_name(fit.scenario), value=format_number(fit.log_likelihood, 7))
+        self.notes.say(text, fit.diagnoses, palette)
         if fit.search is None:
             self._reveal(self.table)
             self.table.show_table(parameter_tables(fit.scenario)[1], 2)

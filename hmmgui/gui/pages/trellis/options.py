@@ -1,9 +1,11 @@
-"""The few controls that some algorithms need: how far to forecast, what continuation, what sample."""
+"""The few controls that some algorithms need: how far to forecast, what continuation, what sample, what data."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSpinBox, QWidget
 
+from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row
+from hmmgui.gui.widgets.learn_from import LearnFrom
 from hmmgui.i18n import _
 from hmmgui.steps.trace import Options
 
@@ -13,8 +15,10 @@ _MOST_STEPS = 10_000
 class OptionsBar(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
+        self.learn_from = LearnFrom(session)
         self._seed = Options().seed
         self.ahead = self._spin_box(_("Steps ahead"), Options().ahead)
         self.draws = self._spin_box(_("Length"), Options().draws)
@@ -30,6 +34,7 @@ class OptionsBar(QWidget):
             "forecast": [label(_("Steps ahead"), "muted"), self.ahead],
             "continuation": [label(_("Followed by"), "muted"), self.continuation],
             "sampling": [label(_("Length"), "muted"), self.draws, self.again],
+            "baum-welch": [self.learn_from],
         }
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*(part for parts in self._parts.values() for part in parts)))
@@ -54,4 +59,5 @@ class OptionsBar(QWidget):
 
     @property
     def options(self) -> Options:
-        return Options(self.ahead.value(), self.continuation.text(), self.draws.value(), self._seed)
+        alone = self._session.settings.alone
+        return Options(self.ahead.value(), self.continuation.text(), self.draws.value(), self._seed, alone)

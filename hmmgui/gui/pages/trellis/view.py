@@ -62,7 +62,7 @@ class TrellisView(View):
 
     def _build(self) -> None:
         self.panel = TrellisPanel(self.session)
-        self.controls = OptionsBar()
+        self.controls = OptionsBar(self.session)
         self.problem = label(role="error", wrap=True)
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table = TableView(self.session, _("Trellis table"))
