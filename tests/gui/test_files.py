@@ -123,11 +123,11 @@ def test_a_result_for_an_older_document_is_dropped(window, qtbot):
     assert results == ["new"]
 
 
-def test_an_invalid_model_veils_the_results_and_the_step_survives(window, qtbot):
+def test_an_invalid_model_covers_the_results_and_the_step_survives(window, qtbot):
     for _press in range(4):
         qtbot.keyClick(window, Qt.Key.Key_Right)
     edit(window, "0.9")
-    assert not window.stage.current and "sum to 1.4" in window.stage.veil.message.text()
+    assert not window.stage.current and "sum to 1.4" in window.stage.overlay.message.text()
     assert window.workspace.status.score.text() == "" and window.session.step is None
     edit(window)
     assert window.stage.current and window.stage.view.player.index == 4
@@ -136,7 +136,7 @@ def test_an_invalid_model_veils_the_results_and_the_step_survives(window, qtbot)
 def test_show_takes_a_model(open_window):
     window = open_window(hmmgui.HMM([1, 0], [[0.5, 0.5], [0, 1]], hmmgui.Poisson([1, 5])))
     assert (window.scenario.states, window.scenario.family) == (("S1", "S2"), "poisson")
-    assert "observations" in window.stage.veil.message.text()
+    assert "observations" in window.stage.overlay.message.text()
 
 
 def test_a_title_stays_text(open_window):

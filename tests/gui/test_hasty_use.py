@@ -37,7 +37,7 @@ def texts(canvas):
 
 
 @pytest.mark.parametrize("page", ["forward", "paths", "why", "stationary", "chain-path"])
-def test_no_older_step_comes_out_from_under_the_veil(window, page):
+def test_no_older_step_comes_out_from_under_the_overlay(window, page):
     session, stage = window.session, window.stage
     stage.open(page)
     session.edit("Break a row", lambda now: values.set_entries(now, {Cell("transition", 0, 0): "0.1"}))

@@ -163,7 +163,7 @@ def test_a_forecast_beyond_the_end_leaves_its_control_usable(window):
     window.session.open(replace(Scenario.of(model), sequences=(Series(np.array([0])),)))
     view = open_page(window, "forecast")
     assert "always stopped" in view.problem.text()
-    assert window.stage.veil.isHidden()
+    assert window.stage.overlay.isHidden()
     view.controls.ahead.setValue(1)
     assert view.player.count == 3
     assert not view.problem.isVisible()

@@ -1,8 +1,9 @@
-"""Every page of the stage. A new one is a line here."""
+"""Every page of the stage. A new one is a line in `TABS`, and a case in `view_class` unless it is a trellis."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from hmmgui.gui.pages.view import View
 from hmmgui.i18n import N_
 
 
@@ -10,47 +11,90 @@ from hmmgui.i18n import N_
 class Page:
     key: str  # Lessons store it.
     title: str
-    view: str  # "module:Class" under this package, imported when first opened. Pages may share one.
     needs: Literal["nothing", "model", "sequence"] = "sequence"  # A sequence implies a valid model.
     observations: bool = True  # Whether the observations bar shows.
     stepped: bool = True  # Whether the transport and the explanation show.
 
 
-_TRELLIS = "trellis.view:TrellisView"
-
 TABS: dict[str, list[Page]] = {
     N_("Forward"): [
-        Page("forward", N_("Forward algorithm"), _TRELLIS),
-        Page("paths", N_("All paths"), _TRELLIS),
-        Page("filtering", N_("Filtering"), _TRELLIS),
+        Page("forward", N_("Forward algorithm")),
+        Page("paths", N_("All paths")),
+        Page("filtering", N_("Filtering")),
     ],
-    N_("Backward"): [Page("backward", N_("Backward algorithm"), _TRELLIS)],
-    N_("Posterior"): [Page("posterior", N_("Smoothing"), _TRELLIS)],
+    N_("Backward"): [Page("backward", N_("Backward algorithm"))],
+    N_("Posterior"): [Page("posterior", N_("Smoothing"))],
     N_("Viterbi"): [
-        Page("viterbi", N_("Viterbi algorithm"), _TRELLIS),
-        Page("why", N_("Why this path?"), "why.view:WhyView"),
-        Page("sensitivity", N_("What if?"), "why.sensitivity:SensitivityView", stepped=False),
+        Page("viterbi", N_("Viterbi algorithm")),
+        Page("why", N_("Why this path?")),
+        Page("sensitivity", N_("What if?"), stepped=False),
     ],
     N_("Forecast"): [
-        Page("forecast", N_("Steps ahead"), _TRELLIS),
-        Page("continuation", N_("A continuation"), _TRELLIS),
-        Page("sampling", N_("Sampling"), _TRELLIS, needs="model", observations=False),
+        Page("forecast", N_("Steps ahead")),
+        Page("continuation", N_("A continuation")),
+        Page("sampling", N_("Sampling"), needs="model", observations=False),
     ],
     N_("Learn"): [
-        Page("em", N_("EM"), "learn.em:EmView"),
-        Page("baum-welch", N_("Inside one iteration"), _TRELLIS),
-        Page("fit", N_("Fit to data"), "learn.fit:FitView", needs="nothing", stepped=False),
-        Page("lab", N_("Lab"), "learn.lab:LabView", needs="model", observations=False, stepped=False),
-        Page("compare", N_("Compare models"), "learn.compare:CompareView", stepped=False),
+        Page("em", N_("EM")),
+        Page("baum-welch", N_("Inside one iteration")),
+        Page("fit", N_("Fit to data"), needs="nothing", stepped=False),
+        Page("lab", N_("Lab"), needs="model", observations=False, stepped=False),
+        Page("compare", N_("Compare models"), stepped=False),
     ],
     N_("Chain"): [
-        Page(
-            "stationary", N_("Stationary distribution"), "chain.stationary:StationaryView", "model", observations=False
-        ),
-        Page("chain-path", N_("Probability of a path"), "chain.path:PathView", "model", observations=False),
-        Page("structure", N_("Structure"), "chain.structure:StructureView", "model", observations=False, stepped=False),
+        Page("stationary", N_("Stationary distribution"), "model", observations=False),
+        Page("chain-path", N_("Probability of a path"), "model", observations=False),
+        Page("structure", N_("Structure"), "model", observations=False, stepped=False),
     ],
-    N_("Data"): [Page("data", N_("Decoded data"), "data.view:DataView", stepped=False)],
+    N_("Data"): [Page("data", N_("Decoded data"), stepped=False)],
 }
 
 PAGES = {page.key: page for pages in TABS.values() for page in pages}
+
+
+def view_class(key: str) -> type[View]:
+    """Imported when first opened, which keeps plotting and learning out of the launch."""
+    match key:
+        case "why":
+            from hmmgui.gui.pages.why.view import WhyView
+
+            return WhyView
+        case "sensitivity":
+            from hmmgui.gui.pages.why.sensitivity import SensitivityView
+
+            return SensitivityView
+        case "em":
+            from hmmgui.gui.pages.learn.em import EmView
+
+            return EmView
+        case "fit":
+            from hmmgui.gui.pages.learn.fit import FitView
+
+            return FitView
+        case "lab":
+            from hmmgui.gui.pages.learn.lab import LabView
+
+            return LabView
+        case "compare":
+            from hmmgui.gui.pages.learn.compare import CompareView
+
+            return CompareView
+        case "stationary":
+            from hmmgui.gui.pages.chain.stationary import StationaryView
+
+            return StationaryView
+        case "chain-path":
+            from hmmgui.gui.pages.chain.path import PathView
+
+            return PathView
+        case "structure":
+            from hmmgui.gui.pages.chain.structure import StructureView
+
+            return StructureView
+        case "data":
+            from hmmgui.gui.pages.data.view import DataView
+
+            return DataView
+    from hmmgui.gui.pages.trellis.view import TrellisView
+
+    return TrellisView

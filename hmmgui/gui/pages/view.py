@@ -32,7 +32,7 @@ class View(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.page = ""  # The key of its page that is open; "" while another view has the stage.
+        self.page = ""  # The key of its page that is open; "" while another view is shown.
         self.player = Player(self)
         self.waiting = False
         self.refusal = ""
@@ -48,7 +48,7 @@ class View(QWidget):
         """Drop the results that grow with the sequence, but not what the user chose. Called only while hidden."""
 
     def renew(self) -> None:
-        """For the view's own fields, which may report a change as they lose the focus to another page or the veil."""
+        """Refresh if the page is open and usable. A field may report a change as it loses the focus to another page."""
         if self.page and not self.player.held:
             self.refresh()
 
@@ -60,7 +60,7 @@ class View(QWidget):
         return []
 
     def lab_result(self) -> "LabResult | None":
-        """For the report."""
+        """What the exported report should describe, if not the document."""
         return None
 
     def explain(self, step: "Step | None") -> None:
@@ -94,7 +94,7 @@ class View(QWidget):
             self.refresh()
 
     def veil(self, refusal: str = "", *, waiting: bool = False) -> None:
-        """Cover the view with a sentence; with none, uncover it. The stage uncovers it before each refresh."""
+        """Show the stage's overlay with this sentence; with none, hide it. The stage hides it before each refresh."""
         self.refusal, self.waiting = refusal, waiting
         self.veiled.emit()
 

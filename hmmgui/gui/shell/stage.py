@@ -1,22 +1,25 @@
 """The right-hand side: tabs, observations, the open page's view, the transport and the explanation."""
 
-from importlib import import_module
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QWidget
 
-from hmmgui.gui.pages import PAGES, Page
+from hmmgui.gui.pages import PAGES, Page, view_class
 from hmmgui.gui.pages.view import View
 from hmmgui.gui.panels.explanation import ExplanationPanel
 from hmmgui.gui.panels.observations.bar import ObservationBar
 from hmmgui.gui.shell.numbers_menu import NumbersButton
+from hmmgui.gui.shell.overlay import Overlay
 from hmmgui.gui.shell.tabs import Tabs
 from hmmgui.gui.shell.transport import Transport
-from hmmgui.gui.shell.veil import Veil
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, card, column, label, row
 from hmmgui.gui.widgets.tab_order import follow_layout
 from hmmgui.i18n import _
+
+if TYPE_CHECKING:
+    from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
 
@@ -28,11 +31,11 @@ class Stage(QWidget):
     def __init__(self, session: Session, first_page: str) -> None:
         super().__init__()
         self._session = session
-        self._views: dict[str, View] = {}
-        self._fresh = False  # Whether the view has shown this document on this page.
+        self._views: dict[type[View], View] = {}
+        self._has_shown = False  # Whether the view has shown this document on this page.
         self._holds_large = False  # Whether any view may have results that are too large to keep while it is hidden.
         self._describing = True
-        self.practice: QWidget | None = None
+        self.practice: PracticePanel | None = None
         self.page: Page = PAGES[first_page]
         self._collector = QTimer(self, singleShot=True, interval=0)
         self._collector.timeout.connect(session.jobs.collect_garbage)
@@ -61,7 +64,7 @@ class Stage(QWidget):
         self._holder = QWidget()
         self._holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stack = QStackedLayout(self._holder)
-        self.veil = Veil(self._holder)
+        self.overlay = Overlay(self._holder)
         self.transport = Transport(session)
         self._upper = upper = column(self.tabs.pages, self.observations, self._holder, self.transport, spacing=4)
         upper.setStretchFactor(self._holder, 1)
@@ -89,13 +92,15 @@ class Stage(QWidget):
             self._release_hidden_views()
         self.view = self._view_of(self.page)
         self.view.page = key
-        self._fresh = False
+        self._has_shown = False
         self._stack.setCurrentWidget(self.view)
         self.tabs.mark(key)
         self.transport.follow(self.view.player)
         self._arrange()
         self._refresh()
         follow_layout(self)
+        if self.practice:
+            self.practice.follow(self.view)
         self.page_changed.emit()
 
     def _release_hidden_views(self) -> None:
@@ -107,18 +112,17 @@ class Stage(QWidget):
             self._session.jobs.collect_garbage(frozen_too=True)
 
     def _view_of(self, page: Page) -> View:
-        if page.view not in self._views:
-            module, name = page.view.split(":")
-            self._views[page.view] = view = getattr(import_module(f"hmmgui.gui.pages.{module}"), name)(self._session)
-            view.veiled.connect(self._cover)
+        if (kind := view_class(page.key)) not in self._views:
+            self._views[kind] = view = kind(self._session)
+            view.veiled.connect(self._update_overlay)
             view.player.moved.connect(self._stop_describing)
             self._stack.addWidget(view)
-        return self._views[page.view]
+        return self._views[kind]
 
     @property
     def current(self) -> bool:
         """Whether what the view shows belongs to the document as it stands."""
-        return self.veil.isHidden()
+        return self.overlay.isHidden()
 
     def toggle_description(self) -> None:
         self._describing = not self._describing
@@ -147,26 +151,26 @@ class Stage(QWidget):
             self._session.jobs.drop(self.view.lane)
         else:
             self.view.refresh()
-        self._cover()
+        self._update_overlay()
 
-    def _cover(self) -> None:
+    def _update_overlay(self) -> None:
         problem = self._obstacle() or self.view.refusal
-        self.view.setEnabled(not self._obstacle())  # Or the keys could reach beneath the veil.
+        self.view.setEnabled(not self._obstacle())  # Otherwise keys would still reach it.
         self.transport.setEnabled(not problem and not self.view.waiting)
         self.transport.caption.setVisible(not problem)
         if problem:
             self.view.player.pause()
         if problem or self.view.waiting:
             self._session.explain(None)
-            self.veil.cover(problem or ("" if self._fresh else _("Computing…")), opaque=not self._fresh)
+            self.overlay.cover(problem or ("" if self._has_shown else _("Computing…")), opaque=not self._has_shown)
         else:
-            if self._holds_large and not self.veil.isHidden():
+            if self._holds_large and not self.overlay.isHidden():
                 self._collector.start()  # Once the new result has replaced the old.
-            self._fresh = True
-            self.veil.hide()
+            self._has_shown = True
+            self.overlay.hide()
 
     def _start_afresh(self) -> None:
-        self._fresh, self._describing = False, True
+        self._has_shown, self._describing = False, True
         self.view.player.pause()
         for view in self._views.values():
             if not view.page:
@@ -195,9 +199,9 @@ class Stage(QWidget):
         )
         self.practise.setChecked(settings.practising)
         if settings.practising and self.practice is None and self._views:
-            from hmmgui.gui.panels.practice.panel import PracticePanel
+            from hmmgui.gui.shell.practice.panel import PracticePanel
 
-            self.practice = PracticePanel(self._session, self)
+            self.practice = PracticePanel(self._session, self.view)
             self._lower.insertWidget(1, self.practice)
             follow_layout(self)
         if self.practice:

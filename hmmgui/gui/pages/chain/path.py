@@ -56,7 +56,7 @@ class PathView(View):
             self.problem.setText(problem)
             self.show_step()
 
-        # The stage's veil would cover the field, so the old result is cleared and a refusal shown here.
+        # The stage's overlay would cover the field, so the old result is cleared and a refusal shown here.
         small = len(text) < _SHORT_TEXT and not {"×", "*"} & set(text)
         if not small:
             done(None)

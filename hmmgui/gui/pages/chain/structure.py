@@ -57,7 +57,7 @@ class StructureView(View):
             self._absorption_heading.setVisible(bool(analysis.transient))
 
         small = len(scenario.states) <= _FEW_STATES
-        if known and not small:  # Only n has changed, and the veil would cover its field.
+        if known and not small:  # Only n has changed, and the overlay would cover its field.
             self._fill(self.powers, Table.of("", [_("Computing…")], [[None]]))
             self.session.jobs.run(self.lane, work, done)
         else:

@@ -1,14 +1,14 @@
 """Asks for the value or the state that the current step works out."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from hmmgui.gui.pages.trellis.view import TrellisView
-from hmmgui.gui.panels.practice.subjects import (
+from hmmgui.gui.pages.view import View
+from hmmgui.gui.shell.practice.subjects import (
     Concealing,
     already_on_screen,
     covering_result,
@@ -24,17 +24,14 @@ from hmmgui.steps.practice.question import HINTS, Question, Verdict, score, tall
 from hmmgui.steps.step import Step
 from hmmgui.text.numerals import shorten
 
-if TYPE_CHECKING:
-    from hmmgui.gui.shell.stage import Stage
-
 _MOST_BUTTONS = 4  # With more states, the name is typed.
 
 
 class PracticePanel(QWidget):
-    def __init__(self, session: Session, stage: "Stage") -> None:
+    def __init__(self, session: Session, view: View) -> None:
         super().__init__()
-        self._session, self._stage = session, stage
-        self._hooked: Concealing | None = None
+        self._session, self._view = session, view
+        self._concealing: Concealing | None = None
         self._questions: dict[str, dict[int, Question]] = {}  # By page and step.
         self._revision = session.revision
         self._step: Step | None = None  # In full.
@@ -42,9 +39,12 @@ class PracticePanel(QWidget):
         self.question: Question | None = None
         self._build()
         session.explained.connect(self._show)
-        session.restyled.connect(self._hook)
-        stage.page_changed.connect(self._hook)
-        self._hook()
+        session.restyled.connect(self._attach)
+        self._attach()
+
+    def follow(self, view: View) -> None:
+        self._view = view
+        self._attach()
 
     def _build(self) -> None:
         self.prompt = label()
@@ -81,10 +81,10 @@ class PracticePanel(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def _hook(self) -> None:
-        view = self._stage.view
+    def _attach(self) -> None:
+        view = self._view
         wanted = view if self._session.settings.practising and isinstance(view, Concealing) else None
-        before, self._hooked = self._hooked, wanted
+        before, self._concealing = self._concealing, wanted
         if isinstance(view, TrellisView):
             view.panel.canvas.moved.connect(self._stay_close, Qt.ConnectionType.UniqueConnection)
         if before is not wanted:
@@ -95,13 +95,13 @@ class PracticePanel(QWidget):
         self._show()
 
     def _stay_close(self) -> None:
-        if isinstance(view := self._stage.view, TrellisView):
+        if isinstance(view := self._view, TrellisView):
             stay_close(view.panel.canvas)
 
     def _conceal(self, step: Step) -> Step:
         if self._revision != self._session.revision:
             self._questions, self._revision = {}, self._session.revision
-        view, self._step, self.question = self._stage.view, step, None
+        view, self._step, self.question = self._view, step, None
         if step.answer is None or already_on_screen(view, step):
             return step
         questions = self._questions.setdefault(view.page, {})
@@ -112,14 +112,14 @@ class PracticePanel(QWidget):
         return covering_result(view, question.shown(step))
 
     def _show(self) -> None:
-        session, player = self._session, self._stage.view.player
-        stepping = self._hooked is not None and session.step is not None
+        session, player = self._session, self._view.player
+        stepping = self._concealing is not None and session.step is not None
         question = self.question if stepping else None
         wants, names = question.wants if question else "", session.scenario.states
         buttons = wants == "state" and len(names) <= _MOST_BUTTONS
         finished = stepping and not wants and player.index == player.count - 1
-        questions = self._questions.get(self._stage.view.page, {}).values() if stepping else ()
-        had_focus = self.isAncestorOf(QApplication.focusWidget() or self._stage)
+        questions = self._questions.get(self._view.page, {}).values() if stepping else ()
+        had_focus = self.isAncestorOf(QApplication.focusWidget() or self._view)
         for state, choice in enumerate(self.states):
             choice.setVisible(buttons and state < len(names))
             if buttons and state < len(names):
@@ -140,14 +140,14 @@ class PracticePanel(QWidget):
         self.score.setText(running if total and not finished else "")
         verdict = question.verdict if question else None
         self._say(verdict, tally(questions) if finished and total else "")
-        asked, self._asked = self._asked, (self._stage.view.page, player.index, wants)
+        asked, self._asked = self._asked, (self._view.page, player.index, wants)
         if asked != self._asked:
             self.field.clear()
             if had_focus:
                 self._take_focus()
 
     def _prompt(self, question: Question | None, stepping: bool) -> str:
-        if self._hooked is None:
+        if self._concealing is None:
             return _("This page has nothing to work out. Try Forward, Backward or Viterbi.")
         if question is None or not question.wants or self._step is None:
             return _("Nothing to work out in this step.") if stepping and question is None else ""
@@ -172,9 +172,9 @@ class PracticePanel(QWidget):
                 return
 
     def _redraw(self) -> None:
-        self._stage.view.player.pause()
-        if self._hooked:
-            self._hooked.show_step()
+        self._view.player.pause()
+        if self._concealing:
+            self._concealing.show_step()
         self._take_focus()
 
     def _check(self) -> None:
@@ -182,9 +182,9 @@ class PracticePanel(QWidget):
         if question is None or not text:
             return
         if question.wants == "value":
-            question.give_value(text, current_slips(self._stage.view), self._session.settings.notation)
+            question.give_value(text, current_slips(self._view), self._session.settings.notation)
         elif (state := scenario.state_alphabet.find(text)) is not None:
-            question.give_state(state, current_slips(self._stage.view))
+            question.give_state(state, current_slips(self._view))
         else:
             question.verdict = Verdict("unclear", _("No state is called “{name}”.").format(name=shorten(text)))
         self._redraw()
@@ -192,7 +192,7 @@ class PracticePanel(QWidget):
 
     def _choose(self, state: int) -> None:
         if self.question:
-            self.question.give_state(state, current_slips(self._stage.view))
+            self.question.give_state(state, current_slips(self._view))
             self._redraw()
 
     def _give_hint(self) -> None:
@@ -206,13 +206,13 @@ class PracticePanel(QWidget):
             self._redraw()
 
     def _advance(self) -> None:
-        player = self._stage.view.player
+        player = self._view.player
         player.jump(player.index + 1)
         self._take_focus()
 
     def _start_again(self) -> None:
-        self._questions.pop(self._stage.view.page, None)
-        self._stage.view.player.jump(0)
+        self._questions.pop(self._view.page, None)
+        self._view.player.jump(0)
         self._take_focus()
 
     def _new_exercise(self) -> None:

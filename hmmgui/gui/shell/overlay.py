@@ -1,4 +1,4 @@
-"""A cover for results that are not current."""
+"""Dims or hides a result that is not current, and says why."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from hmmgui.gui.widgets.controls import column, label
 
 
-class Veil(QWidget):
+class Overlay(QWidget):
     def __init__(self, covered: QWidget) -> None:
         super().__init__(covered)
         self._opaque = False
