@@ -50,6 +50,10 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         if documents.commit_typing():
             export(session, window, workspace.on_screen())
 
+    def add_stop() -> None:
+        if documents.commit_typing():
+            lesson.add_stop()
+
     def undo_and_redo(menu: QMenu) -> None:
         undo, redo = stack.createUndoAction(menu, _("Undo")), stack.createRedoAction(menu, _("Redo"))
         undo.setShortcuts(Key.Undo)
@@ -96,7 +100,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         Menu(_("Course"), listing=lambda: opening(course())),
         None,
         Action(_("Start This File’s Lesson"), lesson.start, enabled=lambda: bool(session.scenario.lesson)),
-        Action(_("Add a Stop Here…"), lambda: documents.commit_typing() and lesson.add_stop(), ["Ctrl+L"]),
+        Action(_("Add a Stop Here…"), add_stop, ["Ctrl+L"]),
         Action(_("Present"), lambda: session.configure(presenting=not session.settings.presenting), ["F5"]),
         None,
         Action(_("New Exercise…"), new_exercise),
