@@ -1,0 +1,70 @@
+"""Where a model can start, move and stop, and with what probabilities."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgui.core.arrays import Array, Floats, Indices, Mask, reestimate_rows
+
+
+class Topology(NamedTuple):
+    """moves[i, j] is P(next j | state i). If the model can stop, the end is target N, in a last column."""
+
+    start: Floats
+    moves: Floats
+
+    @classmethod
+    def of(cls, start: Floats, transition: Floats, end: Floats | None = None) -> "Topology":
+        return cls(start, transition if end is None else np.column_stack([transition, end]))
+
+    @property
+    def n_states(self) -> int:
+        return len(self.start)
+
+    @property
+    def n_targets(self) -> int:
+        return int(self.moves.shape[1])
+
+    @property
+    def stops(self) -> bool:
+        return self.n_targets > self.n_states
+
+    @property
+    def transition(self) -> Floats:
+        return self.moves[:, : self.n_states]
+
+    @property
+    def end(self) -> Floats | None:
+        return self.moves[:, -1] if self.stops else None
+
+    @property
+    def arrows(self) -> Mask:
+        return self.moves > 0
+
+    def rows(self, transition: Array, end: Array) -> Array:
+        """Counts or locks, laid out as `moves`."""
+        return np.column_stack([transition, end]) if self.stops else transition
+
+    def reordered(self, order: Indices) -> "Topology":
+        """State i of the result is state order[i]."""
+        targets = np.append(order, np.arange(self.n_states, self.n_targets))
+        return Topology(self.start[order], self.moves[np.ix_(order, targets)])
+
+    def with_guess(self, start: Floats, transition: Floats, stop: float) -> "Topology":
+        """A guess that knows of no zeros and no end, given this topology's. `stop` is the guess for P(end | state)."""
+        moves = self.rows(transition * (1 - stop * self.stops), np.full(self.n_states, stop))
+        return Topology(
+            reestimate_rows(self.start, start * (self.start > 0), 0, None),
+            reestimate_rows(self.moves, moves * self.arrows, 0, None),
+        )
+
+
+def count_moves(states: Indices, bounds: Indices, n: int) -> tuple[Floats, Floats, Floats]:
+    """The starts, transitions and ends of joined paths. A move to or from a state of −1 (unknown) is left out."""
+    # Row and column 0 collect the unknown states, and row and column n + 1 the starts and the ends.
+    size, here = n + 2, states + 1
+    following = np.append(here[1:], 0)
+    following[bounds[1:] - 1] = n + 1
+    counts = np.bincount(here * size + following, minlength=size**2).reshape(size, size).astype(np.float64)
+    counts[-1] = np.bincount(here[bounds[:-1]], minlength=size)
+    return counts[-1, 1:-1], counts[1:-1, 1:-1], counts[1:-1, -1]
