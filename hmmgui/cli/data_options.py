@@ -15,7 +15,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options, and pass them on as one argument, `read_options`."""
 
     @wraps(command)
-    def gathering(*args: Any, **kwargs: Any) -> Any:
+    def with_options(*args: Any, **kwargs: Any) -> Any:
         chosen = {option.name: kwargs.pop(option.name) for option in fields(ReadOptions)}
         return command(*args, read_options=ReadOptions(**chosen), **kwargs)
 
@@ -29,7 +29,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--unit", type=click.Choice(get_args(Unit)), help=_("Read text by letter or by word.")),
         click.option("--encoding", metavar="E", help=_("The file's encoding, such as gb18030, if it is not UTF-8.")),
     ]
-    decorated: Callable[..., Any] = gathering
+    decorated: Callable[..., Any] = with_options
     for option in reversed(options):
         decorated = option(decorated)
     return decorated

@@ -1,4 +1,4 @@
-"""Commands that put a model to its sequences: score, decode, table and forecast."""
+"""Commands that apply a model to its sequences: score, decode, table and forecast."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -21,8 +21,10 @@ from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp, format_number
 
 
-def _each(scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any], first_time: int = 1) -> list[Any]:
-    """All are worked out before any is printed, so that a refusal leaves no half of a result."""
+def _for_each_sequence(
+    scenario: Scenario, work: Callable[[core.HMM, NDArray[Any]], Any], first_time: int = 1
+) -> list[Any]:
+    """All results are computed before any is printed, so that an error leaves no partial output."""
     results = []
     for index, series in enumerate(scenario.sequences):
         with scenario.naming_impossible([index], first_time):
@@ -87,7 +89,7 @@ def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
             problem = _("The path has {count} states, but the observations number {lengths}.")
             raise InputError(problem.format(count=len(names), lengths=", ".join(map(str, lengths[:10]))))
     path = scenario.state_alphabet.encode(names)
-    return _each(
+    return _for_each_sequence(
         scenario, lambda model, seen: core.path_log_probability(model, seen, path) if len(seen) == len(path) else None
     )
 
@@ -110,9 +112,9 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
     if method == "viterbi":
         with scenario.naming_impossible(first_time=first_time):
             paths = core.viterbi_many(scenario.model, [series.observations for series in scenario.sequences])
-        extras = [{"tied": tied} for tied in _each(scenario, core.viterbi_tied)]
+        extras = [{"tied": tied} for tied in _for_each_sequence(scenario, core.viterbi_tied)]
     else:
-        paths, extras = _each(scenario, by_step, first_time), [{}] * len(scenario.sequences)
+        paths, extras = _for_each_sequence(scenario, by_step, first_time), [{}] * len(scenario.sequences)
     entries = (
         {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
         for (path, log), extra in zip(paths, extras, strict=True)
@@ -153,7 +155,7 @@ def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.flo
 @json_option
 def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bool) -> None:
     limits.TRELLIS_CELLS.check(sum(map(len, scenario.sequences)) * len(scenario.states))
-    tables = _each(scenario, lambda model, seen: _log_table(kind, model, seen), first_time)
+    tables = _for_each_sequence(scenario, lambda model, seen: _log_table(kind, model, seen), first_time)
     if as_json:
         _print_sequences(scenario, [{"values": logs if log else Exp(logs)} for logs in tables], states=scenario.states)
         return
@@ -174,9 +176,9 @@ def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bo
 @json_option
 def forecast(scenario: Scenario, steps: int, first_time: int, as_json: bool) -> None:
     limits.TRELLIS_CELLS.check(len(scenario.sequences) * steps * max(len(scenario.states), len(scenario.symbols)))
-    if scenario.end is not None:  # The core would go on from a sequence that cannot stop where it does.
-        _each(scenario, core.filtered, first_time)
-    results = _each(scenario, lambda model, seen: core.forecast(model, seen, steps), first_time)
+    if scenario.end is not None:  # Refuse a sequence that cannot end where it does; `core.forecast` would not.
+        _for_each_sequence(scenario, core.filtered, first_time)
+    results = _for_each_sequence(scenario, lambda model, seen: core.forecast(model, seen, steps), first_time)
     entries = [{"states": each.states} | ({"symbols": each.symbols} if scenario.symbols else {}) for each in results]
     if as_json:
         _print_sequences(scenario, entries, states=scenario.states, symbols=scenario.symbols)

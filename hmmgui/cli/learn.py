@@ -168,9 +168,9 @@ def lab(file: Path, output: Path | None, as_json: bool, **settings: int) -> None
 @json_option
 def compare(scenario: Scenario, others: tuple[Path, ...], as_json: bool) -> None:
     for path in others:
-        rival = open_scenario(path)
+        other = open_scenario(path)
         with naming(path):
-            scenario = comparison.add_rival(scenario, rival, path.stem)
+            scenario = comparison.add_rival(scenario, other, path.stem)
     if not scenario.models:
         raise InputError(_("There is only one model. Name further scenario files, or add “models” to this one."))
     result, names = comparison.compare(scenario), comparison.model_names(scenario)

@@ -38,10 +38,10 @@ class Stepping:
 
 
 def stepping_options(command: Command) -> Command:
-    """They reach the command as one `stepping`."""
+    """Add the options, and pass them on as one argument, `stepping`."""
 
     @wraps(command)
-    def gathering(**given: Any) -> None:
+    def with_options(**given: Any) -> None:
         notation = Notation(*map(given.pop, ("numbers", "digits", "book", "first_time")))
         seed = given.pop("seed")
         ahead, then, length, alone = map(given.pop, ("ahead", "then", "length", "alone"))
@@ -72,7 +72,7 @@ def stepping_options(command: Command) -> Command:
         ),
         click.option("--seed", type=click.IntRange(0), help=_("The random seed.")),
     ]
-    decorated: Command = gathering
+    decorated: Command = with_options
     for option in reversed(options):
         decorated = option(decorated)
     return decorated

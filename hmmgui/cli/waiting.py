@@ -1,4 +1,4 @@
-"""Long jobs in the terminal: a progress line, and Ctrl+C that keeps the best so far."""
+"""Long jobs in the terminal: a progress line, and Ctrl+C to stop with the best result so far."""
 
 import signal
 import sys

@@ -15,7 +15,7 @@ from hmmgui.table import Table
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 20
 
-# Only what both a browser and Qt's rich text understand; Qt passes over the rest.
+# Only what both a browser and Qt's rich text understand; Qt ignores the rest.
 STYLE = f"""
 body {{ font-family: system-ui, sans-serif; color: {LIGHT.ink}; background: {LIGHT.paper}; }}
 body {{ max-width: 900px; margin: auto; padding: 16px; }}

@@ -61,10 +61,10 @@ def table(shown: Table, digits: int) -> Exportable:
             progress.fraction = index / shown.length
             return shown.row(index)
 
-        watched = Table(shown.title, shown.header, shown.length, row)
+        reporting = Table(shown.title, shown.header, shown.length, row)
         if suffix in (".csv", ".tsv"):
-            return tables.csv_bytes(watched, "," if suffix == ".csv" else "\t")
-        return _utf8((tables.to_markdown if suffix == ".md" else tables.to_latex)(watched, digits))
+            return tables.csv_bytes(reporting, "," if suffix == ".csv" else "\t")
+        return _utf8((tables.to_markdown if suffix == ".md" else tables.to_latex)(reporting, digits))
 
     return Exportable(
         _("Table: {name}").format(name=shown.title),
@@ -76,7 +76,9 @@ def table(shown: Table, digits: int) -> Exportable:
 def steps(trace: Trace, chosen: range) -> Exportable:
     def make(suffix: str, progress: Progress) -> Made:
         slides = make_slides(trace, chosen, progress)
-        return lambda tick: (_pages().slides_gif if suffix == ".gif" else _pages().slides_pdf)(_ticking(slides, tick))
+        return lambda tick: (_pages().slides_gif if suffix == ".gif" else _pages().slides_pdf)(
+            _with_progress(slides, tick)
+        )
 
     return Exportable(_("A run of steps"), {".gif": N_("Animated GIF"), ".pdf": N_("PDF, a page a step")}, make)
 
@@ -106,7 +108,7 @@ def _pictures() -> ModuleType:
         module = import_module("hmmgui.export.painting.pictures")
     except ImportError as error:
         raise missing_library(error) from error
-    module.need_application()
+    module.ensure_application()
     return module
 
 
@@ -126,7 +128,7 @@ def _inline(shown: Drawing | Plot) -> str:
     return f'<img alt="" src="data:image/svg+xml;base64,{base64.b64encode(_utf8(_svg(shown))).decode()}">'
 
 
-def _ticking(items: Sequence[T], tick: Tick) -> Iterable[T]:
+def _with_progress(items: Sequence[T], tick: Tick) -> Iterable[T]:
     for index, item in enumerate(items):
         tick(index / len(items))
         yield item

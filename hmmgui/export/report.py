@@ -33,7 +33,7 @@ def report(scenario: Scenario, sequence: int, notation: Notation) -> Article:
         blocks += [Heading(_("Data")), _sequences(scenario, notation)]
     if scenario.sequences and len(scenario.sequences[sequence]):
         blocks.append(_("The steps below are for {sequence}:").format(sequence=scenario.sequence_name(sequence)))
-        blocks += [_observations(scenario, sequence), *_worked(scenario, sequence, notation)]
+        blocks += [_observations(scenario, sequence), *_worked_algorithms(scenario, sequence, notation)]
     return Article(scenario.title or _("Report"), blocks, notation.digits)
 
 
@@ -62,7 +62,7 @@ def exercise_sheet(scenario: Scenario, notation: Notation) -> Article:
 
 def exercise_solution(scenario: Scenario, notation: Notation) -> Article:
     title = _("{exercise}: worked solution").format(exercise=scenario.title)
-    return Article(title, list(_worked(scenario, 0, notation)), notation.digits)
+    return Article(title, list(_worked_algorithms(scenario, 0, notation)), notation.digits)
 
 
 def solution_path(sheet: Path) -> Path:
@@ -106,7 +106,7 @@ def _observations(scenario: Scenario, index: int, most: int = _MOST_OBSERVATIONS
     return ", ".join(shown + ["…"] * (len(series) > most))
 
 
-def _worked(scenario: Scenario, sequence: int, notation: Notation) -> Iterator[Block]:
+def _worked_algorithms(scenario: Scenario, sequence: int, notation: Notation) -> Iterator[Block]:
     for key in _ALGORITHMS:
         try:
             trace = build_trace(key, scenario, sequence, notation)
@@ -117,7 +117,7 @@ def _worked(scenario: Scenario, sequence: int, notation: Notation) -> Iterator[B
 
 
 def _trellis(trace: Trace) -> Iterator[Block]:
-    """One that is wider than the page would shrink past reading: its last columns are drawn, and the rest listed."""
+    """Of a trellis wider than the page, the last columns are drawn and all are given as a table."""
     width = natural_size(trace.board())[0]
     yield trellis_drawing(trace, -1, LIGHT, min(width, _PAGE_WIDTH))
     if width > _PAGE_WIDTH:

@@ -107,7 +107,7 @@ class Text(Pointable):
     anchor: Literal["start", "middle", "end"] = "middle"
     bold: bool = False
     serif: bool = False
-    backing: str | None = None  # Painted behind it, to lift it off a line.
+    backing: str | None = None  # A background colour, for text that lies on a line.
 
     @property
     def runs(self) -> tuple[Run, ...]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 class Palette:
     ink: str
     muted: str  # Secondary text.
-    line: str  # Arrows at rest.
+    line: str  # Arrows that are not highlighted.
     faint: str  # Borders, and arrows in the background.
     field: str  # Behind text that can be typed in.
     paper: str  # Cards.

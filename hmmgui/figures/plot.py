@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """NaN leaves a gap. A long line is thinned to the pixels at hand, if its x rises."""
+    """NaN leaves a gap. A long line is downsampled, and must then have increasing x."""
 
     x: ArrayLike
     y: ArrayLike

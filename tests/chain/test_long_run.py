@@ -7,7 +7,7 @@ import pytest
 
 from hmmgui.core import HMM, analyse_chain
 from hmmgui.errors import InputError
-from hmmgui.figures.chain.limit import ThreeWays
+from hmmgui.figures.chain.limit import StationaryFigure
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import LIGHT
 from hmmgui.scenario import Cell, Scenario
@@ -78,7 +78,7 @@ def test_labels_stay_inside_the_picture_and_apart(transition):
     run = LongRun(chain(transition, partial=True))
     walk = Walk(run, 1, 2000)
     for steps in (0, 1, 20, 2000):
-        drawing = ThreeWays(run, walk, steps, 4, LIGHT).draw(900, 260)
+        drawing = StationaryFigure(run, walk, steps, 4, LIGHT).draw(900, 260)
         boxes = [shape.bounds for shape in drawing.shapes if isinstance(shape, Text)]
         for index, a in enumerate(boxes):
             assert 0 <= a.left <= 902 - a.width and 0 <= a.top <= 260 - a.height

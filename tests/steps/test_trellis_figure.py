@@ -6,7 +6,7 @@ import pytest
 from hmmgui.figures.drawing import Box, Curve, Polyline, Raster, Text
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, Viewport, draw, trellis_drawing
-from hmmgui.figures.trellis.summary import Totals
+from hmmgui.figures.trellis.summary import PrefixSums
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.traces import TRACES, build_trace
@@ -57,7 +57,7 @@ def test_the_heat_map_shows_the_posterior_under_the_best_path(example):
 def test_a_stretch_is_averaged_and_not_sampled():
     shares = np.zeros((100_000, 1))
     shares[70_003] = 1
-    means = Totals(len(shares), 1, shares.__getitem__).means(range(100_000), 10)
+    means = PrefixSums(len(shares), 1, shares.__getitem__).means(range(100_000), 10)
     assert means[:, 0] == pytest.approx([0] * 7 + [1e-4, 0, 0])
 
 

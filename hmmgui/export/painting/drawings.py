@@ -57,12 +57,12 @@ def font(size: int, bold: bool = False, serif: bool = False) -> QFont:
 
 
 @lru_cache(256)
-def _font(size: int, bold: bool, serif: bool, tongue: str) -> QFont:
+def _font(size: int, bold: bool, serif: bool, language_code: str) -> QFont:
     face = QFont(SERIF if serif else SANS)
     face.setStyleHint(QFont.StyleHint.Serif if serif else QFont.StyleHint.SansSerif)
     face.setPixelSize(max(1, size))
     face.setBold(bold)
-    if tongue != "zh":
+    if language_code != "zh":
         face.setFeature(QFont.Tag("pwid"), 1)  # A Chinese face would give each quotation mark a full square.
     return face
 
@@ -73,9 +73,9 @@ def _paint_curve(painter: QPainter, curve: Curve) -> None:
     if len(shaft) == 2:
         painter.drawLine(QPointF(*shaft[0]), QPointF(*shaft[1]))
     else:
-        first, pull, push, last = _points(shaft)
+        first, control1, control2, last = _points(shaft)
         path = QPainterPath(first)
-        path.cubicTo(pull, push, last)
+        path.cubicTo(control1, control2, last)
         painter.setBrush(_brush(None))
         painter.drawPath(path)
     if head:
@@ -103,8 +103,8 @@ def _paint_text(painter: QPainter, text: Text) -> None:
 
 
 @lru_cache(4096)
-def _advance(text: str, size: int, bold: bool, serif: bool, tongue: str) -> float:
-    return QFontMetricsF(_font(size, bold, serif, tongue)).horizontalAdvance(text)
+def _advance(text: str, size: int, bold: bool, serif: bool, language_code: str) -> float:
+    return QFontMetricsF(_font(size, bold, serif, language_code)).horizontalAdvance(text)
 
 
 @lru_cache(1024)

@@ -17,8 +17,8 @@ _DPI = 96
 _PLOT_SIZE = QSize(720, 400)
 
 
-def need_application() -> None:
-    """Fonts need one, though no screen."""
+def ensure_application() -> None:
+    """Qt's fonts need an application object, but no display."""
     if QCoreApplication.instance() is None:
         QApplication(["hmmgui", "-platform", "offscreen"])
 

@@ -14,7 +14,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot, Rule
 from hmmgui.text.numerals import format_number
 
-_LONG = 2_000  # Points past which a line is thinned, and drawn with the fast one-pixel pen.
+_LONG = 2_000  # Points past which a line is downsampled, and drawn with the fast one-pixel pen.
 _EXPORT_SCALE = 1.25  # An exported plot is larger than one on screen, and is often shrunk on its page.
 
 

@@ -22,13 +22,13 @@ class _Panel:
     right: float
     top: float
     bottom: float
-    ceiling: float  # The probability at the top.
+    axis_maximum: float  # The probability at the top.
 
     def y(self, share: float) -> float:
-        return self.bottom - (self.bottom - self.top) * min(share / self.ceiling, 1)
+        return self.bottom - (self.bottom - self.top) * min(share / self.axis_maximum, 1)
 
 
-class ThreeWays:
+class StationaryFigure:
     def __init__(self, run: LongRun, walk: Walk, steps: int, digits: int, palette: Palette, scale: float = 1) -> None:
         self._run, self._walk, self._steps, self._digits = run, walk, steps, digits
         self._palette, self._size = palette, 12 * scale
@@ -37,11 +37,13 @@ class ThreeWays:
         run, size = self._run, self._size
         walked, iterated = self._walk.curves(self._steps), run.curves(self._steps)
         margin, labels = 3.2 * size, (2.2 + 0.6 * self._digits) * size + 8
-        third, ceiling = (width - margin) / 3, self._ceiling(walked[1], iterated[1])
+        third, axis_maximum = (width - margin) / 3, self._axis_maximum(walked[1], iterated[1])
         top, bottom = 2.6 * size, height - 1.8 * size
-        panels = [_Panel(margin + k * third, margin + (k + 1) * third - labels, top, bottom, ceiling) for k in range(3)]
+        panels = [
+            _Panel(margin + k * third, margin + (k + 1) * third - labels, top, bottom, axis_maximum) for k in range(3)
+        ]
         shapes: list[Shape] = []
-        for share in (0, ceiling / 2, ceiling):
+        for share in (0, axis_maximum / 2, axis_maximum):
             shapes.append(self._note(margin - 7, panels[0].y(share), format_number(share, 2), end=True))
         eigenvector = _("Eigenvector: π = πA")
         if len(run.plotted) < run.model.n_states:
@@ -54,11 +56,11 @@ class ThreeWays:
         shapes += self._curves(panels[0], *walked) + self._curves(panels[1], *iterated)
         if self._walk.length < self._steps:
             shapes.append(self._note(panels[0].right, top, _("It has left the chain"), end=True))
-        shapes += self._eigenvector(_Panel(panels[2].left, width - 2, top, bottom, ceiling))
+        shapes += self._eigenvector(_Panel(panels[2].left, width - 2, top, bottom, axis_maximum))
         return Drawing(width, height, self._palette.paper, shapes)
 
-    def _ceiling(self, walked: Floats, iterated: Floats) -> float:
-        """A few states keep the whole scale. With many, all would lie on the floor."""
+    def _axis_maximum(self, walked: Floats, iterated: Floats) -> float:
+        """1 for a few states; lower for many, whose probabilities would all be drawn near 0."""
         run = self._run
         if run.model.n_states <= len(run.plotted):
             return 1
@@ -91,7 +93,7 @@ class ThreeWays:
             )
         if not len(times):
             return shapes
-        heights = self._spread(panel, shares[-1])
+        heights = self._label_heights(panel, shares[-1])
         for state, curve, height in zip(run.plotted, shares.T, heights, strict=True):
             points = [(x(time), panel.y(share)) for time, share in zip(times.tolist(), curve.tolist(), strict=True)]
             colour, tip = self._colour(state), f"{run.scenario.states[state]}: {format_number(curve[-1], 12)}"
@@ -112,7 +114,7 @@ class ThreeWays:
         shapes: list[Shape] = [Curve([(panel.left, panel.top), (panel.left, panel.bottom)], self._palette.line)]
         values = [self._value(state, share) for state, share in zip(run.plotted, shares, strict=True)]
         names_at = reach + 2.4 * size + max(text_width(value, size, bold=True) for value in values)
-        for state, share, value, y in zip(run.plotted, shares, values, self._spread(panel, shares), strict=True):
+        for state, share, value, y in zip(run.plotted, shares, values, self._label_heights(panel, shares), strict=True):
             colour, name, level = self._colour(state), run.scenario.states[state], panel.y(share)
             tip = f"{name}: {format_number(share, 12)}"
             shapes += [
@@ -127,8 +129,8 @@ class ThreeWays:
         decimal, fractions = format_number(share, self._digits), self._run.fractions
         return f"{fractions[state]} = {decimal}" if fractions and fractions[state].denominator > 1 else decimal
 
-    def _spread(self, panel: _Panel, shares: Floats) -> list[float]:
-        """Heights for labels, each as near its share as it can be without touching the next."""
+    def _label_heights(self, panel: _Panel, shares: Floats) -> list[float]:
+        """Each label is as near its value as it can be without overlapping the next."""
         gap, order = 1.35 * self._size, np.argsort(-shares, kind="stable")
         steps = gap * np.arange(len(shares))
         wanted = np.array([panel.y(share) for share in shares[order]]) - steps

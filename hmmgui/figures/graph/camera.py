@@ -10,8 +10,8 @@ from hmmgui.figures.graph.layout import Places, nearest
 
 WIDEST_GAP = 215
 MARGIN = 5
-_WAYS = np.exp(2j * math.pi * np.arange(24) / 24)
-_MOST_TURNED = 150  # In larger graphs every loop points up.
+_DIRECTIONS = np.exp(2j * math.pi * np.arange(24) / 24)
+_MOST_WITH_TURNED_LOOPS = 150  # In larger graphs every loop points up.
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Camera:
 
 @dataclass(frozen=True)
 class Girth:
-    """How large states are drawn: as their names want, unless that leaves the arrows and labels too little room."""
+    """The radius of states: enough for their names, unless that leaves too little room for arrows and labels."""
 
     largest: float
     dense: bool
@@ -57,14 +57,14 @@ def fitted(places: Places, n: int, size: complex, girth: Girth, unit: float, *, 
         return Camera(unit, unit, size / 2 - places.sum() * unit)
     most = WIDEST_GAP * unit / (float(np.median(nearest(places))) or WIDEST_GAP)
     stretch = 2.2 if above_symbols else 1.3
-    ways = loop_ways(places, above_symbols=above_symbols)
-    ways[n:] = 0
+    directions = loop_ways(places, above_symbols=above_symbols)
+    directions[n:] = 0
     radius = girth.largest
     for _round in range(4):
-        tips = ways * (radius + loop_length(radius))
+        tips = directions * (radius + loop_length(radius))
         label = 20 * unit if radius >= 11 else 0
-        beside = np.abs(tips.real) + np.maximum(1.5 * label * np.abs(ways.real), 0.3 * radius)
-        over = np.abs(tips.imag) + np.maximum(label * np.abs(ways.imag), 0.45 * radius)
+        beside = np.abs(tips.real) + np.maximum(1.5 * label * np.abs(directions.real), 0.3 * radius)
+        over = np.abs(tips.imag) + np.maximum(label * np.abs(directions.imag), 0.45 * radius)
         left, right, top, bottom = (
             np.maximum(radius, np.where(side, reach, 0)) + MARGIN
             for side, reach in (
@@ -92,20 +92,20 @@ def loop_ways(
     centres: Places, *, above_symbols: bool, screen: Places | None = None, within: complex = 0, reach: float = 0
 ) -> Places:
     """The direction of each state's loop: clear of its neighbours, outwards, and on the screen `within` that size."""
-    if not 0 < len(centres) <= _MOST_TURNED:
+    if not 0 < len(centres) <= _MOST_WITH_TURNED_LOOPS:
         return np.full(len(centres), -1j)
     offsets = centres - centres[:, None]
     offsets = np.take_along_axis(offsets, np.argsort(np.abs(offsets), axis=1)[:, 1:7], axis=1)
     if above_symbols:
         offsets = np.column_stack([offsets, np.full(len(centres), 1j)])
-    clearance = np.abs(np.angle(offsets[:, None, :] / _WAYS[:, None])).min(axis=2, initial=math.pi / 2)
+    clearance = np.abs(np.angle(offsets[:, None, :] / _DIRECTIONS[:, None])).min(axis=2, initial=math.pi / 2)
     outwards = np.exp(1j * np.angle(centres - centres.mean()))
     in_a_row = np.ptp(centres.imag) <= 0.2 * np.ptp(centres.real)
-    score = clearance - 0.02 * _WAYS.imag + (0 if in_a_row else 0.2) * (_WAYS / outwards[:, None]).real
+    score = clearance - 0.02 * _DIRECTIONS.imag + (0 if in_a_row else 0.2) * (_DIRECTIONS / outwards[:, None]).real
     if within and screen is not None:
-        tips = screen[:, None] + _WAYS * reach - within / 2
+        tips = screen[:, None] + _DIRECTIONS * reach - within / 2
         score -= np.maximum(np.maximum(np.abs(tips.real) - within.real / 2, np.abs(tips.imag) - within.imag / 2), 0) / 8
-    return np.asarray(_WAYS[score.argmax(axis=1)])
+    return np.asarray(_DIRECTIONS[score.argmax(axis=1)])
 
 
 def _largest_scale(

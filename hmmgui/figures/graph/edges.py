@@ -63,7 +63,7 @@ class Edges:
         return [cell for negated, cell in heapq.nsmallest(_MOST_LIT, drawn) if negated]
 
     def _place_labels(self, roomy: bool, digits: int) -> Labels:
-        """Labels stay where they are from step to step, unless one that matters now had no room."""
+        """Labels keep their places from step to step, unless one that this step uses had no room."""
         crowded, zoomed = self._geometry.arrows.crowded, self._geometry.camera.zoom > 1
         resting = self._back if roomy and (not crowded or (zoomed and len(self._back) <= _MOST_LABELLED)) else []
         labels = self._labels_of(resting, digits)

@@ -1,4 +1,4 @@
-"""Where states stand, in the document's own units. A place is a complex number, with y downwards."""
+"""The positions of states, in the document's own units. A place is a complex number, with y downwards."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ ASPECT = 1.25
 QUICK = 40  # States that any layout places within a frame.
 _MOST_IN_A_RING = 24
 _MOST_IN_A_ROW = 5
-_MOST_ON_SPRINGS = 499  # Beyond this networkx wants SciPy.
+_MOST_FOR_SPRING_LAYOUT = 499  # Beyond this networkx wants SciPy.
 _MOST_UNALIGNED = 12
 _BLOCK_ROWS = 128
 
@@ -48,15 +48,15 @@ def force(scenario: Scenario) -> Places:
     n = len(scenario.states)
     if n <= 2:
         return circular(scenario)
-    graph = _skeleton(scenario, 3).to_undirected()
-    if n > _MOST_ON_SPRINGS:
+    graph = _strongest_arrows(scenario, 3).to_undirected()
+    if n > _MOST_FOR_SPRING_LAYOUT:
         return in_rows(list(nx.utils.cuthill_mckee_ordering(graph)))
     places = _places(nx.spring_layout(graph, seed=1, iterations=100 if n <= 200 else 40), n)
     places -= places.mean()
-    places *= np.exp(-0.5j * np.angle((places**2).sum()))  # The long way lies across.
+    places *= np.exp(-0.5j * np.angle((places**2).sum()))  # Turn the principal axis horizontal.
     if n <= _MOST_UNALIGNED and nearest(places).min() > 0.25:
         return np.asarray(places * SPACING / np.median(nearest(places)))
-    # Springs leave clumps, so the states keep only their order, on an even grid.
+    # The spring layout leaves clusters, so only its order is kept, on an even grid.
     width = _row_length(n)
     down = np.argsort(places.imag, kind="stable").tolist()
     rows = [sorted(down[first : first + width], key=lambda state: places[state].real) for first in range(0, n, width)]
@@ -68,7 +68,7 @@ def left_to_right(scenario: Scenario) -> Places:
     import networkx as nx
 
     n = len(scenario.states)
-    graph = _skeleton(scenario, 4)
+    graph = _strongest_arrows(scenario, 4)
     if any(target < source for source, target in graph.edges):
         reached = [state for layer in nx.bfs_layers(graph, [int(scenario.start.values.argmax())]) for state in layer]
         rank = {state: place for place, state in enumerate(dict.fromkeys([*reached, *range(n)]))}
@@ -90,7 +90,7 @@ LAYOUTS: dict[str, Callable[[Scenario], Places]] = {
 
 
 def in_rows(order: Sequence[int]) -> Places:
-    """To and fro, so that neighbours in the order stay neighbours."""
+    """Rows run in alternate directions, so that neighbours in the order stay neighbours."""
     width = _row_length(len(order))
     row, column = np.divmod(np.arange(len(order)), width)
     places = np.zeros(len(order), complex)
@@ -114,21 +114,21 @@ def with_those_set_by_hand(scenario: Scenario, laid_out: Callable[[], Places]) -
     return places
 
 
-def free_spot(places: Places, friends: Places) -> complex:
-    """Outside the others, near its friends, where it enlarges the picture least."""
+def free_spot(places: Places, neighbours: Places) -> complex:
+    """Outside the others, near its neighbours, where it enlarges the picture least."""
     if len(places) < 2:
         return complex(places.sum() + SPACING * len(places))
     gap = float(np.median(nearest(places))) or SPACING
     centre = places.mean()
-    ways = np.exp(2j * math.pi * np.arange(24) / 24)
-    seen = (places - centre) / ways[:, None]
+    directions = np.exp(2j * math.pi * np.arange(24) / 24)
+    seen = (places - centre) / directions[:, None]
     in_the_way = np.abs(seen.imag) < gap
     reach = np.where(in_the_way, seen.real + np.sqrt(np.maximum(gap**2 - seen.imag**2, 0)), 0).max(axis=1)
-    spots = centre + ways * np.maximum(reach, gap / 2)
+    spots = centre + directions * np.maximum(reach, gap / 2)
     width = np.maximum(spots.real, places.real.max()) - np.minimum(spots.real, places.real.min())
     height = np.maximum(spots.imag, places.imag.max()) - np.minimum(spots.imag, places.imag.min())
-    distance = np.abs(spots[:, None] - (friends if len(friends) else places)).mean(axis=1)
-    cost = np.maximum(width / ASPECT, height) + distance / 2 - 1e-3 * gap * (ways.real + ways.imag)
+    distance = np.abs(spots[:, None] - (neighbours if len(neighbours) else places)).mean(axis=1)
+    cost = np.maximum(width / ASPECT, height) + distance / 2 - 1e-3 * gap * (directions.real + directions.imag)
     return complex(spots[cost.argmin()])
 
 
@@ -158,7 +158,7 @@ def strongest(values: NDArray[np.float64], each: int, *, square: bool) -> list[t
     return sorted(found, key=lambda index: -values[index])
 
 
-def _skeleton(scenario: Scenario, each: int) -> "nx.DiGraph":
+def _strongest_arrows(scenario: Scenario, each: int) -> "nx.DiGraph":
     import networkx as nx
 
     graph = nx.DiGraph()

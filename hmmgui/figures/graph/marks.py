@@ -1,4 +1,4 @@
-"""What a click in the graph can mean, and what is lit in it. A label's target is its Cell."""
+"""What a click in the graph can mean, and what is highlighted in it. A label's target is its Cell."""
 
 from dataclasses import dataclass, field
 

@@ -7,13 +7,13 @@ import numpy as np
 from hmmgui.figures.graph import routes
 from hmmgui.figures.graph.geometry import Geometry
 
-_WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
 _SAMPLES = np.linspace(0, 1, 24)
 _GAP = 3
 
 
 class Room:
-    """Remembers what it has given away."""
+    """Finds a free place for each note, and remembers the places taken."""
 
     def __init__(self, geometry: Geometry, arrows: Sequence[routes.Route] = ()) -> None:
         self._geometry = geometry
@@ -30,8 +30,8 @@ class Room:
         geometry, half = self._geometry, size / 2
         centre, frame = geometry.centres[state], geometry.frame.size - 1j * geometry.foot
         # A pill is a line with a radius, so these all just touch the state.
-        straight = (size.real - size.imag) / 2 * np.clip(2 * _WAYS.real, -1, 1)
-        spots = centre + _WAYS * (geometry.radius + half.imag + _GAP) + straight
+        straight = (size.real - size.imag) / 2 * np.clip(2 * _DIRECTIONS.real, -1, 1)
+        spots = centre + _DIRECTIONS * (geometry.radius + half.imag + _GAP) + straight
         spots = np.clip(spots.real, half.real, frame.real - half.real) + 1j * np.clip(
             spots.imag, half.imag, frame.imag - half.imag
         )
@@ -41,7 +41,7 @@ class Room:
         covered += 20 * routes.overlap(spots[:, None] - self._spots, np.array(self._sizes) / 2 + half).sum(axis=1)
         near = self._lines[np.abs(self._lines - centre) < geometry.radius + size.real + 4 * _GAP]
         covered += routes.overlap(spots[:, None] - near, np.array(half + _GAP * (1 + 1j))).sum(axis=1)
-        inwards = np.abs(np.angle(_WAYS * np.conj(centre - geometry.centres.mean())))
+        inwards = np.abs(np.angle(_DIRECTIONS * np.conj(centre - geometry.centres.mean())))
         best = int((covered + inwards / 4).argmin())
         if covered[best] and not needed:
             return None

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from hmmgui.figures.drawing import Box, Drawing, Shape, Text, elide, text_width
-from hmmgui.figures.learning.training import with_room
+from hmmgui.figures.learning.training import padded_range
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line, Plot
 from hmmgui.i18n import _
@@ -35,11 +35,13 @@ def curves_plot(result: LabResult, palette: Palette) -> Plot:
         Line([0, last], [result.true_training] * 2, palette.ink, _("true model"), weight=1, dashed=True),
         Line([0, last], [result.true_held_out] * 2, palette.good, weight=1, dashed=True),
     ]
-    # The fresh start lies so far below that it would flatten all the rest.
+    # The initial likelihood is left off the axis: it is so low that the rest would look flat.
     heights = np.concatenate([training[1:], held_out[1:], [result.true_training, result.true_held_out]])
     low, high = np.nanmin(heights), np.nanmax(heights)
     title = _("Log-likelihood per observation") + " (ln)"
-    return Plot(title, _("iteration"), "", items, (0, last), with_room(low - 0.15 * (high - low), high), whole_x=True)
+    return Plot(
+        title, _("iteration"), "", items, (0, last), padded_range(low - 0.15 * (high - low), high), whole_x=True
+    )
 
 
 def decoding_drawing(

@@ -15,7 +15,7 @@ from hmmgui.steps.formula.notation import Notation
 
 _MOST_DOTS = 120
 _PASSES_SHOWN = 100  # Beyond these every curve is all but flat.
-_POINTS_A_LINE = 1800  # A longer line would be thinned as if its x rose.
+_POINTS_A_LINE = 1800  # A longer line would be downsampled, which assumes increasing x.
 
 
 def training_curve(history: History, notation: Notation) -> tuple[str, list[float]]:
@@ -24,7 +24,7 @@ def training_curve(history: History, notation: Notation) -> tuple[str, list[floa
 
 
 def training_plot(log_likelihoods: Sequence[float], iteration: int, palette: Palette, name: str = "ln P(O)") -> Plot:
-    """The whole curve, faint beyond the iteration at hand."""
+    """The whole curve, faint after the current iteration."""
     x, y = np.arange(len(log_likelihoods)), np.asarray(log_likelihoods)
     dots, done = 5 * (len(x) <= _MOST_DOTS), slice(iteration + 1)
     items = [
@@ -32,20 +32,20 @@ def training_plot(log_likelihoods: Sequence[float], iteration: int, palette: Pal
         Line(x[done], y[done], palette.ink, dots=dots),
         Line([iteration], [y[iteration]], palette.accent, weight=0, dots=12),
     ]
-    y_range = with_room(y.min(), y.max())
+    y_range = padded_range(y.min(), y.max())
     return Plot("", _("iteration"), name, items, (0, max(len(x) - 1, 1)), y_range, whole_x=True)
 
 
 def restarts_plot(restarts: Sequence[Restart], shown: int | None, palette: Palette) -> Plot:
     sound = [restart for restart in restarts if not restart.collapsed]
     spikes = [restart for restart in restarts if restart.collapsed]
-    items = [*_bundled(sound, palette.line, _("restarts")), *_bundled(spikes, palette.bad, _("collapsed"))]
+    items = [*_joined_lines(sound, palette.line, _("restarts")), *_joined_lines(spikes, palette.bad, _("collapsed"))]
     ends = [restart.log_likelihood for restart in sound or spikes]
     if shown is not None:
         curve = restarts[shown].curve[: _PASSES_SHOWN + 1]
         items.append(Line(np.arange(len(curve)), curve, palette.accent, _("shown"), weight=3))
         ends.append(restarts[shown].log_likelihood)
-    # The first passes start far below, and a spike can end far above: look at where the curves part.
+    # The range shows where the curves diverge, not the low first passes or a collapsed state's high end.
     early = [restart.curve[min(2, len(restart.curve) - 1)] for restart in sound or spikes]
     low, high = min(*ends, float(np.quantile(early, 0.25))), max(ends)
     n = restarts[0].model.n_states
@@ -55,7 +55,7 @@ def restarts_plot(restarts: Sequence[Restart], shown: int | None, palette: Palet
         "ln P(O)",
         items,
         (0, min(max(len(restart.curve) for restart in restarts), _PASSES_SHOWN)),
-        with_room(low, high + (0.3 * (high - low) if spikes else 0)),
+        padded_range(low, high + (0.3 * (high - low) if spikes else 0)),
         whole_x=True,
     )
 
@@ -73,7 +73,7 @@ def nearest_restart(restarts: Sequence[Restart], x: float, y: float, pixel: tupl
     return index if gap <= 8 else None
 
 
-def _bundled(restarts: Sequence[Restart], colour: str, label: str) -> Iterator[Line]:
+def _joined_lines(restarts: Sequence[Restart], colour: str, label: str) -> Iterator[Line]:
     """Many curves as a few lines with gaps, since hundreds of lines are slow to draw."""
     x: list[float] = []
     y: list[float] = []
@@ -103,7 +103,7 @@ def criteria_plot(candidates: Sequence[Candidate], shown: int, palette: Palette)
     return Plot(_("How many states?"), _("number of states"), _("worse than the best by"), items, whole_x=True)
 
 
-def with_room(low: float, high: float) -> tuple[float, float]:
-    """A flat curve must not be magnified until its rounding shows."""
+def padded_range(low: float, high: float) -> tuple[float, float]:
+    """An axis range with a least height, so that rounding errors in a flat curve are not magnified."""
     lacking = max(max(1e-3, 1e-7 * abs(high)) - (high - low), 0) / 2
     return float(low - lacking), float(high + lacking)

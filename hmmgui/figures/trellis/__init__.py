@@ -1,4 +1,4 @@
-"""The trellis as a Drawing: numbered cells close up, a heat map from afar. Only what is in view is laid out."""
+"""The trellis as a Drawing: numbered cells, or a heat map when zoomed out. Only what is in view is laid out."""
 
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette

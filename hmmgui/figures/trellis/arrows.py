@@ -103,7 +103,7 @@ def _step_arrows(arrows: list[Arrow], scene: Scene, layout: Layout, palette: Pal
 
 
 def _labels(arrows: list[Arrow], layout: Layout, palette: Palette) -> Iterator[Shape]:
-    """Each stands towards the end at which the arrows fan out."""
+    """Each label is nearer the end where the arrows are furthest apart."""
     size, room = 12 * layout.scale, layout.pitch - layout.cell_width - 10 * layout.scale
     arrows = [
         arrow

@@ -1,4 +1,4 @@
-"""The trellis close up: observations above, states down the side, and a number in each cell."""
+"""The trellis zoomed in: observations above, states down the side, and a number in each cell."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The trellis from afar: the posterior as a heat map, with the best path and the true states; and its overview."""
+"""The trellis zoomed out: the posterior as a heat map, with the best path and the true states; and its overview."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from hmmgui.i18n import _
 
 _MOST_SWITCHES = 90  # More would hide the map beneath them; the ribbon still shows the path.
 _MOST_PIXELS = 60_000
-_LEAST_WORD = 30  # Columns this wide are headed by their observations.
+_LEAST_LABELLED_WIDTH = 30  # Columns this wide are headed by their observations.
 
 
 def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -71,7 +71,7 @@ def overview_drawing(scene: Scene, times: range, pixels: Pixels, width: int, hei
 
 def _ticks(layout: Layout, palette: Palette) -> Iterator[Shape]:
     size, offset = 11 * layout.scale, layout.board.layer.notation.first_time
-    if layout.pitch >= _LEAST_WORD * layout.scale:
+    if layout.pitch >= _LEAST_LABELLED_WIDTH * layout.scale:
         for time in layout.times:
             seen = layout.board.observation(time)
             yield Text(
@@ -101,7 +101,7 @@ def _ribbons(summary: Summary, layout: Layout, palette: Palette) -> Iterator[Sha
 def _path(
     states: NDArray[Any], layout: Layout, colour: str, weight: float, dashed: bool, lift: float
 ) -> Iterator[Shape]:
-    """Read at one time for each pixel."""
+    """The path, sampled at one time step for each pixel."""
     times = range(layout.times.start, min(layout.times.stop, len(states)))
     if not times:
         return

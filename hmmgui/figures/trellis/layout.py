@@ -22,7 +22,7 @@ _CLASSROOM_COLUMNS, _CLASSROOM_ROWS = 40, 20
 @dataclass(frozen=True)
 class Viewport:
     first: int = -1  # The time of the leftmost column.
-    count: int | None = None  # Columns across. None is as many as read well; more than there are is the heat map.
+    count: int | None = None  # Columns across. None: as many as are legible. More than exist: the heat map.
     top: int = 0  # The state of the top row.
 
 
@@ -79,13 +79,13 @@ class Layout:
         return place if self.shows(place) else None
 
     def following(self, scene: Scene) -> Viewport:
-        """The least move that brings a step into view."""
+        """The smallest scroll that brings a step into view."""
         marks = scene.marks
         times = [arrow.time + side for arrow in marks.arrows[:1] for side in (0, 1)]
         times += [] if marks.time is None else [marks.time]
         viewport = self.viewport
         if times and self.mode == "numbers":
-            viewport = replace(viewport, first=_nudged(self.times, min(times), max(times)))
+            viewport = replace(viewport, first=_scrolled_to_show(self.times, min(times), max(times)))
         elif times and not (min(times) in self.times and max(times) in self.times):
             viewport = replace(viewport, first=times[-1] - len(self.times) // 2)
         moment = range(0) if marks.time is None else range(marks.time, marks.time + 1)
@@ -94,7 +94,7 @@ class Layout:
         if row is not None and self.mode != "heat":
             ends = [end for arrow in marks.arrows if arrow.kind == "used" for end in (arrow.origin, arrow.target)]
             rows = [row, *ends] if max([row, *ends]) - min([row, *ends]) < len(self.states) else [row]
-            viewport = replace(viewport, top=_nudged(self.states, min(rows), max(rows)))
+            viewport = replace(viewport, top=_scrolled_to_show(self.states, min(rows), max(rows)))
         return viewport
 
     @property
@@ -124,7 +124,7 @@ class Layout:
 
 
 def natural_size(board: Board, scale: float = 1) -> tuple[float, float]:
-    """Room for the whole of a classroom trellis; for a larger one, for a stretch of it."""
+    """The size that shows all of a small trellis, or a part of a large one."""
     columns, rows = board.solution.length - board.first, min(board.solution.n_states, _CLASSROOM_ROWS)
     columns = columns if columns <= _CLASSROOM_COLUMNS else 8
     across = columns * (_cell_width(board) + (_ROOMY_GAP if columns <= 5 else _NATURAL_GAP))
@@ -137,7 +137,7 @@ def caption_text(board: Board) -> str:
     return board.joint.join(formula_text(layer.caption) for layer in (board.beside, board.layer) if layer)
 
 
-def _nudged(visible: range, low: int, high: int) -> int:
+def _scrolled_to_show(visible: range, low: int, high: int) -> int:
     return min(max(visible.start, high - len(visible) + 1), low)
 
 

@@ -37,7 +37,7 @@ class Scene:
     pointed: Place | None = None  # The source of the number under the mouse.
 
     def on_path(self, times: range) -> Iterator[Place]:
-        """The board's own path, as far as it is known and not kept secret."""
+        """The board's own path, as far as it is computed and not hidden for practice."""
         path, known = self.board.path, self.board.path_times
         if path is not None:
             known = range(len(path)) if known is None else known

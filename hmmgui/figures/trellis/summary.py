@@ -17,8 +17,8 @@ _LEVELS = 255
 _COLOURS = len(LIGHT.states)
 
 
-class Totals:
-    """Whole numbers that may wrap round: differences are still exact."""
+class PrefixSums:
+    """Cumulative sums as 32-bit integers. They may overflow, but their differences stay exact."""
 
     def __init__(self, length: int, width: int, shares: Callable[[slice], NDArray[Any]]) -> None:
         self._sums = np.zeros((length + 1, width), np.uint32)
@@ -43,7 +43,7 @@ class Summary:
         with interpreted() if is_small(solution.n_states, solution.length) else nullcontext():
             beliefs, truth = solution.beliefs(), solution.series.states
             self.best = solution.best.path if solution.impossible_at is None else None
-        self._beliefs = Totals(len(beliefs), solution.n_states, beliefs.__getitem__)
+        self._beliefs = PrefixSums(len(beliefs), solution.n_states, beliefs.__getitem__)
         self.best_shares = None if self.best is None else _colour_shares(self.best, solution.n_states)
         self.true_shares = None if truth is None else _colour_shares(truth, solution.n_states)
 
@@ -62,7 +62,7 @@ class Summary:
         return pixels
 
 
-def ribbon(totals: Totals, times: range, width: int, palette: Palette) -> Pixels:
+def ribbon(totals: PrefixSums, times: range, width: int, palette: Palette) -> Pixels:
     """A path as one row of its states' colours, blended where a pixel covers several."""
     shares, paper = totals.means(times, width), np.array(channels(palette.paper))
     pixels: Pixels = (paper + shares @ (_state_colours(palette)[: shares.shape[1]] - paper)).astype(np.uint8)
@@ -73,8 +73,8 @@ def _state_colours(palette: Palette) -> NDArray[np.float32]:
     return np.array([channels(colour) for colour in palette.states], np.float32)
 
 
-def _colour_shares(path: NDArray[Any], n_states: int) -> Totals:
+def _colour_shares(path: NDArray[Any], n_states: int) -> PrefixSums:
     colours = np.arange(min(n_states, _COLOURS))
-    return Totals(
+    return PrefixSums(
         len(path), len(colours), lambda part: (path[part, None] % _COLOURS == colours) & (path[part, None] >= 0)
     )

@@ -1,1 +1,1 @@
-"""Figures that question the best path."""
+"""Figures that compare the best path with others."""

@@ -1,4 +1,4 @@
-"""Two paths on the trellis and, beneath it, how the one fares against the other step by step."""
+"""Two paths on the trellis and, beneath it, the ratio of their factors at each step."""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -94,7 +94,7 @@ def _curve(comparison: Comparison, layout: Layout, palette: Palette, top: float)
     yield Text(2, (ceiling + floor) / 2, label, palette.muted, _fitted(label, layout.left - 4, size), "start", tip=tip)
     points = [(layout.x(time), y(ratio)) for time, ratio in zip(shown.tolist(), ratios.tolist(), strict=True)]
     for colour, side in ((palette.good, min), (palette.bad, max)):
-        edge = [(x, side(height, y(0))) for x, height in _through_level(points, y(0))]
+        edge = [(x, side(height, y(0))) for x, height in _with_crossings(points, y(0))]
         yield Polyline([(points[0][0], y(0)), *edge, (points[-1][0], y(0))], None, fill=palette.tint(colour, 0.22))
     yield Curve([(layout.left, y(0)), (layout.left + layout.across, y(0))], palette.accent, 1.5)
     yield Polyline(points, palette.ink, 1.5)
@@ -105,7 +105,7 @@ def _curve(comparison: Comparison, layout: Layout, palette: Palette, top: float)
         yield Text(x, points[index][1], text, palette.ink, size, backing=palette.paper)
 
 
-def _through_level(points: list[tuple[float, float]], level: float) -> Iterator[tuple[float, float]]:
+def _with_crossings(points: list[tuple[float, float]], level: float) -> Iterator[tuple[float, float]]:
     """With a further point wherever the line crosses the level."""
     yield points[0]
     for (x0, y0), (x1, y1) in pairwise(points):

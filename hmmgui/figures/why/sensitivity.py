@@ -9,16 +9,16 @@ from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.why.sensitivity import Sensitivity
 from hmmgui.text.numerals import format_number
 
-_PLAIN_ABOVE = -12.0  # A smaller likelihood is plotted as its log, whatever the number mode.
+_LOG_AXIS_BELOW = -12.0  # A smaller likelihood is plotted as its log, whatever the number mode.
 _LABEL_GAP = 0.05  # Of the axis. Closer changes are named in the table only.
 
 
 def sensitivity_plot(result: Sensitivity, notation: Notation, palette: Palette, chosen: int | None = None) -> Plot:
     """The best path's curve is drawn heavier over the `chosen` span."""
     x, logs = result.values, np.array([result.log_likelihoods, result.best_logs])
-    if notation.logarithmic or not _PLAIN_ABOVE < logs.max() < -_PLAIN_ABOVE:
+    if notation.logarithmic or not _LOG_AXIS_BELOW < logs.max() < -_LOG_AXIS_BELOW:
         curves, prefix = logs * notation.logs.logarithm(1), notation.base + " "
-        # The logs plunge at the ends of the range, and would flatten all the rest.
+        # The logs tend to −∞ at the ends of the range, so the axis leaves those out.
         y_range = (float(curves[1, 1:-1].min()), float(curves.max()))
     else:
         curves, prefix = np.exp(logs), ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hmmgui.figures.chain.limit import ThreeWays
+from hmmgui.figures.chain.limit import StationaryFigure
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.gui.pages.view import Figure, View
@@ -100,9 +100,9 @@ class StationaryView(View):
         steps = STOPS[self.player.index]
         return iteration_slips(self.run.model, self.run.after(steps - 1), self.walk.state_after(steps))
 
-    def _figure(self, palette: Palette, scale: float) -> ThreeWays:
+    def _figure(self, palette: Palette, scale: float) -> StationaryFigure:
         assert self.run and self.walk
-        return ThreeWays(self.run, self.walk, self._steps, self.session.settings.notation.digits, palette, scale)
+        return StationaryFigure(self.run, self.walk, self._steps, self.session.settings.notation.digits, palette, scale)
 
     def _draw(self, width: int, height: int) -> Drawing | None:
         session = self.session
