@@ -109,6 +109,10 @@ class TrellisView(View):
             small=small,
         )
 
+    def release(self) -> None:
+        self.session.jobs.drop(self.lane)
+        self._turn_page()
+
     def show_step(self) -> None:
         if self.trace is None or self._made_for is None or not self.page or self.refusal:
             return
@@ -154,6 +158,8 @@ class TrellisView(View):
         self._shown_page, self.trace, canvas.viewport = self.page, None, bookmark.viewport
         self.player.reset(0, bookmark.step)
         self.panel.show_scene(None)
+        self.table.clear()
+        self.path_list.clear()
         self._arrange()
 
     def _start_afresh(self) -> None:
