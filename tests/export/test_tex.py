@@ -15,6 +15,8 @@ from hmmgui.cli.stepping import Stepping
 from hmmgui.export.tables import to_latex
 from hmmgui.export.tikz import to_tikz
 from hmmgui.figures.drawing import Drawing, Text
+from hmmgui.figures.palette import LIGHT
+from hmmgui.gui.pages import PAGES
 from hmmgui.i18n import LANGUAGES, set_language
 from hmmgui.progress import Progress
 from hmmgui.scenario.examples import course, example, examples
@@ -139,3 +141,20 @@ def test_a_character_that_the_font_lacks_is_printed_as_its_code(compiled):
 def test_a_long_table_has_every_row_on_some_page(compiled):
     text = compiled(to_latex(Table("", ["t", *"abcdefg"], 4000, lambda row: [f"row{row}", *[1.5e-30] * 7])))
     assert re.findall(r"row(\d+)", text) == [str(row) for row in range(4000)]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_what_only_the_window_exports_compiles(compiled, open_window, qtbot, language):
+    window, files = open_window(example("weather-and-mood").load()), []
+    window.session.configure(language=language)
+    for page, numbers in product(sorted(PAGES.keys() - TRACES.keys()), ["probability", "log2"]):
+        window.session.configure(numbers=numbers)
+        window.session.page_requested.emit(page)
+        qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
+        view = window.stage.view
+        view.player.jump(view.player.count)
+        figures = [figure(LIGHT) for figure in view.figures().values()]
+        files += [to_tikz(figure) for figure in figures if isinstance(figure, Drawing)]
+        files += map(to_latex, view.tables())
+    assert len(files) > 20 and any("xeCJK" in tex for tex in files) == (language == "zh")
+    assert all(compiled(tex).strip() for tex in batched(files))
