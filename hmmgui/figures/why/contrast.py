@@ -27,11 +27,8 @@ def why_scene(
     """Each cell holds its emission, which is the factor that a path takes from it; or else its posterior."""
     contrast, solution = comparison.contrast, comparison.contrast.solution
     terms = Terms(solution, notation)
-    if posterior:
-        caption, logs = terms.write.logged(terms.symbol("P($i | O)")), solution.smoothed
-    else:
-        caption, logs = terms.quantity(terms.book.emission), solution.log_emissions
-    layer = Layer("why", caption, logs, solution.length, notation)
+    caption = terms.write.logged(terms.symbol("P($i | O)")) if posterior else terms.quantity(terms.book.emission)
+    layer = Layer("why", caption, solution.smoothed if posterior else solution.log_emissions, solution.length, notation)
     board = Board(solution, layer, lit=lambda time, state: bool(contrast.best[time] == state))
     paths = [PathLine(contrast.best, palette.accent)]
     if comparison.focus:
