@@ -226,3 +226,12 @@ def test_em_and_its_working_learn_from_all_sequences_or_from_the_chosen_one(wind
     qtbot.keyClick(working.controls.learn_from.box, Qt.Key.Key_Up)
     assert session.preview is None or session.preview.model.transition != pytest.approx(once.transition)
     assert "all 2 sequences" in working.tables()[0].title and window.scenario is trip
+
+
+def test_compare_gives_its_logarithms_in_the_chosen_base_and_names_it(window, qtbot):
+    view = opened(window, "compare")
+    for mode, base, log in (("probability", "ln", np.log), ("log2", "log₂", np.log2)):
+        window.session.configure(numbers=mode)
+        for table in (view.models.table, view.sequences.table):
+            assert table.header[2].endswith(f"({base})")
+            assert table.row(0)[2] == pytest.approx(log(0.0994417), abs=1e-5)

@@ -51,8 +51,7 @@ def _factors(comparison: Comparison, layout: Layout, palette: Palette, top: floa
     contrast, notation, size = comparison.contrast, layout.board.layer.notation, 12.5 * layout.scale
     terms, last = Terms(contrast.solution, notation), contrast.solution.length - 1
     ys = [top + (row + 0.5) * STRIP_HEIGHT / 3 * layout.scale for row in range(3)]
-    rows = [(_("best path"), palette.accent), (comparison.name, palette.ink), (_("ratio so far"), palette.muted)]
-    rows = [(notation.labelled(name), colour) for name, colour in rows]
+    rows = [(_("best path"), palette.accent), (comparison.name, palette.ink), (_ratio_label(notation), palette.muted)]
     rows = rows if comparison.focus else rows[:1]
     for (name, colour), y in zip(rows, ys, strict=False):
         yield Text(2, y, name, colour, _fitted(name, layout.left - 4, size), "start")
@@ -87,7 +86,7 @@ def _curve(comparison: Comparison, layout: Layout, palette: Palette, top: float)
 
     tip = _("This path's probability over the best path's, so far. Above the line it is ahead; below, behind.")
     yield Box(layout.left, ceiling, layout.across, floor - ceiling, tip=tip)
-    label = layout.board.layer.notation.labelled(_("ratio so far"))
+    label = _ratio_label(layout.board.layer.notation)
     yield Text(2, (ceiling + floor) / 2, label, palette.muted, _fitted(label, layout.left - 4, size), "start", tip=tip)
     points = [(layout.x(time), y(ratio)) for time, ratio in zip(shown.tolist(), ratios.tolist(), strict=True)]
     for colour, side in ((palette.good, min), (palette.bad, max)):
@@ -113,3 +112,7 @@ def _with_crossings(points: list[tuple[float, float]], level: float) -> Iterator
 
 def _fitted(text: str, width: float, size: float) -> float:
     return size * min(1.0, width / text_width(text, size))
+
+
+def _ratio_label(notation: Notation) -> str:
+    return f"{notation.base} {_('ratio')}" if notation.logarithmic else _("ratio so far")

@@ -1,10 +1,12 @@
 """How the reader wants numbers and symbols written."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from hmmgui.i18n import N_
 from hmmgui.steps.formula.books import BOOKS, Book
+from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp, format_number
 
 NUMBER_MODES = {
@@ -69,6 +71,17 @@ class Notation:
         if abs(log) < 700 or log == -math.inf:
             return float(f"{math.exp(log):.{_SURE_DIGITS}g}")
         return format_exp(log, self.digits)
+
+    def log_columns(self, table: Table, columns: Container[int]) -> Table:
+        """The table with these columns of natural logs in this mode's base, which their headings name."""
+        logs = self.logs
+
+        def row(index: int) -> list[Entry]:
+            entries = enumerate(table.row(index))
+            return [logs.logarithm(x) if k in columns and isinstance(x, float) else x for k, x in entries]
+
+        header = [logs.labelled(heading) if k in columns else heading for k, heading in enumerate(table.header)]
+        return replace(table, header=header, row=row)
 
     def logarithm(self, log: float) -> float:
         return 0.0 if abs(log) < _ROUNDING_NOISE else float(log) / _LOG_OF_BASE[self.numbers]

@@ -70,16 +70,23 @@ class CompareView(View):
             self.veil(run.problem, waiting=not run.problem)
 
     def tables(self) -> list[Table]:
-        return [self.result.table(), self.result.models_table(self.session.sequence_index)] if self.result else []
+        if not (result := self.result):
+            return []
+        in_base, table = self.session.settings.notation.log_columns, result.table()
+        return [
+            in_base(table, range(2, len(table.header))),
+            in_base(result.models_table(self.session.sequence_index), [2]),
+        ]
 
     def _show(self, result: Comparison) -> None:
         index, rivals = self.session.sequence_index, len(result.scenario.models)
         alone = _("Add a second model, to see which of them explains each sequence best.")
         self.verdict.setText(result.verdict(index) if rivals else alone)
-        self.models.show_table(result.models_table(index), _DIGITS)
+        sequences, models = self.tables()
+        self.models.show_table(models, _DIGITS)
         rows = min(rivals + 1, _MOST_ROWS) * self.models.verticalHeader().defaultSectionSize()
         self.models.setFixedHeight(self.models.horizontalHeader().sizeHint().height() + rows + 12)
-        self.sequences.show_table(result.table(), _DIGITS)
+        self.sequences.show_table(sequences, _DIGITS)
         self.models.selectRow(min(self._picked, rivals))
         self.sequences.selectRow(index)
 

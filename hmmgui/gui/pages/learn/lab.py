@@ -123,7 +123,7 @@ class LabView(View):
             self.hint.setText(_("Running the lab…") if busy else self._run.problem or invitation)
             set_role(self.hint, "error" if self._run.problem and not busy else "prose")
             return
-        title = _("Log-likelihood per observation, by iteration")  # Height is scarce: this saves the axis's label.
+        title = _("Log-likelihood (ln) per observation, by iteration")  # Saves the height of an axis label.
         self.curves.show_plot(replace(curves_plot(result, self.session.palette), title=title, x_label=""))
         self.parameters.show_table(result.parameters_table(), 3)
         self.confusion.show_table(result.evaluation.table())
