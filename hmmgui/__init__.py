@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, Any
 from hmmgui.core import (
     HMM,
     MISSING,
-    Categorical,
-    Gaussian,
     ImpossibleSequence,
-    Poisson,
     baum_welch,
     best_paths,
+    emissions,
     filtered,
     forecast,
     log_alpha,
@@ -29,6 +27,7 @@ from hmmgui.core import (
     viterbi,
     viterbi_many,
 )
+from hmmgui.core.emissions import *  # noqa: F403
 from hmmgui.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,11 +39,12 @@ if TYPE_CHECKING:
     from hmmgui.scenario.file.writing import save
 
 __all__ = [
-    "HMM", "MISSING", "Categorical", "Gaussian", "ImpossibleSequence", "InputError", "Poisson", "Scenario",
+    "HMM", "MISSING", "ImpossibleSequence", "InputError", "Scenario",
     "baum_welch", "best_paths", "filtered", "fit", "forecast", "from_hmmlearn", "load", "log_alpha", "log_beta",
     "log_likelihood", "log_likelihoods", "path_log_probability", "posterior", "posterior_many", "posterior_path",
     "sample", "sample_many", "save", "show", "to_hmmlearn", "viterbi", "viterbi_many",
 ]  # fmt: skip
+__all__ += emissions.__all__
 
 # Imported when first used, so that a script that needs only the core starts quickly.
 _HOMES = {

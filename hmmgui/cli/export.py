@@ -81,7 +81,7 @@ class _Exportables:
         return self._table(parameter_tables(self._scenario)[1])
 
     def emissions(self) -> Exportable:
-        if self._scenario.family is None:
+        if not self._scenario.hidden:
             raise InputError(_("A visible chain has no emissions."))
         return self._table(parameter_tables(self._scenario)[-1])
 

@@ -1,10 +1,12 @@
 """Arrays in, arrays out. Times and indices count from 0, logs are natural, and log 0 is −inf."""
 
+from hmmgui.core import emissions
 from hmmgui.core.baum_welch import Training, baum_welch
 from hmmgui.core.chain import ChainAnalysis, analyse_chain, n_step
 from hmmgui.core.checks import MISSING
 from hmmgui.core.counts import Counts, Locks, count_model, expected_counts
-from hmmgui.core.emissions import FAMILIES, Categorical, Emission, Gaussian, Poisson
+from hmmgui.core.emissions import *  # noqa: F403
+from hmmgui.core.emissions import FAMILIES, Emission, Form
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.backward import log_beta
 from hmmgui.core.inference.forecast import Forecast, forecast
@@ -27,15 +29,13 @@ __all__ = [
     "FAMILIES",
     "HMM",
     "MISSING",
-    "Categorical",
     "ChainAnalysis",
     "Counts",
     "Emission",
     "Forecast",
-    "Gaussian",
+    "Form",
     "ImpossibleSequence",
     "Locks",
-    "Poisson",
     "Sample",
     "Sequences",
     "Training",
@@ -72,3 +72,4 @@ __all__ = [
     "viterbi_table",
     "viterbi_tied",
 ]
+__all__ += emissions.__all__

@@ -15,6 +15,8 @@ Values: TypeAlias = Any
 # A decorator. Underflow and log 0 are part of the arithmetic here, whatever the caller has told NumPy.
 quiet = np.errstate(all="ignore")
 
+TINY = 1e-30  # In place of an exact zero, which EM can never leave.
+
 
 @quiet
 def log(probabilities: Floats) -> Floats:
@@ -32,6 +34,13 @@ def shares(logs: Floats) -> Floats:
     """Rows that sum to 1, from their logs up to a constant."""
     rows: Floats = np.exp(logs - logs.max(axis=-1, keepdims=True))
     rows /= rows.sum(axis=-1, keepdims=True)
+    return rows
+
+
+def normalised(weights: Floats) -> Floats:
+    """Rows that sum to 1, and hold no exact zero."""
+    weights = weights + TINY
+    rows: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return rows
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Values, quiet
 from hmmgui.core.counts import Counts, Locks, expected_counts, path_counts, reestimate
+from hmmgui.core.emissions.coordinates import movement
 from hmmgui.core.inference.forward import score
 from hmmgui.core.inference.viterbi import ViterbiPass
 from hmmgui.core.kernels.jit import cancellable
@@ -61,7 +62,7 @@ def _movement(before: HMM, after: HMM) -> float:
     growth = float(np.fmax.reduce(after.dynamics.moves / before.dynamics.moves - 1, axis=None, initial=0))
     if before.emission is None or after.emission is None:
         return growth
-    return max(growth, after.emission.movement(before.emission))
+    return max(growth, movement(before.emission, after.emission))
 
 
 def _evaluate(model: HMM, data: Sequences, hard: bool, counting: bool) -> tuple[float, Counts | None]:

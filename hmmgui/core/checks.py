@@ -16,7 +16,7 @@ _BLOCK = 1 << 16
 
 
 def parameter(values: Values, name: str, dimensions: int) -> Floats:
-    """A read-only copy of a list (one dimension) or a matrix (two) of finite numbers."""
+    """A read-only copy of a list (one dimension), a matrix (two) or a list of matrices (three) of finite numbers."""
     try:
         array = None if np.iscomplexobj(values) else np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
@@ -26,6 +26,8 @@ def parameter(values: Values, name: str, dimensions: int) -> Floats:
     if array is None or array.ndim != dimensions or array.size == 0:
         if dimensions == 1:
             raise InputError(_("“{name}” must be a list of numbers, one for each state.").format(name=name))
+        if dimensions == 3:
+            raise InputError(_("“{name}” must hold a square matrix for each state.").format(name=name))
         raise InputError(_("“{name}” must be a matrix of numbers, with one row for each state.").format(name=name))
     limits.STATES.check(len(array))
     require(np.isfinite(array), array, name, _("{place} is {value}, which is not a finite number."))
@@ -62,21 +64,26 @@ def amount(value: object, name: str) -> float:
     return float(value)
 
 
-def series(values: Values) -> Array:
-    """One dimension of integers or floats, with NaN for None. An array that is so already is not copied."""
+def series(values: Values, width: int = 1) -> Array:
+    """T integers or floats, or T × width, with NaN for None. An array that is so already is not copied."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    if width > 1 and isinstance(values, list | tuple):
+        values = [[None] * width if step is None else step for step in values] or np.empty((0, width))
     try:
         array = np.asarray(values)
     except ValueError:
         array = np.empty((0, 0))
-    if array.ndim == 2 and array.shape[1] == 1:
+    if width == 1 and array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    if array.ndim != 1:
+    if width == 1 and array.ndim != 1:
         raise InputError(_("A sequence must be a flat list of numbers, one for each time step."))
+    if width > 1 and array.shape[1:] != (width,):
+        message = _("A sequence must have a row for each time step, with the model's {count} variables in each.")
+        raise InputError(message.format(count=width))
     if len(array) == 0:
         raise InputError(_("The sequence is empty."))
-    limits.OBSERVATIONS.check(len(array))
+    limits.OBSERVATIONS.check(array.size)
     if array.dtype.kind in "iuf":
         return array
     if array.dtype.kind == "b":
@@ -86,11 +93,17 @@ def series(values: Values) -> Array:
     for time, item in enumerate(items):
         if item is not None and not isinstance(item, numbers.Real | np.bool_):
             message = _("Step {time} is “{value}”, but a number is needed: a value, or the index of a symbol or state.")
-            raise InputError(message.format(time=time + 1, value=item))
+            raise InputError(message.format(time=time // width + 1, value=item))
     try:
-        return items.astype(np.float64)
+        return items.astype(np.float64).reshape(array.shape)
     except OverflowError:
         raise InputError(_("The sequence holds a number that is too large to compute with.")) from None
+
+
+def out_of_range(values: Array, least: float, most: float, *, whole: bool) -> Mask:
+    exact = values.astype(np.float64, copy=False)
+    wrong: Mask = (exact < least) | (exact > most)
+    return wrong | (np.floor(exact) < exact) if whole else wrong
 
 
 def require_range(values: Array, least: float, most: float, *, whole: bool, message: Callable[[], str]) -> None:
@@ -103,10 +116,7 @@ def require_range(values: Array, least: float, most: float, *, whole: bool, mess
                 continue
         elif not whole and least <= float(np.fmin.reduce(block)) and float(np.fmax.reduce(block)) <= most:
             continue
-        exact = block.astype(np.float64, copy=False)
-        wrong = (exact < least) | (exact > most)
-        if whole:
-            wrong |= np.floor(exact) < exact
+        wrong = out_of_range(block, least, most, whole=whole)
         if wrong.any():
             time = int(wrong.argmax())
             raise InputError(message().format(time=first + time + 1, value=block[time], most=most))

@@ -96,7 +96,7 @@ def reestimate(model: HMM, counts: Counts, data: Sequences, pseudocount: float, 
         transition, end = rows[:, :-1].copy(), rows[:, -1].copy()
     emission = model.emission
     if emission is not None:
-        emission = emission.refit(counts.emission, data.fit_floor(emission), pseudocount, locks.emission)
+        emission = emission.refit(counts.emission, data.floors, pseudocount, locks.emission)
     return model._reestimated(start, transition, emission, end)
 
 

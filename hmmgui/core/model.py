@@ -10,7 +10,7 @@ from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Values, read_only
 from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.core.dynamics import Dynamics
-from hmmgui.core.emissions import Categorical, Emission
+from hmmgui.core.emissions import Emission, of_symbols
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -79,7 +79,7 @@ class HMM:
     @cached_property
     def emitter(self) -> Emission:
         """The emission; in a visible chain, each state emits its own index."""
-        return Categorical(np.eye(self.n_states)) if self.emission is None else self.emission
+        return of_symbols(np.eye(self.n_states)) if self.emission is None else self.emission
 
     @cached_property
     def dynamics(self) -> Dynamics:
@@ -95,7 +95,7 @@ class HMM:
             message = _("“transition” is {rows} × {columns}, but “start” calls for {states} × {states}.")
             raise InputError(message.format(rows=len(self.transition), columns=self.transition.shape[1], states=n))
         if self.emission is not None and not isinstance(self.emission, Emission):
-            raise InputError(_("“emission” must be a Categorical, a Gaussian, a Poisson or None."))
+            raise InputError(_("“emission” must be None, or made by one of hmmgui's emission families."))
         sizes = {
             "end": n if self.end is None else len(self.end),
             "emission": n if self.emission is None else self.emission.n_states,
@@ -110,8 +110,9 @@ class HMM:
         if self._wrong(total):
             raise InputError(_("“start” sums to {total:.10g}, not 1.").format(total=total))
         self._check_rows("transition", self.transition, self.end)
-        if isinstance(self.emission, Categorical):
-            self._check_rows("probabilities", self.emission.probabilities, None)
+        if self.emission is not None:
+            for block in self.emission.form.distributions:
+                self._check_rows(block.parameter.key, self.emission.table[:, block.slice], None)
 
     def _wrong(self, totals: Values) -> Values:
         return (totals - 1 if self.partial else abs(totals - 1)) > SUM_TOLERANCE

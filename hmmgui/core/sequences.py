@@ -1,6 +1,7 @@
 """Sequences that have been checked and joined end to end, so that one kernel call serves them all."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import checks
-from hmmgui.core.arrays import Array, Indices, Values, read_only
+from hmmgui.core.arrays import Array, Floats, Indices, Values, read_only
 from hmmgui.core.emissions import Emission
 from hmmgui.core.errors import ImpossibleSequence, impossible, in_sequence
 from hmmgui.core.model import HMM
@@ -22,10 +23,9 @@ class Sequences:
     """Sequence s is values[bounds[s] : bounds[s + 1]]. `prepare` makes these."""
 
     def __init__(self, emission: Emission, values: Array, bounds: Indices) -> None:
-        self.domain = emission.domain
+        self.supports = emission.form.supports
         self.values = values
         self.bounds = bounds
-        self._floor: float | None = None
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -56,25 +56,27 @@ class Sequences:
         middle = int(self.bounds[self.containing(length // 2)]) if length * n_states > _WORTH_A_THREAD else 0
         return [(0, middle), (middle, length)] if middle > length // 4 else [(0, length)]
 
-    def fit_floor(self, emission: Emission) -> float:
-        if self._floor is None:
-            self._floor = emission.fit_floor(self.values)
-        return self._floor
+    @cached_property
+    def floors(self) -> Floats:
+        """For each variable, the least variance that training gives a state."""
+        columns = self.values.reshape(len(self.values), -1).T
+        return np.array([support.variance_floor(x) for support, x in zip(self.supports, columns, strict=True)])
 
     def impossible(self, sequence: int, time: int) -> ImpossibleSequence:
         return impossible(time, int(self.bounds[sequence + 1] - self.bounds[sequence]), sequence, len(self))
 
 
 def single(model: HMM, observations: Values) -> Sequences:
-    values = checks.series(observations)
-    model.emitter.check(values)
+    form = model.emitter.form
+    values = checks.series(observations, form.width)
+    form.check(values)
     return Sequences(model.emitter, values, np.array((0, len(values)), np.intp))
 
 
 def prepare(model: HMM, sequences: Iterable[Values]) -> Sequences:
     """Check and join sequences once. The result stands for the list wherever one is taken, with any model."""
     emission = model.emitter
-    if isinstance(sequences, Sequences) and sequences.domain == emission.domain:
+    if isinstance(sequences, Sequences) and sequences.supports == emission.form.supports:
         return sequences
     listed = list(sequences) if isinstance(sequences, Iterable) else [sequences]
     if not listed:
@@ -83,29 +85,29 @@ def prepare(model: HMM, sequences: Iterable[Values]) -> Sequences:
         raise InputError(_("A list of sequences is needed. Put a single sequence in a list of its own."))
     limits.SEQUENCES.check(len(listed))
     try:
-        values, bounds = _join(listed)
-        emission.check(values)
+        values, bounds = _join(listed, emission.form.width)
+        emission.form.check(values)
         return Sequences(emission, read_only(emission.compact(values)), bounds)
     except InputError:
         # Go through them one at a time, to name the place.
         for index, observations in enumerate(listed):
             try:
-                emission.check(checks.series(observations))
+                single(model, observations)
             except InputError as error:
                 raise InputError(in_sequence(str(error), index, len(listed))) from None
         raise
 
 
-def _join(listed: list[Values]) -> tuple[Array, Indices]:
+def _join(listed: list[Values], width: int) -> tuple[Array, Indices]:
     # Looking at thousands of short sequences one by one takes longer than scoring them, so plain ones are spared that.
-    if set(map(type, listed)) != {np.ndarray} or set(map(attrgetter("ndim"), listed)) != {1}:
-        listed = [checks.series(item) for item in listed]
+    if width > 1 or set(map(type, listed)) != {np.ndarray} or set(map(attrgetter("ndim"), listed)) != {1}:
+        listed = [checks.series(item, width) for item in listed]
     lengths = np.fromiter(map(len, listed), np.intp, len(listed))
     if not lengths.all():
         raise InputError(_("The sequence is empty."))
     bounds = np.zeros(len(listed) + 1, np.intp)
     limits.OBSERVATIONS.check(int(np.cumsum(lengths, out=bounds[1:])[-1]))
-    return checks.series(np.concatenate(listed)), bounds
+    return checks.series(np.concatenate(listed), width), bounds
 
 
 def state_paths(model: HMM, paths: Iterable[Values], data: Sequences) -> Indices:

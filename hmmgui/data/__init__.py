@@ -2,7 +2,7 @@
 
 from hmmgui.data.attaching import attach, foreign_states, true_states
 from hmmgui.data.dataset import Dataset, DataVariable
-from hmmgui.data.families import as_family, suggest_family
+from hmmgui.data.families import for_families, suggest_family
 from hmmgui.data.options import ReadOptions
 from hmmgui.data.reading import read_dataset
 
@@ -10,8 +10,8 @@ __all__ = [
     "DataVariable",
     "Dataset",
     "ReadOptions",
-    "as_family",
     "attach",
+    "for_families",
     "foreign_states",
     "read_dataset",
     "suggest_family",

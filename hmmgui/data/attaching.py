@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hmmgui.core import MISSING
 from hmmgui.data.dataset import Dataset, renumbered, split
-from hmmgui.data.families import as_family, place_of
+from hmmgui.data.families import as_support, place_of
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -26,21 +26,27 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
 
     A true state that the model lacks is left unknown; `true_states` keeps it, for judging a decoding.
     """
-    dataset = as_family(dataset, scenario.family)
+    if len(dataset.variables) != scenario.form.width:
+        text = _("The model observes {model} values a step, and the data has {data}.")
+        raise InputError(text.format(model=scenario.form.width, data=len(dataset.variables)))
     lengths = [len(series) for series in dataset.sequences]
-    pooled = dataset.pooled()
     words: Sequence[NDArray[Any] | None] = [None] * len(lengths)
-    if dataset.symbols is not None:
+    columns = []
+    for index, (support, alphabet) in enumerate(zip(scenario.form.supports, scenario.alphabets, strict=True)):
+        single = as_support(dataset.variable(index), support)
+        column = single.pooled()
         if scenario.open_vocabulary:
-            words = split(np.array([*dataset.symbols, None], dtype=object)[pooled], lengths)
-        pooled = _as_model_symbols(scenario.alphabet, dataset, pooled)
+            words = split(np.array([*(single.symbols or ()), None], dtype=object)[column], lengths)
+        if alphabet is not None:
+            column = _as_model_symbols(alphabet, single, column)
+        columns.append(np.where(column == MISSING, np.nan, column) if alphabet and scenario.numeric else column)
+    pooled = columns[0] if len(columns) == 1 else np.column_stack(columns)
     known = np.maximum(_matched(scenario.state_alphabet, dataset.states), MISSING)
     sequences = tuple(
         Series(part, series.name, _renamed(series, known) if (known != MISSING).any() else None, series.times, written)
         for series, part, written in zip(dataset.sequences, split(pooled, lengths), words, strict=True)
     )
-    scenario.check_emittable(sequences)
-    return replace(scenario, sequences=sequences, quantity=dataset.quantity or scenario.quantity)
+    return replace(scenario, sequences=sequences).with_variable_names(each.name for each in dataset.variables)
 
 
 def true_states(scenario: Scenario, dataset: Dataset) -> tuple[tuple[str, ...], list[NDArray[np.int32] | None]]:

@@ -50,8 +50,11 @@ class Dataset:
             parts = split(codes, map(len, sequences))
             sequences = tuple(replace(s, observations=p, words=None) for s, p in zip(sequences, parts, strict=True))
         states = scenario.states if any(series.states is not None for series in sequences) else ()
-        variable = DataVariable(scenario.quantity, symbols)
-        return cls(sequences, (variable,), states, scenario.title, scenario.open_vocabulary)
+        listed = (
+            [symbols] if symbols is not None else [tuple(each.names) if each else None for each in scenario.alphabets]
+        )
+        variables = tuple(map(DataVariable, scenario.variable_names, listed))
+        return cls(sequences, variables, states, scenario.title, scenario.open_vocabulary)
 
     @classmethod
     def joined(cls, parts: Sequence["Dataset"]) -> "Dataset":

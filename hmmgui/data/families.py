@@ -1,21 +1,31 @@
 """Which emission family suits a data set, and the step between numbers and symbols."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import MISSING
+from hmmgui.core import FAMILIES, MISSING, Form
+from hmmgui.core.emissions import family_named
+from hmmgui.core.emissions.independent import joint_form
+from hmmgui.core.emissions.support import Support
 from hmmgui.data.dataset import Dataset
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.text.numerals import exact_text, parse_number
 
+Families = str | Sequence[str] | None  # One for all the variables, one for each, or those that suit them.
+ANY_NUMBERS = Form(FAMILIES["gaussian"])
 _MOST_CODES = 12
 _LARGEST_COUNT = 1000
 _MOST_DISPERSION = 2.0
 
 
 def suggest_family(dataset: Dataset) -> str:
+    """For a data set of one variable."""
+    if dataset.variables[0].family:
+        return dataset.variables[0].family
     if dataset.symbols is not None:
         return "categorical"
     pooled = dataset.pooled()
@@ -41,18 +51,35 @@ def suggest_family(dataset: Dataset) -> str:
     return "poisson" if small or 0.5 <= dispersion <= _MOST_DISPERSION else "gaussian"
 
 
-def as_family(dataset: Dataset, family: str | None) -> Dataset:
-    """As symbols for a categorical model or a visible chain (None); as numbers for any other."""
-    if family in (None, "categorical"):
+def takes_symbols(family: Families) -> bool:
+    return isinstance(family, str) and Form(family_named(family)).symbolic
+
+
+def for_families(dataset: Dataset, families: Families) -> tuple[Dataset, Form]:
+    """The data as these families take it, and the form of their emission."""
+    singles = [dataset.variable(index) for index in range(len(dataset.variables))]
+    names = [families] if isinstance(families, str) else list(families or map(suggest_family, singles))
+    if len(names) not in (1, len(singles)):
+        text = _("There are {families} families for {variables} variables. Give one for all, or one for each.")
+        raise InputError(text.format(families=len(names), variables=len(singles)))
+    forms = []
+    for index, family in enumerate(map(family_named, names * (len(singles) // len(names)))):
+        single = singles[index] = as_support(singles[index], Form(family).supports[0])
+        forms.append(family.form_for(single.pooled(), len(single.symbols or ())))
+    return Dataset.joined(singles), joint_form(forms)
+
+
+def as_support(dataset: Dataset, support: Support) -> Dataset:
+    """A data set of one variable as symbols, or as numbers that the support holds."""
+    if support.symbolic:
         return dataset if dataset.symbols is not None else _as_symbols(dataset)
     numbers = dataset if dataset.symbols is None else _as_numbers(dataset, dataset.symbols)
-    if family == "poisson":
-        pooled = numbers.pooled()
-        wrong = np.flatnonzero((pooled < 0) | (pooled % 1 > 0))
-        if len(wrong):
-            with naming(place_of(numbers, int(wrong[0]))):
-                text = _("{value} is not a count. A Poisson model takes whole numbers from 0 up.")
-                raise InputError(text.format(value=exact_text(pooled[wrong[0]])))
+    if support.excludes(numbers.pooled()).any():
+        name = dataset.variables[0].name
+        for index, series in enumerate(numbers.sequences):
+            place = series.name or _("Sequence {number}").format(number=index + 1)
+            with naming(f"“{name}”, {place}" if name else place):
+                support.check(series.observations)
     return numbers
 
 

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from hmmgui.core import HMM, Categorical, Emission, Gaussian, Poisson
+from hmmgui.core import HMM, Emission
+from hmmgui.core.arrays import Floats
+from hmmgui.core.emissions import Categorical, Gaussian, Poisson
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -28,22 +30,25 @@ def to_hmmlearn(model: HMM) -> Any:
         from hmmlearn import hmm
     except ImportError as error:
         raise InputError(_("hmmlearn is not installed. Install it with: pip install hmmlearn")) from error
-    emission, shared = model.emitter, {"n_components": model.n_states, "init_params": ""}
+    kind, options, parameters = estimator_for(model.emitter)
+    made = getattr(hmm, kind)(n_components=model.n_states, init_params="", **options)
+    made.n_features = options.get("n_features", model.emitter.form.width)
+    for name, values in (parameters | {"startprob_": model.start, "transmat_": model.transition}).items():
+        setattr(made, name, values.copy())
+    return made
+
+
+def estimator_for(emission: Emission) -> tuple[str, dict[str, Any], dict[str, Floats]]:
+    """The name of hmmlearn's class for an emission, its options, and its attributes."""
     if isinstance(emission, Gaussian):
         # Without its default prior, a step of hmmlearn's training is plain Baum-Welch.
-        made = hmm.GaussianHMM(covariance_type="diag", covars_prior=0, **shared)
-        made.n_features = 1
-        made.means_, made.covars_ = emission.means[:, None].copy(), emission.variances[:, None].copy()
-    elif isinstance(emission, Poisson):
-        made = hmm.PoissonHMM(**shared)
-        made.n_features, made.lambdas_ = 1, emission.rates[:, None].copy()
-    elif isinstance(emission, Categorical):
-        made = hmm.CategoricalHMM(n_features=emission.table.shape[1], **shared)
-        made.emissionprob_ = emission.table.copy()
-    else:
-        raise InputError(_("hmmlearn has no {family} emissions.").format(family=emission.family))
-    made.startprob_, made.transmat_ = model.start.copy(), model.transition.copy()
-    return made
+        parameters = {"means_": emission.means[:, None], "covars_": emission.variances[:, None]}
+        return "GaussianHMM", {"covariance_type": "diag", "covars_prior": 0}, parameters
+    if isinstance(emission, Poisson):
+        return "PoissonHMM", {}, {"lambdas_": emission.table}
+    if isinstance(emission, Categorical):
+        return "CategoricalHMM", {"n_features": emission.n_symbols}, {"emissionprob_": emission.table}
+    raise InputError(_("hmmlearn has no {family} emissions.").format(family=emission.family))
 
 
 def _emission(model: Any) -> Emission:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hmmgui.core import MISSING, posterior_many, prepare, viterbi_many
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.series import listed
 from hmmgui.table import Entry, Table
 
@@ -26,7 +27,7 @@ class Decoded:
     posterior: NDArray[np.float64]
     bounds: NDArray[Any]  # Segment k, a run of one state, is bounds[k] : bounds[k + 1].
     certainties: NDArray[np.float64]  # For each segment, the mean posterior of its state.
-    means: NDArray[np.float64] | None  # And its mean observation, if they are numbers.
+    means: NDArray[np.float64]  # And its mean observation, with a column for each of `averaged`.
 
     @property
     def series(self) -> Series:
@@ -51,22 +52,27 @@ def decode(scenario: Scenario, indices: Sequence[int] | None = None) -> list[Dec
 
 def _segmented(scenario: Scenario, index: int, path: NDArray[Any], posterior: NDArray[np.float64]) -> Decoded:
     bounds = np.concatenate(([0], np.flatnonzero(path[1:] != path[:-1]) + 1, [len(path)]))
-    starts, means = bounds[:-1], None
+    starts = bounds[:-1]
     certainties = np.add.reduceat(posterior[np.arange(len(path)), path], starts) / np.diff(bounds)
-    if scenario.numeric:
-        values = scenario.sequences[index].observations
-        known = ~np.isnan(values)
-        with np.errstate(invalid="ignore"):
-            means = np.add.reduceat(np.where(known, values, 0), starts) / np.add.reduceat(known, starts, dtype=np.intp)
+    values = scenario.sequences[index].observations.reshape(len(path), -1)[:, averaged(scenario)]
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        means = np.add.reduceat(np.where(known, values, 0), starts) / np.add.reduceat(known, starts, dtype=np.intp)
     return Decoded(scenario, index, path, posterior, bounds, certainties, means)
+
+
+def averaged(scenario: Scenario) -> list[int]:
+    """The variables that have an arithmetic mean."""
+    return [index for index, each in enumerate(scenario.form.supports) if not (each.symbolic or each.circular)]
 
 
 def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     """A segment's ends are both within it."""
     rows = _Rows(decoded, [each.n_segments for each in decoded])
-    numeric = decoded[0].scenario.numeric
+    scenario = decoded[0].scenario
+    mean = _("mean") if scenario.form.width == 1 else _("mean of {name}")
     header = [_("state"), _("first t"), _("last t"), *([_("from"), _("to")] if rows.timed else []), _("length")]
-    header += [*([_("mean")] if numeric else []), _("mean posterior")]
+    header += [*(mean.format(name=variable_name(scenario, index)) for index in averaged(scenario)), _("mean posterior")]
 
     def row(number: int) -> list[Entry]:
         each, segment = rows.find(number)
@@ -79,9 +85,7 @@ def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
             end - 1 + first_time,
         ]
         entries += [*rows.time(each, start), *rows.time(each, end - 1), end - start]
-        if each.means is not None:
-            entries.append(_entry(each.means, segment))
-        return [*entries, float(each.certainties[segment])]
+        return [*entries, *listed(each.means[segment]), float(each.certainties[segment])]
 
     return Table(_("Segments"), [*rows.name_heading, *header], rows.length, row)
 
@@ -91,8 +95,8 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     rows = _Rows(decoded, [len(each.path) for each in decoded])
     scenario = decoded[0].scenario
     labelled = any(each.series.states is not None for each in decoded)
-    observed = scenario.quantity or _("observation")
-    header = [*rows.name_heading, "t", *([_("time")] if rows.timed else []), observed, _("state")]
+    observed = [variable_name(scenario, index) for index in range(scenario.form.width)]
+    header = [*rows.name_heading, "t", *([_("time")] if rows.timed else []), *observed, _("state")]
     header += [*([_("true state")] if labelled else []), *(f"P({state})" for state in scenario.states)]
 
     def row(number: int) -> list[Entry]:
@@ -100,7 +104,7 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
         series = each.series
         entries: list[Entry] = [*rows.named(each), time + first_time, *rows.time(each, time)]
         if scenario.numeric:
-            entries.append(_entry(series.observations, time))
+            entries += [column[0] for column in scenario.observed_columns(series.observations[time : time + 1])]
         else:
             entries.append(None if series.observations[time] == MISSING else scenario.observation_text(series, time))
         entries.append(scenario.states[each.path[time]])

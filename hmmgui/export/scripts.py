@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import core
+from hmmgui.data.hmmlearn_models import estimator_for
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
@@ -30,7 +31,7 @@ sequences = [{sequences}
 ]
 
 for name, observations in sequences:
-    column = np.array({encoded}).reshape(-1, 1)
+    column = np.array({encoded}).reshape(len(observations), -1)
     log_probability, path = model.decode(column, algorithm="viterbi")
     print(name)
     print("log-likelihood:", model.score(column))
@@ -85,16 +86,9 @@ end
 def hmmlearn_script(scenario: Scenario) -> str:
     _check_expressible(scenario, "hmmlearn")
     model, count = scenario.model, len(scenario.states)
-    table = model.emitter.table
-    if scenario.family == "gaussian":
-        estimator = f'GaussianHMM(n_components={count}, covariance_type="diag")'
-        emission = f"model.means_ = np.array({_python_rows(table[:, :1])})\n"
-        emission += f"model.covars_ = np.array({_python_rows(table[:, 1:])})"
-    elif scenario.family == "poisson":
-        estimator, emission = f"PoissonHMM(n_components={count})", f"model.lambdas_ = np.array({_python_rows(table)})"
-    else:
-        estimator = f"CategoricalHMM(n_components={count})"
-        emission = f"model.emissionprob_ = np.array({_python_rows(table)})"
+    kind, options, parameters = estimator_for(model.emitter)
+    arguments = ", ".join(f"{name}={value!r}" for name, value in ({"n_components": count} | options).items())
+    emission = "\n".join(f"model.{name} = np.array({_python_rows(rows)})" for name, rows in parameters.items())
     numbered = f"symbols = {list(scenario.alphabet.names)!r}\nindex = {{name: k for k, name in enumerate(symbols)}}\n"
     seen = [
         scenario.observed(s) if scenario.numeric else scenario.alphabet.decode(s.observations)
@@ -103,7 +97,7 @@ def hmmlearn_script(scenario: Scenario) -> str:
     return _HMMLEARN.format(
         states=list(scenario.states),
         symbols="" if scenario.numeric else numbered,
-        estimator=estimator,
+        estimator=f"{kind}({arguments})",
         start=model.start.tolist(),
         transition=_python_rows(model.transition),
         emission=emission,

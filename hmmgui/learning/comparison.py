@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hmmgui.core import log_likelihoods
-from hmmgui.core.arrays import Floats
+from hmmgui.core.arrays import Array, Floats, Mask
 from hmmgui.data import Dataset, attach
 from hmmgui.data.dataset import renumbered, split
 from hmmgui.errors import InputError
@@ -28,7 +28,9 @@ def add_rival(scenario: Scenario, rival: Scenario, untitled: str = "") -> Scenar
     """It goes by its title, or else by `untitled`, with a number if that name is taken."""
     if rival.review.problems:
         raise InputError(rival.review.problems[0].message)
-    if rival.numeric != scenario.numeric:
+    if rival.form.width != scenario.form.width:
+        raise InputError(_("Models with different numbers of variables cannot be compared on the same observations."))
+    if not _comparable(rival, Dataset.of(_bare(scenario))):
         raise InputError(_("A model of numbers and a model of symbols cannot be compared on the same observations."))
     stem = rival.title or untitled
     taken, title, number = model_names(scenario), stem, 1
@@ -120,16 +122,30 @@ def compare(scenario: Scenario) -> Comparison:
 
 def _scores(candidate: Scenario, dataset: Dataset) -> Floats:
     """A sequence that holds something the model cannot emit at all is impossible under it."""
-    sequences = [series.observations for series in dataset.sequences]
-    if candidate.numeric != (dataset.symbols is None):
-        readable = [False] * len(sequences)
-    elif dataset.symbols is None:
-        readable = [candidate.family != "poisson" or not ((s < 0) | (s % 1 > 0)).any() for s in sequences]
-    else:
-        codes = np.array([-2 if (code := candidate.alphabet.find(name)) is None else code for name in dataset.symbols])
-        pooled = split(renumbered(dataset.pooled(), codes), map(len, sequences))
-        sequences, readable = pooled, [not (each == -2).any() for each in pooled]
+    lengths = [len(series) for series in dataset.sequences]
+    pooled, foreign = _as_read_by(candidate, dataset)
+    sequences, readable = split(pooled, lengths), [not each.any() for each in split(foreign, lengths)]
     scores = np.array([-np.inf if len(each) else 0.0 for each in sequences])
     if wanted := [index for index, each in enumerate(sequences) if len(each) and readable[index]]:
         scores[wanted] = log_likelihoods(candidate.model, [sequences[index] for index in wanted])
     return scores
+
+
+def _as_read_by(candidate: Scenario, dataset: Dataset) -> tuple[Array, Mask]:
+    """All observations in the model's own coding, and the steps that hold something which it cannot emit."""
+    if not _comparable(candidate, dataset):
+        return dataset.pooled(), np.ones(dataset.length, np.bool_)
+    columns = []
+    for index, alphabet in enumerate(candidate.alphabets):
+        single = dataset.variable(index)
+        codes = (
+            [-2 if (code := alphabet.find(name)) is None else code for name in single.symbols or ()] if alphabet else []
+        )
+        columns.append(renumbered(single.pooled(), codes) if alphabet else single.pooled())
+    foreign = [support.excludes(column) for support, column in zip(candidate.form.supports, columns, strict=True)]
+    return np.column_stack(columns), np.any(foreign, axis=0)
+
+
+def _comparable(model: Scenario, dataset: Dataset) -> bool:
+    """Whether both have the same kinds of variable, symbols or numbers, in the same order."""
+    return [each is None for each in model.alphabets] == [each.symbols is None for each in dataset.variables]

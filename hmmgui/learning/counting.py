@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmgui.core import HMM, MISSING, Categorical, Sequences, prepare
-from hmmgui.core.arrays import Floats, Indices
-from hmmgui.data import Dataset, as_family, attach, suggest_family
-from hmmgui.learning.search.coordinates import normalised, observed
+from hmmgui.core import HMM, MISSING, Form, Sequences, prepare
+from hmmgui.core.arrays import Floats, Indices, normalised
+from hmmgui.core.emissions import of_symbols
+from hmmgui.data import Dataset, attach, for_families
+from hmmgui.data.families import Families
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.tagger import tagger_emissions
 from hmmgui.scenario import Scenario
@@ -16,13 +17,12 @@ from hmmgui.scenario import Scenario
 _TAGGER_PSEUDOCOUNT = 0.1
 
 
-def starting_scenario(dataset: Dataset, family: str | None = None, n_states: int = 2) -> Scenario:
+def starting_scenario(dataset: Dataset, family: Families = None, n_states: int = 2) -> Scenario:
     """A quick, valid model that holds the data: counted if the data has its states, else a guess with `n_states`."""
-    family = family or suggest_family(dataset)
-    dataset = as_family(dataset, family)
+    dataset, form = for_families(dataset, family)
     if has_states(dataset):
-        return counted_scenario(dataset, family)
-    blank, data = blank_and_data(dataset, family, n_states)
+        return counted_scenario(dataset, form)
+    blank, data = blank_and_data(dataset, form, n_states)
     return scenario_for(Guesser(blank, data).first(), dataset).as_first_guess()
 
 
@@ -36,8 +36,8 @@ def pooled_states(dataset: Dataset) -> Indices:
     return np.concatenate(paths).astype(np.intp)
 
 
-def blank_and_data(dataset: Dataset, family: str, n_states: int) -> tuple[HMM, Sequences]:
-    blank = blank_model(family, n_states, len(dataset.symbols or ()))
+def blank_and_data(dataset: Dataset, form: Form, n_states: int) -> tuple[HMM, Sequences]:
+    blank = blank_model(form, n_states)
     return blank, prepare(blank, [series.observations for series in dataset.sequences if len(series)])
 
 
@@ -49,25 +49,27 @@ def scenario_for(model: HMM, dataset: Dataset) -> Scenario:
 
 def named_scenario(model: HMM, dataset: Dataset) -> Scenario:
     """A model of the data set's own states and symbols."""
-    scenario = Scenario.of(model, dataset.states, dataset.symbols or ())
-    return replace(scenario, sequences=dataset.sequences, title=dataset.title, quantity=dataset.quantity)
+    symbols = (symbol for variable in dataset.variables for symbol in variable.symbols or ())
+    scenario = Scenario.of(model, dataset.states, symbols).with_variable_names(each.name for each in dataset.variables)
+    return replace(scenario, sequences=dataset.sequences, title=dataset.title)
 
 
-def counted_scenario(dataset: Dataset, family: str, pseudocount: float = 0.0) -> Scenario:
+def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> Scenario:
     """Steps whose state is unknown are left out of the counts. Tagged words give a tagger."""
-    blank, data = blank_and_data(dataset, family, len(dataset.states))
+    blank, data = blank_and_data(dataset, form, len(dataset.states))
     states, guess = pooled_states(dataset), Guesser(blank, data).pooled()
-    known = (states >= 0) & observed(blank, data)
-    statistics = guess.empty_statistics()
-    guess.accumulate_known(statistics, data.values[known], states[known])
+    known = (states >= 0) & form.present(data.values)
     if dataset.words:
-        symbols, table = tagger_emissions(dataset.symbols or (), statistics.T)
+        counts = guess.empty_statistics()
+        guess.accumulate_known(counts, data.values[known], states[known])
+        symbols, table = tagger_emissions(dataset.symbols or (), counts.T)
         start, transition = _moves(states, data, blank.n_states, pseudocount or _TAGGER_PSEUDOCOUNT)
-        scenario = Scenario.of(HMM(start, transition, Categorical(table)), dataset.states, symbols)
-        return attach(replace(scenario, open_vocabulary=True, title=dataset.title), dataset)
+        scenario = Scenario.of(HMM(start, transition, of_symbols(table)), dataset.states, symbols)
+        variables = (replace(scenario.variables[0], open_vocabulary=True),)
+        return attach(replace(scenario, variables=variables, title=dataset.title), dataset)
     if not pseudocount and (states < 0).any():  # The steps that were left out must stay possible.
         pseudocount = 1e-3
-    emission = guess.refit(statistics, data.fit_floor(guess), pseudocount, None)
+    emission = guess.fitted(data.values[known], states[known], data.floors, pseudocount)
     return named_scenario(HMM(*_moves(states, data, blank.n_states, pseudocount), emission), dataset)
 
 

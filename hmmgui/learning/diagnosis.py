@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hmmgui.core import HMM, Gaussian, Sequences, Training, expected_counts
+from hmmgui.core import HMM, Sequences, Training, expected_counts
 from hmmgui.core.arrays import Floats, Indices, Mask
+from hmmgui.core.emissions.coordinates import points_of, reach_of, spreads_of
 from hmmgui.i18n import _, ngettext
-from hmmgui.learning.search.coordinates import emission_coordinates, observed
 from hmmgui.scenario import Scenario
 from hmmgui.text.numerals import format_number
 
@@ -22,7 +22,6 @@ _MOST_OF_A_KIND = 3
 _OBSERVATIONS_PER_PARAMETER = 5
 _SAME = 1e-9
 _ALIKE = 0.02
-_HANDFUL = 6
 
 
 class Diagnosis(NamedTuple):
@@ -42,14 +41,13 @@ def free_parameters(model: HMM) -> int:
 
 def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
     """States that owe their likelihood to a spike: on one repeated value, or on a handful that happen to lie close."""
-    emission = model.emission
-    if not isinstance(emission, Gaussian):
-        return np.zeros(model.n_states, np.bool_)
-    usual = np.exp(np.average(np.log(emission.variances), weights=occupancy))
-    at_floor = emission.variances <= 2 * data.fit_floor(emission)
-    spike = (occupancy < _HANDFUL) & (emission.variances < 0.01 * usual)
-    collapsed: Mask = (at_floor | spike) & (occupancy >= 0.5)
-    return collapsed
+    return np.asarray(model.emitter.collapsed(occupancy, data.floors).any(axis=1))
+
+
+def spike_value(model: HMM, data: Sequences, occupancy: Floats, state: int) -> str:
+    """The value on which a state has collapsed."""
+    variable = model.emitter.collapsed(occupancy, data.floors)[state].argmax()
+    return format_number(model.emitter.location_scale()[0][state, variable])
 
 
 def diagnose(training: Training, data: Sequences, states: Sequence[str], start: HMM | None = None) -> list[Diagnosis]:
@@ -79,7 +77,7 @@ def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> lis
 
 
 def _too_little_data(model: HMM, data: Sequences) -> list[Diagnosis]:
-    count, parameters = int(observed(model, data).sum()), free_parameters(model)
+    count, parameters = int(model.emitter.form.present(data.values).sum()), free_parameters(model)
     if count >= _OBSERVATIONS_PER_PARAMETER * parameters:
         return []
     text = ngettext(
@@ -119,9 +117,10 @@ def _close_pairs(model: HMM, data: Sequences, used: Mask, within: float) -> Iter
     """Pairs of used states whose emissions are that close, each state with its first such partner."""
     if model.emission is None:
         return
-    points = emission_coordinates(model.emission, data)
-    # A bell curve is judged against its own width, however far off other states lie.
-    reach = within * (points[:, 1] if isinstance(model.emission, Gaussian) else np.ones(len(points)))
+    spreads = spreads_of(data.floors)
+    # A state is judged against its own width, however far off the others lie.
+    points = points_of(model.emission, spreads)
+    reach = within * np.linalg.norm(reach_of(model.emission, spreads), axis=1)
     # Close points stay close on any one axis, which spares comparing every pair in full.
     axis = np.random.default_rng(0).standard_normal(points.shape[1])
     along = points @ (axis / np.linalg.norm(axis))
@@ -167,6 +166,4 @@ def _collapsed(model: HMM, data: Sequences, occupancy: Floats, states: Sequence[
         "so the figure means little. Unless that value really is a state of its own, try fewer states."
     )
     for state in np.flatnonzero(collapsed_states(model, data, occupancy)).tolist():
-        yield Diagnosis(
-            "collapsed", text.format(state=states[state], value=format_number(model.emitter.table[state, 0]))
-        )
+        yield Diagnosis("collapsed", text.format(state=states[state], value=spike_value(model, data, occupancy, state)))

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES, HMM, Categorical, Sequences, Training, checks, log_likelihoods
+from hmmgui.core import HMM, Form, Sequences, Training, checks, log_likelihoods
 from hmmgui.core.arrays import Values
-from hmmgui.data import Dataset, as_family, suggest_family
-from hmmgui.errors import InputError
+from hmmgui.data import Dataset, for_families
+from hmmgui.data.families import Families
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.arrays import dataset_of
 from hmmgui.learning.counting import (
@@ -22,9 +22,8 @@ from hmmgui.learning.counting import (
     pooled_states,
     scenario_for,
 )
-from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts
+from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts, spike_value
 from hmmgui.learning.matching import matched_to, reordered
-from hmmgui.learning.search.coordinates import observed
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.optimum import Search, SearchSettings, search
 from hmmgui.learning.search.selection import Candidate, chosen, held_out
@@ -59,7 +58,7 @@ class Fit:
 def fit(
     data: Dataset | Scenario | Values | Iterable[Values],
     states: int | None = None,
-    family: str | None = None,
+    family: Families = None,
     *,
     seed: int = 0,
     restarts: int | None = None,
@@ -75,14 +74,10 @@ def fit(
     off or `states` asks for another number. Cancelling `progress` returns the best so far.
     """
     if isinstance(data, Scenario):
-        family = family or data.family
+        family = family or [part.form.family.family for part in data.parts] or None
         data = Dataset.of(data)
     dataset = data if isinstance(data, Dataset) else dataset_of(data, family)
-    family = family or suggest_family(dataset)
-    if family not in FAMILIES:
-        text = _("The family “{family}” is unknown. Use one of: {known}.")
-        raise InputError(text.format(family=family, known=", ".join(FAMILIES)))
-    dataset = as_family(dataset, family)
+    dataset, form = for_families(dataset, family)
     settings = SearchSettings(
         checks.whole_number(seed, "seed", 0),
         None if restarts is None else checks.whole_number(restarts, "restarts", 1),
@@ -90,29 +85,29 @@ def fit(
         viterbi,
     )
     if count and has_states(dataset) and states in (None, len(dataset.states)):
-        return _counted(dataset, family, pseudocount)
+        return _counted(dataset, form, pseudocount)
     most = checks.whole_number(most_states if states is None else states, "states", 1)
     limits.STATES.check(most)
     sizes = range(1 if states is None else most, most + 1)
-    candidates = _candidates(dataset, family, sizes, settings, progress or Progress())
+    candidates = _candidates(dataset, form, sizes, settings, progress or Progress())
     best = chosen(candidates).search
     found = _described(dataset, candidates, best, best.best)
     cancelled = progress is not None and progress.cancelled
     return replace(found, diagnoses=(*_about_choice(candidates, sizes, cancelled), *found.diagnoses))
 
 
-def _counted(dataset: Dataset, family: str, pseudocount: float) -> Fit:
-    scenario = counted_scenario(dataset, family, pseudocount)
+def _counted(dataset: Dataset, form: Form, pseudocount: float) -> Fit:
+    scenario = counted_scenario(dataset, form, pseudocount)
     data = sequences_of(scenario)
     diagnoses = diagnose_counts(scenario, data, pooled_states(dataset))
     return Fit(scenario, float(log_likelihoods(scenario.model, data).sum()), tuple(diagnoses), dataset)
 
 
 def _candidates(
-    dataset: Dataset, family: str, sizes: range, settings: SearchSettings, progress: Progress
+    dataset: Dataset, form: Form, sizes: range, settings: SearchSettings, progress: Progress
 ) -> tuple[Candidate, ...]:
-    blank, data = blank_and_data(dataset, family, 1)
-    count = int(observed(blank, data).sum())
+    data = blank_and_data(dataset, form, 1)[1]
+    count = int(form.present(data.values).sum())
     found: list[Candidate] = []
     own_spikes = 0
 
@@ -124,7 +119,7 @@ def _candidates(
 
     with suppress(Cancelled):
         for size in sizes:
-            like = blank_model(family, size, len(dataset.symbols or ()))
+            like = blank_model(form, size)
             best = search(like, data, settings, progress, partial(report, size))
             if size == 2 and len(sizes) > 1:  # What even two states cannot avoid: an outlier, or a level that is exact.
                 own_spikes = best.winner.collapsed
@@ -141,14 +136,14 @@ def _candidates(
 def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Search, index: int) -> Fit:
     restart = search.winner if index == search.best else search.restarts[index]
     model = restart.model
-    data = blank_and_data(dataset, model.emitter.family, 1)[1]
+    data = blank_and_data(dataset, model.emitter.form, 1)[1]
     if search.excerpt and index != search.best:
         model = Guesser(model, data).softened(model, 0.01)
     model = _pruned(model, len(data.values))
     if has_states(dataset) and len(dataset.states) == model.n_states:
         scenario = named_scenario(matched_to(model, data, pooled_states(dataset)), dataset)
     else:  # In an order that does not depend on the seed: symbols' states by use, numbers' by size.
-        key = -restart.occupancy if isinstance(model.emission, Categorical) else model.emitter.table[:, 0]
+        key = next((x for x in model.emitter.location_scale()[0].T if not np.isnan(x).any()), -restart.occupancy)
         scenario = scenario_for(reordered(model, np.argsort(key, kind="stable")), dataset)
     training = Training(scenario.model, list(restart.curve), "converged" if restart.settled else "iterations")
     ending, *faults = diagnose(training, data, scenario.states)
@@ -178,14 +173,14 @@ def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
     if spikes and not best.collapsed:
         worst = max(spikes, key=lambda each: each.log_likelihood)
         spiked = collapsed_states(worst.model, data, worst.occupancy)
-        state = np.where(spiked, worst.occupancy, 0).argmax()
+        state = int(np.where(spiked, worst.occupancy, 0).argmax())
         text = ngettext(
             "{count} restart scored higher only because a variance collapsed on the value {value}. It was set aside.",
             "{count} restarts scored higher only because a variance collapsed on a value such as {value}. They were "
             "set aside.",
             len(spikes),
         )
-        value = format_number(worst.model.emitter.table[state, 0])
+        value = spike_value(worst.model, data, worst.occupancy, state)
         yield Diagnosis("set-aside", text.format(count=len(spikes), value=value))
     if best.collapsed:
         yield Diagnosis("no-sound-fit", _("Every restart that found any states at all collapsed."))

@@ -31,7 +31,6 @@ def with_fit(document: Scenario, found: Scenario) -> Scenario:
         positions=document.positions if set(document.states) == set(states) else {},
         models=document.models if document.numeric == found.numeric else (),
         lesson=document.lesson,
-        quantity=document.quantity,
     )
 
 

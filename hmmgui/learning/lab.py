@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hmmgui.core import HMM, Sequences, Training, baum_welch, log_likelihoods, prepare, sample_many, viterbi_many
-from hmmgui.core.arrays import Indices
+from hmmgui.core.arrays import Indices, normalised
 from hmmgui.core.counts import expected_counts
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose
 from hmmgui.learning.evaluation import Evaluation, confusion
 from hmmgui.learning.matching import matched_to
-from hmmgui.learning.search.coordinates import normalised
-from hmmgui.learning.search.guesses import Guesser
+from hmmgui.learning.search.guesses import Guesser, softened
 from hmmgui.progress import Progress
-from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario.labels import parameter_name
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number
 
@@ -90,13 +89,6 @@ class LabResult:
     def parameters_table(self) -> Table:
         """One row a parameter."""
         truth = self.truth.with_model(self.truth.model)
-        columns = {"transition": truth.states, "emission": emission_columns(truth)}
-        wording = {
-            "start": _("start in {state}"),
-            "transition": "{state} → {column}",
-            "end": _("stop after {state}"),
-            "emission": _("{column} of {state}") if truth.numeric else _("{state} emits {column}"),
-        }
         tables = list(truth.grids)
         firsts = np.cumsum([0, *(grid.values.size for grid in truth.grids.values())])
 
@@ -105,7 +97,7 @@ class LabResult:
             table = tables[which]
             i, j = divmod(index - int(firsts[which]), truth.grids[table].values.shape[1])
             true, learned = (float(each.grids[table].values[i, j]) for each in (truth, self.learned))
-            name = wording[table].format(state=truth.states[i], column=columns.get(table, ("",))[j])
+            name = parameter_name(truth, Cell(table, i, j))
             return [name, true, learned, learned - true]
 
         header = [_("parameter"), _("true"), _("learned"), _("difference")]
@@ -214,8 +206,7 @@ def _fresh_start(true: HMM, data: Sequences, number: int, random: np.random.Gene
 def _smoothed(model: HMM) -> HMM:
     emission, little = model.emission, 1e-9
     if emission is not None:
-        table = emission.table + little
-        emission = emission.from_table(normalised(table) if emission.family == "categorical" else table)
+        emission = softened(emission, emission.form.neutral(1).table, little)
     moves = normalised(little + (model.transition if model.end is None else np.c_[model.transition, model.end]))
     end = None if model.end is None else moves[:, -1]
     return HMM(normalised(model.start + little), moves[:, : model.n_states], emission, end)

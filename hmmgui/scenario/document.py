@@ -1,23 +1,26 @@
 """The frozen document. An edit is a function from one Scenario to the next."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hmmgui.core import FAMILIES, HMM, MISSING, ImpossibleSequence
+from hmmgui.core import HMM, MISSING, ImpossibleSequence
+from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.scenario.grid import Cell, Grid, TableName
+from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.parameters import TABLES, Parameters
 from hmmgui.scenario.review import Review, review
-from hmmgui.scenario.series import Alphabet, Series, listed
+from hmmgui.scenario.series import Series, listed
+from hmmgui.scenario.variables import Variable
 from hmmgui.text.numerals import exact_text
 
 Point = tuple[float, float]
-TABLES: tuple[TableName, ...] = ("start", "transition", "end", "emission")
 
 
 def _grids_of(model: HMM) -> dict[str, Any]:
@@ -46,37 +49,34 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Scenario:
-    """May hold a model that is not valid yet, as when a row is half typed: see `review`."""
+class Scenario(Parameters):
+    """A model, its sequences and its lesson. The model may be unfinished, as `review` tells."""
 
-    states: tuple[str, ...]
-    start: Grid  # N × 1
-    transition: Grid  # N × N
-    family: str | None = None  # A key of FAMILIES; None is a visible chain.
-    emission: Grid | None = None  # N × symbols, or one column for each of the family's keys.
-    symbols: tuple[str, ...] = ()
-    end: Grid | None = None  # N × 1
-    partial: bool = False
-    start_before: bool = False  # `start` is for the step before the first observation.
-    open_vocabulary: bool = False
     sequences: tuple[Series, ...] = ()
     title: str = ""
     description: str = ""
     positions: Mapping[str, Point] = field(default_factory=dict)  # By state; only those placed by hand.
     models: tuple["Scenario", ...] = ()  # Rivals of this one, with no sequences of their own.
     lesson: tuple[Stop, ...] = ()
-    quantity: str = ""  # What is observed, as the data's column was headed.
     guessed: tuple[Grid, ...] = field(default=(), compare=False)  # The tables as an import made them up.
 
     @classmethod
     def of(cls, model: HMM, states: Iterable[str] = (), symbols: Iterable[str] = ()) -> "Scenario":
-        """A core model as a document; what has no name is numbered."""
-        emission = model.emission
-        n_symbols = emission.table.shape[1] if emission is not None and emission.family == "categorical" else 0
+        """A core model as a document; what has no name is numbered.
+
+        With several variables, `symbols` are those of the symbolic ones, one variable after another.
+        """
+        forms = () if model.emission is None else model.emission.form.parts
+        sizes = [form.size * form.symbolic for form in forms]
+        given, variables = tuple(symbols), []
+        for form, size in zip(forms, sizes, strict=True):
+            own, given = (given[:size], given[size:]) if len(given) > size and len(forms) > 1 else (given, ())
+            names = _checked("symbols", own, size) or tuple(map(str, range(size)))
+            variables.append(Variable(form, ("",) * form.width, names))
+        _checked("symbols", given, 0)
         return cls(
             states=_checked("states", states, model.n_states) or tuple(f"S{i + 1}" for i in range(model.n_states)),
-            family=None if emission is None else emission.family,
-            symbols=_checked("symbols", symbols, n_symbols) or tuple(map(str, range(n_symbols))),
+            variables=tuple(variables) or cls.variables,
             partial=model.partial,
             **_grids_of(model),
         )
@@ -84,7 +84,7 @@ class Scenario:
     def with_model(self, model: HMM) -> "Scenario":
         """New numbers of the same shape, as after training. Locks stay, and the spelling of what did not move."""
         fresh = _grids_of(model)
-        if {t: grid.values.shape for t, grid in fresh.items()} != {t: g.values.shape for t, g in self.grids.items()}:
+        if fresh.keys() != self.grids.keys() or (model.n_states, model.emitter.form) != (len(self.states), self.form):
             raise InputError(_("The model must have the same states, symbols and tables as the scenario."))
         grids: dict[str, Any] = {}
         for table, old in self.grids.items():
@@ -94,19 +94,12 @@ class Scenario:
         return replace(self, **grids, partial=model.partial, start_before=False)
 
     @property
-    def grids(self) -> dict[TableName, Grid]:
-        return {table: grid for table in TABLES if (grid := getattr(self, table)) is not None}
-
-    @property
     def first_guess(self) -> bool:
         """Whether the model only holds a place until one is fitted. Any change to its numbers ends that."""
         return self.guessed == tuple(self.grids.values())
 
     def as_first_guess(self) -> "Scenario":
         return replace(self, guessed=tuple(self.grids.values()))
-
-    def value(self, cell: Cell) -> float:
-        return float(self.grids[cell.table].values[cell.row, cell.column])
 
     @cached_property
     def review(self) -> Review:
@@ -122,23 +115,10 @@ class Scenario:
         return HMM(
             start @ values["transition"] if self.start_before else start,
             values["transition"],
-            None if self.family is None else FAMILIES[self.family].from_table(values["emission"]),
+            self.form.emission(values["emission"]) if self.hidden else None,
             end=values["end"][:, 0] if "end" in values else None,
             partial=self.partial,
         )
-
-    @property
-    def numeric(self) -> bool:
-        return self.family not in (None, "categorical")
-
-    @cached_property
-    def state_alphabet(self) -> Alphabet:
-        return Alphabet(self.states)
-
-    @cached_property
-    def alphabet(self) -> Alphabet:
-        """What observations index: the symbols, or the states of a visible chain."""
-        return self.state_alphabet if self.family is None else Alphabet(self.symbols, self.open_vocabulary)
 
     def series(self, names: list[str | None], **details: Any) -> Series:
         """A sequence from the names of its observations."""
@@ -146,26 +126,31 @@ class Scenario:
         return Series(self.alphabet.encode(names), words=words, **details)
 
     def check_emittable(self, sequences: Iterable[Series]) -> None:
-        """Refuse a number that the family cannot emit. Any parameters will do, since the model's may be unfinished."""
-        if self.family and self.numeric:
-            family = FAMILIES[self.family]
-            emission = family.from_table(np.ones((1, len(family.keys))))
-            for series in sequences:
-                emission.check(series.observations)
+        """Refuse a number that the family cannot emit."""
+        for series in sequences if self.numeric else ():
+            self.form.check(series.observations)
 
     def observed(self, series: Series) -> list[Any]:
-        """Names or numbers, with None for the missing: the inverse of `series`."""
-        if self.numeric:
-            return listed(series.observations)
-        return self.alphabet.decode(series.observations) if series.words is None else list(series.words)
+        """Names or numbers, with None for the missing: the inverse of `series`. Several variables make a list."""
+        if series.words is not None:
+            return list(series.words)
+        columns = self.observed_columns(series.observations)
+        return columns[0] if len(columns) == 1 else list(map(list, zip(*columns, strict=True)))
 
-    def observation_text(self, series: Series, time: int) -> str:
-        value = series.observations[time]
-        if self.numeric:
-            return "?" if np.isnan(value) else exact_text(value)
-        if value == MISSING:
-            return "?"
-        return str(self.alphabet.names[value] if series.words is None else series.words[time])
+    def observed_columns(self, observations: NDArray[Any]) -> list[list[Any]]:
+        """The same, with a list a variable."""
+        columns = observations.reshape(len(observations), self.form.width).T
+        return [
+            listed(column) if alphabet is None else alphabet.decode(as_rows(column))
+            for alphabet, column in zip(self.alphabets, columns, strict=True)
+        ]
+
+    def observation_text(self, series: Series, time: int, number: Callable[[float], str] = exact_text) -> str:
+        if series.words is not None and series.observations[time] != MISSING:
+            return str(series.words[time])
+        values = (column[0] for column in self.observed_columns(series.observations[time][None]))
+        texts = ["?" if value is None else value if isinstance(value, str) else number(value) for value in values]
+        return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 
     def sequence_name(self, index: int) -> str:
         return self.sequences[index].name or _("Sequence {number}").format(number=index + 1)

@@ -1,8 +1,9 @@
 """A table of parameters that remembers how its numbers were typed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -36,6 +37,17 @@ class Grid:
         """A copy of a matrix, or of a vector as one column."""
         array = np.array(values, dtype=np.float64)
         return cls(array[:, None] if array.ndim == 1 else array)
+
+    @classmethod
+    def side_by_side(cls, grids: Sequence["Grid"]) -> "Grid":
+        if len(grids) == 1:
+            return grids[0]
+        shifts = list(zip(grids, accumulate((grid.values.shape[1] for grid in grids), initial=0), strict=False))
+        return cls(
+            np.hstack([grid.values for grid in grids]),
+            {(i, j + shift): text for grid, shift in shifts for (i, j), text in grid.typed.items()},
+            frozenset((i, j + shift) for grid, shift in shifts for i, j in grid.locked),
+        )
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

@@ -1,12 +1,10 @@
 """A model's numbers as tables with headings."""
 
-from hmmgui.core import FAMILIES
-from hmmgui.i18n import N_, _
+from hmmgui.i18n import _
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.labels import emission_columns
 from hmmgui.table import Entry, Table
-
-_PARAMETER_NAMES = {"means": N_("mean"), "variances": N_("variance"), "rates": N_("rate")}
 
 
 def parameter_tables(scenario: Scenario) -> list[Table]:
@@ -27,10 +25,3 @@ def parameter_tables(scenario: Scenario) -> list[Table]:
     if scenario.emission is not None:
         tables.append(table(_("Emissions"), list(emission_columns(scenario)), scenario.emission))
     return tables
-
-
-def emission_columns(scenario: Scenario) -> tuple[str, ...]:
-    """The symbols, or the names of a numeric family's parameters."""
-    if scenario.family is None or not scenario.numeric:
-        return scenario.symbols
-    return tuple(_(_PARAMETER_NAMES.get(key, key)) for key in FAMILIES[scenario.family].keys)

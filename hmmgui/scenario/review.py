@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgui.core import FAMILIES
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.scenario.edits.reshaping import picked, transposed
 from hmmgui.scenario.grid import Grid, TableName
+from hmmgui.scenario.parameters import Parameters
+from hmmgui.scenario.variables import Part
 from hmmgui.text.numerals import format_number
-
-if TYPE_CHECKING:
-    from hmmgui.scenario.document import Scenario
 
 EXACT = 1e-12
 UNNOTICEABLE = 1e-6  # Single-precision output is off by this much.
@@ -31,82 +30,110 @@ class Finding:
     row: int
     total: float | None = None  # Where the sum is what is off.
     transposed: bool = False  # The columns sum to 1.
+    column: int = 0  # Of the emission table: the first that it is about.
 
 
 @dataclass(frozen=True)
 class Review:
     problems: tuple[Finding, ...]  # No model can be made while there are any.
     notices: tuple[Finding, ...]  # Rows that are scaled, being off by their printed rounding.
-    divisors: dict[TableName, NDArray[np.float64]]
+    divisors: dict[TableName, NDArray[np.float64]]  # With one column, or one for each of the table's.
 
     def scaled(self, table: TableName, grid: Grid) -> NDArray[np.float64]:
         divisor = self.divisors.get("transition" if table == "end" else table)
-        return grid.values if divisor is None else grid.values / divisor[:, None]
+        return grid.values if divisor is None else grid.values / divisor
 
 
-def review(scenario: "Scenario") -> Review:
+class _Distributions(NamedTuple):
+    """Grids whose rows, side by side, must sum to 1."""
+
+    table: TableName
+    grids: list[Grid]
+    names: Sequence[str]  # Of the first grid's columns.
+    first: int = 0  # The table's column at which they begin.
+
+
+def review(scenario: Parameters) -> Review:
     if not scenario.states:
         return Review((Finding(_("The model has no states yet."), "start", 0),), (), {})
     problems: list[Finding] = []
     notices: list[Finding] = []
-    divisors = {}
-    for table, grids in _distributions(scenario):
-        problems += _out_of_range(scenario, table, grids)
+    divisors: dict[TableName, NDArray[np.float64]] = {}
+    for each in _distributions(scenario):
+        table, grids, names, first = each
+        problems += _out_of_range(scenario, each)
         totals = np.sum([grid.row_sums for grid in grids], axis=0)
         gaps = np.maximum(totals - 1, 0) if scenario.partial else np.abs(totals - 1)
         if (gaps > EXACT).any():
-            divisors[table] = np.where(gaps > EXACT, totals, 1)
+            divisor = np.where(gaps > EXACT, totals, 1)[:, None]
+            if table == "emission" and scenario.numeric:
+                whole = divisors.setdefault(table, np.ones(scenario.grids[table].values.shape))
+                whole[:, first : first + len(names)] = divisor
+            else:
+                divisors[table] = divisor
         off = np.flatnonzero(gaps > UNNOTICEABLE).tolist()
-        transposed = bool(off) and table != "start" and len(grids) == 1 and _columns_sum_to_one(grids[0])
+        flipped = bool(off) and table != "start" and len(grids) == 1 and _columns_sum_to_one(grids[0])
         for row in off:
             total = float(totals[row])
-            words = {"row": _row_name(scenario, table, row), "total": format_number(total, 7)}
+            words = {"row": _row_name(scenario, each, row), "total": format_number(total, 7)}
             if _only_rounded(grids, row, total):
                 text = _("{row} sum to {total}, which looks like rounding, so they are scaled to sum to 1.")
-                notices.append(Finding(text.format(**words), table, row, total))
-            elif transposed:
+                notices.append(Finding(text.format(**words), table, row, total, column=first))
+            elif flipped:
                 text = _("{row} sum to {total}, but the columns sum to 1. Transpose the matrix: each state has a row.")
-                problems.append(Finding(text.format(**words), table, row, total, transposed=True))
+                problems.append(Finding(text.format(**words), table, row, total, transposed=True, column=first))
             else:
-                problems.append(Finding(_("{row} sum to {total}, not 1.").format(**words), table, row, total))
-    if scenario.family == "categorical" and not scenario.symbols:
-        problems.append(Finding(_("The model has no symbols yet."), "emission", 0))
-    if scenario.numeric:
-        problems += _bad_parameters(scenario)
+                problems.append(
+                    Finding(_("{row} sum to {total}, not 1.").format(**words), table, row, total, column=first)
+                )
+    for part in scenario.parts:
+        if not part.form.symbolic:
+            problems += _bad_parameters(scenario, part)
+        elif not part.variable.symbols:
+            problems.append(Finding(_("The model has no symbols yet."), "emission", 0, column=part.columns.start))
     if scenario.start_before and scenario.end is not None:
         text = _("A start before the first observation cannot be combined with an end state.")
         problems.append(Finding(text, "start", 0))
     return Review(tuple(problems), tuple(notices), divisors)
 
 
-def _distributions(scenario: "Scenario") -> Iterator[tuple[TableName, list[Grid]]]:
-    """Grids whose rows, side by side, must sum to 1."""
-    start = scenario.start
-    yield "start", [Grid(start.values.T, {(0, row): text for (row, _column), text in start.typed.items()})]
-    yield "transition", [grid for grid in (scenario.transition, scenario.end) if grid is not None]
-    if scenario.emission is not None and scenario.symbols:
-        yield "emission", [scenario.emission]
+def _distributions(scenario: Parameters) -> Iterator[_Distributions]:
+    yield _Distributions("start", [transposed(scenario.start)], scenario.states)
+    moves = [grid for grid in (scenario.transition, scenario.end) if grid is not None]
+    yield _Distributions("transition", moves, scenario.states)
+    for part in scenario.parts:
+        for block in part.form.distributions:
+            columns = part.columns[block.slice]
+            if columns:
+                grid = picked(scenario.grids["emission"], range(len(scenario.states)), columns)
+                names = part.variable.symbols or [str(number + 1) for number in range(len(columns))]
+                yield _Distributions("emission", [grid], names, columns.start)
 
 
-def _row_name(scenario: "Scenario", table: TableName, row: int) -> str:
-    if table == "start":
+def _row_name(scenario: Parameters, distributions: _Distributions, row: int) -> str:
+    if distributions.table == "start":
         return _("The start probabilities")
-    if table == "emission":
-        return _("The emissions of “{state}”").format(state=scenario.states[row])
+    if distributions.table == "emission":
+        part = scenario.part_at(distributions.first)
+        text = _("The emissions of “{state}”") if part.form.symbolic else _("The weights of “{state}”")
+        return text.format(state=scenario.states[row]) + _variable_note(scenario, part)
     if scenario.end is None:
         return _("The transitions from “{state}”").format(state=scenario.states[row])
     return _("The transitions from “{state}” and its end probability").format(state=scenario.states[row])
 
 
-def _out_of_range(scenario: "Scenario", table: TableName, grids: Sequence[Grid]) -> Iterator[Finding]:
-    columns = scenario.symbols if table == "emission" else scenario.states
-    for grid, names in zip(grids, (columns, [_("end")]), strict=False):
+def _variable_note(scenario: Parameters, part: Part) -> str:
+    return f" ({part.variable.names[0] or part.number + 1})" if len(scenario.variables) > 1 else ""
+
+
+def _out_of_range(scenario: Parameters, each: _Distributions) -> Iterator[Finding]:
+    for grid, names in zip(each.grids, (each.names, [_("end")]), strict=False):
         for row in np.flatnonzero(grid.values.min(axis=1) < 0).tolist():
             column = int(grid.values[row].argmin())
             message = _("{row} include {value} for “{column}”, but a probability lies between 0 and 1.").format(
-                row=_row_name(scenario, table, row), value=grid.label(row, column), column=names[column]
+                row=_row_name(scenario, each, row), value=grid.label(row, column), column=names[column]
             )
-            yield Finding(message, table, row)
+            yield Finding(message, each.table, row, column=each.first)
 
 
 def _columns_sum_to_one(grid: Grid) -> bool:
@@ -134,16 +161,19 @@ def _only_rounded(grids: Sequence[Grid], row: int, total: float) -> bool:
     return abs(total - 1) <= slack + EXACT
 
 
-def _bad_parameters(scenario: "Scenario") -> Iterator[Finding]:
+def _bad_parameters(scenario: Parameters, part: Part) -> Iterator[Finding]:
     """Each family knows its own ranges; asking it a row at a time finds the state."""
-    assert scenario.family is not None and scenario.emission is not None
-    family, values = FAMILIES[scenario.family], scenario.emission.values
+    values = scenario.grids["emission"].values[:, part.columns].copy()
+    for block in part.form.distributions:  # Their sums and ranges are reported above.
+        values[:, block.slice] = block.neutral()
     try:
-        family.from_table(values)
+        part.form.emission(values)
     except InputError:
         for row, state in enumerate(scenario.states):
             try:
-                family.from_table(values[: row + 1])
+                part.form.emission(values[: row + 1])
             except InputError as error:
-                yield Finding(_("{place}: {problem}").format(place=f"“{state}”", problem=error), "emission", row)
+                place = f"“{state}”" + _variable_note(scenario, part)
+                message = _("{place}: {problem}").format(place=place, problem=error)
+                yield Finding(message, "emission", row, column=part.columns.start)
                 return

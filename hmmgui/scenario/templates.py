@@ -7,10 +7,11 @@ from hmmgui import limits
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.edits.reshaping import even_rows, transposed
 from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.variables import Variable
 
 
 def blank() -> Scenario:
-    return Scenario((), Grid(np.zeros((0, 1))), Grid(np.zeros((0, 0))), "categorical", Grid(np.zeros((0, 0))))
+    return Scenario((), Grid(np.zeros((0, 1))), Grid(np.zeros((0, 0))), Grid(np.zeros((0, 0))))
 
 
 def fully_connected(states: int = 3, symbols: int = 2) -> Scenario:
@@ -53,7 +54,6 @@ def _named(start: Grid, transition: Grid, emission: Grid) -> Scenario:
         tuple(f"S{number + 1}" for number in range(states)),
         start,
         transition,
-        "categorical",
         emission,
-        tuple(f"v{number + 1}" for number in range(symbols)),
+        (Variable.of_symbols(f"v{number + 1}" for number in range(symbols)),),
     )

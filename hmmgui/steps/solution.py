@@ -11,7 +11,7 @@ from hmmgui.core.inference.tables import SequenceTables
 from hmmgui.errors import InputError
 from hmmgui.scenario import Scenario, Series
 from hmmgui.steps.formula.path_text import PathText
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import exact_text, format_number
 
 T = TypeVar("T")
 
@@ -84,10 +84,12 @@ class Solution(SequenceTables):
         return f"{title} ({self.scenario.sequence_name(self.index)})" if len(self.scenario.sequences) > 1 else title
 
     def missing(self, time: int) -> bool:
-        value = self.observations[time]
-        return bool(np.isnan(value) if self.scenario.numeric else value == core.MISSING)
+        return not self.scenario.form.present(self.observations[time : time + 1])[0]
 
     def observation(self, time: int) -> str:
         """As typed, unless it is a number with more digits than anyone would type."""
-        text = self.scenario.observation_text(self.series, time)
-        return format_number(float(text), 6) if self.scenario.numeric and len(text) > 12 else text
+        return self.scenario.observation_text(self.series, time, _short)
+
+
+def _short(value: float) -> str:
+    return text if len(text := exact_text(value)) <= 12 else format_number(value, 6)

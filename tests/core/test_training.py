@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from hmmgui import core
 from hmmgui.core import HMM, Categorical, Gaussian, Locks, Poisson, baum_welch
+from hmmgui.core.emissions.support import REALS
 from hmmgui.core.kernels import jit
 from hmmgui.errors import InputError
 from hmmgui.progress import Progress
@@ -59,7 +60,7 @@ def test_training_extreme_models_never_falls_and_keeps_zeros(seed):
         assert_never_falls(history)
         assert not trained.transition[model.transition == 0].any()
         assert trained == HMM(
-            trained.start, trained.transition, model.emission.from_table(trained.emission.table), trained.end
+            trained.start, trained.transition, model.emission.form.emission(trained.emission.table), trained.end
         )
 
 
@@ -92,16 +93,16 @@ def test_a_collapsing_variance_stops_at_the_floor(variance):
     values = [0] * 12 + [5.15, 4.9, 6.83, 5.72, 7.48, 4.85] + [0] * 8
     result = baum_welch(sticky(Gaussian([0, 5], [variance, 4])), [values], 30, 0)
     assert_never_falls(result.log_likelihoods)
-    assert result.model.emission.variances[0] == min(variance, Gaussian.variance_floor(values))
+    assert result.model.emission.variances[0] == min(variance, REALS.variance_floor(np.array(values)))
 
 
 def test_the_floor_is_not_lifted_by_gaps_outliers_or_a_broad_regime():
     noise = np.random.default_rng(0).normal(size=400)
     for values in (noise, np.append(noise, 1e9), noise + 1e7 * (np.arange(400) % 2)):
-        assert 1e-8 < Gaussian.variance_floor(values) < 1e-4
-    assert Gaussian.variance_floor(np.append(1e5 * noise, noise[:30])) < 1e-2
+        assert 1e-8 < REALS.variance_floor(values) < 1e-4
+    assert REALS.variance_floor(np.append(1e5 * noise, noise[:30])) < 1e-2
     for constant in ([0, 0], [7.5, None], [None]):
-        assert Gaussian.variance_floor(constant) > 0
+        assert REALS.variance_floor(np.array(constant, float)) > 0
 
 
 def test_locked_entries_stay_and_the_rest_share_what_is_left():

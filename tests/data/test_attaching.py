@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 from hmmgui.core import MISSING
-from hmmgui.data import Dataset, as_family, attach, foreign_states, suggest_family, true_states
+from hmmgui.data import Dataset, attach, for_families, foreign_states, suggest_family, true_states
 from hmmgui.errors import InputError
 from hmmgui.scenario import Series
 from hmmgui.scenario.file.writing import to_json
+
+
+def as_family(dataset, family):
+    return for_families(dataset, family)[0]
 
 
 def numbers(values):
@@ -43,7 +47,7 @@ def test_numbers_become_symbols_and_back(observed):
 
 
 def test_what_a_family_cannot_take_is_refused_with_its_place(read):
-    with pytest.raises(InputError, match=r"position 2: 2\.5 is not a count"):
+    with pytest.raises(InputError, match=r"Step 2 is 2\.5, but a count"):
         as_family(numbers([1, 2.5]), "poisson")
     with pytest.raises(InputError, match="position 1: “H” is not a number"):
         as_family(read("HTTH", "a.txt"), "gaussian")
@@ -71,7 +75,8 @@ def test_a_state_that_the_model_lacks_is_kept_for_judging(read, model_of):
 
 
 def test_an_open_vocabulary_keeps_the_words_through_a_saved_file(read, observed, labelled, model_of):
-    tagger = replace(model_of("the", "‹?›"), open_vocabulary=True)
+    tagger = model_of("the", "‹?›")
+    tagger = replace(tagger, variables=(replace(tagger.variables[0], open_vocabulary=True),))
     tagged = attach(tagger, read("The/hot zebra/cold", "a.txt"))
     assert tagged.sequences[0].observations.tolist() == [0, 1]
     again = read(to_json(tagged), "tagger.json")

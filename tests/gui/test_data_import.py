@@ -102,7 +102,7 @@ def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(qtbot, 
     confirm(dialog)
     guess, fit = window.scenario, window.stage.view
     reopened = from_json(to_json(guess))
-    assert (reopened.first_guess, reopened.quantity) == (True, "duration")
+    assert (reopened.first_guess, reopened.variable_names) == (True, ("duration",))
     fit.restarts.setValue(4)
     fit.most.setValue(3)
     fit.go.click()

@@ -68,7 +68,7 @@ def test_undo_returns_each_document_and_reopening_changes_nothing(seed, qtbot, t
         if after is before:
             continue
         history.append((after, to_json(after)))
-        complete = after.states and (after.symbols or after.family != "categorical")
+        complete = after.states and (after.symbols or not after.symbolic)
         if edit.__module__ in (structure.__name__, structure.set_family.__module__) and complete:
             assert before.review.problems or not after.review.problems, edit
         save(after, tmp_path / "model.json")

@@ -7,11 +7,13 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QTableView
 
-from hmmgui.scenario import Cell, Series, templates
+from hmmgui.scenario import Cell, Series, Variable, templates
 from hmmgui.scenario.edits import structure, values
 
 Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 THREE_DAYS = ["no shopping", "shopping", "shopping"]
+
+WORDS = replace(Variable.of_symbols(("dogs", ".", "‹?›")), open_vocabulary=True)
 
 
 @pytest.fixture
@@ -170,14 +172,14 @@ def test_a_pasted_column_becomes_a_list(window, bar):
 
 
 def test_a_tagger_takes_a_sentence(window, bar):
-    tagger = replace(templates.fully_connected(2, 3), symbols=("dogs", ".", "‹?›"), open_vocabulary=True)
+    tagger = replace(templates.fully_connected(2, 3), variables=(WORDS,))
     window.session.open(tagger)
     QTest.keyClicks(bar.field, "Dogs bark.")
     assert (observed(window), window.session.series.observations.tolist()) == (["Dogs", "bark", "."], [0, 2, 1])
 
 
 def test_typing_over_a_tagged_sentence_makes_a_new_sequence(window, bar):
-    tagger = replace(templates.fully_connected(2, 3), symbols=("dogs", ".", "‹?›"), open_vocabulary=True)
+    tagger = replace(templates.fully_connected(2, 3), variables=(WORDS,))
     tagged = tagger.series(["dogs", "."], name="first", states=np.array([0, 1]))
     window.session.open(replace(tagger, sequences=(tagged,)))
     retype(bar, "dogs bark.")

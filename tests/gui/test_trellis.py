@@ -10,7 +10,7 @@ from hmmgui import core
 from hmmgui.gui.panels.graph.picture import Picture
 from hmmgui.gui.shell.numbers_menu import NumbersButton
 from hmmgui.paths import SCENARIOS
-from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario import Cell, Scenario, Series, Variable
 from hmmgui.scenario.file.reading import load
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.step import Step
@@ -260,8 +260,8 @@ def test_stepping_ends_a_selection_in_the_graph(window):
 def test_an_unseen_word_is_explained_and_a_sentence_is_tagged_in_full(window):
     model = core.HMM([0.5, 0.5], [[0.5, 0.5], [0.5, 0.5]], core.Categorical([[0.9, 0.1], [0.1, 0.9]]))
     words = Series(np.array([0, 1] * 6), words=np.array(["the", "Zorblax"] * 6, object))
-    names = {"states": ("DET", "PROPN"), "symbols": ("the", "‹Aa…x›")}
-    window.session.open(replace(Scenario.of(model), **names, open_vocabulary=True, sequences=(words,)))
+    vocabulary = replace(Variable.of_symbols(("the", "‹Aa…x›")), open_vocabulary=True)
+    window.session.open(replace(Scenario.of(model, ("DET", "PROPN")), variables=(vocabulary,), sequences=(words,)))
     view = open_page(window, "viterbi", 3)
     assert "‹Aa…x› stands in for it: a capitalised word that ends in “x”" in explanation(window)
     view.player.go(view.player.count - 1)

@@ -178,7 +178,7 @@ def test_plain_arrays_of_each_shape():
         (([None, None],), "no observations"),
         (([1.5, 2.5], 0), "states"),
         (([1.5, 2.5], 5000), "Too many states"),
-        (([1.5, 2.5], 2, "poisson"), "not a count"),
+        (([1.5, 2.5], 2, "poisson"), "Step 1 is 1.5, but a count"),
         (([1.5, 2.5], 2, "beta"), "beta"),
         (([1.5, np.inf], 2), "finite"),
     ],
@@ -216,6 +216,6 @@ def test_a_search_on_labelled_data_names_its_states_after_the_true_ones():
 @pytest.mark.parametrize("family", ["categorical", "gaussian", "poisson"])
 def test_the_starting_scenario_holds_the_data_and_is_not_symmetric(family):
     scenario = starting_scenario(Dataset((Series(np.array([0.0, 3, 3, np.nan, 9, 1])),), title="t"), family, 3)
-    assert (scenario.family, scenario.title, len(scenario.states)) == (family, "t", 3)
+    assert (scenario.model.emission.family, scenario.title, len(scenario.states)) == (family, "t", 3)
     assert np.isfinite(core.log_likelihood(scenario.model, scenario.sequences[0].observations))
     assert len(np.unique(scenario.model.emission.table, axis=0)) == 3

@@ -58,7 +58,7 @@ def test_the_lab_learns_the_model_back_with_its_states_matched(seed):
     assert result.evaluation.accuracy > result.true_evaluation.accuracy - 0.05
     assert result.held_out_curve[-1] == pytest.approx(core.log_likelihoods(result.learned.model, test).sum() / 240)
     assert result.true_held_out == pytest.approx(core.log_likelihoods(CLEAR, test).sum() / 240)
-    assert list(result.parameters_table())[3][:2] == ["S1 → S2", 0.1]
+    assert list(result.parameters_table())[3][:2] == ["P(S1 → S2)", 0.1]
 
 
 def test_the_lab_repeats_with_its_seed():

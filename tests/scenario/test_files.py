@@ -12,7 +12,7 @@ import pytest
 import hmmgui
 from hmmgui import InputError, limits
 from hmmgui.paths import SCENARIOS
-from hmmgui.scenario import Stop
+from hmmgui.scenario import Scenario, Stop
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.file.reading import from_json, from_tree
 from hmmgui.scenario.file.writing import to_json
@@ -33,7 +33,7 @@ def test_a_shipped_scenario_is_described_and_saves_unchanged(path):
 
 def test_every_key_of_format_1_survives_opening_and_saving():
     path = Path(__file__).with_name("format-1.json")
-    assert json.loads(to_json(hmmgui.load(path))) == json.loads(path.read_bytes())
+    assert json.loads(to_json(hmmgui.load(path))) == json.loads(path.read_bytes()) | {"format": 2}
 
 
 def test_a_saved_file_has_one_row_a_line_and_keeps_fractions_and_scripts():
@@ -65,7 +65,7 @@ def test_any_other_row_is_refused(row):
     ("changes", "words"),
     [
         ({"transitionn": []}, ["transitionn", "Did you mean “transition”"]),
-        ({"format": 2, "novelty": 1}, ["format 2"]),
+        ({"format": 3, "novelty": 1}, ["format 3"]),
         ({"transition": [[0.8, 0.1, 0.1], [0.05, 0.6, 0.4], [0.15, 0.3, 0.5]]}, ["Transpose"]),
         ({"transition": [[1, 0, 0], [0, 1], [0, 0, 1]]}, ["Disneyland", "2 entries"]),
         ({"transition": [[1, 0, 0], [0, 1, 0], [-0.1, 0.6, 0.5]]}, ["The Bund", "−0.1"]),
@@ -118,7 +118,7 @@ def test_an_unfinished_model_saves_as_a_draft_that_only_the_window_opens():
 
 def test_a_stop_is_saved_as_its_difference_from_the_file():
     scenario = example().load()
-    chain = replace(scenario, family=None, emission=None, symbols=(), sequences=())
+    chain = replace(scenario, emission=None, variables=Scenario.variables, sequences=())
     taught = replace(scenario, lesson=(Stop("forward", "a", scenario), Stop("stationary", "b", chain, step=4)))
     stops = json.loads(to_json(taught))["lesson"]
     assert [stop.get("edit") for stop in stops] == [None, {"emission": None, "sequences": None}]

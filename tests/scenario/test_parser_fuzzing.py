@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from hmmgui.errors import InputError
-from hmmgui.scenario import Cell, templates
+from hmmgui.scenario import Cell, Variable, templates
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.edits.pasted_matrix import paste_matrix
 from hmmgui.scenario.examples import example
@@ -26,9 +26,9 @@ PIECES = [
 TRIP = example().load()
 
 
-def with_symbols(*names):
+def with_symbols(*names, open_vocabulary=False):
     scenario = templates.fully_connected(2, len(names))
-    return replace(scenario, symbols=names)
+    return replace(scenario, variables=(replace(Variable.of_symbols(names), open_vocabulary=open_vocabulary),))
 
 
 def damaged(text, chance):
@@ -49,7 +49,7 @@ READERS = [
     with_symbols(*"123456"),
     with_symbols(*"ab ,"),
     with_symbols("a, b", "a", "(x)", "11", "1"),
-    replace(with_symbols("it", "n't", "?", "‹?›"), open_vocabulary=True),
+    with_symbols("it", "n't", "?", "‹?›", open_vocabulary=True),
     structure.set_family(TRIP, "gaussian"),
     structure.set_family(TRIP, "poisson"),
 ]

@@ -31,7 +31,7 @@ def test_what_is_no_probability_is_refused(text):
 def test_a_mean_may_be_negative_and_a_variance_may_not():
     gaussian = structure.set_family(TRIP, "gaussian")
     assert values.set_entries(gaussian, {Cell("emission", 1, 0): "-40"}).emission.values[1, 0] == -40
-    with pytest.raises(InputError, match=r"2.*variance"):
+    with pytest.raises(InputError, match=r"Disneyland.*variance"):
         values.set_entries(gaussian, {Cell("emission", 1, 1): "0"})
 
 

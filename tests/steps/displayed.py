@@ -4,11 +4,20 @@ import re
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from math import factorial, pi
 
+from scipy import stats
+
 from hmmgui.steps.formula.tree import spans
 
 _CONTEXT = Context(prec=24, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _SIGNS = str.maketrans({"×": "*", "−": "-", "[": "(", "]": ")", ";": ",", "^": "**", "₂": "two", "∞": "inf"})
+
+
+def _gamma(x, mean, variance, zeros=0):
+    density = stats.gamma.pdf(float(x), float(mean**2 / variance), scale=float(variance / mean))
+    return (1 - zeros) * Decimal(density) if x else Decimal(zeros)
+
+
 _FUNCTIONS = {
     "D": Decimal,
     "inf": Decimal("inf"),
@@ -18,6 +27,7 @@ _FUNCTIONS = {
     "logten": Decimal.log10,
     "logtwo": lambda x: x.ln() / Decimal(2).ln(),
     "N": lambda x, mean, variance: (-((x - mean) ** 2) / (2 * variance)).exp() / (2 * Decimal(pi) * variance).sqrt(),
+    "Gamma": _gamma,
     "Poisson": lambda k, rate: (rate**k if k else 1) * (-rate).exp() / factorial(int(k)),
 }
 
@@ -33,9 +43,9 @@ def shown(formula):
 
 def evaluate(text):
     """None for anything with a symbol in it."""
-    text = re.sub(r"(ln|log₂|log₁₀) ((?:N|Poisson)\(.*\))", r"\1(\2)", text).replace("₁₀", "ten").replace(",  …", "")
+    text = re.sub(r"(ln|log₂|log₁₀) ([A-Z]\w*\([^()]*\))", r"\1(\2)", text).replace("₁₀", "ten").replace(",  …", "")
     text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda found: f"**({found[0].translate(_LOWERED)})", text).translate(_SIGNS)
-    if re.search(r"[^\d\s.,+*/()-]", re.sub(r"\b(logten|logtwo|max|exp|ln|inf|N|Poisson)\b", "", text)):
+    if re.search(r"[^\d\s.,+*/()-]", re.sub(rf"\b({'|'.join(_FUNCTIONS)})\b", "", text)):
         return None
     if re.search(r"(ln|logten|logtwo) \d", text):
         return None

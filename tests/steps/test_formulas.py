@@ -114,7 +114,7 @@ def expected(key, scenario, mode):
     new, stops = after.model, model.end is not None
     pairs = [core.log_pair_posterior(model, seen, alpha, beta, time).ravel() for time in range(length - 1)]
     emitted = counts.emission
-    if scenario.family == "gaussian":
+    if isinstance(model.emission, core.Gaussian):
         weight, centre, squares = emitted.T
         emitted = np.column_stack([weight, weight * centre, squares + weight * (centre - new.emission.means) ** 2])
     plain = [

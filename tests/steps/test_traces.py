@@ -7,7 +7,7 @@ import pytest
 from hmmgui import core
 from hmmgui.errors import InputError
 from hmmgui.figures.palette import LIGHT
-from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario import Cell, Scenario, Series, Variable
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Place, spans
 from hmmgui.steps.rendering import step_html, step_text
@@ -179,7 +179,9 @@ def test_the_start_before_the_first_observation_gets_steps_of_its_own(trip):
 
 @pytest.mark.parametrize("key", TRACES)
 def test_names_stay_text(trip, key):
-    scenario = replace(trip, states=("<s>", "a_{b} $t", "{state} & 外滩"), symbols=("<b>", "$o"))
+    scenario = replace(
+        trip, states=("<s>", "a_{b} $t", "{state} & 外滩"), variables=(Variable.of_symbols(("<b>", "$o")),)
+    )
     html = "".join(step_html(step, LIGHT) for step in build_trace(key, scenario, 0, None, Options(draws=30)))
     assert "<s>" not in html
     assert "<b>" not in html

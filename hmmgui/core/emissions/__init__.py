@@ -1,10 +1,36 @@
-"""Emission families. Each supplies likelihoods, a sampler and a weighted fit."""
+"""Emission families, one a file. Nothing outside a family's file asks which family it has."""
 
-from hmmgui.core.emissions.base import Emission
+from hmmgui.core.arrays import Floats
+from hmmgui.core.emissions.base import Emission as Emission
+from hmmgui.core.emissions.base import Form as Form
 from hmmgui.core.emissions.categorical import Categorical
+from hmmgui.core.emissions.gamma import Gamma
 from hmmgui.core.emissions.gaussian import Gaussian
+from hmmgui.core.emissions.independent import Independent
 from hmmgui.core.emissions.poisson import Poisson
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.text.numerals import shorten
 
-FAMILIES: dict[str, type[Emission]] = {family.family: family for family in (Categorical, Gaussian, Poisson)}
+FAMILIES: dict[str, type[Emission]] = {family.family: family for family in (Categorical, Gaussian, Poisson, Gamma)}
 
-__all__ = ["FAMILIES", "Categorical", "Emission", "Gaussian", "Poisson"]
+__all__ = ["Categorical", "Gamma", "Gaussian", "Independent", "Poisson"]
+
+
+def family_named(name: object) -> type[Emission]:
+    """In any letter case, and with spaces or underscores for hyphens."""
+    key = "-".join(str(name).lower().replace("_", " ").split())
+    if key not in FAMILIES:
+        text = _("The family “{family}” is unknown. Use one of: {known}.")
+        raise InputError(text.format(family=shorten(str(name)), known=", ".join(FAMILIES)))
+    return FAMILIES[key]
+
+
+def symbols_form(count: int) -> Form:
+    """The form of a variable that is one of so many symbols."""
+    return Form(Categorical, size=count)
+
+
+def of_symbols(probabilities: Floats) -> Emission:
+    """The emission in which state i gives symbol k with probabilities[i, k]."""
+    return Categorical(probabilities)

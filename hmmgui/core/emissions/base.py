@@ -1,133 +1,282 @@
-"""What the algorithms ask of an emission family."""
+"""What a family declares, and what follows from that. docs/architecture.md says how to add one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
-from typing import ClassVar, NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
-from hmmgui.core.kernels.jit import CHUNK_CELLS, chunks
+from hmmgui.core.emissions.evidence import Evidence, as_floats, by_step, shifted
+from hmmgui.core.emissions.parameters import Block, Parameter
+from hmmgui.core.emissions.support import Support
+from hmmgui.core.emissions.working import Law, Working
+from hmmgui.core.kernels.jit import chunks
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
-_COUNTING = read_only(np.arange(CHUNK_CELLS))
+NO_WEIGHT = 1e-300  # A state with less keeps its parameters.
+_HANDFUL = 6
 
 
-class Evidence(NamedTuple):
-    """The likelihoods of some time steps: log P(observation t | state j) = logs[rows[t], j] + shifts[rows[t]].
+@dataclass(frozen=True)
+class Form:
+    """An emission without its numbers: its family, and the columns that its table has."""
 
-    No log is above 0. `scaled` is exp(logs), except that it may be 0 where that is below 1e-280.
-    """
+    family: type["Emission"]
+    width: int = 1  # Columns of the observations.
+    size: int = 0  # Entries of its distribution: symbols, or components.
+    omitted: frozenset[str] = frozenset()  # Keys of optional parameters.
+    children: tuple["Form", ...] = ()  # Of a family that is made of families.
 
-    rows: Indices
-    logs: Floats
-    scaled: Floats
-    shifts: Floats
+    @cached_property
+    def supports(self) -> tuple[Support, ...]:
+        """One for each column of the observations."""
+        return self.family.supports_of(self)
 
+    @cached_property
+    def own_blocks(self) -> tuple[Block, ...]:
+        counts = {"distribution": self.size, "vector": self.width, "symmetric": self.width * (self.width + 1) // 2}
+        blocks, first = [], 0
+        for parameter in self.family.parameters:
+            if parameter.key not in self.omitted:
+                blocks.append(Block(parameter, range(first, first + counts.get(parameter.shape, 1)), range(self.width)))
+                first = blocks[-1].columns.stop
+        return tuple(blocks)
 
-@quiet
-def shifted_table(logs: Floats) -> tuple[Floats, Floats, Floats]:
-    """The tables of Evidence, with the likeliest state of each row at 1."""
-    shifts = logs.max(axis=1)
-    shifts[shifts == -np.inf] = 0
-    logs = logs - shifts[:, None]
-    return logs, np.exp(logs), shifts
+    @cached_property
+    def places(self) -> tuple[tuple[slice, slice], ...]:
+        """Each child's columns of the table, and of the observations."""
+        places, column, variable = [], sum(len(block.columns) for block in self.own_blocks), 0
+        for child in self.children:
+            places.append((slice(column, column + child.n_columns), slice(variable, variable + child.width)))
+            column, variable = column + child.n_columns, variable + child.width * self.family.side_by_side
+        return tuple(places)
 
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """Its own, and then its children's."""
+        return self.own_blocks + tuple(
+            block.shifted(columns.start, variables.start, None if self.family.side_by_side else number)
+            for number, (child, (columns, variables)) in enumerate(zip(self.children, self.places, strict=True))
+            for block in child.blocks
+        )
 
-def as_rows(indices: Array) -> Indices:
-    """Whole numbers as indices, with MISSING for NaN."""
-    if indices.dtype.kind == "f":
-        indices = np.fmax(indices, checks.MISSING)
-    # Always read-only, because Numba would compile a kernel once for each kind of array.
-    return read_only(np.ascontiguousarray(indices, dtype=np.intp).view())
+    @property
+    def parts(self) -> tuple["Form", ...]:
+        return self.children if self.family.side_by_side else (self,)
 
+    @property
+    def distributions(self) -> list[Block]:
+        """The blocks whose rows sum to 1."""
+        return [block for block in self.blocks if block.parameter.shape == "distribution"]
 
-def row_for_each(n_steps: int) -> Indices:
-    return _COUNTING[:n_steps] if n_steps <= len(_COUNTING) else read_only(np.arange(n_steps))
+    @property
+    def n_columns(self) -> int:
+        return self.blocks[-1].columns.stop if self.blocks else 0
 
+    @property
+    def symbolic(self) -> bool:
+        """Whether an observation is one symbol."""
+        return self.width == 1 and self.supports[0].symbolic
 
-def as_floats(values: Array) -> Floats:
-    return read_only(np.ascontiguousarray(values, dtype=np.float64).view())
+    @property
+    def is_density(self) -> bool:
+        return not all(support.whole for support in self.supports)
+
+    def block_at(self, column: int) -> Block:
+        return next(block for block in self.blocks if column in block.columns)
+
+    def emission(self, table: Floats) -> "Emission":
+        """Raises InputError if the numbers are not valid."""
+        arguments: dict[str, Any] = {
+            block.parameter.key: block.unpacked(table[:, block.slice]) for block in self.own_blocks
+        }
+        if self.children:
+            places = zip(self.children, self.places, strict=True)
+            arguments[self.family.children_key] = [child.emission(table[:, columns]) for child, (columns, _) in places]
+        return self.family(**arguments)
+
+    def neutral(self, n_states: int) -> "Emission":
+        """Valid, and the same in every state."""
+        return self.emission(np.hstack([block.neutral() for block in self.blocks]).repeat(n_states, axis=0))
+
+    def check(self, values: Array) -> None:
+        """Refuse observations that no emission of this form can produce, naming the step."""
+        if self.width == 1:
+            self.supports[0].check(values)
+            return
+        for number, (support, column) in enumerate(zip(self.supports, values.T, strict=True), 1):
+            try:
+                support.check(column)
+            except InputError as error:
+                place = _("Variable {number}").format(number=number)
+                raise InputError(_("{place}: {problem}").format(place=place, problem=error)) from None
+
+    def present(self, values: Array) -> Mask:
+        """The steps at which anything is observed."""
+        if self.width == 1:
+            return self.supports[0].present(values)
+        present: Mask = np.any([support.present(x) for support, x in zip(self.supports, values.T, strict=True)], axis=0)
+        return present
+
+    def unseen(self, length: int) -> Array:
+        """So many missing observations."""
+        if self.symbolic:
+            return np.full(length, checks.MISSING, np.int32)
+        return np.full(length if self.width == 1 else (length, self.width), np.nan)
 
 
 class Emission(ABC):
-    """The distribution of an observation in each state. Frozen."""
+    """The distribution of an observation in each state. Frozen.
 
-    family: ClassVar[str]
-    keys: ClassVar[tuple[str, ...]]
+    Observations are T values, or T × D where a step has several. Moments, and `floors` (each variable's least
+    variance), always have a column a variable.
+    """
+
+    family: ClassVar[str]  # Its key in files and commands.
+    title: ClassVar[str]
+    suits: ClassVar[str]  # The kind of data that it is for.
+    law: ClassVar[str]  # Its name in formulas.
+    support: ClassVar[Support]
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    children_key: ClassVar[str] = ""  # The attribute that holds the emissions of which it is made.
+    side_by_side: ClassVar[bool] = False  # Whether each of those observes columns of its own.
+
+    def _set(self, *arrays: Values) -> None:
+        """Check and keep the declared parameters, in their order."""
+        for parameter, values in zip(self.parameters, arrays, strict=True):
+            array = vars(self)[parameter.key] = (
+                None if parameter.optional and values is None else parameter.checked(values)
+            )
+            if array is not None and len(array) != self.n_states:
+                message = _("“{name}” and “{other}” differ in their number of states: {size} and {states}.")
+                first = self.parameters[0].key
+                raise InputError(message.format(name=parameter.key, other=first, size=len(array), states=self.n_states))
+
+    def _with(self, *arrays: Floats | None) -> Self:
+        """The same form with other parameters, unchecked: an M-step's are valid, and a search makes thousands."""
+        emission = object.__new__(type(self))
+        for parameter, array in zip(self.parameters, arrays, strict=True):
+            vars(emission)[parameter.key] = None if array is None else read_only(array)
+        vars(emission)["form"] = self.form
+        return emission
+
+    def _arguments(self) -> dict[str, Any]:
+        keys = [*(parameter.key for parameter in self.parameters), self.children_key]
+        return {key: getattr(self, key) for key in keys if key}
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is frozen")
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{key}={getattr(self, key)!r}' for key in self.keys)})"
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._arguments().items())})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and np.array_equal(self.table, other.table)
+        return isinstance(other, Emission) and self.form == other.form and np.array_equal(self.table, other.table)
 
     def __hash__(self) -> int:
-        return hash((self.family, self.table.shape))
+        return hash((self.form, self.n_states))
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Floats, ...]]:
-        return type(self), tuple(getattr(self, key) for key in self.keys)
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), tuple(self._arguments().values())
+
+    # Its shape.
 
     @classmethod
-    def _unchecked(cls, *parameters: Floats) -> Self:
-        emission = cls.__new__(cls)
-        vars(emission).update(zip(cls.keys, map(read_only, parameters), strict=True))
-        return emission
+    def supports_of(cls, form: Form) -> tuple[Support, ...]:
+        return (cls.support,) * form.width
+
+    @classmethod
+    def form_for(cls, values: Array, n_symbols: int = 0) -> Form:
+        """The form in which it is fitted to these observations."""
+        return Form(cls)
+
+    @property
+    def children(self) -> tuple["Emission", ...]:
+        return getattr(self, self.children_key) if self.children_key else ()
+
+    @property
+    def parts(self) -> tuple["Emission", ...]:
+        """The factors of the likelihood, each over columns of its own."""
+        return self.children if self.side_by_side else (self,)
+
+    @cached_property
+    def form(self) -> Form:
+        arrays = {parameter: getattr(self, parameter.key) for parameter in self.parameters}
+        lengths = {parameter.shape: array.shape[-1] for parameter, array in arrays.items() if array is not None}
+        children = tuple(child.form for child in self.children)
+        widths = [child.width for child in children] or [lengths.get("vector", 1)]
+        omitted = frozenset(parameter.key for parameter, array in arrays.items() if array is None)
+        width = sum(widths) if self.side_by_side else widths[0]
+        return Form(type(self), width, lengths.get("distribution", 0), omitted, children)
 
     @property
     def n_states(self) -> int:
-        return len(getattr(self, self.keys[0]))
+        return len(getattr(self, self.parameters[0].key)) if self.parameters else self.children[0].n_states
 
-    @property
+    @cached_property
     def table(self) -> Floats:
         """The parameters, one row a state."""
-        return read_only(np.column_stack([getattr(self, key) for key in self.keys]))
+        columns = [block.packed(getattr(self, block.parameter.key)) for block in self.form.own_blocks]
+        columns += [child.table for child in self.children]
+        return read_only(columns[0] if len(columns) == 1 else np.hstack(columns))
 
-    @classmethod
-    def from_table(cls, table: Values) -> Self:
-        columns = checks.parameter(table, "table", 2).T
-        if len(columns) != len(cls.keys):
-            raise InputError(_("The table needs one column for each of: {keys}.").format(keys=", ".join(cls.keys)))
-        return cls(*columns)
+    def of_states(self, states: Values) -> "Emission":
+        """With these of its states, in this order."""
+        return self.form.emission(self.table[states])
 
     @property
     def free_parameters(self) -> int:
-        return self.table.size
+        return self.table.size - self.n_states * len(self.form.distributions)
 
-    @property
-    def domain(self) -> Hashable:
-        """Equal for emissions that accept the same observations."""
-        return self.family
+    # Its distribution.
 
     def log_likelihoods(self, observations: Values) -> Floats:
         """T × N: log P(observation t | state), and 0 where it is missing."""
-        values = checks.series(observations)
-        self.check(values)
+        values = checks.series(observations, self.form.width)
+        self.form.check(values)
         evidence = self.evidence(values, scaled=False)
         logs: Floats = evidence.logs[evidence.rows]
         logs += evidence.shifts[evidence.rows, None]
         return logs
 
-    @abstractmethod
-    def check(self, values: Array) -> None:
-        """Refuse a series of numbers that this emission cannot have produced, naming the step."""
-
     def compact(self, values: Array) -> Array:
         """Checked values in the form that is quickest to use many times."""
         return values
 
-    @abstractmethod
+    @quiet
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         """The likelihoods of checked values. Without `scaled`, that table need not be filled."""
+        present = self.form.present(values)
+        logs = np.zeros((len(values), self.n_states))
+        logs[present] = self.log_density(as_floats(values[present]))
+        return by_step(*shifted(logs), scaled)
+
+    def log_density(self, values: Floats) -> Floats:
+        """T × N, for steps that are not missing. A family writes either this or `evidence`."""
+        raise NotImplementedError
 
     @abstractmethod
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         """One observation from each of these states."""
+
+    @abstractmethod
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each state's means and variances; NaN where there are none."""
+
+    def location_scale(self) -> tuple[Floats, Floats]:
+        """Where each state's values lie, and how widely, in the data's units. Finite unless they are symbols."""
+        means, variances = self.moments()
+        return means, np.sqrt(variances)
+
+    @abstractmethod
+    def placed(self, locations: Floats, scales: Floats) -> "Emission":
+        """With these as its `location_scale`, as nearly as the family allows."""
+
+    # Fitting it.
 
     @abstractmethod
     def empty_statistics(self) -> Floats:
@@ -143,15 +292,42 @@ class Emission(ABC):
         for first, last in chunks(0, len(values), self.n_states):
             self.accumulate(statistics, values[first:last], certain[states[first:last]])
 
-    def fit_floor(self, values: Array) -> float:
-        """What `refit` needs to know of the whole data to keep a state from collapsing."""
-        return 0.0
-
     @abstractmethod
-    def refit(self, statistics: Floats, floor: float, pseudocount: float, locked: Mask | None) -> Self:
-        """The likeliest parameters for the statistics. A state with no weight keeps its own."""
+    def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> "Emission":
+        """Parameters that raise the likelihood, from statistics that this emission accumulated.
+
+        A state with no weight keeps its own. `locked` has the shape of the table.
+        """
+
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> "Emission":
+        """The likeliest parameters where each value's state is known. A family whose `refit` is not exact iterates."""
+        statistics = self.empty_statistics()
+        self.accumulate_known(statistics, values, states)
+        return self.refit(statistics, floors, pseudocount, None)
 
     @quiet
-    def movement(self, before: Self) -> float:
-        """The greatest relative growth of a parameter since `before`."""
-        return float(np.fmax.reduce(self.table / before.table - 1, axis=None, initial=0))
+    def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
+        """By state and variable, a spike: on one repeated value, or on a handful that happen to lie close."""
+        if not floors.any():
+            return np.zeros((self.n_states, len(floors)), np.bool_)
+        variances = self.location_scale()[1] ** 2
+        usual = np.exp(np.average(np.log(variances), axis=0, weights=occupancy))
+        narrow = (occupancy < _HANDFUL)[:, None] & (variances < 0.01 * usual)
+        spiked: Mask = ((variances <= 2 * floors) | narrow) & (occupancy >= 0.5)[:, None] & (floors > 0)
+        return spiked
+
+    # How it is written.
+
+    def laws(self) -> tuple[Law, ...]:
+        """Its density, as a sum of these."""
+        return (Law(self.law, range(self.form.n_columns)),)
+
+    def working(self, new: Self) -> Working:
+        """How an iteration takes it to `new`. Symbols need none: their update is a share of the counts."""
+        raise NotImplementedError
+
+
+def kept(weights: Floats, locked: Mask | None, n_columns: int) -> Mask:
+    """One row a column of the table: the states in which `refit` leaves it alone."""
+    unweighted = (weights < NO_WEIGHT)[None].repeat(n_columns, axis=0)
+    return unweighted if locked is None else unweighted | locked.T

@@ -1,62 +1,47 @@
 """Observations that are symbols, given by their indices."""
 
-from collections.abc import Hashable
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, reestimate_rows
 from hmmgui.core.checks import MISSING
 from hmmgui.core.draws import cumulative, draw_from_rows
-from hmmgui.core.emissions.base import Emission, Evidence, as_rows
+from hmmgui.core.emissions.base import Emission, Form
+from hmmgui.core.emissions.evidence import Evidence, as_rows
+from hmmgui.core.emissions.parameters import DISTRIBUTION, Parameter
+from hmmgui.core.emissions.support import Support, symbols
 from hmmgui.core.kernels.jit import Kernel
-from hmmgui.i18n import _
+from hmmgui.i18n import N_
 
 
 class Categorical(Emission):
     """probabilities[i, k] is P(symbol k | state i). The statistics are the expected counts, in the same shape."""
 
     family = "categorical"
-    keys = ("probabilities",)
+    title = N_("Categorical")
+    suits = N_("symbols")
+    parameters = (Parameter("probabilities", N_("probability"), "b", DISTRIBUTION, "distribution"),)
     probabilities: Floats
 
     def __init__(self, probabilities: Values) -> None:
-        table = checks.probabilities(probabilities, "probabilities", 2)
-        limits.SYMBOLS.check(table.shape[1])
-        limits.EMISSION_CELLS.check(table.size)
-        vars(self)["probabilities"] = table
+        self._set(probabilities)
+        limits.SYMBOLS.check(self.n_symbols)
+        limits.EMISSION_CELLS.check(self.probabilities.size)
+
+    @classmethod
+    def supports_of(cls, form: Form) -> tuple[Support, ...]:
+        return (symbols(form.size),)
+
+    @classmethod
+    def form_for(cls, values: Array, n_symbols: int = 0) -> Form:
+        return Form(cls, size=n_symbols)
 
     @property
     def n_symbols(self) -> int:
         return int(self.probabilities.shape[1])
-
-    @property
-    def table(self) -> Floats:
-        return self.probabilities
-
-    @classmethod
-    def from_table(cls, table: Values) -> Self:
-        return cls(table)
-
-    @property
-    def free_parameters(self) -> int:
-        return self.n_states * (self.n_symbols - 1)
-
-    @property
-    def domain(self) -> Hashable:
-        return self.family, self.n_symbols
-
-    def check(self, values: Array) -> None:
-        checks.require_range(
-            values,
-            MISSING,
-            self.n_symbols - 1,
-            whole=True,
-            message=lambda: _("Step {time} is {value}, but an index from 0 to {most} is needed (or -1 for missing)."),
-        )
 
     def compact(self, values: Array) -> Array:
         return as_rows(values)
@@ -79,6 +64,13 @@ class Categorical(Emission):
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         return draw_from_rows(self._cumulative, states, random)
 
+    def moments(self) -> tuple[Floats, Floats]:
+        none = np.full((self.n_states, 1), np.nan)
+        return none, none
+
+    def placed(self, locations: Floats, scales: Floats) -> Self:
+        return self
+
     def empty_statistics(self) -> Floats:
         return np.zeros((self.n_symbols, self.n_states)).T
 
@@ -87,15 +79,15 @@ class Categorical(Emission):
 
     def accumulate_known(self, statistics: Floats, values: Array, states: Indices) -> None:
         seen = values >= 0
-        np.add.at(statistics, (states[seen], values[seen]), 1.0)
+        np.add.at(statistics, (states[seen], as_rows(values[seen])), 1.0)
 
-    def refit(self, statistics: Floats, floor: float, pseudocount: float, locked: Mask | None) -> Self:
-        return self._unchecked(reestimate_rows(self.probabilities, statistics, pseudocount, locked))
+    def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
+        return self._with(reestimate_rows(self.probabilities, statistics, pseudocount, locked))
 
 
 @Kernel
-def _count_symbols(counts: Floats, symbols: Indices, weights: Floats) -> None:
-    for t in range(len(symbols)):
-        if symbols[t] != MISSING:
+def _count_symbols(counts: Floats, seen: Indices, weights: Floats) -> None:
+    for t in range(len(seen)):
+        if seen[t] != MISSING:
             for j in range(weights.shape[1]):
-                counts[symbols[t], j] += weights[t, j]
+                counts[seen[t], j] += weights[t, j]

@@ -5,39 +5,31 @@ from typing import Self
 
 import numpy as np
 
-from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.checks import MISSING
-from hmmgui.core.emissions.base import Emission, Evidence, as_floats, as_rows, shifted_table
+from hmmgui.core.emissions.base import Emission, kept
+from hmmgui.core.emissions.evidence import Evidence, as_floats, as_rows, shifted
+from hmmgui.core.emissions.parameters import RATE, Parameter
+from hmmgui.core.emissions.special import log_gamma_excess, log_ratio_excess
+from hmmgui.core.emissions.support import COUNTS
+from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Working
 from hmmgui.core.kernels.jit import Kernel, chunk_steps
-from hmmgui.i18n import _
-
-# Floats hold whole numbers exactly up to here.
-_LARGEST = 10**15
-_SMALL_PEAKS = np.array([0.0] + [k * math.log(k) - k - math.lgamma(k + 1) for k in range(1, 64)])
+from hmmgui.i18n import N_
 
 
 class Poisson(Emission):
     """The statistics have two columns: weight, and weighted sum of the counts."""
 
     family = "poisson"
-    keys = ("rates",)
+    title = N_("Poisson")
+    suits = N_("counts")
+    law = "Poisson"
+    support = COUNTS
+    parameters = (Parameter("rates", N_("rate"), "λ", RATE, location=True),)
     rates: Floats
 
     def __init__(self, rates: Values) -> None:
-        rates = checks.parameter(rates, "rates", 1)
-        valid = (rates >= 0) & (rates <= _LARGEST)
-        checks.require(valid, rates, "rates", _("{place} is {value}, but a rate lies between 0 and 1e15."))
-        vars(self)["rates"] = rates
-
-    def check(self, values: Array) -> None:
-        checks.require_range(
-            values,
-            0,
-            _LARGEST,
-            whole=True,
-            message=lambda: _("Step {time} is {value}, but a count is a whole number from 0 to 1e15."),
-        )
+        self._set(rates)
 
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         counts = as_rows(values)
@@ -58,18 +50,20 @@ class Poisson(Emission):
     def _tables(self, counts: Array) -> tuple[Floats, Floats, Floats]:
         # k log λ − λ − log k! cancels for large k. So: log P(k | rate k), less the cost of the rate being λ instead.
         k = np.maximum(counts, 1, dtype=np.float64)
-        stirling = -0.5 * np.log(2 * np.pi * k) - (1 / 12 - (1 / 360 - 1 / (1260 * k * k)) / (k * k)) / k
-        peaks = np.where(k < len(_SMALL_PEAKS), _SMALL_PEAKS.take(counts, mode="clip"), stirling)
-        k = k[:, None]
-        excess = self.rates - k
-        log_ratio = np.where(2 * self.rates > k, np.log1p(excess / k), np.log(self.rates) - np.log(k))
-        logs = k * log_ratio - excess + peaks[:, None]
+        logs = k[:, None] * log_ratio_excess(self.rates, k[:, None]) + (log_gamma_excess(k) - np.log(k))[:, None]
         logs[counts == 0] = -self.rates
         logs[counts < 0] = 0
-        return shifted_table(logs)
+        logs, shifts = shifted(logs)
+        return logs, np.exp(logs), shifts
 
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         return np.asarray(random.poisson(self.rates[states]))
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.rates[:, None], self.rates[:, None]
+
+    def placed(self, locations: Floats, scales: Floats) -> Self:
+        return self._with(np.where(locations > 0, np.minimum(locations, RATE.most), 1)[:, 0])
 
     def empty_statistics(self) -> Floats:
         return np.zeros((self.n_states, 2))
@@ -78,10 +72,12 @@ class Poisson(Emission):
         _add_counts.for_job(weights.size * 3e-7)(statistics, as_floats(values), weights)
 
     @quiet
-    def refit(self, statistics: Floats, floor: float, pseudocount: float, locked: Mask | None) -> Self:
+    def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
         weight, total = statistics.T
-        keep = weight < 1e-300 if locked is None else (weight < 1e-300) | locked[:, 0]
-        return self._unchecked(np.where(keep, self.rates, total / weight))
+        return self._with(np.where(kept(weight, locked, 1)[0], self.rates, total / weight))
+
+    def working(self, new: Self) -> Working:
+        return Working((WEIGHT, TOTAL), (AVERAGE,))
 
 
 @Kernel

@@ -7,7 +7,6 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Values, quiet, shares
-from hmmgui.core.emissions import Categorical
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.forward import log_filtered
 from hmmgui.core.model import HMM
@@ -17,7 +16,7 @@ from hmmgui.i18n import _
 
 
 class Forecast(NamedTuple):
-    """One row for each step after the last observation. `symbols` is None unless the emission is categorical."""
+    """One row for each step after the last observation. `symbols` is None unless an observation is one symbol."""
 
     states: Floats
     symbols: Floats | None
@@ -32,10 +31,10 @@ def forecast(model: HMM, observations: Values, steps: int) -> Forecast:
     steps = checks.whole_number(steps, "steps", 1)
     values = single(model, observations).values
     limits.OBSERVATIONS.check(len(values) + steps)
-    symbols = model.emission.probabilities if isinstance(model.emission, Categorical) else None
+    symbols = model.emission.table if model.emission is not None and model.emission.form.symbolic else None
     limits.TRELLIS_CELLS.check(steps * (model.n_states if symbols is None else max(symbols.shape)))
     try:
-        logs = log_filtered(model, np.concatenate([values, np.full(steps, np.nan)]))
+        logs = log_filtered(model, np.concatenate([values, np.full((steps, *values.shape[1:]), np.nan)]))
     except ImpossibleSequence as error:
         if error.time < len(values):
             raise

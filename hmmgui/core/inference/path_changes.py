@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmgui.core.arrays import Array, Floats, Indices, log, quiet
-from hmmgui.core.emissions import Categorical
+from hmmgui.core.emissions import of_symbols
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.factors import factor_pairs
 from hmmgui.core.inference.viterbi import viterbi
@@ -102,11 +102,13 @@ class Sweep:
         emission, observations = arc[0].emission, self._observations
         if emission != arc[2].emission:  # No family has such likelihoods, so each distinct value becomes a symbol.
             values, observations = self._distinct
-            emission = Categorical(_extrapolated([model.log_emissions(values).T for model in arc], by_column=True))
+            emission = of_symbols(_extrapolated([model.log_emissions(values).T for model in arc], by_column=True))
         return HMM(start, transition, emission, end, partial=True), observations
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:
+        if self._observations.ndim > 1:
+            return self._observations, np.arange(len(self._observations))
         return np.unique(self._observations, return_inverse=True)
 
 

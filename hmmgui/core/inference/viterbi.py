@@ -8,7 +8,7 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
-from hmmgui.core.emissions.base import Evidence, row_for_each
+from hmmgui.core.emissions.evidence import Evidence, row_for_each
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.forward import Chunk, EvidenceArrays, score
 from hmmgui.core.kernels.jit import Kernel, chunks, helper, recursion_seconds

@@ -17,6 +17,7 @@ from hmmgui.scenario import Cell, Scenario
 
 Widths = Mapping[int, Sequence[float]]  # Of each label in ems, by the number of digits shown.
 
+MOST_PARAMETERS = 3  # In the label of a state's distribution.
 NAME_SIZE = 12
 SMALLEST_LABELLED = 11  # The radius below which only the arrows in focus have loops and labels.
 _MOST_AVOIDED = 30
@@ -64,7 +65,7 @@ class Geometry:
         """With no camera, everything fits. `carried` shifts states that are being dragged, by pixels."""
         self.arrows, self.frame, self.n = arrows, frame, len(scenario.states)
         unit = frame.unit
-        self.emitting = frame.with_emissions and scenario.family is not None
+        self.emitting = frame.with_emissions and scenario.hidden and (scenario.symbolic or scenario.form.n_columns > 0)
         if scenario.end is not None and self.n:
             places = np.append(places, free_spot(places, places[scenario.end.values[:, 0] > 0]))
         widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
@@ -88,7 +89,8 @@ class Geometry:
         if self.emitting and scenario.numeric:
             outputs = np.argsort(self.centres[: self.n].real, kind="stable").tolist() if self.n <= 8 else []
         self.output_width = frame.width / max(1, len(outputs))
-        self.output_height = (38 if scenario.family == "gaussian" else 26) * unit
+        lines = min(scenario.form.n_columns, MOST_PARAMETERS) if scenario.numeric else 1
+        self.output_height = max(26, 8 + 15 * lines) * unit
         y = frame.height - self.foot - self.output_height / 2 - 3
         # Symbols by index or, where emissions are numbers, each state's distribution by state.
         self.outputs = {key: complex((place + 0.5) * self.output_width, y) for place, key in enumerate(outputs)}

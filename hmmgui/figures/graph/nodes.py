@@ -5,13 +5,14 @@ from itertools import islice
 
 from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
 from hmmgui.figures.graph.edges import Edges, point
-from hmmgui.figures.graph.geometry import NAME_SIZE, Geometry
+from hmmgui.figures.graph.geometry import MOST_PARAMETERS, NAME_SIZE, Geometry
 from hmmgui.figures.graph.marks import End, Marks, State, Symbol, WrongSum
 from hmmgui.figures.graph.room import Room
-from hmmgui.figures.graph.wording import cell_label, cell_tip, column_name, fitted_name
+from hmmgui.figures.graph.wording import cell_label, cell_tip, fitted_name
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.labels import column_symbol
 from hmmgui.steps.formula.names import visible
 from hmmgui.text.numerals import format_number, shorten
 
@@ -141,22 +142,24 @@ class Nodes:
         value = cell_label(scenario, self._marks.before, cell, self._digits)
         if cell.table == "start":
             return _("start {value}").format(value=value)
-        name = visible(column_name(scenario, cell.column), 14)
+        name = visible(column_symbol(scenario, cell.column), 14)
         return f"{name} = {value}" if scenario.numeric else _("{name}: {value}").format(name=name, value=value)
 
     def _distribution(self, state: int, centre: complex) -> Iterator[Shape]:
         geometry, palette, marks = self._geometry, self._palette, self._marks
-        cells = [Cell("emission", state, column) for column in range(self._scenario.grids["emission"].values.shape[1])]
+        cells = [Cell("emission", state, column) for column in range(self._scenario.form.n_columns)]
+        lit_first = sorted(cells, key=lambda cell: cell not in marks.highlight.parameters)
+        cells = sorted(lit_first[:MOST_PARAMETERS])
         widest = max(text_width(self._worded(cell), 1, True) for cell in cells)
         size = max(8.0, min(12 * self._unit, (geometry.output_width - 12) / widest))
         colour = palette.accent if marks.highlight.parameters.intersection(cells) else palette.state(state)
         yield Curve([point(place) for place in geometry.route_to_output(state, state)], colour, 1.4, True, True)
         room = complex(min(geometry.output_width - 4, widest * size + 18), geometry.output_height)
         yield pill(centre, room, palette.tint(colour, 0.08), colour)
-        for cell in cells:
+        for line, cell in enumerate(cells):
             lit = cell in marks.highlight.parameters
             yield Text(
-                *point(centre + 15j * self._unit * (cell.column - (len(cells) - 1) / 2)),
+                *point(centre + 15j * self._unit * (line - (len(cells) - 1) / 2)),
                 elide(self._worded(cell), room.real, size),
                 palette.accent if lit else palette.ink,
                 size,

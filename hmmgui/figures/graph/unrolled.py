@@ -54,11 +54,11 @@ class _Network:
         self._times = range(first, first + count)
         self._pitch = min((frame.width - 130 * unit) / max(1, count - 1), 150 * unit)
         self._radius = 20 * unit
-        self._drop = min(frame.height - 165 * unit, 115 * unit) if scenario.family else 0
+        self._drop = min(frame.height - 165 * unit, 115 * unit) if scenario.hidden else 0
         self._top = (frame.height - self._drop - 150 * unit) / 2 + 50 * unit
 
     def columns(self) -> Iterator[Shape]:
-        hidden, radius, unit = self._scenario.family is not None, self._radius, self._unit
+        hidden, radius, unit = self._scenario.hidden, self._radius, self._unit
         for time in self._times:
             centre = self._centre(time)
             if time:
@@ -87,7 +87,7 @@ class _Network:
         state, before, output = self._state("t"), self._state("t−1"), self._output("t")
         factors = [*self._given(self._state(0)), Run(" ∏"), Run(f"t>{self._notation.first_time}", "sub"), Run(" ")]
         factors += self._given(state, before)
-        if self._scenario.family is not None:
+        if self._scenario.hidden:
             factors += [Run(" ∏"), Run("t", "sub"), Run(" "), *self._given(output, state)]
         if self._scenario.end is not None:
             factors += [

@@ -6,41 +6,23 @@ from functools import lru_cache
 from hmmgui.figures.drawing import elide, text_width
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.steps.formula.names import visible
+from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.formula.writer import value_before
-from hmmgui.text.numerals import exact_text, shorten
+from hmmgui.text.numerals import exact_text
 
-PARAMETER_LETTERS = {"gaussian": ("μ", "σ²"), "poisson": ("λ",)}
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
-
-
-def cell_name(scenario: Scenario, cell: Cell) -> str:
-    state = shorten(scenario.states[cell.row])
-    if cell.table == "start":
-        return _("Start in {state}").format(state=state)
-    if cell.table == "end":
-        return _("End after {state}").format(state=state)
-    if cell.table == "transition":
-        return f"{state} → {shorten(scenario.states[cell.column])}"
-    if scenario.numeric:
-        return _("{parameter} of {state}").format(parameter=column_name(scenario, cell.column), state=state)
-    return _("{state} emits {symbol}").format(state=state, symbol=visible(scenario.symbols[cell.column]))
-
-
-def column_name(scenario: Scenario, column: int) -> str:
-    return PARAMETER_LETTERS.get(scenario.family or "", scenario.symbols)[column]
 
 
 def cell_label(scenario: Scenario, before: Scenario | None, cell: Cell, digits: int) -> str:
     """Training drives some probabilities towards 0, and their powers of ten would crowd the picture."""
     least = _NEGLIGIBLE if before is None else _NEGLIGIBLE_IN_TRAINING
-    vanishing = 0 < scenario.value(cell) < least and not (cell.table == "emission" and scenario.numeric)
+    vanishing = 0 < scenario.value(cell) < least and scenario.is_probability(cell)
     text = "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
     return text + trend(scenario, before, cell)
 
 
 def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
-    words = {"name": cell_name(scenario, cell), "value": scenario.grids[cell.table].text(cell.row, cell.column)}
+    words = {"name": parameter_name(scenario, cell), "value": scenario.grids[cell.table].text(cell.row, cell.column)}
     if before is None or not trend(scenario, before, cell):
         return _("{name}: {value}").format(**words)
     return _("{name}: {value}, was {old}").format(**words, old=exact_text(value_before(before, cell)))

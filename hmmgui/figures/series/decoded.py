@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.core.emissions.independent import columns_of
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot
 from hmmgui.i18n import _
+from hmmgui.scenario.labels import variable_name
 from hmmgui.steps.formula.names import visible
 from hmmgui.text.numerals import exact_text
 
@@ -93,28 +95,29 @@ class Timeline:
 class Overview:
     """What does not change with the zoom. Making it takes time in proportion to the sequence."""
 
-    def __init__(self, decoded: Decoded, first_time: int = 1) -> None:
-        self.decoded = decoded
+    def __init__(self, decoded: Decoded, first_time: int = 1, variable: int = 0) -> None:
+        self.decoded, self.variable = decoded, variable
+        self.values = columns_of(decoded.series.observations, slice(variable, variable + 1))
         self.timeline = Timeline(decoded, first_time)
         self.weights = np.einsum("tn->n", decoded.posterior)
         self.states: list[int] = sorted(np.argsort(-self.weights, kind="stable")[:MOST_STATES].tolist())
         self.value_range: tuple[float, float] | None = None
-        if decoded.scenario.numeric:
-            values = decoded.series.observations
+        if not decoded.scenario.form.supports[variable].symbolic:
+            values = self.values
             low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
             self.value_range = (0, 1) if np.isnan(low) else (low, high) if low < high else (low - 1, high + 1)
         self.whole = self.stretch(0, len(decoded.path))
 
     def stretch(self, start: int, end: int, detail: int = 1) -> "Stretch":
         """Steps start…end; `detail` multiplies the resolution."""
-        return (_Values if self.decoded.scenario.numeric else Shares)(self, start, end, detail)
+        return (_Values if self.value_range else Shares)(self, start, end, detail)
 
     def label(self, state: int) -> str:
         return self.decoded.scenario.states[state] if len(self.states) <= MOST_NAMED else ""
 
     @property
     def quantity(self) -> str:
-        return visible(self.decoded.scenario.quantity, 40) if self.decoded.scenario.quantity else _("observation")
+        return visible(variable_name(self.decoded.scenario, self.variable), 40)
 
     @property
     def title(self) -> str:
@@ -143,7 +146,7 @@ class _Values(Stretch):
 
     def __init__(self, overview: Overview, start: int, end: int, detail: int) -> None:
         super().__init__(overview, start, end, detail)
-        values, path = overview.decoded.series.observations[start:end], overview.decoded.path[start:end]
+        values, path = overview.values[start:end], overview.decoded.path[start:end]
         self._dotted = end - start <= _MOST_DOTS
         if self._dotted:
             self._x, self._all = overview.timeline.x(np.arange(start, end)), values

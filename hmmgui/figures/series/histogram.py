@@ -20,9 +20,9 @@ class Histogram:
         assert overview.value_range is not None
         self._overview = overview
         decoded, (low, high) = overview.decoded, overview.value_range
-        values = decoded.series.observations
+        form, values = decoded.scenario.form, overview.values
         values = values[~np.isnan(values)]
-        self._counted = decoded.scenario.family == "poisson"
+        self._counted = form.supports[overview.variable].whole
         bins = min(_MOST_BINS, max(5, round(1.5 * math.sqrt(len(values)))))
         # Some of the values themselves are on the grid, so that no narrow peak is missed.
         self._grid = np.union1d(np.linspace(low, high, _CURVE_POINTS), values[:: 1 + len(values) // 100])
@@ -36,7 +36,11 @@ class Histogram:
         self._heights = np.bincount(places, minlength=bins)
         self._centres = low + self._width * (np.arange(bins) + 0.5)
         scale = len(values) * self._width * overview.weights / len(decoded.path)
-        self._curves = np.exp(decoded.scenario.model.log_emissions(self._grid)) * scale
+        support = form.supports[overview.variable]
+        self._grid = self._grid[~support.excludes(self._grid) & (support.whole | (self._grid != support.least))]
+        steps = form.unseen(len(self._grid))  # With the other variables missing, this is its marginal density.
+        steps.reshape(len(steps), -1)[:, overview.variable] = self._grid
+        self._curves = np.exp(decoded.scenario.model.log_emissions(steps).clip(max=700)) * scale
 
     def plot(self, palette: Palette) -> Plot:
         overview = self._overview

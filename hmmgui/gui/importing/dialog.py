@@ -17,6 +17,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
 from hmmgui.gui.widgets.spaced_table import SpacedTable
 from hmmgui.i18n import N_, _
+from hmmgui.scenario.labels import described
 from hmmgui.text.numerals import shorten
 
 Use = Literal["replace", "add", "new"]
@@ -36,11 +37,6 @@ _FIELDS = {
     "family": (N_("Emissions"), N_("How each state of the new model produces observations")),
 }
 _USES = {"add": N_("add to the sequences"), "replace": N_("replace the sequences"), "new": N_("start a new model")}
-_FAMILIES = {
-    "categorical": N_("categorical, for labels"),
-    "gaussian": N_("Gaussian, for measurements"),
-    "poisson": N_("Poisson, for counts"),
-}
 _ENCODINGS = ("UTF-8", "GB18030", "Big5", "UTF-16", "CP1252", "CP1251", "Shift_JIS", "EUC-KR")
 _ROLES = ("column", "state_column", "sequence_column", "time_column")
 
@@ -130,7 +126,7 @@ class ImportDialog(QDialog):
         if shown.misfit and self._use:  # Said only to someone who asks to use the open model.
             problem = _("It does not fit the open model. {reason}").format(reason=shown.misfit)
         numeric = dataset and dataset.symbols is None and not shown.for_model and not problem
-        self._offer("family", [(_(_FAMILIES.get(key, key)), key) for key in FAMILIES if numeric], shown.family)
+        self._offer("family", [(described(family), key) for key, family in FAMILIES.items() if numeric], shown.family)
         self.table.show_table(contents(shown))
         self.table.selectColumn(self.boxes["column"].currentIndex())
         undecided = any(box.count() and box.currentIndex() < 0 for box in (self.boxes["sheet"], self.boxes["column"]))

@@ -6,11 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from hmmgui import limits
-from hmmgui.core import MISSING, compiled
+from hmmgui.core import compiled
 from hmmgui.data import Dataset, ReadOptions, attach
 from hmmgui.data.preview import Preview, preview
 from hmmgui.data.segments import decode
@@ -74,7 +73,7 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source], afres
 def _warm_up(scenario: Scenario, shown: Preview) -> None:
     """While the preview is being read, load what decoding the data will need."""
     if shown.for_model and shown.dataset and shown.dataset.length > _WORTH_WARMING:
-        unseen = np.full(2, np.nan) if scenario.numeric else np.full(2, MISSING, np.int32)
+        unseen = scenario.form.unseen(2)
         with compiled(), suppress(InputError):
             decode(replace(scenario, sequences=(Series(unseen),)))
 

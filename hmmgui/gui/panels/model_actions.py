@@ -30,7 +30,7 @@ def remove_symbols_asking(parent: QWidget, session: Session, indices: Collection
 
 def set_family_asking(parent: QWidget, session: Session, family: str | None) -> bool:
     scenario, costs = session.scenario, []
-    if family == scenario.family:
+    if family == families.family_of(scenario):
         return True
     lost = families.lost_sequences(scenario, family)
     seen = {index for index in lost if family is None and scenario.sequences[index].states is not None}

@@ -16,21 +16,18 @@ from PySide6.QtWidgets import (
 )
 
 from hmmgui import limits
+from hmmgui.core import FAMILIES
 from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking, set_family_asking
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action
-from hmmgui.i18n import N_, _
+from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, templates
 from hmmgui.scenario.edits import structure
+from hmmgui.scenario.edits.families import family_of
+from hmmgui.scenario.labels import described
 
 __all__ = ["fill_model_menu", "fill_new_menu", "remove_states_asking", "remove_symbols_asking"]
 
-_FAMILY_NAMES = {
-    "categorical": N_("Symbols (categorical)"),
-    "gaussian": N_("Measurements (Gaussian)"),
-    "poisson": N_("Counts (Poisson)"),
-    None: N_("None (a visible chain)"),
-}
 _MOST_NEW_SYMBOLS = 2_000
 
 
@@ -49,18 +46,21 @@ def fill_model_menu(menu: QMenu, session: Session) -> None:
         show_choices()
 
     choices = {
-        family: action(emissions, _(name), partial(change_family, family), checked=False)
-        for family, name in _FAMILY_NAMES.items()
+        family: action(emissions, name, partial(change_family, family), checked=False)
+        for family, name in [
+            *((key, described(family)) for key, family in FAMILIES.items()),
+            (None, _("None (a visible chain)")),
+        ]
     }
     end = action(menu, _("End State"), switch_end, checked=False)
     menu.addSeparator()
     action(menu, _("Title and Description…"), lambda: _describe(_window_of(menu), session))
 
     def show_choices() -> None:
-        add_symbol.setEnabled(session.scenario.family == "categorical")
+        add_symbol.setEnabled(session.scenario.symbolic)
         end.setChecked(session.scenario.end is not None)
         for family, choice in choices.items():
-            choice.setChecked(family == session.scenario.family)
+            choice.setChecked(family == family_of(session.scenario))
 
     menu.aboutToShow.connect(show_choices)
     show_choices()

@@ -45,7 +45,7 @@ class Status(QWidget):
         scenario, series = session.shown, session.series
         states, symbols, length = len(scenario.states), len(scenario.symbols), len(series or ())
         parts = [ngettext("{count:,} state", "{count:,} states", states).format(count=states)]
-        if scenario.family == "categorical":
+        if scenario.symbolic:
             parts.append(ngettext("{count:,} symbol", "{count:,} symbols", symbols).format(count=symbols))
         parts.append(ngettext("{count:,} observation", "{count:,} observations", length).format(count=length))
         self.counts.setText("  ·  ".join(parts))

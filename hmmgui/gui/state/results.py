@@ -13,8 +13,8 @@ Inputs = tuple[object, ...]
 
 
 def model_inputs(scenario: Scenario) -> Inputs:
-    flags = scenario.family, scenario.partial, scenario.start_before, scenario.open_vocabulary
-    return scenario.states, scenario.symbols, *flags, *scenario.grids.values()
+    flags = scenario.partial, scenario.start_before
+    return scenario.states, scenario.variables, *flags, *scenario.grids.values()
 
 
 class CachedResult(Generic[R]):

@@ -14,5 +14,5 @@ def moved_by_notches(before: Scenario, cell: Cell, notches: float) -> Scenario:
     if not round(notches):
         return before
     value = before.value(cell)
-    places = 2 if values.is_probability(before, cell.table) else 2 - round(math.log10(abs(value) or 1))
+    places = 2 if before.is_probability(cell) else 2 - round(math.log10(abs(value) or 1))
     return values.drag_value(before, cell, round(value + notches * 10.0**-places, places))

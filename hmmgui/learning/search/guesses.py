@@ -6,62 +6,69 @@ import numpy as np
 from numpy.random import Generator
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES, HMM, Categorical, Emission, Gaussian, Sequences
-from hmmgui.core.arrays import Array, Floats, Indices
+from hmmgui.core import HMM, Emission, Form, Sequences
+from hmmgui.core.arrays import Array, Floats, Indices, normalised
+from hmmgui.core.emissions.coordinates import emission_at, points_of, reach_of, spreads_of
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.learning.search.coordinates import emission_at, emission_coordinates, normalised, observed
 
 _SAMPLE = 100_000
 _LONGEST_LOOK = 1000  # Observations read from one window, however wide it is.
 
 
-def blank_model(family: str, n_states: int, n_symbols: int = 0) -> HMM:
+def blank_model(form: Form, n_states: int) -> HMM:
     """Everything possible and even: a model that says no more than its shape."""
     limits.STATES.check(n_states)
-    limits.EMISSION_CELLS.check(n_states * n_symbols)
-    if family == "categorical":
-        if not n_symbols:
-            raise InputError(_("There are no observations to learn from."))
-        table = np.full((n_states, n_symbols), 1 / n_symbols)
-    else:
-        table = np.ones((n_states, len(FAMILIES[family].keys)))
+    limits.EMISSION_CELLS.check(n_states * form.n_columns)
+    if not all(block.columns for block in form.blocks):
+        raise InputError(_("There are no observations to learn from."))
     even = np.full((n_states, n_states), 1 / n_states)
-    return HMM(even[0], even, FAMILIES[family].from_table(table))
+    return HMM(even[0], even, form.neutral(n_states))
 
 
 def doubled(model: HMM, occupancy: Floats, n_states: int) -> HMM:
     """The same model with more states: the most used ones are there twice, and share what leads to them."""
     sources = np.concatenate([np.arange(model.n_states), np.argsort(-occupancy)])[:n_states]
     shares = 1 / np.bincount(sources)[sources]
-    emission = model.emitter.from_table(model.emitter.table[sources])
+    emission = model.emitter.of_states(sources)
     return HMM(model.start[sources] * shares, model.transition[np.ix_(sources, sources)] * shares, emission)
+
+
+def softened(emission: Emission, towards: Floats, share: float) -> Emission:
+    """With each parameter that can be 0 moved by a share towards its value in another table."""
+    table = emission.table.copy()
+    for block in emission.form.blocks:
+        if block.parameter.constraint.may_vanish:
+            table[:, block.slice] = (1 - share) * table[:, block.slice] + share * towards[:, block.slice]
+    return emission.form.emission(table)
 
 
 class Guesser:
     """Guesses of several kinds, since no one kind finds every structure. `like` gives the family and the size."""
 
     def __init__(self, like: HMM, data: Sequences) -> None:
-        self._n, self._data, self._like = like.n_states, data, like.emitter
-        self._values = data.values[observed(like, data)]
+        self._n, self._floors, self._form = like.n_states, data.floors, like.emitter.form
+        self._spreads, self._values = spreads_of(data.floors), data.values[self._form.present(data.values)]
         if not len(self._values):
             raise InputError(_("There are no observations to learn from."))
-        self._symbolic = isinstance(self._like, Categorical)
+        self._symbolic = all(support.symbolic for support in self._form.supports)
         pooled = self._values if self._symbolic else self._sample()
         self._pooled = self._fitted(pooled, np.zeros(len(pooled), np.intp), 1)
 
     def pooled(self) -> Emission:
         """Every state emits like the data as a whole."""
-        return self._like.from_table(self._pooled[[0] * self._n])
+        return self._form.emission(self._pooled[[0] * self._n])
 
     def first(self) -> HMM:
         """With no chance in it: numbers in bands by size, or symbols dealt out to the states in turn."""
         if self._symbolic:
             rank = np.argsort(np.argsort(-self._pooled[0], kind="stable"))
-            table = normalised(self._pooled * (1 + 2 * (rank % self._n == np.arange(self._n)[:, None])))
-            table = normalised(table * np.random.default_rng(0).uniform(0.9, 1.1, table.shape))
+            table = self._normalised(self._pooled * (1 + 2 * (rank % self._n == np.arange(self._n)[:, None])))
+            table = self._normalised(table * np.random.default_rng(0).uniform(0.9, 1.1, table.shape))
         else:
-            values = np.sort(self._sample())
+            values = self._sample()
+            ordered = next(k for k, support in enumerate(self._form.supports) if not support.symbolic)
+            values = values[np.argsort(values.reshape(len(values), -1)[:, ordered], kind="stable")]
             table = self._blended(self._fitted(values, np.arange(len(values)) * self._n // len(values), self._n), 0.05)
         return self._model(table, 0.6 * np.eye(self._n) + 0.4 / self._n)
 
@@ -78,7 +85,7 @@ class Guesser:
         """Random transitions, and emissions strewn about those of the data as a whole."""
         n, sharpness = self._n, random.choice([0.5, 1.0, 3.0])
         if self._symbolic:
-            table = normalised(self._pooled * (0.02 + random.gamma(sharpness, size=(n, self._pooled.shape[1]))))
+            table = self._normalised(self._pooled * (0.02 + random.gamma(sharpness, size=(n, self._pooled.shape[1]))))
         else:
             table = self._blended(self._fitted(random.choice(self._values, n), np.arange(n), n), 0.25)
         return self._model(table, normalised(0.02 + random.gamma(sharpness, size=(n, n))))
@@ -90,7 +97,7 @@ class Guesser:
         firsts = random.integers(max(len(self._values) - width, 0) + 1, size=count)
         steps = np.minimum(firsts[:, None] + np.arange(look) * width // look, len(self._values) - 1)
         windows = self._fitted(self._values[steps.ravel()], np.repeat(np.arange(count), look), count)
-        labels = _clusters(emission_coordinates(self._like.from_table(windows), self._data), n, random)
+        labels = _clusters(points_of(self._form.emission(windows), self._spreads), n, random)
         table = self._blended(self._fitted(self._values[steps.ravel()], np.repeat(labels, look), n), 0.03)
         leaving = 1 / width
         moves = normalised(0.5 + random.random((n, n)))
@@ -101,7 +108,7 @@ class Guesser:
         n = self._n
         if n < 3 or random.random() < 0.15:
             return self._jittered(self.softened(model, 0.3 * random.random()), random, 0.3 * random.random())
-        points, weights = emission_coordinates(model.emitter, self._data), occupancy + 1e-3
+        points, weights = points_of(model.emitter, self._spreads), occupancy + 1e-3
         squares = (points**2).sum(axis=1)
         distances = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-12)
         loss = distances * np.outer(weights, weights) / np.add.outer(weights, weights)
@@ -120,37 +127,37 @@ class Guesser:
             inflow[[split, freed]] = 0.02, 0.98
         moves[:, freed] = moves[:, split] * inflow
         moves[:, split] *= 1 - inflow
-        push = 0.4 * self._reach(points[[split]])[0] * np.clip(random.standard_normal(points.shape[1]), -2, 2)
+        push = (
+            0.4
+            * reach_of(self._at(points[[split]]), self._spreads)[0]
+            * np.clip(random.standard_normal(points.shape[1]), -2, 2)
+        )
         points[freed], points[split] = points[split] + push, points[split] - push
-        return self.softened(HMM(model.start, normalised(moves), emission_at(points, self._like, self._data)), 0.03)
+        return self.softened(HMM(model.start, normalised(moves), self._at(points)), 0.03)
 
     def softened(self, model: HMM, share: float) -> HMM:
         """With nothing left impossible. Rare moves stay rare, in proportion."""
         leaving = np.maximum(1 - model.transition.diagonal(), 1 / len(self._values))[:, None]
-        table = model.emitter.table
-        table = table if isinstance(self._like, Gaussian) else self._blended(table, share / 10)
+        table = softened(model.emitter, self._pooled, share / 10).table
         return self._model(table, normalised(model.transition + share * leaving / self._n))
 
     def _jittered(self, model: HMM, random: Generator, amount: float) -> HMM:
-        points = emission_coordinates(model.emitter, self._data)
-        points += amount * self._reach(points) * random.standard_normal(points.shape)
-        return replace(model, emission=emission_at(points, self._like, self._data))
+        points = points_of(model.emitter, self._spreads)
+        points += amount * reach_of(model.emitter, self._spreads) * random.standard_normal(points.shape)
+        return replace(model, emission=self._at(points))
 
-    def _reach(self, points: Floats) -> Floats:
-        """How far each coordinate must move to make a state clearly another."""
-        if isinstance(self._like, Gaussian):
-            return points[:, [1]] * [1.5, 0.5]
-        return points if self._symbolic else np.full(points.shape, 0.7)
+    def _at(self, points: Floats) -> Emission:
+        return emission_at(points, self._form, self._spreads)
+
+    def _normalised(self, table: Floats) -> Floats:
+        return np.hstack([normalised(table[:, block.slice]) for block in self._form.blocks])
 
     def _sample(self) -> Array:
         return self._values[:: 1 + len(self._values) // _SAMPLE]
 
     def _fitted(self, values: Array, groups: Indices, count: int) -> Floats:
         """An emission table with a row for each group of values. An empty group gets the row of them all."""
-        emission = self._like.from_table(self._like.table[[0] * count])
-        statistics = emission.empty_statistics()
-        emission.accumulate_known(statistics, values, groups)
-        table = emission.refit(statistics, self._data.fit_floor(emission), 0.0, None).table.copy()
+        table = self._form.neutral(count).fitted(values, groups, self._floors).table.copy()
         if len(empty := np.setdiff1d(np.arange(count), groups)):
             table[empty] = self._pooled
         return table
@@ -159,8 +166,7 @@ class Guesser:
         return (1 - share) * table + share * self._pooled
 
     def _model(self, table: Floats, transition: Floats) -> HMM:
-        emission: Emission = self._like.from_table(table)
-        return HMM(np.full(self._n, 1 / self._n), transition, emission)
+        return HMM(np.full(self._n, 1 / self._n), transition, self._form.emission(table))
 
 
 def _clusters(points: Floats, count: int, random: Generator) -> Indices:

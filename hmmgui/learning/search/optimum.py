@@ -103,7 +103,7 @@ class _Race:
     ) -> None:
         self.restarts: list[Restart] = []
         self._guesser, self._climber = Guesser(like, data), Climber(data, settings.pseudocount, settings.viterbi)
-        self._n, self._family = like.n_states, like.emitter.family
+        self._n, self._form = like.n_states, like.emitter.form
         self._settings, self._progress, self._report = settings, progress, report
         cost = _pass_cost(like, data)
         usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, 96)
@@ -136,7 +136,7 @@ class _Race:
 
     def _grow_from_fewer(self) -> None:
         """A sound fit with fewer states, some of them doubled, is a sound fit that no poorer one should displace."""
-        fewer = blank_model(self._family, self._n - max(self._n // 4, 1))
+        fewer = blank_model(self._form, self._n - max(self._n // 4, 1))
         settings = replace(self._settings, effort=0.5)
         found = search(fewer, self._climber.data, settings, self._progress, lambda *_news: None).winner
         self._progress.check()

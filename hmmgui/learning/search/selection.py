@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hmmgui.core import HMM, MISSING, Categorical, Sequences, baum_welch, cancellable, log_likelihoods
+from hmmgui.core import HMM, MISSING, Sequences, baum_welch, cancellable, log_likelihoods
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import free_parameters
-from hmmgui.learning.search.coordinates import observed
 from hmmgui.learning.search.guesses import Guesser
 from hmmgui.learning.search.optimum import Search, SearchSettings, excerpt, search
 from hmmgui.learning.search.squarem import Climber
@@ -72,11 +71,11 @@ def held_out(like: HMM, fitted: HMM, data: Sequences, settings: SearchSettings, 
     Scarce data is searched afresh, since `fitted` has seen what is blanked; with plenty, retraining it is enough.
     """
     data = excerpt(like, data)
-    present = np.flatnonzero(observed(like, data))
+    present = np.flatnonzero(like.emitter.form.present(data.values))
     hidden = np.random.default_rng(settings.seed).permutation(present)[: len(present) // _HIDDEN_EVERY]
     if not len(hidden):
         return math.nan
-    symbolic = isinstance(like.emission, Categorical)
+    symbolic = like.emitter.form.symbolic
     values = data.values.astype(np.intp if symbolic else np.float64)
     values[hidden] = MISSING if symbolic else np.nan
     rest = Sequences(like.emitter, values, data.bounds)

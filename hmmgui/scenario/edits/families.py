@@ -1,6 +1,8 @@
 """From one emission family to another, keeping what can be kept of the parameters and the observations."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,36 +10,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
-from hmmgui.core import MISSING
+from hmmgui.core import FAMILIES, MISSING, Form
 from hmmgui.errors import InputError
 from hmmgui.scenario.document import Scenario
+from hmmgui.scenario.edits.reshaping import even_rows
+from hmmgui.scenario.edits.variables import edit_variable, only_variable
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Series
+from hmmgui.scenario.variables import Variable
 from hmmgui.text.numerals import exact_text, parse_number
 
 Array = NDArray[np.float64]
-_NUMERIC = ("gaussian", "poisson")
 
 
-def set_family(scenario: Scenario, family: str | None) -> Scenario:
-    """None makes a visible chain. Sequences that cannot be converted go: ask `lost_sequences` first."""
-    if family == scenario.family:
+def family_of(scenario: Scenario, variable: int = 0) -> str | None:
+    """As `set_family` takes it."""
+    return scenario.variables[variable].form.family.family if scenario.hidden else None
+
+
+def set_family(scenario: Scenario, family: str | None, variable: int = 0) -> Scenario:
+    """None makes a visible chain. Observations that cannot be converted go: ask `lost_sequences` first."""
+    if family == family_of(scenario, variable):
         return scenario
-    bare = replace(scenario, family=family, emission=None, symbols=(), open_vocabulary=False)
-    bare = replace(bare, models=scenario.models if keeps_rivals(scenario, family) else ())
-    if family == "categorical":
-        return _with_symbols_for_values(scenario, bare) if scenario.numeric else _with_states_as_symbols(bare)
+    models = scenario.models if keeps_rivals(scenario, family, variable) else ()
+    if family is not None and len(scenario.variables) > 1:
+        return replace(edit_variable(scenario, variable, lambda single: set_family(single, family)), models=models)
+    name = scenario.variable_names[0] if scenario.form.width == 1 else ""
+    bare = replace(scenario, emission=None, variables=(Variable.of_symbols((), name),), models=models)
+    if _takes_symbols(family):
+        return _with_symbols_for_values(scenario, bare) if scenario.numeric else _with_symbols(bare, bare.states)
     sequences = tuple(series for series in _converted(scenario, family) if series is not None)
-    bare.check_emittable(sequences)
     if family is None:
         return replace(bare, sequences=sequences)
-    return replace(bare, emission=Grid.of(_parameters(family, *_moments(scenario))), sequences=sequences)
+    form = FAMILIES[family].form_for(np.concatenate([np.empty(0), *(series.observations for series in sequences)]))
+    table = np.zeros((0, form.n_columns))
+    if scenario.states:
+        table = form.neutral(len(scenario.states)).placed(*_location_scale(scenario)).table
+    return replace(bare, variables=(Variable(form, (name,)),), emission=Grid(_tidy(table)), sequences=sequences)
 
 
-def lost_sequences(scenario: Scenario, family: str | None) -> list[int]:
-    """Those whose observations the family cannot read."""
-    if family in (scenario.family, "categorical"):
+def lost_sequences(scenario: Scenario, family: str | None, variable: int = 0) -> list[int]:
+    """Those whose observations of this variable the family cannot read."""
+    if family == family_of(scenario, variable) or _takes_symbols(family):
         return []
+    scenario = scenario if family is None else only_variable(scenario, variable)
     numbers = _numbers(scenario)
     return [
         index
@@ -46,35 +62,46 @@ def lost_sequences(scenario: Scenario, family: str | None) -> list[int]:
     ]
 
 
-def keeps_rivals(scenario: Scenario, family: str | None) -> bool:
+def keeps_rivals(scenario: Scenario, family: str | None, variable: int = 0) -> bool:
     """Whether the further models can still read the observations."""
-    return family in _NUMERIC if scenario.numeric else scenario.family is None and family == "categorical"
+    if not scenario.hidden:
+        return _takes_symbols(family)
+    return family is not None and not _takes_symbols(family) and not scenario.variables[variable].form.symbolic
 
 
-def parameters_for(family: str, others: Array) -> list[float]:
-    """For one more state: beyond the others, and as wide as they are."""
-    if not len(others):
-        return list(_parameters(family, np.ones(1), np.ones(1))[0])
-    variance = float(np.abs(others[:, -1]).max())
-    mean = min(others[:, 0].max() + 2 * math.sqrt(variance), 1e300)
-    return list(_parameters(family, np.array([mean]), np.array([variance]))[0])
+def further_state(form: Form, others: Array) -> Grid:
+    """One more row of a variable's table: even over its symbols, or beyond the other states and as wide as they are."""
+    if form.symbolic:
+        return even_rows(1, form.size)
+    try:
+        emission = form.emission(others)
+    except InputError:  # There are none yet, or they are being typed.
+        return Grid.of(form.neutral(1).table)
+    locations, scales = (each.max(axis=0, keepdims=True) for each in emission.location_scale())
+    scales = np.where(scales > 0, scales, 1)
+    return Grid(_tidy(emission.of_states([-1]).placed(np.minimum(locations + 2 * scales, 1e300), scales).table))
 
 
-def _parameters(family: str, means: Array, variances: Array) -> Array:
-    columns = [np.where(means > 0, means, 1)] if family == "poisson" else [means, np.where(variances > 0, variances, 1)]
-    return np.array([[float(f"{value:.12g}") for value in column] for column in columns]).T
+def _takes_symbols(family: str | None) -> bool:
+    return family is not None and Form(FAMILIES[family]).symbolic
 
 
-def _moments(scenario: Scenario) -> tuple[Array, Array]:
-    """Each state's mean and variance, where what it emits are numbers; else 1, 2, 3… with variance 1."""
+def _tidy(table: Array) -> Array:
+    return np.array([float(f"{value:.12g}") for value in table.flat]).reshape(table.shape)
+
+
+def _location_scale(scenario: Scenario) -> tuple[Array, Array]:
+    """Each state's, as columns, where what it emits are numbers; else 1, 2, 3… with a scale of 1."""
     n, numbers = len(scenario.states), _numbers(scenario)
-    if scenario.numeric and scenario.emission is not None:
-        return scenario.emission.values[:, 0], scenario.emission.values[:, -1]
-    if len(numbers) and (np.abs(numbers) < 1e100).all() and not scenario.review.problems:
+    locations, scales = np.arange(1.0, n + 1)[:, None], np.ones((n, 1))
+    if scenario.numeric:
+        with suppress(InputError):
+            locations, scales = scenario.form.emission(scenario.grids["emission"].values).location_scale()
+    elif len(numbers) and (np.abs(numbers) < 1e100).all() and not scenario.review.problems:
         weights = np.eye(n) if scenario.emission is None else scenario.emission.values
-        means = weights @ numbers
-        return means, (weights * (numbers - means[:, None]) ** 2).sum(axis=1)
-    return np.arange(1.0, n + 1), np.ones(n)
+        locations = weights @ numbers[:, None]
+        scales = np.sqrt((weights * (numbers - locations) ** 2).sum(axis=1, keepdims=True))
+    return locations, np.where(scales > 0, scales, 1)
 
 
 def _numbers(scenario: Scenario) -> Array:
@@ -103,6 +130,8 @@ def _converted(scenario: Scenario, family: str | None) -> list[Series | None]:
 def _as_observed(scenario: Scenario, series: Series, family: str | None, numbers: Array) -> NDArray[Any] | None:
     """The same observations as numbers, or as states; None if any of them is not one."""
     observations = series.observations
+    if scenario.form.width > 1:
+        return None
     if family is None and scenario.numeric:
         distinct, places = np.unique(observations, return_inverse=True)
         names = scenario.observed(Series(distinct[: len(scenario.states) + 2]))
@@ -114,12 +143,13 @@ def _as_observed(scenario: Scenario, series: Series, family: str | None, numbers
         return None if ((converted == MISSING) & (observations != MISSING)).any() else converted
     values = observations if scenario.numeric else np.append(numbers, math.nan)[observations]
     known = values[~np.isnan(values)] if scenario.numeric else values[observations != MISSING]
-    misfit = np.isnan(known) | ((known < 0) | (known != np.floor(known)) if family == "poisson" else False)
+    misfit = np.isnan(known) | FAMILIES[family].support.excludes(known)
     return None if misfit.any() else values
 
 
-def _with_states_as_symbols(bare: Scenario) -> Scenario:
-    return replace(bare, symbols=bare.states, emission=Grid.of(np.eye(len(bare.states))))
+def _with_symbols(bare: Scenario, symbols: Sequence[str], table: Array | None = None) -> Scenario:
+    emission = Grid(np.eye(len(symbols)) if table is None else table)
+    return replace(bare, variables=(bare.variables[0].with_symbols(symbols),), emission=emission)
 
 
 def _with_symbols_for_values(scenario: Scenario, bare: Scenario) -> Scenario:
@@ -128,17 +158,15 @@ def _with_symbols_for_values(scenario: Scenario, bare: Scenario) -> Scenario:
     values = values[~np.isnan(values)]
     limits.SYMBOLS.check(len(values))
     limits.EMISSION_CELLS.check(len(values) * len(scenario.states))
-    means, variances = _moments(scenario)
+    locations, scales = _location_scale(scenario)
     with np.errstate(all="ignore"):
-        squares = np.nan_to_num((values - means[:, None]) ** 2 / np.abs(variances[:, None]))
+        squares = np.nan_to_num(((values - locations) / scales) ** 2)
     weights = np.exp(np.maximum(squares.min(axis=1, keepdims=True, initial=np.inf) - squares, -60) / 2)
     sequences = (
         replace(s, observations=np.where(np.isnan(s), MISSING, np.searchsorted(values, s)).astype(np.int32))
         for s in scenario.sequences
     )
-    return replace(
-        bare,
-        symbols=tuple(exact_text(value + 0.0) for value in values),
-        emission=Grid(weights / weights.sum(axis=1, keepdims=True)),
-        sequences=tuple(sequences),
+    symbols = [exact_text(value + 0.0) for value in values]
+    return _with_symbols(
+        replace(bare, sequences=tuple(sequences)), symbols, weights / weights.sum(axis=1, keepdims=True)
     )

@@ -16,9 +16,8 @@ from hmmgui.progress import Progress
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.edits.reshaping import transposed
-from hmmgui.scenario.edits.values import is_probability
 from hmmgui.scenario.grid import Cell, Grid, kept_spelling
-from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.scenario.labels import emission_columns
 from hmmgui.scenario.series import Alphabet
 from hmmgui.text.matrices import Rows, number_in, split_matrix
 from hmmgui.text.numerals import format_number, parse_number, shorten
@@ -121,7 +120,7 @@ def _read_block(rows: Rows, scenario: Scenario, at: Cell, progress: Progress) ->
         for j, cell in enumerate(row):
             if (value := number_in(cell)) is None or value < 0:
                 with naming(_("Row {row}, column {column} of the pasted matrix").format(row=i + 1, column=j + 1)):
-                    value = _unusual(cell, is_probability(scenario, at.table))
+                    value = _unusual(cell, at.table != "emission" or scenario.symbolic)
             values[i, j] = value
             if not cell.replace(".", "").isdecimal() and (spelling := kept_spelling(cell)):
                 typed[i, j] = spelling
@@ -224,7 +223,7 @@ def _named(scenario: Scenario, block: _Block, emitting: bool) -> Scenario:
     if states := block.rows or ([] if emitting else block.columns):
         for index, name in adopted(states, scenario.states):
             scenario = structure.rename_state(scenario, index, name)
-    if emitting and block.columns:
+    if emitting and block.columns and scenario.symbolic:
         for index, name in adopted(block.columns, scenario.symbols):
             scenario = structure.rename_symbol(scenario, index, name)
     return scenario

@@ -15,7 +15,7 @@ _MOST_SPELLED = 100
 def picked(grid: Grid, rows: Sequence[int], columns: Sequence[int] | None = None) -> Grid:
     height, width = grid.values.shape
     columns = range(width) if columns is None else columns
-    if (list(rows), list(columns)) == (list(range(height)), list(range(width))):
+    if list(rows) == list(range(height)) and (columns == range(width) or list(columns) == list(range(width))):
         return grid
     new_row, new_column = ({old: new for new, old in enumerate(order)} for order in (rows, columns))
     moved = {
@@ -30,14 +30,7 @@ def picked(grid: Grid, rows: Sequence[int], columns: Sequence[int] | None = None
 
 def joined(transition: Grid, end: Grid | None) -> Grid:
     """With the end probabilities as a last column."""
-    if end is None:
-        return transition
-    last = transition.values.shape[1]
-    return Grid(
-        np.hstack([transition.values, end.values]),
-        {**transition.typed, **{(row, last): text for (row, _column), text in end.typed.items()}},
-        transition.locked | {(row, last) for row, _column in end.locked},
-    )
+    return transition if end is None else Grid.side_by_side([transition, end])
 
 
 def split(grid: Grid, n: int) -> tuple[Grid, Grid | None]:

@@ -87,7 +87,8 @@ def _sources(old: Series, new: Series) -> NDArray[np.intp]:
 
 
 def _equal(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray((left == right) | ((left != left) & (right != right)))
+    same = (left == right) | ((left != left) & (right != right))
+    return np.asarray(same if same.ndim == 1 else same.all(axis=1))
 
 
 def _run_of_equals(left: NDArray[Any], right: NDArray[Any]) -> int:

@@ -13,7 +13,7 @@ from hmmgui.core import MISSING
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.document import Point, Scenario
-from hmmgui.scenario.edits.families import parameters_for, set_family
+from hmmgui.scenario.edits.families import further_state, set_family
 from hmmgui.scenario.edits.reshaping import NEW, even_rows, joined, picked, scaled, split, transposed
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Series
@@ -51,8 +51,8 @@ def move_state(scenario: Scenario, index: int, to: int) -> Scenario:
 
 def add_symbol(scenario: Scenario, name: str | None = None) -> Scenario:
     """No state emits it yet, unless all the emissions are still even: those stay even."""
-    if scenario.family != "categorical":
-        raise InputError(_("Only a model with categorical emissions has symbols."))
+    if not scenario.symbolic:
+        raise InputError(_("Only a model that emits symbols can be given another."))
     name = _free_name(scenario.symbols, "v") if name is None else _checked_name(name, scenario.symbols)
     return _with_symbols(scenario, (*scenario.symbols, name), [*range(len(scenario.symbols)), NEW])
 
@@ -96,7 +96,7 @@ def sequences_with_states(scenario: Scenario, indices: Collection[int]) -> list[
     return [
         number
         for number, series in enumerate(scenario.sequences)
-        if _holds(series.states, indices) or (scenario.family is None and _holds(series.observations, indices))
+        if _holds(series.states, indices) or (not scenario.hidden and _holds(series.observations, indices))
     ]
 
 
@@ -147,7 +147,7 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
     if names == scenario.states:
         return scenario
     limits.STATES.check(len(names))
-    limits.EMISSION_CELLS.check(len(names) * len(scenario.symbols))
+    limits.EMISSION_CELLS.check(len(names) * scenario.form.n_columns * scenario.hidden)
     old = scenario.states
     renamed = {old[source]: name for name, source in zip(names, sources, strict=True) if source != NEW}
     positions = {renamed[name]: point for name, point in scenario.positions.items() if name in renamed}
@@ -166,16 +166,14 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
     if (codes := _new_codes(len(old), sources)) is not None:
         sequences = (s if s.states is None else replace(s, states=codes[s.states]) for s in after.sequences)
         after = replace(after, sequences=tuple(sequences))
-    return after if scenario.family else _following_alphabet(scenario, after, sources)
+    return after if scenario.hidden else _following_alphabet(scenario, after, sources)
 
 
 def _with_last_state_filled(scenario: Scenario) -> Scenario:
     last, end, emission = len(scenario.states) - 1, scenario.end, scenario.emission
     stop = 0 if end is None else FIRST_END
-    if emission is not None and scenario.family is not None:
-        row = even_rows(1, len(scenario.symbols))
-        if scenario.numeric:
-            row = Grid.of([parameters_for(scenario.family, emission.values[:last])])
+    if emission is not None:
+        row = Grid.side_by_side([further_state(p.form, emission.values[:last, p.columns]) for p in scenario.parts])
         entries = {(last, j): row.typed.get((0, j), value) for j, value in enumerate(row.values[0].tolist())}
         emission = emission.with_entries(entries)
     return replace(
@@ -199,7 +197,8 @@ def _with_symbols(scenario: Scenario, names: tuple[str, ...], sources: Sequence[
         emission = even_rows(n, len(names))
     elif 0 < len(names) < len(old):
         emission = scaled(emission, _whole_rows(scenario, "emission", n))
-    return _following_alphabet(scenario, replace(scenario, symbols=names, emission=emission), sources)
+    variables = (scenario.variables[0].with_symbols(names),)
+    return _following_alphabet(scenario, replace(scenario, variables=variables, emission=emission), sources)
 
 
 def _following_alphabet(before: Scenario, after: Scenario, sources: Sequence[int]) -> Scenario:
@@ -220,7 +219,7 @@ def _following_alphabet(before: Scenario, after: Scenario, sources: Sequence[int
         return replace(series, observations=fresh.observations, words=fresh.words)
 
     models = (
-        (_with_symbols if rival.family else _with_states)(rival, names, sources)
+        (_with_symbols if rival.hidden else _with_states)(rival, names, sources)
         if not rival.numeric and tuple(rival.alphabet.names) == old
         else rival
         for rival in after.models

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hmmgui.core import FAMILIES
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.document import Scenario
-from hmmgui.scenario.edits.reshaping import joined, scaled, split, transposed
+from hmmgui.scenario.edits.reshaping import joined, picked, scaled, split, transposed
 from hmmgui.scenario.grid import Cell, Grid, Index, TableName
+from hmmgui.scenario.labels import parameter_name
 from hmmgui.scenario.review import EXACT
 from hmmgui.text.numerals import exact_text, format_number
 
@@ -30,10 +30,6 @@ def set_entries(scenario: Scenario, entries: Mapping[Cell, str | float]) -> Scen
     return edited
 
 
-def is_probability(scenario: Scenario, table: TableName) -> bool:
-    return table != "emission" or not scenario.numeric
-
-
 def is_locked(scenario: Scenario, cell: Cell) -> bool:
     return (cell.row, cell.column) in scenario.grids[cell.table].locked
 
@@ -49,6 +45,11 @@ def set_locked(scenario: Scenario, cells: Iterable[Cell], locked: bool) -> Scena
     return _with_grids(scenario, grids)
 
 
+def in_distribution(scenario: Scenario, cell: Cell) -> bool:
+    """Whether it is one of some values that sum to 1."""
+    return cell.table != "emission" or scenario.form.block_at(cell.column).parameter.shape == "distribution"
+
+
 def drag_value(scenario: Scenario, cell: Cell, value: float) -> Scenario:
     """Move one value as far as it can go; the unlocked rest of its distribution makes room, in proportion.
 
@@ -56,9 +57,9 @@ def drag_value(scenario: Scenario, cell: Cell, value: float) -> Scenario:
     """
     if is_locked(scenario, cell):
         raise InputError(_("This value is locked. Unlock it, or type a new one."))
-    if not is_probability(scenario, cell.table):
-        return set_entries(scenario, {cell: value})
-    grid, (row, column) = _distributions(scenario, cell.table), _place(scenario, cell)
+    if not in_distribution(scenario, cell):
+        return set_entries(scenario, {cell: min(max(value, 0.0), 1.0) if scenario.is_probability(cell) else value})
+    grid, (row, column) = _distributions(scenario, cell), _place(scenario, cell)
     free = np.ones(grid.values.shape[1], dtype=bool)
     free[[j for i, j in grid.locked if i == row]] = False
     room = max(0.0, round(1 - float(grid.values[row, ~free].sum()), 15))
@@ -74,14 +75,19 @@ def drag_value(scenario: Scenario, cell: Cell, value: float) -> Scenario:
         shares = weights / weights.sum() * rest
         line[free] = np.where(shares > 1e-3, shares.round(15), shares)  # 1 − 0.7 is 0.3.
     typed = {index: text for index, text in grid.typed.items() if values[index] == grid.values[index]}
-    return _with_distributions(scenario, cell.table, Grid(values, typed, grid.locked))
+    return _with_distributions(scenario, cell, Grid(values, typed, grid.locked))
 
 
 def normalise(scenario: Scenario, table: TableName, row: int | None = None) -> Scenario:
     """Scale one distribution, or all of a table's, to sum to 1. Locked values stay, if they leave any room."""
-    if not is_probability(scenario, table):
-        return scenario
-    old = _distributions(scenario, table)
+    firsts = [b.columns.start for b in scenario.form.distributions if b.columns] if table == "emission" else [0]
+    for column in firsts:
+        scenario = _normalised(scenario, Cell(table, 0, column), row)
+    return scenario
+
+
+def _normalised(scenario: Scenario, first: Cell, row: int | None) -> Scenario:
+    old, table = _distributions(scenario, first), first.table
     chosen = np.full(len(old.values), row is None or table == "start")
     if row is not None and table != "start":
         chosen[row] = True
@@ -91,13 +97,15 @@ def normalise(scenario: Scenario, table: TableName, row: int | None = None) -> S
         exact = ~(old.values % 1).any(axis=1) | (grid.values == grid.values[:, :1]).all(axis=1)
         moved = np.argwhere((grid.values != old.values) & exact[:, None]).tolist()
         grid = grid.with_entries({(i, j): text for i, j in moved if (text := _as_fraction(grid.values[i, j]))})
-    return _with_distributions(scenario, table, grid)
+    return _with_distributions(scenario, first, grid)
 
 
 def remainder(scenario: Scenario, cell: Cell) -> str | None:
     """What this cell must hold for its distribution to sum to 1, if a probability can do that."""
+    if not in_distribution(scenario, cell):
+        return None
     row, column = _place(scenario, cell)
-    rest = 1 - float(np.delete(_distributions(scenario, cell.table).values[row], column).sum())
+    rest = 1 - float(np.delete(_distributions(scenario, cell).values[row], column).sum())
     if not -EXACT <= rest <= 1:
         return None
     rest = max(rest, 0.0)
@@ -106,28 +114,36 @@ def remainder(scenario: Scenario, cell: Cell) -> str | None:
 
 def transpose(scenario: Scenario, table: TableName) -> Scenario:
     grid = scenario.grids[table]
-    if grid.values.shape[0] != grid.values.shape[1]:
+    if grid.values.shape[0] != grid.values.shape[1] or (table == "emission" and scenario.numeric):
         raise InputError(_("Only a square table can be transposed."))
     return _with_grids(scenario, {table: transposed(grid)})
 
 
-def _distributions(scenario: Scenario, table: TableName) -> Grid:
-    """A table with a row for each set of values that must sum to 1."""
-    if table == "start":
+def _distributions(scenario: Scenario, cell: Cell) -> Grid:
+    """A table with a row for each set of values that must sum to 1, among them this cell's."""
+    if cell.table == "start":
         return transposed(scenario.start)
-    return scenario.grids[table] if table == "emission" else joined(scenario.transition, scenario.end)
+    if cell.table != "emission":
+        return joined(scenario.transition, scenario.end)
+    return picked(scenario.grids["emission"], range(len(scenario.states)), scenario.form.block_at(cell.column).columns)
 
 
 def _place(scenario: Scenario, cell: Cell) -> Index:
     """In `_distributions`."""
+    if cell.table == "emission":
+        return cell.row, cell.column - scenario.form.block_at(cell.column).columns.start
     return {"start": (0, cell.row), "end": (cell.row, len(scenario.states))}.get(cell.table, (cell.row, cell.column))
 
 
-def _with_distributions(scenario: Scenario, table: TableName, grid: Grid) -> Scenario:
-    if table in ("start", "emission"):
-        return _with_grids(scenario, {table: transposed(grid) if table == "start" else grid})
-    transition, end = split(grid, len(scenario.states))
-    return replace(scenario, transition=transition, end=end)
+def _with_distributions(scenario: Scenario, cell: Cell, grid: Grid) -> Scenario:
+    if cell.table == "start":
+        return replace(scenario, start=transposed(grid))
+    if cell.table != "emission":
+        transition, end = split(grid, len(scenario.states))
+        return replace(scenario, transition=transition, end=end)
+    old, rows, own = scenario.grids["emission"], range(len(scenario.states)), scenario.form.block_at(cell.column)
+    grids = [grid if block == own else picked(old, rows, block.columns) for block in scenario.form.blocks]
+    return replace(scenario, emission=Grid.side_by_side(grids))
 
 
 def _as_fraction(value: float) -> str | None:
@@ -138,11 +154,10 @@ def _as_fraction(value: float) -> str | None:
 
 def _check_range(scenario: Scenario, cell: Cell) -> None:
     value = scenario.value(cell)
-    if not is_probability(scenario, cell.table):
-        assert scenario.family is not None
-        trial = np.ones((cell.row + 1, scenario.grids[cell.table].values.shape[1]))  # Only this cell is on trial.
-        trial[cell.row, cell.column] = value
-        FAMILIES[scenario.family].from_table(trial)
+    if not scenario.is_probability(cell):
+        constraint = scenario.form.block_at(cell.column).parameter.constraint
+        if not constraint.least <= value <= constraint.most:
+            raise InputError(_(constraint.refusal).format(place=parameter_name(scenario, cell), value=f"{value:.10g}"))
     elif not 0 <= value <= 1:
         text = _("A probability lies between 0 and 1, and {value} does not.")
         raise InputError(text.format(value=format_number(value, 12)))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
+from hmmgui.scenario.file.json_text import repeated
 from hmmgui.scenario.grid import Grid, Index, kept_spelling
 from hmmgui.text.numerals import exact_text, parse_number, shorten
 
@@ -73,6 +74,14 @@ def read_names(items: list[Any]) -> list[str | None]:
     if set(map(type, items)) <= {str, type(None)}:
         return items
     return [None if item is None else _as_text(item) for item in items]
+
+
+def distinct(names: list[str], key: str) -> tuple[str, ...]:
+    if "" in names:
+        raise InputError(_("Name {number} of “{key}” is empty.").format(number=names.index("") + 1, key=key))
+    if (name := repeated(names)) is not None:
+        raise InputError(_("“{name}” stands twice in “{key}”. Each name must differ.").format(name=name, key=key))
+    return tuple(names)
 
 
 def _spellings(items: list[Any]) -> dict[int, str]:

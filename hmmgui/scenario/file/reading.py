@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES
 from hmmgui.errors import InputError
 from hmmgui.files import naming, read_bytes
 from hmmgui.i18n import _
 from hmmgui.scenario.document import Scenario, Stop
 from hmmgui.scenario.file import schema
-from hmmgui.scenario.file.arrays import read_columns, read_list, read_matrix, read_names, read_numbers
-from hmmgui.scenario.file.json_text import parse_json, repeated
+from hmmgui.scenario.file.arrays import distinct, read_columns, read_list, read_matrix, read_names, read_numbers
+from hmmgui.scenario.file.emissions import read_emission
+from hmmgui.scenario.file.json_text import parse_json
+from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.series import Series
 from hmmgui.text.numerals import shorten
 
@@ -60,7 +62,7 @@ def from_data_tree(tree: dict[str, Any], scenario: Scenario | None) -> Scenario:
 
 
 def _check_format(version: object) -> None:
-    if str(version) in ("1", "1.0"):
+    if str(version) in ("1", "1.0", "2", "2.0"):
         return
     if isinstance(version, int | float) and version > schema.FORMAT:
         text = _("This file has format {version}, and this hmmgui reads format {known}. Upgrade hmmgui to open it.")
@@ -105,19 +107,40 @@ def _read_series(keys: schema.SequenceKeys, scenario: Scenario) -> Series:
             worded = any(isinstance(time, str) for time in times)
             details["times"] = np.array(read_names(times), dtype=object) if worded else read_numbers(times)
     if scenario.numeric:
-        series = Series(read_numbers(keys.observations), **details)
+        series = Series(_read_values(keys.observations, scenario), **details)
         scenario.check_emittable([series])
         return series
     return scenario.series(read_names(keys.observations), **details)
 
 
+def _read_values(steps: list[Any], scenario: Scenario) -> NDArray[np.float64]:
+    width = scenario.form.width
+    if width == 1:
+        return read_numbers([step[0] if type(step) is list and len(step) == 1 else step for step in steps])
+    limits.OBSERVATIONS.check(len(steps) * width)
+    rows = [[None] * width if step is None else step for step in steps]
+    for number, row in enumerate(rows, 1):
+        if type(row) is not list or len(row) != width:
+            with naming(_("position {number}").format(number=number)):
+                read_list(row, width)
+    values = np.empty((len(rows), width))
+    for index, alphabet in enumerate(scenario.alphabets):
+        items = [row[index] for row in rows]
+        with naming(f"“{variable_name(scenario, index)}”"):
+            codes = None if alphabet is None else alphabet.encode(read_names(items))
+            values[:, index] = read_numbers(items) if codes is None else np.where(codes < 0, np.nan, codes)
+    return values
+
+
 def _read_model(keys: schema.ModelKeys) -> Scenario:
     limits.STATES.check(len(keys.states))
-    states = _distinct(keys.states, "states")
+    states = distinct(keys.states, "states")
     with naming("“transition”"):
         transition = read_matrix(keys.transition, states, states)
     with naming("“emission”"):
-        emission = {} if keys.emission is None else _read_emission(keys.emission, states)
+        variables, emission = (
+            (Scenario.variables, None) if keys.emission is None else read_emission(keys.emission, states)
+        )
     if stray := keys.positions.keys() - set(states):
         raise InputError(_("“positions” names “{name}”, which is not a state.").format(name=shorten(min(stray))))
     scenario = Scenario(
@@ -130,44 +153,13 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         title=keys.title or "",
         description=keys.description or "",
         positions=keys.positions,
-        quantity=keys.quantity,
-        **emission,
+        emission=emission,
+        variables=variables,
     )
+    if scenario.variable_names == ("",):
+        scenario = scenario.with_variable_names([keys.quantity])
     scenario = _with_locks(scenario, keys.locked)
     return scenario.as_first_guess() if keys.first_guess else scenario
-
-
-def _read_emission(tree: dict[str, Any], states: tuple[str, ...]) -> dict[str, Any]:
-    if "family" not in tree:
-        keys = [*schema.CategoricalKeys.model_fields, *(key for family in FAMILIES.values() for key in family.keys)]
-        schema.check_keys(tree, list(dict.fromkeys(["family", *keys])), ["family"])
-    family = str(tree["family"]).strip().lower()
-    if family not in FAMILIES:
-        text = _("The family “{family}” is unknown. Use one of: {known}.")
-        raise InputError(text.format(family=shorten(family), known=", ".join(FAMILIES)))
-    parameters = {key: value for key, value in tree.items() if key != "family"}
-    if family != "categorical":
-        names = list(FAMILIES[family].keys)
-        schema.check_keys(parameters, names, names)
-        return {"family": family, "emission": read_columns({key: parameters[key] for key in names}, states)}
-    categorical = schema.validate(schema.CategoricalKeys, parameters)
-    limits.SYMBOLS.check(len(categorical.symbols))
-    limits.EMISSION_CELLS.check(len(categorical.symbols) * len(states))
-    symbols = _distinct(categorical.symbols, "symbols")
-    return {
-        "family": family,
-        "symbols": symbols,
-        "emission": read_matrix(categorical.probabilities, states, symbols),
-        "open_vocabulary": categorical.open_vocabulary,
-    }
-
-
-def _distinct(names: list[str], key: str) -> tuple[str, ...]:
-    if "" in names:
-        raise InputError(_("Name {number} of “{key}” is empty.").format(number=names.index("") + 1, key=key))
-    if (name := repeated(names)) is not None:
-        raise InputError(_("“{name}” stands twice in “{key}”. Each name must differ.").format(name=name, key=key))
-    return tuple(names)
 
 
 def _with_locks(scenario: Scenario, locked: list[tuple[str, int, int]]) -> Scenario:

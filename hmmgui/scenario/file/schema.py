@@ -9,7 +9,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 from hmmgui.text.numerals import shorten
 
-FORMAT = 1
+FORMAT = 2
 
 Coordinate = Annotated[FiniteFloat, Field(ge=-1e6, le=1e6)]
 Count = Annotated[int, Field(ge=1)]
@@ -21,9 +21,10 @@ class Keys(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
-class CategoricalKeys(Keys):
-    symbols: list[str]
-    probabilities: Bulk
+class VariableKeys(Keys):
+    variable: str = ""
+    variables: list[str] = []
+    symbols: list[str] = []
     open_vocabulary: bool = False
 
 
@@ -57,7 +58,7 @@ class ModelKeys(Keys):
     transition: Bulk
     end: Bulk = None
     partial: bool = False
-    emission: dict[str, Any] | None = None
+    emission: Bulk = None
     quantity: str = ""
     first_guess: bool = False
     locked: list[tuple[str, Count, Count]] = []
@@ -103,6 +104,12 @@ def validate(keys: type[K], tree: dict[str, Any]) -> K:
         if wanted is None:
             raise InputError(_("{place} has the wrong number of items.").format(place=place)) from error
         raise InputError(_("{place} must be {wanted}.").format(place=place, wanted=_(wanted))) from error
+
+
+def keys_of(tree: Any) -> dict[str, Any]:
+    if not isinstance(tree, dict):
+        raise InputError(_("This must be keys and values in curly brackets."))
+    return tree
 
 
 def check_keys(tree: dict[str, Any], known: list[str], required: list[str]) -> None:

@@ -1,15 +1,17 @@
 """A document as JSON that a person can read and diff."""
 
 import json
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hmmgui.core import FAMILIES, HMM
+from hmmgui.core import HMM
 from hmmgui.files import naming, write_bytes
 from hmmgui.scenario.document import Scenario, Stop
+from hmmgui.scenario.file.emissions import emission_tree
 from hmmgui.scenario.file.json_text import check_size
 from hmmgui.scenario.file.schema import FORMAT, SceneKeys
 from hmmgui.scenario.grid import Grid
@@ -44,12 +46,10 @@ def model_tree(scenario: Scenario, *, spelled: bool = True) -> dict[str, Any]:
     tree["transition"] = rows["transition"]
     if "end" in rows:
         tree["end"] = [row[0] for row in rows["end"]]
-    if scenario.family == "categorical":
-        tree["emission"] = {"family": scenario.family, "symbols": list(scenario.symbols)}
-        tree["emission"] |= _given({"open_vocabulary": scenario.open_vocabulary}) | {"probabilities": rows["emission"]}
-    elif scenario.family is not None:
-        columns = {key: [row[k] for row in rows["emission"]] for k, key in enumerate(FAMILIES[scenario.family].keys)}
-        tree["emission"] = {"family": scenario.family, **columns}
+    if "emission" in rows:
+        # The name of an only variable is written as `quantity`, which a visible chain can have too.
+        variables = scenario.variables if scenario.form.width > 1 else [replace(scenario.variables[0], names=("",))]
+        tree["emission"] = emission_tree(variables, rows["emission"])
     return tree
 
 
@@ -65,7 +65,7 @@ def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
 def _scene_tree(scenario: Scenario) -> dict[str, Any]:
     locked = [[table, i + 1, j + 1] for table, grid in scenario.grids.items() for i, j in sorted(grid.locked)]
     rest = {
-        "quantity": scenario.quantity,
+        "quantity": scenario.variable_names[0] if scenario.form.width == 1 else "",
         "first_guess": scenario.first_guess,
         "locked": locked,
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
@@ -107,6 +107,8 @@ def _layout(value: Any, indent: str) -> str:
     if isinstance(value, dict) and value:
         lines = [f"{inner}{_compact(key)}: {_layout(item, inner)}" for key, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and len(value) > _CHUNK and isinstance(value[0], list):  # Steps of several variables.
+        return "[\n" + ",\n".join(inner + _compact(item) for item in value) + f"\n{indent}]"
     if isinstance(value, list) and value and isinstance(value[0], list | dict):
         return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
     if isinstance(value, list):

@@ -15,6 +15,7 @@ from hmmgui.scenario.series import Alphabet, Series, UnknownName
 from hmmgui.scenario.typed.names import read_codes
 from hmmgui.scenario.typed.numbers import read_numbers
 from hmmgui.scenario.typed.sentences import split_sentence
+from hmmgui.scenario.typed.steps import read_steps
 from hmmgui.text.lists import QUOTED, Span, UnreadableText, quote, unquote
 from hmmgui.text.numerals import exact_text
 
@@ -55,7 +56,10 @@ def parse_names(text: str, alphabet: Alphabet, progress: Progress | None = None)
 def parse_series(text: str, scenario: Scenario, progress: Progress | None = None) -> Series:
     progress = progress or Progress()
     if scenario.numeric:
-        series = Series(np.asarray(read_numbers(text, scenario.family == "poisson", progress)))
+        several, whole = scenario.form.width > 1, scenario.form.supports[0].whole
+        series = Series(
+            np.asarray(read_steps(text, scenario, progress) if several else read_numbers(text, whole, progress))
+        )
         scenario.check_emittable([series])
         return series
     if scenario.open_vocabulary or _EXACT_LIST.fullmatch(text):
@@ -66,9 +70,17 @@ def parse_series(text: str, scenario: Scenario, progress: Progress | None = None
 def series_text(series: Series, scenario: Scenario) -> str:
     """The plainest text that `parse_series` reads back as these observations."""
     observed = scenario.observed(series)
+    if scenario.form.width > 1:
+        return ", ".join(f"({', '.join(map(_value_text, step))})" for step in observed)
     if scenario.numeric:
-        return ", ".join("?" if value is None else exact_text(value) for value in observed)
+        return ", ".join(map(_value_text, observed))
     return names_text(observed, scenario.alphabet)
+
+
+def _value_text(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return value if _BARE.fullmatch(value) and value.isprintable() else quote(value)
+    return "?" if value is None else exact_text(value)
 
 
 def names_text(names: Sequence[str | None], alphabet: Alphabet) -> str:

@@ -105,7 +105,7 @@ def _termination(beta: Recursion) -> Step:
     )
     symbols = terms.quantity(terms.book.start), *emitted[total.shown[0]].symbols, beta.symbol(0)
     general = write.summed(terms.index("i"), write.product(*symbols, sign=" · "))
-    density = solution.scenario.family == "gaussian"
+    density = solution.scenario.form.is_density
     return Step(
         _("The density of the observations") if density else _("The probability of the observations"),
         _("Start somewhere, see the first observation, then explain the rest. The forward algorithm gives the same."),

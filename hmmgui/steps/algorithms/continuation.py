@@ -73,7 +73,7 @@ class ContinuationTrace(Trace):
             general, numbers = write.ratio(top, bottom), write.ratio(both.formula, given.formula)
             how = _("The observations with their continuation, as a share of the observations alone.")
         count, value = last - before, self.notation.spoken(log)
-        if self.solution.scenario.family == "gaussian":
+        if self.solution.scenario.form.is_density:
             verdict = ngettext(
                 "This observation follows with density {value}.",
                 "These {count:,} observations follow with density {value}.",

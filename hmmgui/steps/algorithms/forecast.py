@@ -1,6 +1,7 @@
 """Forecasting: what filtering believes at the last observation, carried on through the transitions."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from hmmgui import core, limits
 from hmmgui.core.arrays import Floats, log, log_sum
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario.labels import column_heading, column_symbol, variable_name
 from hmmgui.steps.algorithms.recursion import Arrivals
 from hmmgui.steps.board import Board, Footer, Layer, filled_up_to
 from hmmgui.steps.formula.names import sentences, visible
@@ -20,6 +22,16 @@ from hmmgui.steps.step import Answer, Step, equation, restated
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry
 
+_MOST_OUTPUTS = 8
+
+
+class _Output(NamedTuple):
+    """A row beneath the states: the probability of a symbol, or the mean of a variable."""
+
+    values: Floats  # In each state.
+    column: int | None  # Of the emission table, if it holds those values.
+    mean_of: int | None = None  # The variable.
+
 
 class ForecastTrace(Trace):
     title = N_("Forecast")
@@ -31,7 +43,7 @@ class ForecastTrace(Trace):
     @classmethod
     def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
         limits.OBSERVATIONS.check(cls.size(scenario, index, options))
-        unseen = np.full(options.ahead, np.nan if scenario.numeric else core.MISSING)
+        unseen = scenario.form.unseen(options.ahead)
         return Solution.extended(scenario, index, Series(unseen))
 
     def plan(self) -> list[Phase]:
@@ -41,7 +53,7 @@ class ForecastTrace(Trace):
             core.forecast(solution.model, solution.observations[:known], solution.length - known)  # Says why not.
         solution.precompute("filter_logs")
         self._layer = Layer("forecast", self._symbol(None), solution.filtered, solution.length, self.notation)
-        self._outputs = self._choose_outputs()
+        self._outputs = solution.cached(_outputs)
         width, ahead = solution.n_states + len(self._outputs), range(known, solution.length)
         return [
             single_step(_("now"), self._now, self._board(known - 1, width)),
@@ -57,21 +69,13 @@ class ForecastTrace(Trace):
     def _cell(self, time: int, state: int) -> Span:
         return self.terms.cell(self._layer, time, state)
 
-    def _choose_outputs(self) -> list[int]:
-        """Columns of the emission table: the symbols, or the likeliest of many; for numbers, the mean."""
-        emission = self.solution.model.emission
-        if not isinstance(emission, core.Categorical):
-            return [] if emission is None else [0]
-        return self.solution.cached(_likeliest_symbols)
-
     def _board(self, time: int, number: int) -> Board:
         solution, filled = self.solution, filled_up_to(time, number)
 
-        def footer(row: int, column: int) -> Footer:
-            scenario, labelled = solution.scenario, self.notation.labelled
+        def footer(row: int, output: _Output) -> Footer:
             return Footer(
-                _("expected value") if scenario.numeric else labelled(visible(scenario.symbols[column])),
-                partial(self._output_entry, column),
+                self._heading(output),
+                partial(self._output_entry, output),
                 lambda when: when >= solution.known and filled(when, solution.n_states + row),
                 lambda when: Place(when, row, "output"),
             )
@@ -80,16 +84,19 @@ class ForecastTrace(Trace):
             solution, self._layer, filled, footers=tuple(map(footer, range(len(self._outputs)), self._outputs))
         )
 
-    def _parameters(self, column: int) -> Floats:
-        assert self.solution.model.emission is not None
-        return self.solution.model.emission.table[:, column]
+    def _heading(self, output: _Output) -> str:
+        scenario = self.solution.scenario
+        if output.mean_of is None:
+            return self.notation.labelled(visible(column_heading(scenario, output.column or 0)))
+        name = visible(variable_name(scenario, output.mean_of))
+        return _("expected value") if scenario.form.width == 1 else _("mean of {name}").format(name=name)
 
-    def _output_entry(self, column: int, time: int) -> Entry:
+    def _output_entry(self, output: _Output, time: int) -> Entry:
         if time < self.solution.known:
             return None
-        if self.solution.scenario.numeric:
-            return float(np.exp(self._layer.column(time)) @ self._parameters(column))
-        return self.notation.entry(log_sum(self._layer.column(time) + log(self._parameters(column))))
+        if output.mean_of is not None:
+            return float(np.exp(self._layer.column(time)) @ output.values)
+        return self.notation.entry(log_sum(self._layer.column(time) + log(output.values)))
 
     def _now(self) -> Step:
         terms, last = self.terms, self.solution.known - 1
@@ -110,7 +117,7 @@ class ForecastTrace(Trace):
         row = number - self.solution.n_states
         if row < 0:
             return self._state(time, number)
-        return self._mean(time) if self.solution.scenario.numeric else self._symbol_step(time, row)
+        return self._symbol_step(time, row) if self._outputs[row].mean_of is None else self._mean(time, row)
 
     def _state(self, time: int, state: int) -> Step:
         terms, write = self.terms, self.write
@@ -137,12 +144,12 @@ class ForecastTrace(Trace):
         )
 
     def _symbol_step(self, time: int, row: int) -> Step:
-        terms, write, scenario, column = self.terms, self.write, self.solution.scenario, self._outputs[row]
+        terms, write, scenario, column = self.terms, self.write, self.solution.scenario, self._outputs[row].column or 0
         total = terms.total(
-            self._layer.column(time) + log(self._parameters(column)),
-            lambda i: write.product(self._cell(time, i), write.parameter(scenario, Cell("emission", i, column))),
+            self._layer.column(time) + log(self._outputs[row].values),
+            lambda i: write.product(self._cell(time, i), terms.parameter(Cell("emission", i, column))),
         )
-        name = visible(scenario.symbols[column], 40)
+        name = visible(column_heading(scenario, column), 40)
         general = write.product(self._symbol(time), terms.quantity(self.book.emission, o=name), sign=" · ")
         few = _("Only the likeliest symbols are worked out here.") if len(self._outputs) < len(scenario.symbols) else ""
         return Step(
@@ -158,29 +165,48 @@ class ForecastTrace(Trace):
             answer=Answer(total.log, self.notation.text(total.log)),
         )
 
-    def _mean(self, time: int) -> Step:
+    def _mean(self, time: int, row: int) -> Step:
         terms, write, logs = self.terms, self.write, self._layer.column(time)
-        means, shown = self._parameters(0), largest_terms(logs)
+        (means, column, variable), shown = self._outputs[row], largest_terms(logs)
+        scenario = self.solution.scenario
+        cells = {} if column is None else {i: Cell("emission", i, column) for i in shown}
         products = np.exp(logs) * means
         parts = [
-            times(write.power(self._cell(time, i)), write.number(means[i], Cell("emission", i), accent=True))
-            for i in shown
+            times(write.power(self._cell(time, i)), write.number(means[i], cells.get(i), accent=True)) for i in shown
         ]
         if len(shown) < len(logs):
             parts.append(folded(write.number(np.delete(products, shown).sum()), len(logs) - len(shown)))
-        letter = "μ" if self.solution.scenario.family == "gaussian" else "λ"
+        letter = "E" if column is None else column_symbol(scenario, column)
+        title, left = _("The expected observation at t = {time}"), "E[$o]"
+        if scenario.form.width > 1:
+            title, left = _("The expected {name} at t = {time}"), "E[$name_{$t}]"
+        name = visible(variable_name(scenario, variable or 0), 40)
         return Step(
-            _("The expected observation at t = {time}").format(time=terms.time(time)),
+            title.format(name=name, time=terms.time(time)),
             _("Each state’s mean, weighed by the forecast of that state."),
             (
-                equation(terms.symbol("E[$o]", time), terms.symbol("Σ_{$i} [ p_{$t}($i) · $m_{$i} ]", time, m=letter)),
+                equation(
+                    terms.symbol(left, time, name=name), terms.symbol("Σ_{$i} [ p_{$t}($i) · $m_{$i} ]", time, m=letter)
+                ),
                 equation(None, plus(*parts)),
                 equation(None, bold(write.number(products.sum()))),
             ),
-            highlight=Highlight(frozenset(Cell("emission", state) for state in shown)),
-            marks=Marks(time, Place(time, 0, "output"), frozenset(Place(time, state) for state in shown)),
+            highlight=Highlight(frozenset(cells.values())),
+            marks=Marks(time, Place(time, row, "output"), frozenset(Place(time, state) for state in shown)),
         )
 
 
-def _likeliest_symbols(solution: Solution) -> list[int]:
-    return largest_terms(log(np.exp(solution.filtered(solution.known)) @ solution.model.emitter.table))
+def _outputs(solution: Solution) -> list[_Output]:
+    """The symbols, or the likeliest of many; and the means, of the variables that have them."""
+    scenario, emission, outputs = solution.scenario, solution.model.emitter, []
+    beliefs, means = np.exp(solution.filtered(solution.known)), emission.moments()[0]
+    for part in scenario.parts:
+        table = emission.table[:, part.columns.start : part.columns.stop]
+        if part.form.symbolic:
+            outputs += [_Output(table[:, k], part.columns[k]) for k in largest_terms(log(beliefs @ table))]
+        for variable in range(part.observed.start, part.observed.stop):
+            if np.isfinite(means[:, variable]).all():
+                same = np.flatnonzero((table == means[:, [variable]]).all(axis=0)).tolist()
+                columns = (part.columns[k] for k in same if part.form.block_at(k).parameter.location)
+                outputs.append(_Output(means[:, variable], next(columns, None), variable))
+    return outputs[:_MOST_OUTPUTS]

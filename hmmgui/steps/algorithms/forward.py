@@ -67,7 +67,7 @@ def _termination(alpha: Recursion) -> Step:
         sentence = _("Every path ends in the last column and then stops, so these terms add up to the whole sequence.")
     else:
         sentence = _("Every path ends in the last column, so its cells add up to the whole sequence.")
-    density = solution.scenario.family == "gaussian"
+    density = solution.scenario.form.is_density
     return Step(
         _("The density of the observations") if density else _("The probability of the observations"),
         sentence,

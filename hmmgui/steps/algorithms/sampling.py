@@ -124,9 +124,11 @@ class SamplingTrace(Trace):
         terms, scenario, state = self.terms, self.solution.scenario, int(self._states[time])
         emitted, rivals = terms.emitted(time, state), frozenset[Cell]()
         outcome = equation(terms.symbol(self.book.observation, time), Span(terms.observed(time), bold=True))
-        if emitted.note:
-            lines = outcome, equation(emitted.note)
+        if scenario.numeric:
+            lines = [outcome, *([equation(emitted.note)] if emitted.note else [])]
             sentence = _("{state} draws a number from its own distribution, and this time it is {observation}.")
+            if scenario.form.width > 1:
+                sentence = _("{state} draws a value for each variable, and this time they are {observation}.")
         else:
             symbol, row = int(self.solution.observations[time]), log(self._model.emitter.table[state])
             shown = sorted({*largest_terms(row), symbol})
@@ -139,7 +141,7 @@ class SamplingTrace(Trace):
                 for cell in cells
             ]
             law = terms.quantity(self.book.emission, i=terms.named(state), o=self.book.symbols[0])
-            lines = equation(law, self._odds(choices, shown.index(symbol), len(row))), outcome
+            lines = [equation(law, self._odds(choices, shown.index(symbol), len(row))), outcome]
             sentence = _("{state} draws a symbol with these chances, and this time it is “{observation}”.")
             rivals = frozenset(cells) - emitted.parameters
         return Step(
@@ -148,7 +150,7 @@ class SamplingTrace(Trace):
                 sentence.format(state=terms.name(state), observation=terms.observed(time)),
                 _("An observer would see this, but not the state."),
             ),
-            lines,
+            tuple(lines),
             _("emit"),
             Highlight(emitted.parameters, rivals, frozenset({state})),
             Marks(time, Place(time, state)),

@@ -164,7 +164,7 @@ class ViterbiTrace(Trace):
         path = self.solution.best_text
         if time:
             return _("The path from here on: {path}").format(path=path.text(self.terms.name, time))
-        density = self.solution.scenario.family == "gaussian"
+        density = self.solution.scenario.form.is_density
         text = _("The best path is {path}, with density {value}.")
         text = text if density else _("The best path is {path}, with probability {value}.")
         return text.format(

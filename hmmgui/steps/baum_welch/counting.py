@@ -5,17 +5,30 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
+import numpy as np
+
 from hmmgui.core.arrays import Indices
 from hmmgui.i18n import _
 from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell
+from hmmgui.scenario.labels import column_heading, part_name
 from hmmgui.steps.algorithms.smoothing import gamma_layer
-from hmmgui.steps.baum_welch.iteration import SQUARES, SUM, WEIGHT, Iteration
+from hmmgui.steps.baum_welch.iteration import Iteration
 from hmmgui.steps.board import Board
 from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Terms, folded, tagged
-from hmmgui.steps.formula.tree import Formula, Place, Span, bold, minus, plus, spans, squared, symbolic, times
+from hmmgui.steps.formula.tree import (
+    Formula,
+    Place,
+    Span,
+    bold,
+    plus,
+    spans,
+    symbolic,
+    times,
+    with_numbers,
+)
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
 from hmmgui.steps.step import Answer, Step, equation
@@ -71,12 +84,15 @@ class Counting:
         return self.terms.write.number(float(self.iteration.total[key][row, column]), source, name=name)
 
     def cell(self, key: str, row: int, column: int) -> Cell:
-        """The parameter in the same place."""
+        """The parameter in the same place. That of a family's sum is only somewhere in its state's row."""
         if key == "start":
             return Cell("start", column)
         if key == "transition":
             return Cell("end", row) if column == self.solution.n_states else Cell("transition", row, column)
-        return Cell("emission", row, column)
+        counts = self.iteration.part_at(column)
+        return Cell(
+            "emission", row, counts.part.columns.start + (column - counts.columns.start) * counts.part.form.symbolic
+        )
 
     def symbol(self, key: str, row: int, column: int) -> Formula:
         terms, scenario = self.terms, self.solution.scenario
@@ -85,9 +101,14 @@ class Counting:
         if key == "transition":
             target = _("end") if column == self.solution.n_states else terms.name(column)
             return symbolic("C($origin → $target)", origin=terms.name(row), target=target)
-        if scenario.numeric:
-            return symbolic("$letter($state)", letter="CSQ"[column], state=terms.name(row))
-        return symbolic("C($state, $symbol)", state=terms.name(row), symbol=visible(scenario.symbols[column], 40))
+        counts = self.iteration.part_at(column)
+        if counts.part.form.symbolic:
+            return symbolic("C($state, $symbol)", state=terms.name(row), symbol=self._symbol_name(column))
+        subjects = [terms.name(row), *([part_name(scenario, counts.part)] if scenario.parts[1:] else [])]
+        return symbolic("$letter($of)", letter=counts.sum_at(column).letter, of=", ".join(subjects))
+
+    def _symbol_name(self, column: int) -> str:
+        return visible(column_heading(self.solution.scenario, self.cell("emission", 0, column).column), 40)
 
     def board(self, key: str, row: int, column: int) -> Board:
         solution, board = self.solution, Board(self.solution, self._gamma)
@@ -97,9 +118,12 @@ class Counting:
         if cell.table != "emission":
             when = 0 if cell.table == "start" else solution.length - 1
             return replace(board, lit=lambda time, state: (time, state) == (when, cell.row))
-        if solution.scenario.numeric:
-            return replace(board, lit=lambda time, state: state == row and not solution.missing(time))
-        return replace(board, lit=lambda time, state: state == row and solution.observations[time] == column)
+
+        def counts(time: int, state: int) -> bool:
+            times = self.iteration.terms(row, column)[0]
+            return state == row and time in times[times.searchsorted(time) :][:1]
+
+        return replace(board, lit=counts)
 
     def pair_table(self, notation: Notation) -> Table:
         solution, states = self.solution, self.solution.scenario.states
@@ -134,7 +158,7 @@ class Counting:
         ]
         total = float(iteration.total[key][row, column])
         text = format_number(total, self.terms.notation.digits)
-        numeric = key == "emission" and self.solution.scenario.numeric
+        numeric = key == "emission" and not iteration.part_at(column).part.form.symbolic
         others = _("The other sequences add their share, since EM is learning from {data}.")
         others = others.format(data=data_name(self.solution.scenario))
         return Step(
@@ -181,44 +205,34 @@ class Counting:
     def _emission_sum(self, state: int, column: int) -> _Sum:
         terms, scenario, write = self.terms, self.solution.scenario, self.terms.write
         name, gamma = terms.name(state), terms.symbol(terms.book.gamma)
-        if not scenario.numeric:
-            symbol = visible(scenario.symbols[column], 40)
+        counts, (when, values) = self.iteration.part_at(column), self.iteration.terms(state, column)
+        if counts.part.form.symbolic:
+            symbol = self._symbol_name(column)
             return _Sum(
                 _("Expected times that {state} gives “{symbol}”").format(state=name, symbol=symbol),
                 _("Add up the probability of {state} at the times when “{symbol}” was seen.").format(
                     state=name, symbol=symbol
                 ),
                 terms.symbol("Σ_{$t} $gamma · [$o = $k]", k=symbol, gamma=gamma),
-                self.iteration.times_of(column),
+                when,
                 partial(self._occupancy, state),
             )
-        mean = float(self.iteration.model.emitter.table[state, 0])
+        summed, part = counts.sum_at(column), counts.part
+        new = {
+            block.parameter.key: write.number(float(table[state, 0]), name=block.parameter.symbol + "′")
+            for block in part.form.own_blocks
+            if (table := self.iteration.model.emitter.parts[part.number].table[:, block.slice]).shape[1] == 1
+        }
 
         def term(time: int) -> tuple[Formula, float]:
-            (weight, share), value = self._occupancy(state, time), float(self.solution.observations[time])
-            if column == SQUARES:
-                distance = minus(write.number(value), write.number(mean, name="μ′"))
-                return times(weight, squared(distance)), share * (value - mean) ** 2
-            return (weight, share) if column == WEIGHT else (times(weight, write.number(value)), share * value)
+            (weight, share), value = self._occupancy(state, time), float(values[np.searchsorted(when, time)])
+            if summed.numbers:
+                seen = write.number(float(part.values(self.solution.observations)[time]))
+                return times(weight, with_numbers(summed.numbers, o=seen, **new)), share * value
+            return weight if value == 1 else times(weight, write.number(value)), share * value
 
-        title, sentence, general = {
-            WEIGHT: (
-                _("Expected observations from {state}"),
-                _("Add up the probability of {state} at every time that has an observation."),
-                "Σ_{$t} $gamma",
-            ),
-            SUM: (
-                _("The weighted sum of the observations from {state}"),
-                _("Each observation counts as far as {state} is likely to have given it."),
-                "Σ_{$t} [ $gamma · $o ]",
-            ),
-            SQUARES: (
-                _("The weighted squares about the new mean of {state}"),
-                _("Each observation’s squared distance from the new mean μ′ counts as far as {state} is likely."),
-                "Σ_{$t} [ $gamma · ($o − μ′)^{2} ]",
-            ),
-        }[column]
-        general_sum = terms.symbol(general, gamma=gamma)
-        return _Sum(
-            title.format(state=name), sentence.format(state=name), general_sum, self.iteration.times_of(0), term
-        )
+        general = terms.symbol(f"Σ_{{$t}} [ $gamma · {summed.term} ]" if summed.term else "Σ_{$t} $gamma", gamma=gamma)
+        title = _(summed.title).format(state=name)
+        if scenario.parts[1:]:
+            title = _("{name}: {value}").format(name=part_name(scenario, part), value=title)
+        return _Sum(title, _(summed.sentence).format(state=name), general, when, term)

@@ -1,17 +1,37 @@
 """The core's counts and new parameters for one EM iteration, laid out like the model's own tables."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
 from hmmgui import core
 from hmmgui.core.arrays import Floats, Indices
+from hmmgui.core.emissions.sums import terms_of, weighted_sums
+from hmmgui.core.emissions.working import Sum, Working
 from hmmgui.i18n import _
 from hmmgui.learning.training import locks_of, naming_impossible, sequences_of
+from hmmgui.scenario import Part
 from hmmgui.steps.solution import Solution
 
-WEIGHT, SUM, SQUARES = range(3)  # The emission counts of the families whose observations are numbers.
 _MOST_NAMED = 3
 
 Tally = dict[str, Floats]
+
+
+class PartCounts(NamedTuple):
+    """One variable's columns of the emission tally: a count for each symbol, or else its family's sums."""
+
+    part: Part
+    emission: core.Emission
+    columns: range
+    working: Working
+
+    def sum_at(self, column: int) -> Sum:
+        return self.working.sums[column - self.columns.start]
+
+    def column_of(self, letter: str) -> int:
+        return self.columns[[each.letter for each in self.working.sums].index(letter)]
 
 
 class Iteration:
@@ -25,19 +45,32 @@ class Iteration:
             training = core.baum_welch(model, data, 1, 0, locks=locks_of(scenario))
         self.model, self.log_likelihoods = training.model, training.log_likelihoods
         self.after = scenario.with_model(training.model)
+        self.parts: list[PartCounts] = []
+        for part, old, new in zip(scenario.parts, model.emitter.parts, self.model.emitter.parts, strict=False):
+            working = Working((), ()) if part.form.symbolic else old.working(new)
+            first = self.parts[-1].columns.stop if self.parts else 0
+            count = len(part.columns if part.form.symbolic else working.sums)
+            self.parts.append(PartCounts(part, old, range(first, first + count), working))
+        self.terms = lru_cache(4)(self._terms)
         self.own = self._tally([solution.index])
         rest = [index for index in range(len(scenario.sequences)) if index != solution.index]
         self.other_groups = [[index] for index in rest] if len(rest) <= _MOST_NAMED else [rest]
         self.others = [self._tally(group) for group in self.other_groups]
         self.total = {key: sum((other[key] for other in self.others), own) for key, own in self.own.items()}
-        observations = solution.observations
-        keys = np.where(np.isnan(observations), core.MISSING, 0) if scenario.numeric else observations
-        self._order = np.argsort(keys, kind="stable")
-        self._bounds = keys[self._order].searchsorted(np.arange(max(1, len(scenario.symbols)) + 1))
 
-    def times_of(self, symbol: int) -> Indices:
-        """When a symbol is seen in the sequence on show; for numbers, 0 gives every time that has one."""
-        return self._order[self._bounds[symbol] : self._bounds[symbol + 1]]
+    def part_at(self, column: int) -> PartCounts:
+        return next(each for each in self.parts if column in each.columns)
+
+    def _terms(self, state: int, column: int) -> tuple[Indices, Floats]:
+        """The times of the sequence on show that count towards a column of the emission tally, and what each adds."""
+        counts = self.part_at(column)
+        values = counts.part.values(self._solution.observations)
+        if counts.part.form.symbolic:
+            times = np.flatnonzero(values == column - counts.columns.start)
+            return times, np.ones(len(times))
+        terms = terms_of(counts.emission, counts.sum_at(column), values, state)
+        times = np.flatnonzero(~np.isnan(terms))
+        return times, terms[times]
 
     def other_name(self, number: int) -> str:
         group = self.other_groups[number]
@@ -47,12 +80,12 @@ class Iteration:
 
     def _tally(self, indices: list[int]) -> Tally:
         scenario, model = self._solution.scenario, self._solution.model
-        counts = core.expected_counts(model, [scenario.sequences[index].observations for index in indices])
+        data = core.prepare(model, [scenario.sequences[index].observations for index in indices])
+        counts = core.expected_counts(model, data)
         emission = counts.emission
-        if isinstance(self.model.emission, core.Gaussian):
-            weight, centre, squares = emission.T
-            # A state with no weight keeps its mean, which may be too far away to square.
-            about_new_mean = squares + weight * np.where(weight > 0, centre - self.model.emission.means, 0) ** 2
-            emission = np.column_stack([weight, weight * centre, about_new_mean])
+        if scenario.numeric:
+            weights = np.concatenate(core.posterior_many(model, data))
+            sums = (weighted_sums(p.emission, p.working.sums, p.part.values(data.values), weights) for p in self.parts)
+            emission = np.hstack(list(sums))
         moves = counts.transition if model.end is None else np.column_stack([counts.transition, counts.end])
         return {"start": counts.start[None], "transition": moves, "emission": emission}

@@ -7,16 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmgui.core.arrays import log
+from hmmgui.core.arrays import Indices, log
+from hmmgui.core.emissions.base import NO_WEIGHT
+from hmmgui.core.emissions.parameters import VARIANCE
+from hmmgui.core.emissions.working import Update
 from hmmgui.i18n import _
 from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell
+from hmmgui.scenario.labels import column_symbol, parameter_name
 from hmmgui.steps.baum_welch.counting import Counting
-from hmmgui.steps.baum_welch.iteration import SQUARES, SUM, WEIGHT
+from hmmgui.steps.baum_welch.iteration import PartCounts
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula.names import sentences, visible
+from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation, ln
-from hmmgui.steps.formula.tree import Formula, Span, bold, largest, minus, over, symbolic, times
+from hmmgui.steps.formula.tree import Formula, Span, bold, joined, largest, minus, over, symbolic, times, with_numbers
 from hmmgui.steps.formula.writer import value_before
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
@@ -25,13 +29,12 @@ from hmmgui.steps.trace import Phase, single_step
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number
 
-_NO_WEIGHT = 1e-300  # Below this the core leaves a mean, a variance or a rate as it was.
-
 
 class _Quotient(NamedTuple):
     general: Formula
     sides: list[Formula]  # Empty where there is nothing to divide by.
     sentence: str
+    numerical: bool = False  # Then the general formula and the first side are equations to be solved.
 
 
 class Reestimation:
@@ -45,9 +48,7 @@ class Reestimation:
 
     def phases(self) -> list[Phase]:
         phases = [
-            Phase(
-                _("new parameters"), range(rows), columns, partial(self._step, key), partial(self._counting.board, key)
-            )
+            Phase(_("new parameters"), range(rows), columns, partial(self._step, key), partial(self._board, key))
             for key, (rows, columns) in self._shapes.items()
         ]
         whole: Board = replace(self._counting.board("start", 0, 0), lit=None)
@@ -58,10 +59,10 @@ class Reestimation:
         def row(number: int) -> list[Entry]:
             for key, (rows, columns) in self._shapes.items():
                 if number < rows * columns:
-                    cell = self._counting.cell(key, *divmod(number, columns))
+                    cell = self._cell(key, *divmod(number, columns))
                     parts = self._parts(key, *divmod(number, columns))
                     return [
-                        self._name(cell),
+                        parameter_name(self._scenario, cell),
                         value_before(self._scenario, cell),
                         *parts,
                         self._iteration.after.value(cell),
@@ -73,14 +74,41 @@ class Reestimation:
         header = [_("Parameter"), _("Before"), _("Numerator"), _("Denominator"), _("After")]
         return Table(title, header, sum(map(math.prod, self._shapes.values())), row)
 
-    def _is_moment(self, key: str) -> bool:
-        return key == "emission" and self._scenario.numeric
+    def _cell(self, key: str, row: int, column: int) -> Cell:
+        return Cell("emission", row, column) if key == "emission" else self._counting.cell(key, row, column)
 
-    def _parts(self, key: str, row: int, column: int) -> tuple[float, float]:
-        counts = self._iteration.total[key][row]
-        if self._is_moment(key):
-            return float(counts[SUM + column]), float(counts[WEIGHT])
-        return float(counts[column]), float(np.delete(counts, self._locked(key, row)).sum())
+    def _counts_of(self, column: int) -> PartCounts:
+        return self._iteration.parts[self._scenario.part_at(column).number]
+
+    def _update(self, key: str, column: int) -> Update | None:
+        """As its family declares it. None for a probability that is a share of the counts."""
+        if key != "emission" or (counts := self._counts_of(column)).part.form.symbolic:
+            return None
+        return counts.working.updates[column - counts.part.columns.start]
+
+    def _rivals(self, key: str, row: int, column: int) -> tuple[Indices, int]:
+        """The unlocked columns of the distribution that holds this one, and how far on their counts stand."""
+        columns, shift = range(self._shapes[key][1]), 0
+        if key == "emission":
+            counts = self._counts_of(column)
+            columns, shift = counts.part.columns, counts.columns.start - counts.part.columns.start
+        return np.setdiff1d(np.arange(columns.start, columns.stop), self._locked(key, row)).astype(np.intp), shift
+
+    def _board(self, key: str, row: int, column: int) -> Board:
+        if update := self._update(key, column):
+            counts = self._counts_of(column)
+            return self._counting.board(key, row, counts.column_of(update.top) if update.top else counts.columns.start)
+        return self._counting.board(key, row, column + self._rivals(key, row, column)[1])
+
+    def _parts(self, key: str, row: int, column: int) -> tuple[float | None, float | None]:
+        totals = self._iteration.total[key][row]
+        if update := self._update(key, column):
+            if not update.top:
+                return None, None
+            place = self._counts_of(column).column_of
+            return float(totals[place(update.top)]), float(totals[place(update.bottom)])
+        free, shift = self._rivals(key, row, column)
+        return float(totals[column + shift]), float(totals[free + shift].sum())
 
     def _locked(self, key: str, row: int) -> list[int]:
         """The columns of this row of counts whose parameters training leaves alone."""
@@ -92,36 +120,29 @@ class Reestimation:
         stop_locked = key == "transition" and scenario.end is not None and (row, 0) in scenario.end.locked
         return columns + [len(scenario.states)] * stop_locked
 
-    def _name(self, cell: Cell) -> str:
-        state, scenario = self._terms.name(cell.row), self._scenario
-        if cell.table == "start":
-            return _("P(start at {state})").format(state=state)
-        if cell.table == "end":
-            return _("P(stop after {state})").format(state=state)
-        if cell.table == "transition":
-            return f"P({state} → {self._terms.name(cell.column)})"
-        if not scenario.numeric:
-            return f"P({visible(scenario.symbols[cell.column], 40)} | {state})"
-        return f"{'λ' if scenario.family == 'poisson' else 'σ²' if cell.column else 'μ'}({state})"
-
     def _symbol(self, cell: Cell) -> Formula:
         book = self._terms.book
         template = {"start": book.start, "transition": book.move, "end": book.stop, "emission": book.emission}[
             cell.table
         ]
-        if self._is_moment(cell.table):
-            template = "λ_{$i}" if self._scenario.family == "poisson" else "σ^{2}_{$i}" if cell.column else "μ_{$i}"
+        if self._update(cell.table, cell.column):
+            letter = column_symbol(self._scenario, cell.column)
+            return self._terms.symbol("$letter′$rest_{$i}", letter=letter.rstrip("²"), rest="²" * letter.endswith("²"))
         return self._terms.symbol(template[0] + "′" + template[1:], o=book.symbols[0])
 
     def _step(self, key: str, row: int, column: int) -> Step:
-        cell, digits = self._counting.cell(key, row, column), self._terms.notation.digits
+        cell, digits = self._cell(key, row, column), self._terms.notation.digits
         new = self._iteration.after.value(cell)
         number = self._write.number(new)
         locked = column in self._locked(key, row)
-        quotient = self._moment(row, column, new) if self._is_moment(key) else self._share(key, row, column)
+        update = self._update(key, column)
+        quotient = self._declared(update, cell, new) if update else self._share(key, row, column)
         if locked or not quotient.sides:
             lines = [equation(self._symbol(cell), bold(self._write.adjusted(number, self._scenario, cell, new)))]
             sentence = _("It is locked, so it stays.") if locked else _("There is nothing to count, so it stays.")
+        elif quotient.numerical:
+            result = equation(self._symbol(cell), bold(number), note=self._write.former(self._scenario, cell))
+            lines, sentence = [equation(quotient.general), equation(quotient.sides[0]), result], quotient.sentence
         else:
             lines = [
                 equation(self._symbol(cell), quotient.general),
@@ -132,7 +153,7 @@ class Reestimation:
         if key == "start" and self._scenario.start_before:
             sentence = sentences(sentence, _("The new start is for the first observation, not the step before."))
         return Step(
-            _("The new {parameter}").format(parameter=self._name(cell)),
+            _("The new {parameter}").format(parameter=parameter_name(self._scenario, cell)),
             sentence,
             tuple(lines),
             highlight=Highlight(frozenset({cell}), states=frozenset({cell.row})),
@@ -142,9 +163,10 @@ class Reestimation:
 
     def _share(self, key: str, row: int, column: int) -> _Quotient:
         counting, write, counts = self._counting, self._write, self._iteration.total[key][row]
-        locked = self._locked(key, row)
-        free = np.delete(np.arange(len(counts)), locked)
-        top, bottom = self._parts(key, row, column)
+        free, shift = self._rivals(key, row, column)
+        own = self._scenario.part_at(column).columns if key == "emission" else range(len(counts))
+        locked = [each for each in self._locked(key, row) if each in own]
+        top, bottom = float(counts[column + shift]), float(counts[free + shift].sum())
         general = {
             "start": self._terms.symbol("C($start → $i) / Σ_{$h} C($start → $h)", start=_("start")),
             "transition": self._terms.symbol(
@@ -154,8 +176,9 @@ class Reestimation:
         }[key]
         if bottom <= 0:
             return _Quotient(general, [], "")
-        below = self._terms.total(log(counts[free]), lambda index: counting.count(key, row, int(free[index]))).formula
-        sides = [over(counting.count(key, row, column), below), over(write.number(top), write.number(bottom))]
+        count = partial(counting.count, key, row)
+        below = self._terms.total(log(counts[free + shift]), lambda index: count(int(free[index]) + shift)).formula
+        sides = [over(count(column + shift), below), over(write.number(top), write.number(bottom))]
         sentence = {
             "start": _("Of {bottom} expected starts, {top} are here."),
             "transition": _("Of {bottom} expected departures from {state}, {top} go this way."),
@@ -164,7 +187,7 @@ class Reestimation:
         if not locked:
             return _Quotient(general, sides, sentence)
         kept = write.number(
-            math.fsum(value_before(self._scenario, counting.cell(key, row, each)) for each in locked), name="L"
+            math.fsum(value_before(self._scenario, self._cell(key, row, each)) for each in locked), name="L"
         )
         return _Quotient(
             times(symbolic("(1 − L)"), general, sign=" · "),
@@ -172,22 +195,23 @@ class Reestimation:
             _("The locked entries keep their share L, and the free ones divide the rest by their counts."),
         )
 
-    def _moment(self, state: int, column: int, new: float) -> _Quotient:
-        top, bottom = self._parts("emission", state, column)
-        variance = SUM + column == SQUARES
-        general = self._terms.symbol("Q($i) / C($i)" if variance else "S($i) / C($i)")
-        if bottom < _NO_WEIGHT:
+    def _declared(self, update: Update, cell: Cell, new: float) -> _Quotient:
+        counts, totals = self._counts_of(cell.column), self._iteration.total["emission"][cell.row]
+        template = update.formula or f"${update.top} / ${update.bottom}"
+        letters = [each.letter for each in counts.working.sums if f"${each.letter}" in template]
+        general = symbolic(template, **{each: self._terms.symbol("$letter($i)", letter=each) for each in letters})
+        numbers = {each: self._counting.count("emission", cell.row, counts.column_of(each)) for each in letters}
+        top, bottom = self._parts("emission", cell.row, cell.column)
+        if (abs(totals[counts.columns]).max() if bottom is None else bottom) < NO_WEIGHT:
             return _Quotient(general, [], "")
-        count = partial(self._counting.count, "emission", state)
-        quotient = over(count(SUM + column), count(WEIGHT))
-        if not variance:
-            return _Quotient(
-                general, [quotient], _("The average observation, each weighed by this state’s probability.")
-            )
-        if new <= top / bottom * (1 + 1e-9):
-            return _Quotient(general, [quotient], _("The weighted average of the squared distances from the new mean."))
-        sentence = _("The variance is held at a floor, or the state would collapse onto a single value.")
-        return _Quotient(largest(general, Span(_("floor"))), [largest(quotient, self._write.number(new))], sentence)
+        worked = with_numbers(template, **numbers)
+        if top is None or bottom is None or math.isclose(new, top / bottom, rel_tol=1e-7, abs_tol=1e-12):
+            return _Quotient(general, [worked], _(update.sentence), update.numerical)
+        if self._scenario.form.block_at(cell.column).parameter.constraint is VARIANCE and new > top / bottom:
+            sentence = _("The variance is held at a floor, or the state would collapse onto a single value.")
+            return _Quotient(largest(general, Span(_("floor"))), [largest(worked, self._write.number(new))], sentence)
+        sentence = _("A lock or a floor holds another of the state’s parameters, so this one is found numerically.")
+        return _Quotient(general, [joined(" = ", [worked, self._write.number(top / bottom)])], sentence, numerical=True)
 
     def _result(self) -> Step:
         before, after = map(self._logs.logarithm, self._iteration.log_likelihoods)

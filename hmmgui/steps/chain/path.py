@@ -110,7 +110,7 @@ class ChainPath:
 
 def suggested_path(scenario: Scenario, series: Series | None) -> str:
     """The field's first text: the sequence's known states, or else a short path that the model can take."""
-    known = None if series is None else series.observations if scenario.family is None else series.states
+    known = None if series is None else series.states if scenario.hidden else series.observations
     if known is not None and 0 < len(known) <= _LONGEST_SUGGESTED and MISSING not in known:
         path = known
     elif scenario.partial:

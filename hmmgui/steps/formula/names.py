@@ -4,12 +4,7 @@ from collections.abc import Iterable
 from functools import reduce
 
 from hmmgui.i18n import _
-from hmmgui.text.numerals import shorten
-
-
-def visible(name: str, most: int = 400) -> str:
-    """Prose read letter by letter has a space among its symbols, which would be drawn as nothing."""
-    return shorten("␣" * len(name) if name.isspace() else name, most)
+from hmmgui.text.names import visible as visible
 
 
 def listed(names: Iterable[str]) -> str:

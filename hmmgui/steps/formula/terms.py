@@ -10,13 +10,15 @@ import numpy as np
 from hmmgui.core.arrays import Floats, log_sum
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
+from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Layer
+from hmmgui.steps.formula.emitted import factors_of
 from hmmgui.steps.formula.names import listed, sentences, visible
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.stand_ins import stand_in_remark
-from hmmgui.steps.formula.tree import Formula, Group, Place, Span, bold, enclosed, joined, largest, symbolic
-from hmmgui.steps.formula.writer import Writer, used_value
+from hmmgui.steps.formula.tree import Formula, Group, Place, Span, bold, joined, largest, symbolic
+from hmmgui.steps.formula.writer import Writer
 from hmmgui.steps.marks import Arrow
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step
@@ -118,8 +120,11 @@ class Terms:
     def result(self, log: float) -> Formula:
         return bold(self.write.probability(log))
 
+    def parameter(self, cell: Cell, *, accent: bool = True) -> Span:
+        return self.write.parameter(self.scenario, cell, accent=accent, name=parameter_name(self.scenario, cell))
+
     def start(self, state: int, *, accent: bool = True) -> Span:
-        name = _("P(start at {state})").format(state=self.name(state))
+        name = parameter_name(self.scenario, Cell("start", state))
         if self.scenario.start_before:
             value = float(self.solution.model.start[state])
             span = self.write.probability(ln(value), Place(0, state, "start"), state=state, name=name)
@@ -130,15 +135,11 @@ class Terms:
         return frozenset() if self.scenario.start_before else frozenset(Cell("start", state) for state in states)
 
     def move(self, origin: int, target: int, *, accent: bool = True) -> Span:
-        name = f"P({self.name(origin)} → {self.name(target)})"
-        return self.write.parameter(self.scenario, Cell("transition", origin, target), accent=accent, name=name)
+        return self.parameter(Cell("transition", origin, target), accent=accent)
 
     def stops(self, state: int, *, accent: bool = True) -> list[Formula]:
         """The end probability as a factor, if the model has any."""
-        if self.solution.model.end is None:
-            return []
-        name = _("P(stop after {state})").format(state=self.name(state))
-        return [self.write.parameter(self.scenario, Cell("end", state), accent=accent, name=name)]
+        return [] if self.solution.model.end is None else [self.parameter(Cell("end", state), accent=accent)]
 
     def stop_symbols(self, i: str = "i") -> list[Formula]:
         return [] if self.solution.model.end is None else [self.quantity(self.book.stop, i=i)]
@@ -149,24 +150,22 @@ class Terms:
     def emitted(self, time: int, state: int, letter: str = "j", *, accent: bool = True) -> Emitted:
         if self.solution.missing(time):
             return Emitted([], [], frozenset())
-        family, value = self.scenario.family, self.solution.observations[time]
         name = f"P({self.observed(time)} | {self.name(state)})"
-        if family is None:
-            certain = self.write.probability(0.0 if value == state else -math.inf, name=name)
+        if not self.scenario.hidden:
+            certain = self.write.probability(0.0 if self.solution.observations[time] == state else -math.inf, name=name)
             return Emitted([self.quantity("[$o = $i]", time, letter)], [certain], frozenset())
         symbol = self.quantity(self.book.emission, time, letter)
-        if family == "categorical":
-            cell = Cell("emission", state, int(value))
-            factor = self.write.parameter(self.scenario, cell, accent=accent, name=name)
-            return Emitted([symbol], [factor], frozenset({cell}))
-        cells = [Cell("emission", state, column) for column in range(2 if family == "gaussian" else 1)]
-        log = float(self.solution.log_emissions(time)[state])
-        name = "p" + name[1:] if family == "gaussian" else name
-        factor = replace(self.write.probability(log, cells[0], name=name), accent=accent, bold=accent)
-        numbers = [self.write.number(used_value(self.scenario, cell), cell, accent=True) for cell in cells]
-        arguments = joined("; ", [self.write.number(float(value)), joined(", ", numbers)])
-        law = enclosed("N(" if family == "gaussian" else "Poisson(", arguments, ")")
-        return Emitted([symbol], [factor], frozenset(cells), joined(" = ", [symbol, self.write.logged(law), factor]))
+        factors = factors_of(self.solution, self.write, time, state, name, accent)
+        cells = frozenset(cell for factor in factors for cell in factor.cells)
+        numbers: list[Formula] = [factor.number for factor in factors]
+        if len(factors) > MOST_TERMS:
+            rest = self.write.probability(math.fsum(factor.log for factor in factors[KEPT_TERMS:]))
+            return Emitted([symbol], [*numbers[:KEPT_TERMS], folded(rest, len(factors) - KEPT_TERMS)], cells)
+        if not self.scenario.numeric:
+            return Emitted([symbol], numbers, cells)
+        whole = self.write.probability(math.fsum(factor.log for factor in factors)) if factors[1:] else numbers[0]
+        worked = self.write.product(*(factor.law or factor.number for factor in factors))
+        return Emitted([symbol], numbers, cells, joined(" = ", [symbol, *[worked] * (worked != whole), whole]))
 
     def total(self, logs: Floats, term: Callable[[int], Formula]) -> Gathered:
         shown = largest_terms(logs)

@@ -93,6 +93,12 @@ def symbolic(template: str, **values: "str | int | Formula") -> Formula:
     return Group(tuple(parts))
 
 
+def with_numbers(template: str, **numbers: Formula) -> Formula:
+    """Like `symbolic`, with brackets around a number that has a sign or a power of ten, unless it opens a bracket."""
+    values = {key: _bracketed(number, Binding.ATOM) for key, number in numbers.items()}
+    return symbolic(template.replace("($", "($first"), **values, **{"first" + key: n for key, n in numbers.items()})
+
+
 def _filled(text: str, script: Script, values: dict[str, str | int | Formula]) -> Iterator[Formula]:
     for index, piece in enumerate(_PLACEHOLDER.split(text)):
         value = values[piece] if index % 2 else piece
@@ -137,10 +143,6 @@ def times(*factors: Formula, sign: str = " × ") -> Formula:
 
 def over(top: Formula, bottom: Formula) -> Formula:
     return joined(" / ", [_bracketed(top, Binding.PRODUCT), _bracketed(bottom, Binding.ATOM)], Binding.PRODUCT)
-
-
-def squared(base: Formula) -> Formula:
-    return Group((_bracketed(base, Binding.ATOM), Span("2", "sup")))
 
 
 def largest(*candidates: Formula) -> Formula:

@@ -9,7 +9,7 @@ from hmmgui.core import interpreted, posterior, viterbi, viterbi_table
 from hmmgui.core.arrays import Floats
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
-from hmmgui.scenario import Grid, Scenario, Series
+from hmmgui.scenario import Grid, Scenario, Series, Variable
 
 STATE_COUNTS = range(2, 5)
 SYMBOL_COUNTS = range(2, 5)
@@ -60,9 +60,8 @@ def make_exercise(seed: int, n_states: int = 2, n_symbols: int = 3, length: int 
             states=tuple(map(_, states[:n_states])),
             start=Grid.of(_tenths(draws, 1, n_states)[0]),
             transition=Grid.of(_tenths(draws, n_states, n_states)),
-            family="categorical",
             emission=Grid.of(_tenths(draws, n_states, n_symbols)),
-            symbols=tuple(map(_, symbols[:n_symbols])),
+            variables=(Variable.of_symbols(map(_, symbols[:n_symbols])),),
             sequences=(Series(np.array([_below(draws, n_symbols) for _time in range(length)], np.int32)),),
             title=_("Exercise {seed}").format(seed=seed),
             description=_(story),

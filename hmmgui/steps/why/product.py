@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmgui.core import MISSING
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.inference.factors import emission_logs, move_logs
 from hmmgui.steps.formula.factors import move_cell, move_factor
@@ -22,8 +21,7 @@ class Product:
         self._terms, self._path, solution = terms, path, terms.solution
         if solution.model.end is None:
             moves = moves[moves < len(path)]
-        observed = solution.observations[states]
-        states = states[~np.isnan(observed) if solution.scenario.numeric else observed != MISSING]
+        states = states[solution.scenario.form.present(solution.observations[states])]
         moved = move_logs(solution.model, path, moves)
         emitted = emission_logs(solution.model, solution.observations, path, states)
         self.log = float(moved.sum() + emitted.sum())
@@ -41,7 +39,7 @@ class Product:
         if not emits:
             return move_factor(self._terms, move_cell(self._path, time))
         state = int(self._path[time])
-        (factor,) = self._terms.emitted(time, state, accent=False).factors
+        factor = self._terms.write.product(*self._terms.emitted(time, state, accent=False).factors)
         return mapped(factor, lambda span: replace(span, state=state))
 
     def _powers(self, steps: Indices, logs: Floats, *, emits: bool) -> list[Formula]:

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES, HMM, ImpossibleSequence, log_likelihood, viterbi
+from hmmgui.core import HMM, ImpossibleSequence, log_likelihood, viterbi
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.inference.factors import stretches
 from hmmgui.core.inference.path_changes import Sweep
-from hmmgui.i18n import N_, _, ngettext
+from hmmgui.i18n import _, ngettext
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.scenario.edits.values import drag_value, is_probability
+from hmmgui.scenario.edits.values import drag_value
+from hmmgui.scenario.labels import emission_columns, parameter_name
 from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.why.words import path_text, stretches_text
@@ -27,25 +28,10 @@ LONGEST_SWEPT = limits.SYMBOLS.most  # The sweep may need a symbol for each obse
 _PLOTTED = 61
 _WIDEST_ARC = 1.5
 _EDGE = 1e-6  # How near to 0 and 1 a probability is followed.
-_NUMERIC = {"means": N_("mean"), "variances": N_("variance"), "rates": N_("rate")}
 
 
 def column_names(scenario: Scenario, table: str) -> list[str]:
-    if table == "emission" and scenario.numeric:
-        return [_(_NUMERIC.get(key, key)) for key in FAMILIES[str(scenario.family)].keys]
-    return list(map(visible, {"transition": scenario.states, "emission": scenario.symbols}.get(table, ())))
-
-
-def parameter_name(scenario: Scenario, cell: Cell) -> str:
-    state = scenario.states[cell.row]
-    if cell.table == "start":
-        return _("P(start at {state})").format(state=state)
-    if cell.table == "end":
-        return _("P(stop after {state})").format(state=state)
-    column = column_names(scenario, cell.table)[cell.column]
-    if cell.table == "transition":
-        return f"P({state} → {column})"
-    return f"{column}({state})" if scenario.numeric else f"P({column} | {state})"
+    return list(map(visible, {"transition": scenario.states, "emission": emission_columns(scenario)}.get(table, ())))
 
 
 class _Axis:
@@ -53,21 +39,30 @@ class _Axis:
 
     def __init__(self, scenario: Scenario, index: int, cell: Cell) -> None:
         self._scenario, self._cell, now = scenario, cell, scenario.value(cell)
-        self.bounded = is_probability(scenario, cell.table)
-        key = "" if self.bounded else FAMILIES[str(scenario.family)].keys[cell.column]
-        self._linear = key == "means"
+        self.bounded, self._linear = scenario.is_probability(cell), False
         if self.bounded:
             self._room = drag_value(scenario, cell, 1).value(cell) or 1.0
             self.low, self.high = min(_EDGE * self._room, now / 1000 or 1), self._room * (1 - _EDGE)
-        elif key == "variances":
-            self.low, self.high = now / 10, now * 4
         else:
-            seen = np.append(scenario.sequences[index].observations, now)
-            low, high = float(np.nanmin(seen)), float(np.nanmax(seen))
-            self._room = high - low or abs(now) or 1.0
-            self.high = high + self._room / 10
-            self.low = low - self._room / 10 if self._linear else min(self.high / 1000, now or 1)
+            block = scenario.form.block_at(cell.column)
+            self._linear = block.parameter.constraint.least < 0
+            ends = (now - (abs(now) or 1), now + (abs(now) or 1)) if self._linear else (now / 10, now * 4)
+            if block.parameter.location:
+                observations = scenario.sequences[index].observations.reshape(-1, scenario.form.width)
+                seen = np.append(observations[:, block.variables_of(cell.column)], now)
+                low, high = float(np.nanmin(seen)), float(np.nanmax(seen))
+                margin = (high - low or abs(now) or 1.0) / 10
+                ends = low - margin if self._linear else min((high + margin) / 1000, now / 2 or 1), high + margin
+            self.low, self.high = (self._valid_towards(end) for end in ends)
+            self._room = self.high - self.low
         self.now = min(max(now, self.low), self.high)
+
+    def _valid_towards(self, end: float) -> float:
+        """The other parameters may leave less room, as variances do for a covariance."""
+        now = self._scenario.value(self._cell)
+        while drag_value(self._scenario, self._cell, end).review.problems and not math.isclose(end, now):
+            end = (end + now) / 2
+        return end
 
     def position(self, value: float) -> float:
         if self._linear:

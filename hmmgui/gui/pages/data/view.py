@@ -44,7 +44,7 @@ class _Result(NamedTuple):
 
 def _work_out(scenario: Scenario, index: int, first_time: int) -> _Result:
     overview = Overview(decode(scenario, [index])[0], first_time)
-    return _Result(overview, Histogram(overview) if scenario.numeric else None, _accuracy(overview.decoded))
+    return _Result(overview, Histogram(overview) if overview.value_range else None, _accuracy(overview.decoded))
 
 
 def _accuracy(decoded: Decoded) -> str:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from hmmgui.core import Gaussian
+from hmmgui.core.emissions.coordinates import distances
 from hmmgui.i18n import _
 from hmmgui.learning.training import History, data_name
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Span, bold, symbolic
 from hmmgui.steps.formula.writer import Writer
@@ -52,10 +52,8 @@ def largest_changes(before: Scenario, after: Scenario) -> list[Cell]:
     for table, grid in after.grids.items():
         old = before.review.scaled(table, before.grids[table]) if table != "start" else before.model.start[:, None]
         moved = np.abs(grid.values - old)
-        if table == "emission" and isinstance(emission := before.model.emission, Gaussian):
-            moved /= np.column_stack([np.sqrt(emission.variances), emission.variances + grid.values[:, 1]])
-        elif table == "emission" and after.numeric:
-            moved /= np.sqrt(np.maximum(old, 1))
+        if table == "emission" and after.numeric:
+            moved = distances(before.model.emitter, after.model.emitter)
         rows = [int(moved.argmax())] if table == "start" else range(len(moved))
         found += [(float(moved[row].max()), Cell(table, row, int(moved[row].argmax()))) for row in rows]
     found.sort(key=lambda change: -change[0])
@@ -63,16 +61,7 @@ def largest_changes(before: Scenario, after: Scenario) -> list[Cell]:
 
 
 def _change_line(cell: Cell, before: Scenario, after: Scenario, write: Writer) -> Line:
-    state = Span(after.states[cell.row], state=cell.row)
-    if cell.table == "transition":
-        name = symbolic("P($i → $j)", i=state, j=Span(after.states[cell.column], state=cell.column))
-    elif cell.table == "emission":
-        template = "$o($i)" if after.numeric else "P($o | $i)"
-        name = symbolic(template, i=state, o=emission_columns(after)[cell.column])
-    elif cell.table == "start":
-        name = symbolic("P($start → $i)", start=_("start"), i=state)
-    else:
-        name = symbolic("P($i → $end)", end=_("end"), i=state)
+    name = Span(parameter_name(after, cell), state=cell.row)
     return equation(name, bold(write.number(after.value(cell), cell)), note=write.former(before, cell))
 
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedLayout
 
 from hmmgui import limits
+from hmmgui.core import FAMILIES
 from hmmgui.figures.learning.training import restarts_plot
 from hmmgui.gui.pages.learn.controls import Options, pseudocount_field, seed_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.fit_results import FitResults
@@ -21,9 +22,9 @@ from hmmgui.learning.keeping import has_true_states, lost_to_fit, with_fit
 from hmmgui.learning.search.optimum import Search
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.labels import described
 from hmmgui.table import Table
 
-_FAMILIES = {"categorical": N_("Symbols"), "gaussian": N_("Gaussian"), "poisson": N_("Poisson")}
 _REDRAW_SECONDS = 0.5
 
 
@@ -54,9 +55,9 @@ class FitView(View):
         self.states.setSpecialValueText(_("Automatic"))
         self.family = QComboBox()
         self.family.setAccessibleName(_("Emission family"))
-        self.family.setToolTip(plain_tip(_("Symbols for names, Gaussian for measurements, Poisson for counts")))
-        for key, name in _FAMILIES.items():
-            self.family.addItem(_(name), key)
+        for key, family in FAMILIES.items():
+            self.family.addItem(_(family.title), key)
+            self.family.setItemData(self.family.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
         self.count = QCheckBox(_("Count from the true states"))
         self.count.setChecked(True)
         self.count.setToolTip(plain_tip(_("Where the states are known, counting gives the model, with no search.")))
@@ -100,9 +101,9 @@ class FitView(View):
 
     def refresh(self) -> None:
         scenario = self.session.scenario
-        if scenario.family != self._family_seen:
-            self._family_seen = scenario.family
-            self.family.setCurrentIndex(self.family.findData(scenario.family or "categorical"))
+        if scenario.form.family.family != self._family_seen:
+            self._family_seen = scenario.form.family.family
+            self.family.setCurrentIndex(self.family.findData(self._family_seen))
         shown = self.result
         self.session.show_preview(shown.scenario if shown and not self._run.kept and not self._kept else None)
         if shown:

@@ -12,9 +12,10 @@ from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
 from hmmgui.scenario.grid import TableName
+from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Step
-from hmmgui.steps.why.sensitivity import Sensitivity, column_names, parameter_name, sensitivity
+from hmmgui.steps.why.sensitivity import Sensitivity, column_names, sensitivity
 from hmmgui.table import Table
 
 _TABLES: dict[TableName, str] = {

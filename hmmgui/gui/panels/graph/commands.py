@@ -7,7 +7,6 @@ from functools import partial
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.graph import layout
 from hmmgui.figures.graph.marks import WrongSum
-from hmmgui.figures.graph.wording import cell_name
 from hmmgui.gui.panels.graph.editor import InlineEditor
 from hmmgui.gui.panels.graph.picture import Picture
 from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking
@@ -17,6 +16,7 @@ from hmmgui.gui.widgets.notches import moved_by_notches
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits import arrows, structure, values
+from hmmgui.scenario.labels import parameter_name
 
 Change = Callable[[Scenario], Scenario]
 
@@ -88,7 +88,7 @@ class Commands:
     def remove_selection(self) -> None:
         cell, states = self._picture.chosen, self._picture.selected
         if cell is not None:
-            if values.is_probability(self._session.scenario, cell.table):
+            if self._session.scenario.is_probability(cell):
                 self.edit(_("Remove arrow"), lambda scenario: arrows.disconnect(scenario, cell))
             self._picture.select(())
         elif states and self.may_edit():
@@ -162,7 +162,7 @@ class Commands:
             shape for shape in (drawing.shapes if drawing else ()) if isinstance(shape, Text) and shape.target == cell
         )
         centre = next((complex(label.x, label.y) for label in labels), self._picture.geometry.centres[cell.row])
-        self.editor.open(centre, cell_name(scenario, cell), scenario.grids[cell.table].text(*cell[1:]), commit)
+        self.editor.open(centre, parameter_name(scenario, cell), scenario.grids[cell.table].text(*cell[1:]), commit)
 
     def _pinned(self, shifts: Mapping[int, complex]) -> Scenario:
         """Once one state is placed by hand, the others stay where they are seen."""

@@ -13,7 +13,6 @@ from hmmgui.figures.palette import Palette
 from hmmgui.gui.panels.graph.commands import Commands
 from hmmgui.gui.panels.graph.picture import Picture
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.scenario.edits import values
 
 RIM = 8  # How far outside a state its rim can be caught.
 _PIXELS_A_NOTCH = 2.5
@@ -84,7 +83,7 @@ class Scrub(Drag):
 
     def within_reach(self, notches: float) -> float:
         """Notches turned past 0 or 1 need not be turned back."""
-        if not values.is_probability(self.before, self.cell.table):
+        if not self.before.is_probability(self.cell):
             return notches
         now = 100 * self.before.value(self.cell)
         return min(max(notches, math.floor(-now)), math.ceil(100 - now))

@@ -217,7 +217,7 @@ class Picture(QObject):
 
 
 def _shape(scenario: Scenario) -> object:
-    return scenario.states, scenario.symbols, scenario.family, scenario.end is None
+    return scenario.states, scenario.variables, scenario.hidden, scenario.end is None
 
 
 def _ending(scenario: Scenario) -> bytes:

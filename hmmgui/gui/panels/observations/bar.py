@@ -78,7 +78,7 @@ class ObservationBar(QWidget):
         self.add.setVisible(bool(names))
         if not names:
             return
-        count, chain = len(names), self._session.scenario.family is None
+        count, chain = len(names), not self._session.scenario.hidden
         if chain:
             text = ngettext("Add the state “{name}”", "Add {count} states", count)
         else:

@@ -80,7 +80,7 @@ class SequenceEditor(QObject):
 
     def add_unknown(self) -> None:
         """The names and the text that uses them are one undo step."""
-        chain, names, text = self._session.scenario.family is None, self.unknown, self.pending
+        chain, names, text = not self._session.scenario.hidden, self.unknown, self.pending
         add = structure.add_state if chain else structure.add_symbol
         self._writing = True
         added = self._session.edit(_("Edit observations"), partial(reduce, add, names), gesture=self._burst)
@@ -225,8 +225,11 @@ class SequenceEditor(QObject):
 
 
 def _same_alphabet(one: Scenario, other: Scenario) -> bool:
-    names = [scenario.symbols if scenario.family else scenario.states for scenario in (one, other)]
-    kinds = [(scenario.family, scenario.open_vocabulary) for scenario in (one, other)]
+    names = [scenario.symbols if scenario.hidden else scenario.states for scenario in (one, other)]
+    kinds = [
+        (scenario.hidden, scenario.numeric and scenario.variables, scenario.open_vocabulary)
+        for scenario in (one, other)
+    ]
     return kinds[0] == kinds[1] and (names[0] is names[1] or names[0] == names[1])
 
 

@@ -107,7 +107,7 @@ class CellDelegate(QStyledItemDelegate):
 
     def _strength(self, cell: Cell, value: float) -> float:
         scenario = self._model.scenario
-        if values.is_probability(scenario, cell.table):
+        if scenario.is_probability(cell):
             return min(1.0, max(0.0, value))
         column = scenario.grids[cell.table].values[:, cell.column]
         low, high = min(0.0, float(column.min())) / 2, float(column.max()) / 2

@@ -35,7 +35,7 @@ class Commands:
         menu.addSeparator()
         locked = values.is_locked(model.scenario, cell)
         action(menu, _("Unlock") if locked else _("Lock"), lambda: self.lock(not locked))
-        if values.is_probability(model.scenario, cell.table):
+        if values.in_distribution(model.scenario, cell):
             table = "transition" if cell.table == "end" else cell.table
             action(menu, _("Normalise"), lambda: session.edit(_("Normalise"), lambda now: values.normalise(now, table)))
             height, width = model.scenario.grids[table].values.shape

@@ -13,7 +13,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import values
 from hmmgui.scenario.grid import TableName
-from hmmgui.scenario.parameter_tables import emission_columns
+from hmmgui.scenario.labels import emission_columns, parameter_name
 from hmmgui.scenario.review import Finding
 from hmmgui.steps.formula.writer import used_value, value_before
 from hmmgui.text.numerals import exact_text, format_number
@@ -140,7 +140,7 @@ class MatrixModel(QAbstractTableModel):
             return None
         cell = self.cell_at(index)
         if role == Role.ToolTipRole:
-            return "".join(map(plain_tip, self._tip(cell, self.column_name(index.column()))))
+            return "".join(map(plain_tip, self._tip(cell)))
         return self.label(cell) if role == Role.DisplayRole else self.scenario.grids[cell.table].text(*cell[1:])
 
     def setData(self, index: AnyIndex, value: Any, role: int = Role.EditRole) -> bool:
@@ -153,16 +153,10 @@ class MatrixModel(QAbstractTableModel):
             return False
         return self.session.edit(_("Change a value"), lambda _before: edited)
 
-    def _tip(self, cell: Cell, column: str) -> list[str]:
+    def _tip(self, cell: Cell) -> list[str]:
         scenario = self.scenario
-        meaning = {
-            "start": _("P(start in {state}) = {value}"),
-            "transition": _("P({state} → {column}) = {value}"),
-            "end": _("P(stop after {state}) = {value}"),
-            "emission": _("{state}: {column} = {value}") if scenario.numeric else _("P({column} | {state}) = {value}"),
-        }[cell.table]
         spellings = dict.fromkeys([scenario.grids[cell.table].text(*cell[1:]), exact_text(scenario.value(cell))])
-        lines = [meaning.format(state=scenario.states[cell.row], column=column, value=" = ".join(spellings))]
+        lines = [" = ".join([parameter_name(scenario, cell), *spellings])]
         if not scenario.review.problems and (used := format_number(used_value(scenario, cell), 6)) != format_number(
             scenario.value(cell), 6
         ):

@@ -82,10 +82,8 @@ class TablesPanel(QWidget):
         self.emissions.refresh(self.search.text() if searched else "")
         self.search.setVisible(searched)
         presenting = self._session.settings.presenting
-        self.add_symbol.setVisible(
-            scenario.family == "categorical" and self.emissions.matrix.editable and not presenting
-        )
-        self.headings[1].setVisible(scenario.family is not None)
+        self.add_symbol.setVisible(scenario.symbolic and self.emissions.matrix.editable and not presenting)
+        self.headings[1].setVisible(scenario.hidden)
         for view in self._views:
             view.setVisible(view.matrix.rowCount() > 0 and view.matrix.columnCount() > 0)
         self._show_headings()
@@ -99,9 +97,10 @@ class TablesPanel(QWidget):
             titles = _("Start π and transitions A  (from row, to column)"), _("Emissions B")
         else:
             titles = _("Start and transitions  (from row, to column)"), _("Emissions")
-        families = {"gaussian": _("Gaussian emissions"), "poisson": _("Poisson emissions")}
+        if scenario.numeric and len(scenario.variables) == 1:
+            titles = titles[0], _("{family} emissions").format(family=_(scenario.form.family.title))
         self.headings[0].refresh(titles[0])
-        self.headings[1].refresh(families.get(scenario.family or "", titles[1]))
+        self.headings[1].refresh(titles[1])
 
     def _show_note(self) -> None:
         self.note.setToolTip(plain_tip("\n".join(found.message for found in self._session.shown.review.notices[:20])))
@@ -112,9 +111,9 @@ class TablesPanel(QWidget):
         notices = scenario.review.notices
         if not scenario.states:
             return _("The tables appear with the first state.")
-        if scenario.family == "categorical" and not scenario.symbols:
+        if scenario.symbolic and not scenario.symbols:
             return _("No symbols yet. Press + Symbol, or type some observations.")
-        if scenario.family and not self.emissions.matrix.columnCount():
+        if scenario.hidden and not self.emissions.matrix.columnCount():
             return _("No symbol holds “{text}”.").format(text=self.search.text().strip())
         if self._session.preview and self._session.preview_before:
             return _("A preview: ▲ rose, ▼ fell. Point at a value to see what it was.")
@@ -127,7 +126,7 @@ class TablesPanel(QWidget):
             return notices[0].message
         if scenario.partial:
             return _("An excerpt of a larger model: its rows may sum to less than 1.")
-        return _("A visible chain: the states themselves are observed.") if scenario.family is None else ""
+        return _("A visible chain: the states themselves are observed.") if not scenario.hidden else ""
 
     def _refuse(self, reason: str) -> None:
         self._session.complain(reason)

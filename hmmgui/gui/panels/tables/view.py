@@ -14,7 +14,6 @@ from hmmgui.gui.panels.tables.model import MatrixModel
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import literal
 from hmmgui.scenario import Cell
-from hmmgui.scenario.edits import values
 from hmmgui.scenario.grid import TableName
 from hmmgui.steps.formula.names import visible
 
@@ -136,7 +135,7 @@ class MatrixView(QTableView):
         """Keys that would otherwise be the window's."""
         index = self.currentIndex()
         if event.key() == Key.Key_Minus and index.isValid() and self.matrix.editable:
-            return not values.is_probability(self.matrix.scenario, self.matrix.table)
+            return not self.matrix.scenario.is_probability(self.matrix.cell_at(index))
         return event.matches(Standard.Copy) or event.matches(Standard.Paste)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

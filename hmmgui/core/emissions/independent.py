@@ -1,0 +1,119 @@
+"""Several variables a step, each of its own family, independent given the state."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core.arrays import Array, Floats, Indices, Mask
+from hmmgui.core.emissions.base import Emission, Form
+from hmmgui.core.emissions.evidence import Evidence, by_step, shifted
+from hmmgui.core.emissions.support import Support
+from hmmgui.errors import InputError
+from hmmgui.i18n import N_, _
+
+
+class Independent(Emission):
+    """An observation holds each part's columns in turn. The statistics are the parts', side by side."""
+
+    family = "independent"
+    title = N_("Independent")
+    law = "p"
+    children_key = "variables"
+    side_by_side = True
+    variables: tuple[Emission, ...]
+
+    def __init__(self, variables: Iterable[Emission]) -> None:
+        given = list(variables) if isinstance(variables, Iterable) else []
+        if len(given) < 2 or not all(isinstance(emission, Emission) for emission in given):
+            raise InputError(_("Independent variables need a list of two emissions or more."))
+        if len({emission.n_states for emission in given}) > 1:
+            counts = ", ".join(str(emission.n_states) for emission in given)
+            raise InputError(_("The variables differ in their number of states: {counts}.").format(counts=counts))
+        vars(self)["variables"] = tuple(part for emission in given for part in emission.parts)
+        limits.VARIABLES.check(self.form.width)
+
+    @classmethod
+    def supports_of(cls, form: Form) -> tuple[Support, ...]:
+        return tuple(support for child in form.children for support in child.supports)
+
+    def _each(self, values: Array) -> Iterator[tuple[Emission, Array]]:
+        for part, (_columns, observed) in zip(self.variables, self.form.places, strict=True):
+            yield part, columns_of(values, observed)
+
+    def _of(self, parts: Iterable[Emission]) -> "Independent":
+        emission = self._with()
+        vars(emission)["variables"] = tuple(parts)
+        return emission
+
+    def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
+        logs, shifts = np.zeros((len(values), self.n_states)), np.zeros(len(values))
+        for part, own in self._each(values):
+            evidence = part.evidence(own, scaled=False)
+            logs += evidence.logs.take(evidence.rows, axis=0)
+            shifts += evidence.shifts.take(evidence.rows)
+        logs, further = shifted(logs)
+        return by_step(logs, shifts + further, scaled)
+
+    def draw(self, states: Indices, random: np.random.Generator) -> Array:
+        return np.column_stack([part.draw(states, random) for part in self.variables]).astype(np.float64)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return _side_by_side([part.moments() for part in self.variables])
+
+    def location_scale(self) -> tuple[Floats, Floats]:
+        return _side_by_side([part.location_scale() for part in self.variables])
+
+    def placed(self, locations: Floats, scales: Floats) -> Emission:
+        places = zip(self.variables, self.form.places, strict=True)
+        return self._of(part.placed(locations[:, own], scales[:, own]) for part, (_columns, own) in places)
+
+    @cached_property
+    def _statistic_ends(self) -> Indices:
+        return np.cumsum([part.empty_statistics().shape[1] for part in self.variables])
+
+    def split_statistics(self, statistics: Floats) -> list[Floats]:
+        """Each part's, as a view."""
+        return np.split(statistics, self._statistic_ends[:-1], axis=1)
+
+    def empty_statistics(self) -> Floats:
+        return np.hstack([part.empty_statistics() for part in self.variables])
+
+    def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
+        for (part, own), view in zip(self._each(values), self.split_statistics(statistics), strict=True):
+            # A part's kernel counts on the layout of its own statistics.
+            (laid_out := part.empty_statistics())[:] = view
+            part.accumulate(laid_out, own, weights)
+            view[:] = laid_out
+
+    def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Emission:
+        parts = zip(self.variables, self.split_statistics(statistics), self.form.places, strict=True)
+        return self._of(
+            part.refit(own, floors[observed], pseudocount, None if locked is None else locked[:, columns])
+            for part, own, (columns, observed) in parts
+        )
+
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Emission:
+        places = zip(self._each(values), self.form.places, strict=True)
+        return self._of(part.fitted(own, states, floors[at], pseudocount) for (part, own), (_columns, at) in places)
+
+    def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
+        places = zip(self.variables, self.form.places, strict=True)
+        return np.hstack([part.collapsed(occupancy, floors[observed]) for part, (_columns, observed) in places])
+
+
+def joint_form(forms: Sequence[Form]) -> Form:
+    """The form of these variables together."""
+    return forms[0] if len(forms) == 1 else Form(Independent, sum(f.width for f in forms), children=tuple(forms))
+
+
+def columns_of(values: Array, columns: slice) -> Array:
+    """Some columns of observations, as an emission of that width takes them."""
+    if values.ndim == 1:
+        return values
+    return values[:, columns.start] if columns.stop - columns.start == 1 else values[:, columns]
+
+
+def _side_by_side(pairs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    return np.hstack([first for first, _second in pairs]), np.hstack([second for _first, second in pairs])

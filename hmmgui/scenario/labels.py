@@ -1,0 +1,97 @@
+"""What parameters and variables are called, in every table, figure, formula and sentence."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hmmgui.core import Emission
+from hmmgui.i18n import _
+from hmmgui.scenario.document import Scenario
+from hmmgui.scenario.grid import Cell
+from hmmgui.scenario.variables import Part
+from hmmgui.text.names import visible
+from hmmgui.text.numerals import shorten
+
+_LONGEST = 40
+
+
+def parameter_name(scenario: Scenario, cell: Cell) -> str:
+    """Such as P(Rain → Sun), P(walk | Rain) or μ(Rain)."""
+    state = shorten(scenario.states[cell.row], _LONGEST)
+    if cell.table == "start":
+        return _("P(start at {state})").format(state=state)
+    if cell.table == "end":
+        return _("P(stop after {state})").format(state=state)
+    if cell.table == "transition":
+        return f"P({state} → {shorten(scenario.states[cell.column], _LONGEST)})"
+    part, name = scenario.part_at(cell.column), visible(column_symbol(scenario, cell.column), _LONGEST)
+    if part.form.symbolic:
+        return f"P({part_name(scenario, part)} = {name} | {state})" if scenario.numeric else f"P({name} | {state})"
+    return f"{name}({', '.join([state, *_subjects(scenario, cell.column)])})"
+
+
+def column_symbol(scenario: Scenario, column: int) -> str:
+    """A column of the emission table as formulas write it: a symbol's name, or a letter such as μ."""
+    return _column_text(scenario, column, short=True)
+
+
+def column_heading(scenario: Scenario, column: int, *, with_variable: bool = True) -> str:
+    """The same in words. Leave the variable out where the table is that variable's alone."""
+    text = _column_text(scenario, column, short=False)
+    if not with_variable and scenario.part_at(column).form.width == 1:
+        return text
+    subjects = ", ".join(_subjects(scenario, column))
+    return _("{name}: {value}").format(name=subjects, value=text) if subjects else text
+
+
+def emission_columns(scenario: Scenario) -> Sequence[str]:
+    """The heading of every column of the emission table."""
+    return _Headings(scenario) if scenario.numeric else scenario.symbols
+
+
+def described(family: type[Emission]) -> str:
+    """As a menu offers it."""
+    return _("{family}, for {data}").format(family=_(family.title), data=_(family.suits))
+
+
+def variable_name(scenario: Scenario, index: int) -> str:
+    """That of one column of the observations."""
+    if name := scenario.variable_names[index]:
+        return name
+    return _("observation") if scenario.form.width == 1 else _("variable {number}").format(number=index + 1)
+
+
+def part_name(scenario: Scenario, part: Part) -> str:
+    names = (variable_name(scenario, index) for index in range(part.observed.start, part.observed.stop))
+    return visible(", ".join(names), _LONGEST)
+
+
+def _column_text(scenario: Scenario, column: int, *, short: bool) -> str:
+    part = scenario.part_at(column)
+    if part.form.symbolic:
+        return part.variable.symbols[column - part.columns.start]
+    block = scenario.form.block_at(column)
+    component = column - block.columns.start if block.parameter.shape == "distribution" else block.component
+    number = "" if component is None else str(component + 1)
+    return block.parameter.symbol + number if short else f"{_(block.parameter.label)} {number}".rstrip()
+
+
+def _subjects(scenario: Scenario, column: int) -> list[str]:
+    """The variables that a column is about, where there are several to tell apart."""
+    if scenario.form.width == 1:
+        return []
+    indices = scenario.form.block_at(column).variables_of(column)
+    return [visible(variable_name(scenario, index), _LONGEST) for index in indices[:2]] + ["…"] * (len(indices) > 2)
+
+
+class _Headings(Sequence[str]):
+    """Made when asked for: a covariance matrix can have thousands of columns."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+
+    def __len__(self) -> int:
+        return self._scenario.form.n_columns
+
+    def __getitem__(self, index: Any) -> Any:
+        columns = range(len(self))[index]
+        return [self[each] for each in columns] if isinstance(index, slice) else column_heading(self._scenario, columns)

@@ -1,0 +1,116 @@
+"""A model as it was typed: its names and its tables, which need not be valid yet."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from hmmgui.core.emissions import Form, symbols_form
+from hmmgui.core.emissions.independent import joint_form
+from hmmgui.scenario.grid import Cell, Grid, TableName
+from hmmgui.scenario.series import Alphabet
+from hmmgui.scenario.variables import Part, Variable
+
+TABLES: tuple[TableName, ...] = ("start", "transition", "end", "emission")
+
+
+@dataclass(frozen=True)
+class Parameters:
+    states: tuple[str, ...]
+    start: Grid  # N × 1
+    transition: Grid  # N × N
+    emission: Grid | None = None  # The variables' parameters, side by side. None is a visible chain.
+    variables: tuple[Variable, ...] = (Variable.of_symbols(),)  # A visible chain's one has only its name.
+    end: Grid | None = None  # N × 1
+    partial: bool = False
+    start_before: bool = False  # `start` is for the step before the first observation.
+
+    @property
+    def grids(self) -> dict[TableName, Grid]:
+        return {table: grid for table in TABLES if (grid := getattr(self, table)) is not None}
+
+    def value(self, cell: Cell) -> float:
+        return float(self.grids[cell.table].values[cell.row, cell.column])
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the states emit. If not, they are themselves observed."""
+        return self.emission is not None
+
+    @cached_property
+    def form(self) -> Form:
+        """That of the model's `emitter`, whether or not the numbers are valid."""
+        return joint_form([each.form for each in self.variables]) if self.hidden else symbols_form(len(self.states))
+
+    @property
+    def numeric(self) -> bool:
+        """Whether observations are held as floats: they are numbers, or there are several a step."""
+        return not self.form.symbolic
+
+    @property
+    def symbolic(self) -> bool:
+        """Whether the states emit one symbol a step."""
+        return self.hidden and self.form.symbolic
+
+    @property
+    def family(self) -> str | None:
+        return self.form.family.family if self.hidden else None
+
+    @property
+    def quantity(self) -> str:
+        return self.variable_names[0]
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self.variables[0].symbols if self.symbolic else ()
+
+    @property
+    def open_vocabulary(self) -> bool:
+        return self.variables[0].open_vocabulary
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """The variables that are emitted, each in its place."""
+        form = self.form
+        places = form.places if self.variables[1:] else [(slice(0, form.n_columns), slice(0, form.width))]
+        return tuple(
+            Part(number, variable, range(columns.start, columns.stop), observed)
+            for number, (variable, (columns, observed)) in enumerate(zip(self.variables, places, strict=True))
+            if self.hidden
+        )
+
+    def part_at(self, column: int) -> Part:
+        """The one that has this column of the emission table."""
+        return next(part for part in self.parts if column in part.columns)
+
+    @property
+    def variable_names(self) -> tuple[str, ...]:
+        """One for each column of the observations; empty where it has none."""
+        return tuple(name for variable in self.variables for name in variable.names)
+
+    def with_variable_names(self, names: Iterable[str]) -> Self:
+        """An empty name leaves the present one."""
+        new = iter(names)
+        variables = (replace(each, names=tuple(next(new) or old for old in each.names)) for each in self.variables)
+        return replace(self, variables=tuple(variables))
+
+    def is_probability(self, cell: Cell) -> bool:
+        return cell.table != "emission" or self.symbolic or self.form.block_at(cell.column).parameter.is_probability
+
+    @cached_property
+    def state_alphabet(self) -> Alphabet:
+        return Alphabet(self.states)
+
+    @cached_property
+    def alphabet(self) -> Alphabet:
+        """What observations index: the symbols, or the states of a visible chain."""
+        if self.numeric:
+            return Alphabet(())
+        return self.variables[0].alphabet if self.hidden else self.state_alphabet
+
+    @property
+    def alphabets(self) -> list[Alphabet | None]:
+        """For each column of the observations; None where it holds numbers."""
+        if not self.numeric:
+            return [self.alphabet]
+        return [each.alphabet if each.form.symbolic else None for each in self.variables for _name in each.names]
