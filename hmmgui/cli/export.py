@@ -15,13 +15,13 @@ from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import exercise_sheet, exercise_solution, lab_report, report, solution_path
 from hmmgui.figures.graph import graph_drawing
-from hmmgui.figures.learning.training import training_plot
+from hmmgui.figures.learning.training import training_curve, training_plot
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.series.decoded import Overview
 from hmmgui.figures.trellis import trellis_drawing
 from hmmgui.files import read_bytes, write_bytes
 from hmmgui.i18n import _
-from hmmgui.learning.training import History, TrainSettings
+from hmmgui.learning.training import History, TrainSettings, only_sequence
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.writing import save
@@ -63,8 +63,13 @@ class _Exportables:
 
     def likelihood(self) -> Exportable:
         require_sequences(self._scenario)
-        history = History(self._scenario, TrainSettings())
-        return exportable.figure(_("Log-likelihood"), training_plot(history.log_likelihoods, history.last, LIGHT))
+        scenario, stepping = self._scenario, self._stepping
+        if stepping.options.alone:
+            require_sequence(scenario, stepping.sequence)
+            scenario = only_sequence(scenario, stepping.sequence)
+        history = History(scenario, TrainSettings())
+        name, curve = training_curve(history, self._notation)
+        return exportable.figure(_("Log-likelihood"), training_plot(curve, history.last, LIGHT, name))
 
     def series(self) -> Exportable:
         require_sequence(self._scenario, self._stepping.sequence)

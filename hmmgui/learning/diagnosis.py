@@ -110,7 +110,7 @@ def _ending(training: Training) -> Diagnosis:
         "converged.",
         count,
     )
-    return Diagnosis("stopped", text.format(count=count, gain=format_number(curve[-1] - curve[-2], 2)))
+    return Diagnosis("stopped", text.format(count=count, gain=format_number(curve[-1] - curve[-2], 2) + " (ln)"))
 
 
 def _close_pairs(model: HMM, data: Sequences, used: Mask, within: float) -> Iterator[tuple[int, int]]:

@@ -80,8 +80,8 @@ class LabResult:
 
     def scores_table(self) -> Table:
         rows = [
-            (_("Training log-likelihood per observation"), self.true_training, self.training_curve[-1]),
-            (_("Held-out log-likelihood per observation"), self.true_held_out, self.held_out_curve[-1]),
+            (_("Training log-likelihood per observation") + " (ln)", self.true_training, self.training_curve[-1]),
+            (_("Held-out log-likelihood per observation") + " (ln)", self.true_held_out, self.held_out_curve[-1]),
             (_("Accuracy on the test part"), self.true_evaluation.accuracy, self.evaluation.accuracy),
         ]
         return Table.of(_("Scores"), [_("measure"), _("true"), _("learned")], rows)
@@ -105,7 +105,8 @@ class LabResult:
 
     def curves_table(self) -> Table:
         rows = [(i, *pair) for i, pair in enumerate(zip(self.training_curve, self.held_out_curve, strict=True))]
-        return Table.of(_("Log-likelihood per observation"), [_("iteration"), _("training"), _("held-out")], rows)
+        title = _("Log-likelihood per observation") + " (ln)"
+        return Table.of(title, [_("iteration"), _("training"), _("held-out")], rows)
 
     def tables(self) -> list[Table]:
         return [self.settings_table(), self.scores_table(), self.parameters_table(), self.evaluation.table()]

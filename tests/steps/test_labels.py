@@ -34,9 +34,9 @@ def test_a_product_over_a_stretch_is_named_so_and_stands_beside_both_totals():
     rival = np.zeros(10, np.intp)
     rival[3] = 1
     text = step_text(own_rival(Solution(coins([1] * 10), 0), rival, 0, PLAIN).step(PLAIN)).splitlines()
-    assert text[0].startswith("best path at t = 4 = 0.75 × 0.5 × 0.75 = 0.2813")
+    assert text[0].startswith("best path (t = 4) = 0.75 × 0.5 × 0.75 = 0.2813")
     assert text[0].endswith("P(whole path, O) = 3.666 × 10⁻⁵")  # 0.5¹¹ × 0.75⁹
-    assert text[1].startswith("your path at t = 4 = ") and text[1].endswith("= 4.074 × 10⁻⁶")  # A ninth of it.
+    assert text[1].startswith("your path (t = 4) = ") and text[1].endswith("= 4.074 × 10⁻⁶")  # A ninth of it.
 
 
 @pytest.mark.parametrize("key", sorted(TRACES.keys() - {"posterior"}))
@@ -108,3 +108,10 @@ def test_train_can_learn_from_one_sequence_and_saves_them_all(run, tmp_path):
     trained = load(file)
     assert trained.model.transition == pytest.approx(baum_welch(scenario.model, [[0, 1, 1]], 1, 0).model.transition)
     assert len(trained.sequences) == 2 and run("train", file, "--sequence", 3).exit_code == 2
+
+
+def test_the_exported_likelihood_curve_names_its_base_and_its_data(run, tmp_path):
+    save(coins([0, 0, 0], [0, 1, 1]), file := tmp_path / "coins.json")
+    options = "--what", "likelihood", "--numbers", "log2", "--sequence", 2, "--alone"
+    assert run("export", file, *options, "--output", tmp_path / "curve.svg").exit_code == 0
+    assert "P(“Sequence 2”)" in (tmp_path / "curve.svg").read_text("utf-8")

@@ -94,7 +94,7 @@ def held_out(like: HMM, fitted: HMM, data: Sequences, settings: SearchSettings, 
 
 
 def candidates_table(candidates: tuple[Candidate, ...]) -> Table:
-    header = [_("states"), _("log-likelihood"), _("parameters"), "BIC", "AIC", _("held-out")]
+    header = [_("states"), "ln P(O)", _("parameters"), "BIC", "AIC", _("held-out")]
     rows: list[list[Entry]] = [
         [
             each.n_states,

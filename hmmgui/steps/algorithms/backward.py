@@ -11,7 +11,7 @@ from hmmgui.steps.formula.terms import largest_terms
 from hmmgui.steps.formula.tree import Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.step import Answer, Step, equation
+from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Phase, Trace, single_step
 from hmmgui.table import Table
 
@@ -105,16 +105,6 @@ def _termination(beta: Recursion) -> Step:
     )
     symbols = terms.quantity(terms.book.start), *emitted[total.shown[0]].symbols, beta.symbol(0)
     general = write.summed(terms.index("i"), write.product(*symbols, sign=" · "))
-    density = solution.scenario.form.is_density
-    return Step(
-        _("The density of the observations") if density else _("The probability of the observations"),
-        _("Start somewhere, see the first observation, then explain the rest. The forward algorithm gives the same."),
-        (
-            equation(terms.quantity(terms.book.total), write.product(*beta.factor_symbols(), general, sign=" · ")),
-            equation(None, write.product(*beta.factors(range(solution.length - 1, -1, -1)), total.formula)),
-            equation(None, terms.result(solution.log_total)),
-        ),
-        highlight=Highlight(terms.start_cells(total.shown).union(*(each.parameters for each in emitted.values()))),
-        marks=Marks(0, lit=frozenset(Place(0, state) for state in total.shown)),
-        answer=Answer(solution.log_total, terms.notation.text(solution.log_total)),
-    )
+    text = _("Start somewhere, see the first observation, then explain the rest. The forward algorithm gives the same.")
+    used = terms.start_cells(total.shown).union(*(each.parameters for each in emitted.values()))
+    return beta.total_step(text, general, total, used)

@@ -29,16 +29,11 @@ class FilteringTrace(Trace):
         self._filtered = filtered_layer(terms)
         caption = self.write.logged(Span(_("predicted")))
         self._predicted = Layer("predicted", caption, solution.predicted, solution.length, self.notation)
-        times = range(solution.length if solution.impossible_at is None else solution.impossible_at)
-        phases = [
-            *start_phases(terms),
-            Phase("", times, 2 * solution.n_states, self._step, self._board, ("predicted", "filtered")),
-        ]
-        return (
-            phases
-            if solution.impossible_at is None
-            else [*phases, impossible_phase(Recursion(terms, "alpha", solution.alpha))]
-        )
+        times = range(solution.length)[: solution.impossible_at]
+        steps = Phase("", times, 2 * solution.n_states, self._step, self._board, ("predicted", "filtered"))
+        if solution.impossible_at is None:
+            return [*start_phases(terms), steps]
+        return [*start_phases(terms), steps, impossible_phase(Recursion(terms, "alpha", solution.alpha))]
 
     def _board(self, time: int, number: int) -> Board:
         updated = filled_up_to(time, number - self.solution.n_states)

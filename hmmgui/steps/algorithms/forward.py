@@ -5,10 +5,8 @@ from functools import partial
 from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
-from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.highlight import Highlight
-from hmmgui.steps.marks import Marks
-from hmmgui.steps.step import Answer, Step, equation
+from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Phase, Trace, single_step
 
 
@@ -34,15 +32,9 @@ def forward_phases(alpha: Recursion) -> list[Phase]:
 
 
 def next_cell(alpha: Recursion, time: int, state: int) -> Step:
-    terms, write = alpha.terms, alpha.write
+    terms = alpha.terms
     arrivals, emitted = Arrivals(terms, alpha.layer, time, state), terms.emitted(time, state)
-    general = write.product(alpha.symbol(time - 1), terms.quantity(terms.book.move), sign=" · ")
-    sides = [
-        write.product(write.summed(terms.index("i"), general), *emitted.symbols, sign=" · "),
-        write.product(arrivals.formula, *emitted.factors),
-    ]
     if emitted.factors:
-        sides.append(write.product(write.probability(arrivals.log), *emitted.factors))
         sentence = _("Add up every way of arriving at {state}, then weigh the sum by seeing “{observation}” there.")
     else:
         sentence = _("Add up every way of arriving at {state}. The observation is missing, so nothing weighs the sum.")
@@ -50,7 +42,7 @@ def next_cell(alpha: Recursion, time: int, state: int) -> Step:
     return Step(
         _("All ways to be at {state} at t = {time}").format(**words),
         sentence.format(**words),
-        tuple(alpha.lines(time, state, "j", sides, emitted.note)),
+        tuple(alpha.lines(time, state, "j", alpha.arrival_sides(time, arrivals, emitted), emitted.note)),
         highlight=Highlight(arrivals.parameters | emitted.parameters, states=frozenset({state})),
         marks=arrivals.marks,
         answer=alpha.layer.answer(time, state),
@@ -67,16 +59,4 @@ def _termination(alpha: Recursion) -> Step:
         sentence = _("Every path ends in the last column and then stops, so these terms add up to the whole sequence.")
     else:
         sentence = _("Every path ends in the last column, so its cells add up to the whole sequence.")
-    density = solution.scenario.form.is_density
-    return Step(
-        _("The density of the observations") if density else _("The probability of the observations"),
-        sentence,
-        (
-            equation(terms.quantity(terms.book.total), write.product(*alpha.factor_symbols(), general, sign=" · ")),
-            equation(None, write.product(*alpha.factors(range(solution.length)), total.formula)),
-            equation(None, terms.result(solution.log_total)),
-        ),
-        highlight=Highlight(terms.stop_cells(total.shown)),
-        marks=Marks(last, lit=frozenset(Place(last, state) for state in total.shown)),
-        answer=Answer(solution.log_total, terms.notation.text(solution.log_total)),
-    )
+    return alpha.total_step(sentence, general, total, terms.stop_cells(total.shown))

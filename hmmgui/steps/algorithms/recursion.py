@@ -8,7 +8,7 @@ from hmmgui.core.arrays import Floats, log
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.board import Board, CellTest, Footer, Layer, filled_up_to
-from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Gathered, Terms, Which, folded
+from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Emitted, Gathered, Terms, Which, folded
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined, symbolic
 from hmmgui.steps.formula.writer import start_values
 from hmmgui.steps.highlight import Highlight
@@ -76,6 +76,38 @@ class Recursion:
             lines[0] = equation(lines[0].left, general, note=joined(" = ", [symbol, total.formula, self.factor(time)]))
         return lines
 
+    def arrival_sides(self, time: int, arrivals: "Arrivals", emitted: Emitted, *, best: bool = False) -> list[Formula]:
+        """For `lines`: the sum, or the `best`, of the ways to arrive, times the emission."""
+        terms, write = self.terms, self.write
+        term = write.product(self.symbol(time - 1), terms.quantity(terms.book.move), sign=" · ")
+        general = terms.symbol("max_{$i} [ $term ]", term=term) if best else write.summed(terms.index("i"), term)
+        numbers = [arrivals.formula, write.probability(arrivals.log)] if emitted.factors else [arrivals.formula]
+        sides = [write.product(each, *emitted.factors) for each in numbers]
+        return [write.product(general, *emitted.symbols, sign=" · "), *sides]
+
+    def termination(self, template: str, general: Formula, numbers: Formula, log: float) -> list[Line]:
+        """The result from the column that was filled last, times the scale factors if there are any."""
+        terms, layer = self.terms, self.layer
+        symbols = [terms.symbol("Π_{$t} s_{$t}")] if layer.scaled else []
+        return [
+            equation(terms.quantity(template), self.write.product(*symbols, general, sign=" · ")),
+            equation(None, self.write.product(*self.factors(range(layer.length)[:: layer.direction]), numbers)),
+            equation(None, terms.result(log)),
+        ]
+
+    def total_step(self, sentence: str, general: Formula, total: Gathered, parameters: frozenset[Cell]) -> Step:
+        """The last step of forward and of backward."""
+        terms, log, density = self.terms, self.solution.log_total, self.terms.scenario.form.is_density
+        time = self.layer.length - 1 if self.layer.direction > 0 else 0
+        return Step(
+            _("The density of the observations") if density else _("The probability of the observations"),
+            sentence,
+            tuple(self.termination(terms.book.total, general, total.formula, log)),
+            highlight=Highlight(parameters),
+            marks=Marks(time, lit=frozenset(Place(time, state) for state in total.shown)),
+            answer=Answer(log, terms.notation.text(log)),
+        )
+
     def factor(self, time: int) -> Span:
         name = _("the sum of column {time} before scaling").format(time=self.terms.time(time))
         return self.write.probability(self.layer.log_factor(time), Place(time, WHOLE_COLUMN, self.layer.key), name=name)
@@ -89,9 +121,6 @@ class Recursion:
             return [self.factor(time) for time in times]
         rest = self.write.probability(layer.log_scale(times[-1]) - layer.log_scale(times[KEPT_TERMS - 1]))
         return [*map(self.factor, times[:KEPT_TERMS]), folded(rest, len(times) - KEPT_TERMS)]
-
-    def factor_symbols(self) -> list[Formula]:
-        return [self.terms.symbol("Π_{$t} s_{$t}")] if self.layer.scaled else []
 
 
 class Arrivals:

@@ -59,16 +59,10 @@ class ViterbiTrace(Trace):
         return self._delta.board(pointers=self._pointers, path=self._path, path_times=range(time, len(self._path)))
 
     def _next_cell(self, time: int, state: int) -> Step:
-        terms, write, delta = self.terms, self.write, self._delta
+        terms, delta = self.terms, self._delta
         winner = int(self._pointers[time, state])
         arrivals, emitted = Arrivals(terms, delta.layer, time, state, winner), terms.emitted(time, state)
-        general = write.product(delta.symbol(time - 1), terms.quantity(self.book.move), sign=" · ")
-        sides = [
-            write.product(terms.symbol("max_{$i} [ $term ]", term=general), *emitted.symbols, sign=" · "),
-            write.product(arrivals.formula, *emitted.factors),
-        ]
-        if emitted.factors:
-            sides.append(write.product(write.probability(arrivals.log), *emitted.factors))
+        sides = delta.arrival_sides(time, arrivals, emitted, best=True)
         winners = ties(arrivals.logs)
         pointer = joined(" = ", [terms.symbol(self.book.pointer, time, terms.named(state)), self._state(winner)])
         lines = delta.lines(time, state, "j", sides, pointer if winners else None)
@@ -114,6 +108,7 @@ class ViterbiTrace(Trace):
         general = terms.symbol(
             "max_{$i} [ $term ]", term=write.product(delta.symbol(last), *terms.stop_symbols(), sign=" · ")
         )
+        *lines, result = delta.termination(self.book.best, general, best.formula, log)
         winners = ties(logs)
         if len(winners) > 1:
             text = _("Paths that end at {tied} tie. We take {state}, and follow the backpointers from there.")
@@ -123,11 +118,7 @@ class ViterbiTrace(Trace):
         return Step(
             _("Where the best path ends"),
             sentence if last else self._named(0),
-            (
-                equation(terms.quantity(self.book.best), write.product(*delta.factor_symbols(), general, sign=" · ")),
-                equation(None, write.product(*delta.factors(range(solution.length)), best.formula)),
-                equation(None, terms.result(log), note=joined(" = ", [self._chosen(last), self._state(winner)])),
-            ),
+            (*lines, replace(result, note=joined(" = ", [self._chosen(last), self._state(winner)]))),
             highlight=Highlight(
                 terms.stop_cells([winner]), terms.stop_cells(set(best.shown) - {winner}), frozenset({winner})
             ),

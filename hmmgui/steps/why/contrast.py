@@ -126,7 +126,7 @@ class Comparison:
         found = stretches(states)
         if len(found) > 1:
             return _(", where they differ")
-        return _(" at {times}").format(times=terms.book.lettered(stretches_text(found, len(states), terms.notation)))
+        return _(" ({times})").format(times=terms.book.lettered(stretches_text(found, len(states), terms.notation)))
 
     def _zero(self, terms: Terms, moved: slice) -> str:
         contrast = self.contrast

@@ -124,6 +124,8 @@ class TablesPanel(QWidget):
             return text.format(count=len(notices))
         if notices:
             return notices[0].message
+        if scenario.start_before:
+            return _("The start is for the step before the first observation.")
         if scenario.partial:
             return _("An excerpt of a larger model: its rows may sum to less than 1.")
         return _("A visible chain: the states themselves are observed.") if not scenario.hidden else ""
