@@ -20,10 +20,12 @@ from hmmgui.core.inference.smoothing import (
     posterior_path,
 )
 from hmmgui.core.inference.viterbi import ViterbiResult, ViterbiTable, viterbi, viterbi_many, viterbi_table
-from hmmgui.core.kernels.jit import cancellable, compiled, interpreted, is_small
+from hmmgui.core.kernels.jit import compiled, interpreted, is_small
 from hmmgui.core.model import HMM
 from hmmgui.core.sampling import Sample, sample, sample_many
 from hmmgui.core.sequences import Sequences, prepare
+from hmmgui.core.topology import Topology
+from hmmgui.progress import cancellable
 
 __all__ = [
     "FAMILIES",
@@ -38,6 +40,7 @@ __all__ = [
     "Locks",
     "Sample",
     "Sequences",
+    "Topology",
     "Training",
     "ViterbiResult",
     "ViterbiTable",

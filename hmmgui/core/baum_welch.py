@@ -12,15 +12,14 @@ from hmmgui.core.counts import Counts, Locks, expected_counts, path_counts, rees
 from hmmgui.core.emissions.coordinates import movement
 from hmmgui.core.inference.forward import score
 from hmmgui.core.inference.viterbi import ViterbiPass
-from hmmgui.core.kernels.jit import cancellable
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
-from hmmgui.progress import Cancelled, Progress
+from hmmgui.progress import Cancelled, Progress, cancellable
 
 StopReason = Literal["converged", "iterations", "cancelled"]
 
 _PATIENCE = 5
-_STILL = 1e-12
+_NEGLIGIBLE_STEP = 1e-12
 
 
 class Training(NamedTuple):
@@ -32,29 +31,29 @@ class Training(NamedTuple):
 
 
 class _Convergence:
-    """Tells the top of a hill from a plateau.
+    """Tells a maximum of the likelihood from a plateau.
 
-    On a plateau the gains are small too, but they or the parameters' steps are growing, or some tiny probability is
-    multiplying unseen. So for several iterations running the gain, with all that its trend still promises, must be
-    below the tolerance, and the steps must be small and shrinking.
+    On a plateau the gains are small too, but they or the parameters' steps are growing, or a tiny probability is
+    growing geometrically. So for _PATIENCE iterations in a row the gain, summed with its geometric extrapolation,
+    must be below the tolerance, and the steps must be small and shrinking.
     """
 
     def __init__(self, tolerance: float) -> None:
         self._tolerance = tolerance
         self._gain = self._step = math.inf
-        self._calm = 0
+        self._streak = 0
 
     def reached(self, before: HMM, after: HMM, log_likelihoods: list[float]) -> bool:
         gain, earlier_gain = abs(log_likelihoods[-1] - log_likelihoods[-2]), self._gain
         self._gain = gain
         noise = 1e-14 * abs(log_likelihoods[-1])
         if gain > max(noise, self._tolerance * (1 - gain / earlier_gain) if earlier_gain else 0):
-            self._calm, self._step = 0, math.inf
+            self._streak, self._step = 0, math.inf
             return False
         step = _movement(before, after)
-        settling = step <= min(self._step, max(1e-3, math.sqrt(self._tolerance))) or step < 1e-9
-        self._calm, self._step = self._calm + 1 if settling else 0, step
-        return step <= _STILL or self._calm >= _PATIENCE
+        shrinking = step <= min(self._step, max(1e-3, math.sqrt(self._tolerance))) or step < 1e-9
+        self._streak, self._step = self._streak + 1 if shrinking else 0, step
+        return step <= _NEGLIGIBLE_STEP or self._streak >= _PATIENCE
 
 
 @quiet

@@ -12,6 +12,7 @@ from hmmgui.core.inference.smoothing import Smoother
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
 from hmmgui.core.sequences import state_paths as joined_paths
+from hmmgui.core.topology import Topology, count_moves
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -52,6 +53,13 @@ class Locks:
                     raise InputError(_("The locks on “{name}” do not have its shape.").format(name=name))
         return Locks(**masks)
 
+    def on_moves(self, topology: Topology) -> Mask | None:
+        """Checked locks, laid out as the topology's moves. NumPy reads an absent mask as False."""
+        if self.transition is None and self.end is None:
+            return None
+        n = topology.n_states
+        return topology.rows(np.full((n, n), self.transition, np.bool_), np.full(n, self.end, np.bool_))
+
 
 def _empty_statistics(model: HMM) -> Floats:
     return np.zeros((model.n_states, 0)) if model.emission is None else model.emission.empty_statistics()
@@ -71,33 +79,22 @@ def expected_counts(model: HMM, sequences: Iterable[Values]) -> Counts:
 
 def path_counts(model: HMM, data: Sequences, states: Indices, log_likelihood: float = np.nan) -> Counts:
     """The counts along known paths, joined as the sequences are."""
-    n, statistics = model.n_states, _empty_statistics(model)
-    # As a move to state n, a sequence's last step is counted with the others.
-    following = np.append(states[1:], n)
-    following[data.bounds[1:] - 1] = n
-    moves = np.bincount(states * (n + 1) + following, minlength=n * (n + 1)).reshape(n, n + 1).astype(np.float64)
+    statistics = _empty_statistics(model)
     if model.emission is not None:
         model.emission.accumulate_known(statistics, data.values, states)
-    start = np.bincount(states[data.bounds[:-1]], minlength=n).astype(np.float64)
-    return Counts(log_likelihood, start, moves[:, :n], moves[:, n], statistics)
+    return Counts(log_likelihood, *count_moves(states, data.bounds, model.n_states), statistics)
 
 
 def reestimate(model: HMM, counts: Counts, data: Sequences, pseudocount: float, locks: Locks) -> HMM:
     """The M-step, with checked locks."""
     start = reestimate_rows(model.start, counts.start, pseudocount, locks.start)
-    if model.end is None:
-        transition, end = reestimate_rows(model.transition, counts.transition, pseudocount, locks.transition), None
-    else:
-        locked = np.zeros((model.n_states, model.n_states + 1), np.bool_)
-        locked[:, :-1] = False if locks.transition is None else locks.transition
-        locked[:, -1] = False if locks.end is None else locks.end
-        current = np.column_stack([model.transition, model.end])
-        rows = reestimate_rows(current, np.column_stack([counts.transition, counts.end]), pseudocount, locked)
-        transition, end = rows[:, :-1].copy(), rows[:, -1].copy()
+    topology = model.topology
+    locked = locks.on_moves(topology)
+    moves = reestimate_rows(topology.moves, topology.rows(counts.transition, counts.end), pseudocount, locked)
     emission = model.emission
     if emission is not None:
         emission = emission.refit(counts.emission, data.floors, pseudocount, locks.emission)
-    return model._reestimated(start, transition, emission, end)
+    return model._reestimated(start, moves, emission)
 
 
 def count_model(

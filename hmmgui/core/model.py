@@ -11,6 +11,7 @@ from hmmgui.core.arrays import Floats, Values, read_only
 from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.emissions import Emission, of_symbols
+from hmmgui.core.topology import Topology
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -47,16 +48,15 @@ class HMM:
         self._check_shapes()
         self._check_sums()
 
-    def _reestimated(self, start: Floats, transition: Floats, emission: Emission | None, end: Floats | None) -> Self:
+    @classmethod
+    def on(cls, topology: Topology, emission: Emission | None, partial: bool = False) -> Self:
+        return cls(topology.start, topology.transition, emission, topology.end, partial)
+
+    def _reestimated(self, start: Floats, moves: Floats, emission: Emission | None) -> Self:
         """Without the checks: an M-step's result is valid, and searches make many thousands."""
-        model = object.__new__(type(self))
-        vars(model).update(
-            start=read_only(start),
-            transition=read_only(transition),
-            emission=emission,
-            end=None if end is None else read_only(end),
-            partial=self.partial,
-        )
+        model, topology = object.__new__(type(self)), Topology(read_only(start), read_only(moves))
+        vars(model).update(start=start, transition=topology.transition, end=topology.end, topology=topology)
+        vars(model).update(emission=emission, partial=self.partial)
         return model
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
@@ -80,6 +80,10 @@ class HMM:
     def emitter(self) -> Emission:
         """The emission; in a visible chain, each state emits its own index."""
         return of_symbols(np.eye(self.n_states)) if self.emission is None else self.emission
+
+    @cached_property
+    def topology(self) -> Topology:
+        return Topology.of(self.start, self.transition, self.end)
 
     @cached_property
     def dynamics(self) -> Dynamics:
@@ -109,21 +113,21 @@ class HMM:
         total = self.start.sum()
         if self._wrong(total):
             raise InputError(_("“start” sums to {total:.10g}, not 1.").format(total=total))
-        self._check_rows("transition", self.transition, self.end)
+        self._check_rows("transition", self.topology.moves, with_end=self.topology.stops)
         if self.emission is not None:
             for block in self.emission.form.distributions:
-                self._check_rows(block.parameter.key, self.emission.table[:, block.slice], None)
+                self._check_rows(block.parameter.key, self.emission.table[:, block.slice])
 
     def _wrong(self, totals: Values) -> Values:
         return (totals - 1 if self.partial else abs(totals - 1)) > SUM_TOLERANCE
 
-    def _check_rows(self, name: str, matrix: Floats, end: Floats | None) -> None:
-        totals = matrix.sum(axis=1) if end is None else matrix.sum(axis=1) + end
+    def _check_rows(self, name: str, matrix: Floats, *, with_end: bool = False) -> None:
+        totals = matrix.sum(axis=1)
         wrong = self._wrong(totals)
         if not wrong.any():
             return
         row = int(wrong.argmax())
-        if end is not None:
+        if with_end:
             message = _("Row {row} of “{name}” and its end probability sum to {total:.10g}, not 1.")
         elif np.allclose(matrix.sum(axis=0), 1):
             message = _("Row {row} of “{name}” sums to {total:.10g}, not 1. Its columns sum to 1, so transpose it.")

@@ -51,19 +51,17 @@ def _generator(seed: Seed) -> np.random.Generator:
 
 
 def _state_paths(model: HMM, length: int, count: int, random: np.random.Generator) -> tuple[Indices, Indices]:
-    n = model.n_states
-    moves = np.zeros((n + 1, n + (model.end is not None)))
-    moves[:n, :n], moves[n, :n] = model.transition, model.start
-    if model.end is None:
+    topology, n = model.topology, model.n_states
+    moves = np.zeros((n + 1, topology.n_targets))
+    moves[:n], moves[n, :n] = topology.moves, topology.start
+    if not topology.stops:
         limits.OBSERVATIONS.check(length * count)
-    else:
-        moves[:n, n] = model.end
     sums, lengths = cumulative(moves), np.zeros(count, np.intp)
     pieces, state, s, total = [], n, 0, 0
     while s < count:
         check_cancelled()
         # A model that stops may need far fewer draws than `length` allows.
-        wanted = length * count - total if model.end is None else total + 64
+        wanted = total + 64 if topology.stops else length * count - total
         uniforms = random.random(min(wanted, CHUNK_CELLS))
         piece = np.empty(len(uniforms), np.intp)
         draw = _draw_states.for_job(2e-6 * wanted)

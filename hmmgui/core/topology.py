@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmgui.core.arrays import Array, Floats, Indices, Mask, reestimate_rows
+from hmmgui.core.arrays import Array, Floats, Indices, Mask, read_only, reestimate_rows
 
 
 class Topology(NamedTuple):
@@ -15,7 +15,7 @@ class Topology(NamedTuple):
 
     @classmethod
     def of(cls, start: Floats, transition: Floats, end: Floats | None = None) -> "Topology":
-        return cls(start, transition if end is None else np.column_stack([transition, end]))
+        return cls(start, transition if end is None else read_only(np.column_stack([transition, end])))
 
     @property
     def n_states(self) -> int:

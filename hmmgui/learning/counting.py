@@ -7,6 +7,7 @@ import numpy as np
 from hmmgui.core import HMM, MISSING, Form, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices, normalised
 from hmmgui.core.emissions import of_symbols
+from hmmgui.core.topology import count_moves
 from hmmgui.data import Dataset, attach, for_families
 from hmmgui.data.families import Families
 from hmmgui.learning.search.guesses import Guesser, blank_model
@@ -74,10 +75,7 @@ def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> 
 
 
 def _moves(states: Indices, data: Sequences, n: int, pseudocount: float) -> tuple[Floats, Floats]:
-    follows = (states[:-1] >= 0) & (states[1:] >= 0)
-    follows[data.bounds[1:-1] - 1] = False
-    moves = np.bincount(states[:-1][follows] * n + states[1:][follows], minlength=n * n).reshape(n, n)
-    firsts = states[data.bounds[:-1]]
-    counts = np.vstack([np.bincount(firsts[firsts >= 0], minlength=n), moves]) + float(pseudocount)
+    starts, transitions, _ends = count_moves(states, data.bounds, n)
+    counts = np.vstack([starts, transitions]) + pseudocount
     rows = np.where(counts.any(axis=1, keepdims=True) & (counts == 0), 0, normalised(counts))
     return rows[0], rows[1:]

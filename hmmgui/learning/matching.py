@@ -26,8 +26,7 @@ def reordered(model: HMM, order: Sequence[int] | Indices) -> HMM:
     """State i of the result is state order[i] of the model."""
     order = np.asarray(order)
     emission = None if model.emission is None else model.emission.of_states(order)
-    end = None if model.end is None else model.end[order]
-    return HMM(model.start[order], model.transition[np.ix_(order, order)], emission, end, model.partial)
+    return HMM.on(model.topology.reordered(order), emission, model.partial)
 
 
 def matched_to(model: HMM, data: Sequences, states: Indices) -> HMM:

@@ -11,9 +11,18 @@ def test_the_zeros_and_the_end_survive_a_guess_and_training():
     guess = LEFT_RIGHT.with_guess(np.array([0.5, 0.5]), np.array([[0.8, 0.2], [0.5, 0.5]]), 0.2)
     assert guess.start.tolist() == [1, 0]
     assert guess.moves == pytest.approx(np.array([[0.8, 0.2, 0], [0, 2 / 3, 1 / 3]]))
-    model = core.HMM(guess.start, guess.transition, core.Categorical([[0.6, 0.4], [0.3, 0.7]]), guess.end)
+    model = core.HMM.on(guess, core.Categorical([[0.6, 0.4], [0.3, 0.7]]))
     trained = core.baum_welch(model, [[0, 0, 1, 1, 1], [0, 1, 1]], 5, pseudocount=0.1).model
-    assert (Topology.of(trained.start, trained.transition, trained.end).arrows == LEFT_RIGHT.arrows).all()
+    assert (trained.topology.arrows == LEFT_RIGHT.arrows).all()
+
+
+@pytest.mark.parametrize(
+    ("locks", "row"),
+    [(core.Locks(end=[True, False]), [0, 0.8, 0.2]), (core.Locks(transition=[[True, False]] * 2), [0.4, 0.3, 0.3])],
+)
+def test_the_transitions_or_the_end_can_be_locked_alone(locks, row):
+    model = core.HMM([1, 0], [[0.4, 0.4], [0.4, 0.4]], end=[0.2, 0.2])
+    assert core.baum_welch(model, [[0, 1], [0]], 1, locks=locks).model.topology.moves[0] == pytest.approx(row)
 
 
 def test_a_guess_gains_no_end_that_the_topology_lacks():

@@ -18,6 +18,7 @@ from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.factors import factor_pairs
 from hmmgui.core.inference.viterbi import viterbi
 from hmmgui.core.model import HMM
+from hmmgui.core.topology import Topology
 
 _TIE = 1e-8  # A lead, in logs, that is no more than the rounding of the rebalanced row.
 _CLEAR = 10 * _TIE
@@ -93,17 +94,12 @@ class Sweep:
     def _beyond(self, arc: Sequence[HMM]) -> tuple[HMM, Array]:
         """The model three times as far from the chord as the middle of the arc, and the observations for it."""
         start = _extrapolated([model.dynamics.log_start[None] for model in arc])[0]
-        transition = _extrapolated([model.dynamics.log_transition for model in arc])
-        end = (
-            None
-            if arc[0].end is None
-            else _extrapolated([log(model.end)[None] for model in arc if model.end is not None])[0]
-        )
+        moves = _extrapolated([log(model.topology.moves) for model in arc])
         emission, observations = arc[0].emission, self._observations
         if emission != arc[2].emission:  # No family has such likelihoods, so each distinct value becomes a symbol.
             values, observations = self._distinct
             emission = of_symbols(_extrapolated([model.log_emissions(values).T for model in arc], by_column=True))
-        return HMM(start, transition, emission, end, partial=True), observations
+        return HMM.on(Topology(start, moves), emission, partial=True), observations
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:

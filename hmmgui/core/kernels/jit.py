@@ -12,7 +12,6 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from hmmgui.core.arrays import quiet
 from hmmgui.core.kernels.rows import LANES
-from hmmgui.progress import cancellable as cancellable
 from hmmgui.progress import check_cancelled
 
 P = ParamSpec("P")
