@@ -64,6 +64,15 @@ def test_edits_leave_no_old_tables_behind(solutions, window, visit, qtbot):
     qtbot.waitUntil(lambda: len(solutions) <= 2)  # One may have been frozen along with newly imported modules.
 
 
+def test_the_data_page_frees_its_decoding_and_keeps_its_zoom(visit):
+    series = visit("data").series
+    series.show_steps(500, 600)
+    sight, decoding = series.in_sight, weakref.ref(series.stretch.overview)
+    visit("structure")
+    assert decoding() is None
+    assert visit("data").series.in_sight == sight
+
+
 def test_a_page_comes_back_at_its_step(visit):
     visit("viterbi").player.jump(1234)
     visit("why").choose("ranked")

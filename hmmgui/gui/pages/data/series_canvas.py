@@ -1,5 +1,7 @@
 """A decoded sequence that can be zoomed and dragged, however long it is."""
 
+import weakref
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
@@ -30,6 +32,8 @@ class SeriesCanvas(PlotCanvas):
         super().__init__(session, _("Decoded sequence"), zoomable=True)
         self.setToolTip(_("Scroll to zoom, and drag to move."))
         self.stretch: Stretch | None = None
+        self._series: Callable[[], object] = lambda: None  # The one that the zoom is for, by a weak reference.
+        self._span = 0.0, 0.0
         self._box = self.item.getViewBox()
         self._rested = QTimer(self, singleShot=True, interval=80)
         self._rested.timeout.connect(self._refine)
@@ -43,15 +47,21 @@ class SeriesCanvas(PlotCanvas):
     def show_overview(self, overview: Overview) -> None:
         """The zoom stays while only the model or the style changes."""
         self._session.jobs.drop(_LANE)
-        before = self.stretch.overview if self.stretch else None
         low, high = overview.whole.plot(self._session.palette).x_range or (0, 1)
-        same = before and before.decoded.series is overview.decoded.series
-        kept = same and before and before.timeline.span(0, before.timeline.length) == (low, high)
+        kept = self._series() is overview.decoded.series and self._span == (low, high)
         sight = self._box.viewRange()[0] if kept else (low, high)
+        self._series, self._span = weakref.ref(overview.decoded.series), (low, high)
         closest = min(high - low, _CLOSEST * overview.timeline.spacing)
         self._box.setLimits(xMin=low, xMax=high, minXRange=closest, maxXRange=high - low)
         self._draw(overview.whole, sight)
         self._refine()
+
+    def release(self) -> None:
+        """Drop the sequence, but keep the zoom."""
+        self._session.jobs.drop(_LANE)
+        self.stretch, sight = None, self._box.viewRange()[0]
+        self.show_plot(Plot("", "", "", []))
+        self._box.setXRange(*sight, padding=0)
 
     def show_steps(self, start: int, end: int) -> None:
         if self.stretch:

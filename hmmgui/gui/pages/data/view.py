@@ -122,6 +122,12 @@ class DataView(View):
             small = is_small(len(scenario.states), length)
             self.compute(lambda _progress: _work_out(scenario, index, first_time), arrived, small=small)
 
+    def release(self) -> None:
+        self.session.jobs.drop(self.lane)
+        self._result = None
+        self.series.release()
+        self.table.clear()
+
     def figures(self) -> dict[str, Figure]:
         if not self._current or not self.series.stretch:
             return {}
