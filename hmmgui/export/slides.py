@@ -31,7 +31,7 @@ def make_slides(trace: Trace, steps: range, progress: Progress) -> list[Slide]:
 
 def _slides(trace: Trace, steps: range, progress: Progress) -> Iterator[Slide]:
     scenario = trace.solution.scenario
-    places = layout.with_those_set_by_hand(scenario, lambda: layout.automatic(scenario))
+    places = layout.with_manual_positions(scenario, lambda: layout.automatic(scenario))
     width, height = natural_size(trace.board(steps[-1]))
     width, height = max(width, _LEAST_WIDTH), max(height, _LEAST_HEIGHT)
     for index in steps:

@@ -31,6 +31,6 @@ def graph_drawing(
         series = scenario.sequences[sequence] if scenario.sequences else None
         return unrolled_drawing(scenario, series, frame, palette, notation)
     if places is None:
-        places = layout.with_those_set_by_hand(scenario, lambda: layout.automatic(scenario))
+        places = layout.with_manual_positions(scenario, lambda: layout.automatic(scenario))
     geometry = Geometry(scenario, places, choose_arrows(scenario, frame.with_emissions), frame)
     return states_drawing(scenario, geometry, palette, Marks(highlight or Highlight()), notation.digits)

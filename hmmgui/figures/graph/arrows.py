@@ -1,4 +1,4 @@
-"""Which parameters get an arrow. In a large model the faint ones give way."""
+"""Which parameters get an arrow. In a large model the smallest are left out."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Arrows:
 
     @property
     def dense(self) -> bool:
-        """Too many to follow unless each has its state's colour."""
+        """Whether there are so many arrows that each needs its state's colour."""
         return self.total >= _DENSE_FROM
 
     @property

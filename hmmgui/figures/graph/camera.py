@@ -37,7 +37,7 @@ class Camera:
 
 
 @dataclass(frozen=True)
-class Girth:
+class StateSize:
     """The radius of states: enough for their names, unless that leaves too little room for arrows and labels."""
 
     largest: float
@@ -51,15 +51,15 @@ class Girth:
         return max(2.0, min(self.largest, share * float(np.median(gaps)), max(15.0, 0.4 * float(gaps.min()))))
 
 
-def fitted(places: Places, n: int, size: complex, girth: Girth, unit: float, *, above_symbols: bool) -> Camera:
+def fitted(places: Places, n: int, size: complex, state_size: StateSize, unit: float, *, above_symbols: bool) -> Camera:
     """The largest view with room for every place, and a loop on the first n. It may stretch a little."""
     if len(places) < 2:
         return Camera(unit, unit, size / 2 - places.sum() * unit)
     most = WIDEST_GAP * unit / (float(np.median(nearest(places))) or WIDEST_GAP)
     stretch = 2.2 if above_symbols else 1.3
-    directions = loop_ways(places, above_symbols=above_symbols)
+    directions = loop_directions(places, above_symbols=above_symbols)
     directions[n:] = 0
-    radius = girth.largest
+    radius = state_size.largest
     for _round in range(4):
         tips = directions * (radius + loop_length(radius))
         label = 20 * unit if radius >= 11 else 0
@@ -80,7 +80,7 @@ def fitted(places: Places, n: int, size: complex, girth: Girth, unit: float, *, 
         x, y = places.real * across, places.imag * down
         middle = complex((x + right).max() + (x - left).min(), (y + bottom).max() + (y - top).min()) / 2
         camera = Camera(across, down, size / 2 - middle)
-        radius = (radius + 2 * girth.radius(camera.to_screen(places))) / 3
+        radius = (radius + 2 * state_size.radius(camera.to_screen(places))) / 3
     return camera
 
 
@@ -88,7 +88,7 @@ def loop_length(radius: float) -> float:
     return min(0.8 * radius + 4, 1.1 * radius)
 
 
-def loop_ways(
+def loop_directions(
     centres: Places, *, above_symbols: bool, screen: Places | None = None, within: complex = 0, reach: float = 0
 ) -> Places:
     """The direction of each state's loop: clear of its neighbours, outwards, and on the screen `within` that size."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hmmgui.figures.drawing import text_width
 from hmmgui.figures.graph import routes
 from hmmgui.figures.graph.arrows import Arrows
-from hmmgui.figures.graph.camera import Camera, Girth, fitted, loop_length, loop_ways
+from hmmgui.figures.graph.camera import Camera, StateSize, fitted, loop_directions, loop_length
 from hmmgui.figures.graph.layout import Places, free_spot
 from hmmgui.scenario import Cell, Scenario
 
@@ -38,7 +38,7 @@ class Frame:
 
     @property
     def unit(self) -> float:
-        """Type grows with the picture, up to a point."""
+        """The scale of text, which grows with the picture up to a limit."""
         return max(self.text_scale, min(1.4, self.width / 420, self.height / 340))
 
 
@@ -70,13 +70,13 @@ class Geometry:
             places = np.append(places, free_spot(places, places[scenario.end.values[:, 0] > 0]))
         widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
         largest = unit * min(32 if self.emitting and self.n > 2 else 40, max(28, widest / 2 + 4))
-        girth = Girth(largest, arrows.dense and self.n > 3)
+        state_size = StateSize(largest, arrows.dense and self.n > 3)
         self.foot = 16 * unit if arrows.incomplete or arrows.unlinked else 0  # Room for a sentence.
         below = min(0.27 * frame.height, 100 * unit) if self.emitting else 0
         self._room = complex(frame.width, max(20, frame.height - self.foot - below))
-        self.camera = camera or fitted(places, self.n, self._room, girth, unit, above_symbols=self.emitting)
+        self.camera = camera or fitted(places, self.n, self._room, state_size, unit, above_symbols=self.emitting)
         self.centres = self.camera.to_screen(places)
-        self.radius = girth.radius(self.centres)
+        self.radius = state_size.radius(self.centres)
         for state, shift in (carried or {}).items():
             self.centres[state] += shift
         self._pinned = camera is not None and camera.zoom == 1
@@ -168,16 +168,18 @@ class Geometry:
         return (np.abs(off.real) <= self._room.real / 2 + slack) & (np.abs(off.imag) <= self._room.imag / 2 + slack)
 
     @cached_property
-    def _loop_ways(self) -> Places:
+    def _loop_directions(self) -> Places:
         reach = self.radius + loop_length(self.radius) + 14 * self.frame.unit
         within = self._room if self._pinned else 0
         # In the document's proportions, as when the room for them was measured.
         unstretched = Camera(1 / self.camera.across, 1 / self.camera.down).to_screen(self.centres)
-        return loop_ways(unstretched, above_symbols=self.emitting, screen=self.centres, within=within, reach=reach)
+        return loop_directions(
+            unstretched, above_symbols=self.emitting, screen=self.centres, within=within, reach=reach
+        )
 
     def _find_route(self, cell: Cell) -> routes.Route:
         if is_loop(cell):
-            return routes.loop(self.centres[cell.row], self.radius, self._loop_ways[cell.row])
+            return routes.loop(self.centres[cell.row], self.radius, self._loop_directions[cell.row])
         if cell.table == "emission":
             return self.route_to_output(cell.row, cell.column)
         target = self.n if cell.table == "end" else cell.column

@@ -98,7 +98,7 @@ def in_rows(order: Sequence[int]) -> Places:
     return places
 
 
-def with_those_set_by_hand(scenario: Scenario, laid_out: Callable[[], Places]) -> Places:
+def with_manual_positions(scenario: Scenario, laid_out: Callable[[], Places]) -> Places:
     """A few states with no place of their own find room among the rest; many are laid out beneath them."""
     if not scenario.positions:
         return laid_out()

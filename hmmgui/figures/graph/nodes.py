@@ -1,4 +1,4 @@
-"""The states of the graph, what they emit, and the small notes that hang on them."""
+"""The states of the graph, what they emit, and the small notes beside them."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,7 +7,7 @@ from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
 from hmmgui.figures.graph.edges import Edges, point
 from hmmgui.figures.graph.geometry import MOST_PARAMETERS, NAME_SIZE, Geometry
 from hmmgui.figures.graph.marks import End, Marks, State, Symbol, WrongSum
-from hmmgui.figures.graph.room import Room
+from hmmgui.figures.graph.room import FreeSpace
 from hmmgui.figures.graph.wording import cell_label, cell_tip, fitted_name
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
@@ -83,7 +83,7 @@ class Nodes:
         """Where the states are too small to hold their names."""
         if not self._named_beside:
             return []
-        room, size, texts = Room(self._geometry), 10 * self._unit, []
+        room, size, texts = FreeSpace(self._geometry), 10 * self._unit, []
         for state in self._shown:
             name = shorten(self._scenario.states[state], 12)
             if (spot := room.beside(state, complex(text_width(name, size, True), size))) is not None:
@@ -91,19 +91,19 @@ class Nodes:
         return texts
 
     def notes(self, edges: Edges, names: list[Text]) -> Iterator[Shape]:
-        """Numbers that matter now and have no arrow, wrong sums, and names too long for a small state."""
+        """Highlighted numbers that have no arrow, wrong sums, and names too long for a small state."""
         size, shown, named = 11 * self._unit, set(self._shown), {name.target for name in names}
         notes = [*islice((note for note in self._notes() if note[0] in shown and note[3] not in named), _MOST_NOTES)]
         if not notes:
             return
-        room = Room(self._geometry, edges.routes())
+        room = FreeSpace(self._geometry, edges.routes())
         for cell, place in edges.labels.spots.items():
             room.take(place, edges.labels.sizes[cell])
         for name in names:
             room.take(complex(name.x, name.y), complex(name.bounds.width, name.size))
         for state, content, colour, target, tip in notes:
             extent = complex(text_width(content, size, True) + 10, 1.5 * size)
-            # The tables light a step's numbers too, so those can give way.
+            # The tables also highlight a step's numbers, so these may be left out.
             needed = not isinstance(target, Cell) or target in self._asked_for
             if (spot := room.beside(state, extent, needed=needed)) is not None:
                 yield pill(spot, extent, self._palette.paper, colour, target, tip)

@@ -12,7 +12,7 @@ _SAMPLES = np.linspace(0, 1, 24)
 _GAP = 3
 
 
-class Room:
+class FreeSpace:
     """Finds a free place for each note, and remembers the places taken."""
 
     def __init__(self, geometry: Geometry, arrows: Sequence[routes.Route] = ()) -> None:

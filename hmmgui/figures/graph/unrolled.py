@@ -27,7 +27,7 @@ def unrolled_drawing(
     highlight: Highlight | None = None,
     time: int | None = None,
 ) -> Drawing:
-    """As many time steps as fit, around `time`. The factors that a step uses there are lit."""
+    """As many time steps as fit, around `time`. The factors that a step uses there are highlighted."""
     network = _Network(scenario, series, frame, palette, notation, highlight or Highlight(), time)
     return Drawing(frame.width, frame.height, palette.paper, [*network.columns(), *network.product()])
 

@@ -52,7 +52,7 @@ class Picture(QObject):
     @property
     def places(self) -> layout.Places:
         if self._places is None:
-            self._places = layout.with_those_set_by_hand(self._placed, self._laid_out)
+            self._places = layout.with_manual_positions(self._placed, self._laid_out)
         return self._places
 
     @property
