@@ -272,7 +272,7 @@ def test_the_model_menu_changes_the_family_after_saying_what_is_lost(hand, qtbot
     model = entry(hand.window.menuBar(), "Model").menu()
     said = []
     answer("Change", said)
-    entry(model.findChild(QMenu), "Measurements").trigger()
+    entry(model.findChild(QMenu), "Gaussian").trigger()
     assert "“Three days”" in said[0]
     hand.window.activateWindow()
     qtbot.waitUntil(hand.window.isActiveWindow)

@@ -93,10 +93,12 @@ def test_a_number_that_no_file_could_hold_stays_out_of_the_document(odd, name):
     assert window.scenario is before and "Step 2" in window.session.typing_problem
 
 
-def test_a_change_of_family_is_refused_where_the_file_would_not_open_again(window):
+def test_a_change_of_family_asks_before_it_drops_a_number_that_the_family_cannot_emit(window, monkeypatch):
     window.session.open(from_json(json.dumps(scenarios()["outliers"] | {"sequences": [{"observations": [1, 1e20]}]})))
+    asked = []
+    monkeypatch.setattr("hmmgui.gui.panels.model_actions.ask", lambda _parent, text, *_choices: asked.append(text) or 1)
     assert not set_family_asking(window, window.session, "poisson")
-    assert window.scenario.family == "gaussian" and "Step 2" in window.workspace.status.message.text()
+    assert window.scenario.model.emission.family == "gaussian" and "do not fit the new emissions" in asked[0]
 
 
 def test_a_fault_in_drawing_is_reported_once_and_does_not_crash(qtbot):

@@ -164,7 +164,7 @@ def test_the_programmer_lab_from_start_to_end(open_window, qtbot, monkeypatch):
     assert (len(result.test_sequences), len(result.training_curve)) == (4, 51)
     assert f"reaches {result.true_evaluation.accuracy:.1%}" in view.notes.text
     assert sum(sum(row[1:]) for row in view.confusion.table) == 400
-    assert list(view.parameters.table)[2][:2] == ["busy → busy", 0.6]
+    assert list(view.parameters.table)[2][:2] == ["P(busy → busy)", 0.6]
     assert any(shape.tip.startswith("busy") for shape in view.decoding.drawing.shapes)
     reports = []
     monkeypatch.setattr("hmmgui.gui.exporting.dialog.export_report", lambda session, parent, lab: reports.append(lab))
