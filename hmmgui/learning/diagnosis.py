@@ -35,7 +35,7 @@ class Diagnosis(NamedTuple):
 
 def free_parameters(model: HMM) -> int:
     n = model.n_states
-    moves = n - 1 + n * (n - (model.end is None))
+    moves = n - 1 + n * (model.topology.n_targets - 1)
     return moves + (0 if model.emission is None else model.emission.free_parameters)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from hmmgui.core import HMM, Sequences, Training, baum_welch, log_likelihoods, prepare, sample_many, viterbi_many
 from hmmgui.core.arrays import Indices, normalised
 from hmmgui.core.counts import expected_counts
+from hmmgui.core.topology import Topology
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose
@@ -198,16 +199,12 @@ def _fresh_start(true: HMM, data: Sequences, number: int, random: np.random.Gene
         guess = HMM(np.full(n, 1 / n), np.full((n, n), 1 / n))
     else:
         guess = Guesser(true, data).any(number + 1, random)
-    if true.end is None:
-        return guess
-    end = np.full(n, len(data) / (len(data.values) + 1))
-    return HMM(guess.start, guess.transition * (1 - end[:, None]), guess.emission, end)
+    allowed = Topology(np.ones(n), np.ones_like(true.topology.moves))
+    return HMM.on(allowed.with_guess(guess.start, guess.transition, len(data) / (len(data.values) + 1)), guess.emission)
 
 
 def _smoothed(model: HMM) -> HMM:
     emission, little = model.emission, 1e-9
     if emission is not None:
         emission = softened(emission, emission.form.neutral(1).table, little)
-    moves = normalised(little + (model.transition if model.end is None else np.c_[model.transition, model.end]))
-    end = None if model.end is None else moves[:, -1]
-    return HMM(normalised(model.start + little), moves[:, : model.n_states], emission, end)
+    return HMM.on(Topology(normalised(model.start + little), normalised(model.topology.moves + little)), emission)

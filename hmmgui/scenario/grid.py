@@ -22,6 +22,19 @@ class Cell(NamedTuple):
     row: int
     column: int = 0
 
+    @classmethod
+    def move(cls, origin: int, target: int, n_states: int) -> "Cell":
+        """Target N is the end, as in a topology."""
+        return cls("end", origin) if target == n_states else cls("transition", origin, target)
+
+    def target(self, n_states: int) -> int:
+        return n_states if self.table == "end" else self.column
+
+    @property
+    def summed_in(self) -> TableName:
+        """The table whose row this helps to sum to 1."""
+        return "transition" if self.table == "end" else self.table
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:

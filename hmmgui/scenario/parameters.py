@@ -7,6 +7,7 @@ from typing import Self
 
 from hmmgui.core.emissions import Form, symbols_form
 from hmmgui.core.emissions.independent import joint_form
+from hmmgui.i18n import _
 from hmmgui.scenario.grid import Cell, Grid, TableName
 from hmmgui.scenario.series import Alphabet
 from hmmgui.scenario.variables import Part, Variable
@@ -28,6 +29,20 @@ class Parameters:
     @property
     def grids(self) -> dict[TableName, Grid]:
         return {table: grid for table in TABLES if (grid := getattr(self, table)) is not None}
+
+    @cached_property
+    def moves(self) -> Grid:
+        """The transitions, with the end as a last column if there is one."""
+        return self.transition if self.end is None else Grid.side_by_side([self.transition, self.end])
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The names of the columns of `moves`."""
+        return self.states if self.end is None else (*self.states, _("end"))
+
+    def end_cells(self, state: int) -> list[Cell]:
+        """One, or none."""
+        return [] if self.end is None else [Cell("end", state)]
 
     def value(self, cell: Cell) -> float:
         return float(self.grids[cell.table].values[cell.row, cell.column])

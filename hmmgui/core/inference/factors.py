@@ -1,4 +1,6 @@
-"""The factors of a path's probability, as logs. `path` may also be several paths, one in each row."""
+"""The factors of a path's probability, as logs."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,29 +9,48 @@ from hmmgui.core.kernels.jit import chunks
 from hmmgui.core.model import HMM
 
 
-def move_logs(model: HMM, path: Indices, times: Indices) -> Floats:
-    """The move into each of these times: the start at 0, the stop one past the last, and transitions between."""
-    dynamics, length = model.dynamics, path.shape[-1]
-    logs: Floats = dynamics.log_transition[path[..., times - 1], path[..., np.minimum(times, length - 1)]]
-    logs[..., times == 0] = dynamics.log_start[path[..., :1]]
-    logs[..., times == length] = dynamics.log_end[path[..., -1:]]
-    return logs
+class Path(NamedTuple):
+    """The pairs (t, states[t]); or several paths of one length, a row each.
 
+    Move t leads into time t, so move 0 is the start, and the one past the last time is the stop. Where the model
+    cannot stop, that one is not among `moves`, and its log is 0.
+    """
 
-def emission_parts(model: HMM, observations: Array, path: Indices, times: Indices) -> tuple[Floats, Floats]:
-    """The emission at each of these times, as a part that depends on the state plus a shift that does not."""
-    states = path[..., times]
-    logs, shifts = np.empty(states.shape), np.empty(len(times))
-    for first, last in chunks(0, len(times), model.n_states):
-        evidence = model.emitter.evidence(observations[times[first:last]], scaled=False)
-        logs[..., first:last] = evidence.logs[evidence.rows, states[..., first:last]]
-        shifts[first:last] = evidence.shifts[evidence.rows]
-    return logs, shifts
+    model: HMM
+    states: Indices
 
+    @property
+    def times(self) -> Indices:
+        return np.arange(self.states.shape[-1])
 
-def emission_logs(model: HMM, observations: Array, path: Indices, times: Indices) -> Floats:
-    logs, shifts = emission_parts(model, observations, path, times)
-    return logs + shifts
+    @property
+    def n_moves(self) -> int:
+        return int(self.states.shape[-1] + self.model.topology.stops)
+
+    @property
+    def moves(self) -> Indices:
+        return np.arange(self.n_moves)
+
+    def move_logs(self, moves: Indices) -> Floats:
+        dynamics, states, length = self.model.dynamics, self.states, self.states.shape[-1]
+        logs: Floats = dynamics.log_transition[states[..., moves - 1], states[..., np.minimum(moves, length - 1)]]
+        logs[..., moves == 0] = dynamics.log_start[states[..., :1]]
+        logs[..., moves == length] = dynamics.log_end[states[..., -1:]]
+        return logs
+
+    def emission_parts(self, observations: Array, times: Indices) -> tuple[Floats, Floats]:
+        """The emission at each of these times, as a part that depends on the state plus a shift that does not."""
+        states = self.states[..., times]
+        logs, shifts = np.empty(states.shape), np.empty(len(times))
+        for first, last in chunks(0, len(times), self.model.n_states):
+            evidence = self.model.emitter.evidence(observations[times[first:last]], scaled=False)
+            logs[..., first:last] = evidence.logs[evidence.rows, states[..., first:last]]
+            shifts[first:last] = evidence.shifts[evidence.rows]
+        return logs, shifts
+
+    def emission_logs(self, observations: Array, times: Indices) -> Floats:
+        logs, shifts = self.emission_parts(observations, times)
+        return logs + shifts
 
 
 def differences(path: Indices, other: Indices) -> tuple[Indices, Indices]:
@@ -40,8 +61,8 @@ def differences(path: Indices, other: Indices) -> tuple[Indices, Indices]:
 
 def factor_pairs(model: HMM, observations: Array, path: Indices, other: Indices) -> tuple[Floats, Floats]:
     """The moves and the emissions at the `differences`, each with a row for either path. Emissions have no shift."""
-    both, (moves, states) = np.stack([path, other]), differences(path, other)
-    return move_logs(model, both, moves), emission_parts(model, observations, both, states)[0]
+    both, (moves, states) = Path(model, np.stack([path, other])), differences(path, other)
+    return both.move_logs(moves), both.emission_parts(observations, states)[0]
 
 
 def stretches(times: Indices) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Indices, Values, quiet
-from hmmgui.core.inference.factors import emission_logs, factor_pairs, move_logs
+from hmmgui.core.inference.factors import Path, factor_pairs
 from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
 from hmmgui.core.kernels.jit import chunks
 from hmmgui.core.model import HMM
@@ -24,9 +24,8 @@ _RIVALS_COMPARED = 16
 def path_log_probability(model: HMM, observations: Values, path: Values) -> float:
     """log P(path, observations)."""
     data = single(model, observations)
-    states = state_paths(model, [path], data)
-    times = np.arange(len(states) + 1)
-    return float(move_logs(model, states, times).sum() + emission_logs(model, data.values, states, times[:-1]).sum())
+    named = Path(model, state_paths(model, [path], data))
+    return float(named.move_logs(named.moves).sum() + named.emission_logs(data.values, named.times).sum())
 
 
 class _Detours:

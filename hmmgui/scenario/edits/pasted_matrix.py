@@ -62,7 +62,7 @@ def paste_matrix(scenario: Scenario, text: str, at: Cell, progress: Progress | N
 def _column_names(scenario: Scenario, emitting: bool) -> Sequence[str]:
     if emitting:
         return emission_columns(scenario)
-    return [_("start"), *scenario.states, *([] if scenario.end is None else [_("end")])]
+    return [_("start"), *scenario.targets]
 
 
 def _without_trimmings(rows: Rows, scenario: Scenario, emitting: bool) -> Rows:

@@ -28,11 +28,6 @@ def picked(grid: Grid, rows: Sequence[int], columns: Sequence[int] | None = None
     )
 
 
-def joined(transition: Grid, end: Grid | None) -> Grid:
-    """With the end probabilities as a last column."""
-    return transition if end is None else Grid.side_by_side([transition, end])
-
-
 def split(grid: Grid, n: int) -> tuple[Grid, Grid | None]:
     return picked(grid, range(n), range(n)), picked(grid, range(n), [n]) if grid.values.shape[1] > n else None
 

@@ -14,7 +14,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.document import Point, Scenario
 from hmmgui.scenario.edits.families import further_state, set_family
-from hmmgui.scenario.edits.reshaping import NEW, even_rows, joined, picked, scaled, split, transposed
+from hmmgui.scenario.edits.reshaping import NEW, even_rows, picked, scaled, split, transposed
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Series
 from hmmgui.text.numerals import shorten
@@ -161,7 +161,7 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
     elif 0 < len(names) < len(old):
         start = transposed(scaled(transposed(after.start), _whole_rows(scenario, "start", 1)))
         whole = _whole_rows(scenario, "transition", len(old))[list(sources)]
-        transition, end = split(scaled(joined(after.transition, after.end), whole, stay=True), len(names))
+        transition, end = split(scaled(after.moves, whole, stay=True), len(names))
         after = replace(after, start=start, transition=transition, end=end)
     if (codes := _new_codes(len(old), sources)) is not None:
         sequences = (s if s.states is None else replace(s, states=codes[s.states]) for s in after.sequences)

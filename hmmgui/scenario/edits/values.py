@@ -10,7 +10,7 @@ import numpy as np
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.document import Scenario
-from hmmgui.scenario.edits.reshaping import joined, picked, scaled, split, transposed
+from hmmgui.scenario.edits.reshaping import picked, scaled, split, transposed
 from hmmgui.scenario.grid import Cell, Grid, Index, TableName
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.scenario.review import EXACT
@@ -124,7 +124,7 @@ def _distributions(scenario: Scenario, cell: Cell) -> Grid:
     if cell.table == "start":
         return transposed(scenario.start)
     if cell.table != "emission":
-        return joined(scenario.transition, scenario.end)
+        return scenario.moves
     return picked(scenario.grids["emission"], range(len(scenario.states)), scenario.form.block_at(cell.column).columns)
 
 

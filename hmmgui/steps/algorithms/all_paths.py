@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmgui import core
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.inference.factors import emission_logs, move_logs
+from hmmgui.core.inference.factors import Path
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.algorithms.impossible import impossible_phase
@@ -49,12 +49,12 @@ class Listing:
         elif solution.impossible_at is None:
             count = max(2, min(_BEST_FEW, _MOST_KEPT_CELLS // length))
             self.paths = np.array([each.path for each in core.best_paths(solution.model, solution.observations, count)])
-        times = np.arange(length + 1)
-        moves = move_logs(model, self.paths, times)
-        factors = moves[:, :-1] + emission_logs(model, solution.observations, self.paths, times[:-1])
+        paths = Path(model, self.paths)
+        moves = paths.move_logs(paths.moves)
+        factors = moves[:, :length] + paths.emission_logs(solution.observations, paths.times)
         self.later = factors[:, KEPT_TERMS:].sum(axis=1)
         self.running = factors.cumsum(axis=1)
-        self.logs = self.running[:, -1] + moves[:, -1]
+        self.logs = self.running[:, -1] + moves[:, length:].sum(axis=1)
         self.sums, self.maxima = np.logaddexp.accumulate(self.logs), np.maximum.accumulate(self.logs)
         # Where each runner-up first leaves the best path, which is the place to look at.
         runners_up = () if self.complete else range(1, len(self.paths))
@@ -199,7 +199,7 @@ class PathsTrace(Trace):
         return f"{n**length * each:,}" if log < 27 else format_exp(log, 3)
 
     def _cost(self) -> str:
-        n, length, stops = self.solution.n_states, self.solution.length, self.solution.model.end is not None
+        n, length, stops = self.solution.n_states, self.solution.length, self.solution.model.topology.stops
         each, recursion = 2 * length - 1 + stops, n + (length - 1) * n * (n + 1) + n * stops
         text = _(
             "Multiplications: {each:,} for each of {paths} paths, or {brute}, against {recursion:,} for a recursion."

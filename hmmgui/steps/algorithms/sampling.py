@@ -90,11 +90,12 @@ class SamplingTrace(Trace):
         shown = sorted({*largest_terms(self._chances(time)), state} - {n})
         if time:
             origin = int(self._states[time - 1])
-            choices = [(terms.name(each), terms.move(origin, each, accent=each == state)) for each in shown]
-            cells = {each: Cell("transition", origin, each) for each in shown}
-            if self._model.end is not None:
-                cells[n] = Cell("end", origin)
-                choices.append((_("end"), self.write.parameter(self.solution.scenario, cells[n], accent=stopping)))
+            targets = self.solution.scenario.targets
+            cells = {each: Cell.move(origin, each, n) for each in (*shown, *range(n, len(targets)))}
+            choices = [
+                (terms.name(each) if each < n else targets[each], terms.parameter(cell, accent=each == state))
+                for each, cell in cells.items()
+            ]
             law = terms.symbol(self.book.move, i=Span(terms.name(origin) + ","), j="j")
             sentence = _("From {origin}, the next state is drawn with these chances.").format(origin=terms.name(origin))
         else:

@@ -88,7 +88,7 @@ class Counting:
         if key == "start":
             return Cell("start", column)
         if key == "transition":
-            return Cell("end", row) if column == self.solution.n_states else Cell("transition", row, column)
+            return Cell.move(row, column, self.solution.n_states)
         counts = self.iteration.part_at(column)
         return Cell(
             "emission", row, counts.part.columns.start + (column - counts.columns.start) * counts.part.form.symbolic

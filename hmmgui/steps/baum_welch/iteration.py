@@ -87,5 +87,5 @@ class Iteration:
             weights = np.concatenate(core.posterior_many(model, data))
             sums = (weighted_sums(p.emission, p.working.sums, p.part.values(data.values), weights) for p in self.parts)
             emission = np.hstack(list(sums))
-        moves = counts.transition if model.end is None else np.column_stack([counts.transition, counts.end])
+        moves = model.topology.rows(counts.transition, counts.end)
         return {"start": counts.start[None], "transition": moves, "emission": emission}

@@ -115,10 +115,8 @@ class Reestimation:
         scenario = self._scenario
         if key == "start":
             return sorted(state for state, _column in scenario.start.locked)
-        grid = scenario.transition if key == "transition" else scenario.grids["emission"]
-        columns = sorted(column for state, column in grid.locked if state == row)
-        stop_locked = key == "transition" and scenario.end is not None and (row, 0) in scenario.end.locked
-        return columns + [len(scenario.states)] * stop_locked
+        grid = scenario.moves if key == "transition" else scenario.grids["emission"]
+        return sorted(column for state, column in grid.locked if state == row)
 
     def _symbol(self, cell: Cell) -> Formula:
         book = self._terms.book

@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmgui.core import MISSING, interpreted, sample
 from hmmgui.core.arrays import Indices
-from hmmgui.core.inference.factors import move_logs
+from hmmgui.core.inference.factors import Path
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
@@ -30,7 +30,8 @@ class ChainPath:
     def __init__(self, scenario: Scenario, path: Indices) -> None:
         self.scenario, self.path = scenario, path
         self._solution = Solution(scenario, 0, Series(path))
-        self.logs = move_logs(scenario.model, path, np.arange(len(path) + (scenario.end is not None)))
+        factors = Path(scenario.model, path)
+        self.logs = factors.move_logs(factors.moves)
         self.running = self.logs.cumsum()
         self._after_start = float(self.logs[1:].sum())
 

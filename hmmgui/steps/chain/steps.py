@@ -40,7 +40,7 @@ def stationary_step(run: LongRun, walk: Walk, steps: int, notation: Notation) ->
             taken,
         )
         title = text.format(state=name, count=taken)
-        highlight = Highlight(frozenset({Cell("end", state)} if run.scenario.end else ()))
+        highlight = Highlight(frozenset(run.scenario.end_cells(state)))
     else:
         previous = int(walk.states[taken - 1])
         title = _("Step {count:,}: the walk goes from {origin} to {state}").format(

@@ -3,7 +3,7 @@
 from hmmgui.core.arrays import Indices
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula.terms import Terms
-from hmmgui.steps.formula.tree import Formula, Span, spans
+from hmmgui.steps.formula.tree import Formula, Span
 
 
 def move_cell(path: Indices, time: int) -> Cell:
@@ -16,11 +16,7 @@ def move_cell(path: Indices, time: int) -> Cell:
 
 
 def move_factor(terms: Terms, cell: Cell, *, accent: bool = False) -> Span:
-    if cell.table == "start":
-        return terms.start(cell.row, accent=accent)
-    if cell.table == "end":
-        return next(spans(terms.stops(cell.row, accent=accent)[0]))
-    return terms.move(cell.row, cell.column, accent=accent)
+    return terms.start(cell.row, accent=accent) if cell.table == "start" else terms.parameter(cell, accent=accent)
 
 
 def step_factors(terms: Terms, path: Indices, time: int, *, accent: bool = False) -> list[Formula]:

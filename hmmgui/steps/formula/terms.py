@@ -139,7 +139,7 @@ class Terms:
 
     def stops(self, state: int, *, accent: bool = True) -> list[Formula]:
         """The end probability as a factor, if the model has any."""
-        return [] if self.solution.model.end is None else [self.parameter(Cell("end", state), accent=accent)]
+        return [self.parameter(cell, accent=accent) for cell in self.stop_cells([state])]
 
     def stop_symbols(self, i: str = "i") -> list[Formula]:
         return [] if self.solution.model.end is None else [self.quantity(self.book.stop, i=i)]

@@ -107,10 +107,8 @@ def used_value(scenario: Scenario, cell: Cell) -> float:
     model = scenario.model
     if cell.table == "start":
         return float(start_values(scenario)[cell.row])
-    if cell.table == "transition":
-        return float(model.transition[cell.row, cell.column])
-    if cell.table == "end" and model.end is not None:
-        return float(model.end[cell.row])
+    if cell.summed_in == "transition":
+        return float(model.topology.moves[cell.row, cell.target(model.n_states)])
     return float(model.emission.table[cell.row, cell.column]) if model.emission else scenario.value(cell)
 
 

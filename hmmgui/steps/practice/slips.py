@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmgui.core import HMM
 from hmmgui.core.arrays import Floats, Indices, log, log_sum
-from hmmgui.core.inference.factors import emission_logs, move_logs
+from hmmgui.core.inference.factors import Path
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Mistake, Slip
@@ -29,7 +29,7 @@ def trace_slips(trace: Trace, index: int) -> list[Slip]:
 
 def path_slips(model: HMM, path: Indices, last: int) -> list[Slip]:
     """For the product of a path's moves, up to the one into step `last`."""
-    logs = move_logs(model, path, np.arange(last + 1))
+    logs = Path(model, path).move_logs(np.arange(last + 1))
     steps = path[: last + 1]
     backwards = model.dynamics.log_transition[steps[1:], steps[:-1]].sum() + logs[0] + logs[len(path) :].sum()
     return [
@@ -153,9 +153,9 @@ def _pair(solution: Solution, time: int, origin: int, target: int) -> Wrong:
 
 
 def _whole_path(solution: Solution, path: Indices) -> Wrong:
-    model, times = solution.model, np.arange(len(path) + 1)
-    emitted = emission_logs(model, solution.observations, path, times[:-1]).sum()
-    yield Mistake.NO_EMISSION, move_logs(model, path, times).sum()
+    model, whole = solution.model, Path(solution.model, path)
+    emitted = whole.emission_logs(solution.observations, whole.times).sum()
+    yield Mistake.NO_EMISSION, whole.move_logs(whole.moves).sum()
     yield from (
         (slip.mistake, slip.log + emitted) for slip in path_slips(model, path, len(path)) if slip.log is not None
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.inference.factors import differences, factor_pairs, move_logs, stretches
+from hmmgui.core.inference.factors import Path, differences, factor_pairs, stretches
 from hmmgui.i18n import _
 from hmmgui.steps.formula.factors import move_cell
 from hmmgui.steps.formula.names import sentences
@@ -54,7 +54,7 @@ class Contrast:
             ]
             moves = np.arange(time, time + 1 + (time == last))
             for path in (self.best, self.rival):
-                logs = move_logs(solution.model, path, moves).sum(), solution.log_emissions(time)[path[time]]
+                logs = Path(solution.model, path).move_logs(moves).sum(), solution.log_emissions(time)[path[time]]
                 entries += [states[path[time]], *map(notation.entry, logs)]
             return [*entries, notation.entry(-self.running(moves)[-1])]
 

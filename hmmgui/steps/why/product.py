@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.inference.factors import emission_logs, move_logs
+from hmmgui.core.inference.factors import Path
 from hmmgui.steps.formula.factors import move_cell, move_factor
 from hmmgui.steps.formula.terms import Terms, folded
 from hmmgui.steps.formula.tree import Binding, Formula, Group, Span, enclosed, mapped, times
@@ -19,11 +19,10 @@ class Product:
 
     def __init__(self, terms: Terms, path: Indices, moves: Indices, states: Indices) -> None:
         self._terms, self._path, solution = terms, path, terms.solution
-        if solution.model.end is None:
-            moves = moves[moves < len(path)]
+        whole = Path(solution.model, path)
+        moves = moves[moves < whole.n_moves]
         states = states[solution.scenario.form.present(solution.observations[states])]
-        moved = move_logs(solution.model, path, moves)
-        emitted = emission_logs(solution.model, solution.observations, path, states)
+        moved, emitted = whole.move_logs(moves), whole.emission_logs(solution.observations, states)
         self.log = float(moved.sum() + emitted.sum())
         if len(moves) + len(states) <= 2 * WRITTEN_IN_FULL + 1:
             order = sorted([(time, False) for time in moves.tolist()] + [(time, True) for time in states.tolist()])

@@ -124,7 +124,7 @@ class Link(Drag):
         if self.cell is not None:
             route = home.route(self.cell)
             if self.cell.table != "emission":
-                target = home.n if self.cell.table == "end" else self.cell.column
+                target = self.cell.target(home.n)
                 yield circle(home.centres[target], home.radius_of(target) + 4, None, colour, 3)
         elif self._at is not None and abs(self._at - home.centres[self.source]) > home.radius + 4:
             route = routes.arc(home.centres[self.source], self._at, home.radius, 0, 0)
@@ -166,7 +166,7 @@ class Carry(Link):
 def cell_towards(geometry: Geometry, source: int, at: complex, slack: float) -> Cell | None:
     node = geometry.node_at(at, slack)
     if node is not None:
-        return Cell("end", source) if node == geometry.n else Cell("transition", source, node)
+        return Cell.move(source, node, geometry.n)
     for symbol in geometry.arrows.symbols:
         off = at - geometry.outputs[symbol]
         if abs(off.real) < min(45, geometry.output_width / 2) and abs(off.imag) < geometry.output_height / 2 + slack:

@@ -101,8 +101,7 @@ class Keys:
     def _aim(self, direction: int) -> None:
         assert self.link is not None
         geometry, source = self._picture.geometry, self.link.source
-        cells = [Cell("transition", source, target) for target in range(geometry.n)]
-        cells += [Cell("end", source)] * (len(geometry.centres) - geometry.n)
+        cells = [Cell.move(source, target, geometry.n) for target in range(len(geometry.centres))]
         cells += [Cell("emission", source, symbol) for symbol in geometry.arrows.symbols]
         self._target = (self._target + direction) % len(cells)
         self.link.cell = cells[self._target]

@@ -36,7 +36,7 @@ class Commands:
         locked = values.is_locked(model.scenario, cell)
         action(menu, _("Unlock") if locked else _("Lock"), lambda: self.lock(not locked))
         if values.in_distribution(model.scenario, cell):
-            table = "transition" if cell.table == "end" else cell.table
+            table = cell.summed_in
             action(menu, _("Normalise"), lambda: session.edit(_("Normalise"), lambda now: values.normalise(now, table)))
             height, width = model.scenario.grids[table].values.shape
             if height == width > 1:

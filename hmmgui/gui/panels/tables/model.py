@@ -44,7 +44,7 @@ class MatrixModel(QAbstractTableModel):
         scenario = self.session.shown
         names: Sequence[str] = emission_columns(scenario)
         if self.table == "transition":
-            names = (_("start"), *scenario.states, *([] if scenario.end is None else [_("end")]))
+            names = (_("start"), *scenario.targets)
         search = self.search if search is None else search
         sources = self._sources
         self.scenario, before = scenario, self.scenario
@@ -82,9 +82,7 @@ class MatrixModel(QAbstractTableModel):
     def cell(self, row: int, column: int) -> Cell:
         if self.table == "emission":
             return Cell("emission", row, self._sources[column])
-        if 0 < column <= self._rows:
-            return Cell("transition", row, column - 1)
-        return Cell("end" if column else "start", row)
+        return Cell.move(row, column - 1, self._rows) if column else Cell("start", row)
 
     def cell_at(self, index: AnyIndex) -> Cell:
         return self.cell(index.row(), index.column())
@@ -94,7 +92,7 @@ class MatrixModel(QAbstractTableModel):
         if (cell.table == "emission") != (self.table == "emission"):
             return QModelIndex()
         if cell.table != "emission":
-            return self.index(cell.row, {"start": 0, "end": self._rows + 1}.get(cell.table, cell.column + 1))
+            return self.index(cell.row, 0 if cell.table == "start" else cell.target(self._rows) + 1)
         shown = cell.column in self._sources
         return self.index(cell.row, self._sources.index(cell.column)) if shown else QModelIndex()
 
@@ -105,8 +103,7 @@ class MatrixModel(QAbstractTableModel):
         return self.scenario.grids[cell.table].label(cell.row, cell.column, self.session.settings.notation.digits)
 
     def problem_at(self, cell: Cell) -> Finding | None:
-        table: TableName = "transition" if cell.table == "end" else cell.table
-        return self.problems.get((table, 0 if table == "start" else cell.row))
+        return self.problems.get((cell.summed_in, 0 if cell.table == "start" else cell.row))
 
     def former_value(self, cell: Cell) -> float | None:
         """During a preview, what the cell held before, if that was something else."""
