@@ -67,8 +67,8 @@ def arrows_of(scenario: Scenario, states: Collection[int], symbols: Collection[i
     transition, leaving, reaching = scenario.transition.values, [], []
     for state in sorted(states):
         leaving += [Cell("transition", state, target) for target in _largest(transition[state], _MOST_LEAVING)]
-        ends = [Cell("end", state)] if scenario.end is not None else []
-        leaving += filter(scenario.value, [*ends, *(Cell("emission", state, symbol) for symbol in symbols)])
+        emitted = (Cell("emission", state, symbol) for symbol in symbols)
+        leaving += filter(scenario.value, [*scenario.end_cells(state), *emitted])
         reaching += [Cell("transition", source, state) for source in _largest(transition[:, state], _MOST_REACHING)]
     return list(dict.fromkeys(leaving + reaching))
 

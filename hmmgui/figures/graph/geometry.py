@@ -182,7 +182,7 @@ class Geometry:
             return routes.loop(self.centres[cell.row], self.radius, self._loop_directions[cell.row])
         if cell.table == "emission":
             return self.route_to_output(cell.row, cell.column)
-        target = self.n if cell.table == "end" else cell.column
+        target = cell.target(self.n)
         two_way = cell.table == "transition" and (
             self.arrows.crowded or Cell("transition", target, cell.row) in self._drawn
         )
