@@ -5,9 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from hmmgui.text.cells import Name
 from hmmgui.text.numerals import format_number
 
 Entry = str | int | float | None
+
+
+def as_name(entry: Entry) -> Entry:
+    """For a symbol or a state in a table of observations, so that it is read back as itself."""
+    return Name(entry) if isinstance(entry, str) else entry
 
 
 def entry_text(entry: Entry, digits: int) -> str:

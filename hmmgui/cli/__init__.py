@@ -16,6 +16,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
 _COMMANDS = {
+    "read": "read",
     "score": "infer",
     "decode": "infer",
     "table": "infer",

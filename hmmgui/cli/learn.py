@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 import click
 
 from hmmgui import learning
-from hmmgui.cli.data_options import data_options
+from hmmgui.cli.data_options import data_options, read_and_report
 from hmmgui.cli.options import FILE, json_option, open_scenario, require_sequence, require_sequences, scenario_and_data
 from hmmgui.cli.output import print_json, print_table
 from hmmgui.cli.waiting import waiting
 from hmmgui.core import FAMILIES
-from hmmgui.data import ReadOptions, read_dataset
+from hmmgui.data import ReadOptions
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -91,7 +91,11 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
 @_output
 @json_option
 def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: bool, **settings: Any) -> None:
-    source = open_scenario(data) if is_scenario_file(data) else read_dataset(data, read_options)
+    source = (
+        open_scenario(data)
+        if is_scenario_file(data) and not read_options.given
+        else read_and_report(data, read_options)
+    )
     with naming(data), waiting() as progress:
         found = learning.fit(source, progress=progress, **settings)
     keys = ("log_likelihood", "parameters", "bic", "aic", "held_out")
@@ -117,7 +121,7 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
     scenario = open_scenario(file)
     if not data and read_options != ReadOptions():
         raise InputError(_("Options for reading data, such as --column, need --data."))
-    dataset = read_dataset(data, read_options, scenario) if data else None
+    dataset = read_and_report(data, read_options, scenario) if data else None
     with naming(data or file):
         if dataset is None:
             require_sequences(scenario)

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from hmmgui.cli.data_options import data_options
-from hmmgui.data import ReadOptions, attach, read_dataset
+from hmmgui.cli.data_options import data_options, read_and_report
+from hmmgui.data import ReadOptions, attach
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -42,7 +42,7 @@ def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Co
         def loaded(file: Path, data: Path | None, read_options: ReadOptions, **others: Any) -> None:
             scenario = open_scenario(file)
             if data:
-                dataset = read_dataset(data, read_options, scenario)
+                dataset = read_and_report(data, read_options, scenario)
                 with naming(data):
                     scenario = attach(scenario, dataset)
             elif read_options != ReadOptions():

@@ -27,7 +27,13 @@ class Exp:
 
 def print_json(tree: dict[str, Any]) -> None:
     """Takes arrays, iterators and Exp too. Whatever is not finite, such as the log of zero, becomes null."""
-    _write(chain(_json(tree), "\n"))
+    context = click.get_current_context(silent=True)
+    _write(chain(_json(tree | (context.meta.get(__name__, {}) if context else {})), "\n"))
+
+
+def add_to_json(key: str, value: Any) -> None:
+    """For whatever object this command goes on to print."""
+    click.get_current_context().meta.setdefault(__name__, {})[key] = value
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+import numpy as np
 
 from hmmgui import core
 from hmmgui.cli.options import FILE, json_option, open_scenario
@@ -16,7 +17,8 @@ from hmmgui.files import write_bytes
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.file.writing import save, series_tree
-from hmmgui.table import Entry, Table
+from hmmgui.scenario.labels import variable_name
+from hmmgui.table import Entry, Table, as_name
 
 
 @click.command(help=_("Generate sequences, with their true states."))
@@ -54,13 +56,16 @@ def _write(scenario: Scenario, output: Path) -> None:
     if output.suffix.lower() == ".json":
         save(scenario, output)
         return
-    numbers: list[int] = []
-    observations: list[Entry] = []
-    states: list[str] = []
-    for number, series in enumerate(scenario.sequences, 1):
-        tree = series_tree(scenario, series)
-        numbers += [number] * len(series)
-        observations += tree["observations"]
-        states += tree["states"]
-    table = Table("", SAMPLED, len(numbers), lambda row: (numbers[row], observations[row], states[row]))
+    width, lengths = scenario.form.width, list(map(len, scenario.sequences))
+    numbers = [number for number, length in enumerate(lengths, 1) for _step in range(length)]
+    columns = scenario.observed_columns(np.concatenate([series.observations for series in scenario.sequences]))
+    states = scenario.state_alphabet.decode(
+        np.concatenate([s.states for s in scenario.sequences if s.states is not None])
+    )
+    names = [SAMPLED[1]] if width == 1 else [variable_name(scenario, index) for index in range(width)]
+
+    def row(step: int) -> list[Entry]:
+        return [numbers[step], *(as_name(column[step]) for column in (*columns, states))]
+
+    table = Table("", [SAMPLED[0], *names, SAMPLED[2]], len(numbers), row)
     write_bytes(output, csv_bytes(table, "," if output.suffix.lower() == ".csv" else "\t"))

@@ -3,6 +3,7 @@
 from hmmgui.data.attaching import attach, foreign_states, true_states
 from hmmgui.data.dataset import Dataset, DataVariable
 from hmmgui.data.families import for_families, suggest_family
+from hmmgui.data.frames import is_frame, read_frame
 from hmmgui.data.options import ReadOptions
 from hmmgui.data.reading import read_dataset
 
@@ -13,7 +14,9 @@ __all__ = [
     "attach",
     "for_families",
     "foreign_states",
+    "is_frame",
     "read_dataset",
+    "read_frame",
     "suggest_family",
     "true_states",
 ]

@@ -46,7 +46,8 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
         Series(part, series.name, _renamed(series, known) if (known != MISSING).any() else None, series.times, written)
         for series, part, written in zip(dataset.sequences, split(pooled, lengths), words, strict=True)
     )
-    return replace(scenario, sequences=sequences).with_variable_names(each.name for each in dataset.variables)
+    attached = replace(scenario, sequences=sequences, transform=dataset.transform or scenario.transform)
+    return attached.with_variable_names(each.name for each in dataset.variables)
 
 
 def true_states(scenario: Scenario, dataset: Dataset) -> tuple[tuple[str, ...], list[NDArray[np.int32] | None]]:

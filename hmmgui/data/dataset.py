@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hmmgui import limits
 from hmmgui.core import MISSING
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.document import Transform
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Dataset:
     title: str = ""
     words: bool = False  # Running words: other text will hold some that this does not.
     notes: tuple[str, ...] = ()  # What was decided in reading it.
-    transform: str | None = None  # The one that has been applied.
+    transform: Transform | None = None  # The one that has been applied.
 
     @classmethod
     def of_symbols(
@@ -54,7 +55,7 @@ class Dataset:
             [symbols] if symbols is not None else [tuple(each.names) if each else None for each in scenario.alphabets]
         )
         variables = tuple(map(DataVariable, scenario.variable_names, listed))
-        return cls(sequences, variables, states, scenario.title, scenario.open_vocabulary)
+        return cls(sequences, variables, states, scenario.title, scenario.open_vocabulary, (), scenario.transform)
 
     @classmethod
     def joined(cls, parts: Sequence["Dataset"]) -> "Dataset":

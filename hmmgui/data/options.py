@@ -1,21 +1,35 @@
 """What a data file may leave open."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Literal
 
 Unit = Literal["letter", "word"]
+Columns = str | Sequence[str] | None
 NO_COLUMN = ""
+ROLES = ("column", "state_column", "time_column", "sequence_column")  # The options that name columns.
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """None leaves the choice to the reader. A column is named by its heading or its number from 1, or is NO_COLUMN."""
 
-    column: str | None = None
-    state_column: str | None = None
-    sequence_column: str | None = None
-    time_column: str | None = None
+    column: Columns = None
+    state_column: Columns = None
+    sequence_column: Columns = None
+    time_column: Columns = None
     unit: Unit | None = None
     header: bool | None = None  # Whether a table has a row of headings.
     sheet: str | None = None
     encoding: str | None = None
+    wide: str | None = None  # FIRST:LAST, the columns that are the steps of each row.
+    transform: str | None = None  # A key of TRANSFORMS, or "none" to set aside the model's.
+
+    @property
+    def given(self) -> set[str]:
+        return {field.name for field in fields(self) if getattr(self, field.name) is not None}
+
+
+def listed(choice: Columns) -> list[str]:
+    """The columns that an option names."""
+    return [name for name in ([choice] if isinstance(choice, str) else choice or ()) if name != NO_COLUMN]

@@ -1,28 +1,39 @@
 """A data file as a data set: which reader it needs, and what that reader chose."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hmmgui import limits
-from hmmgui.data import fasta, headings, lists, prose, tagged
-from hmmgui.data.cells import holds_numbers
+from hmmgui.data import headings
 from hmmgui.data.dataset import Dataset
-from hmmgui.data.options import ReadOptions, Unit
-from hmmgui.data.roles import Roles, assign_roles
-from hmmgui.data.rows import NO_DELIMITER, Workbook, find_delimiter, text_rows
-from hmmgui.data.sheet import Sheet
-from hmmgui.data.source import Source, opening_lines
-from hmmgui.data.tables import read_table
+from hmmgui.data.options import ROLES, ReadOptions, Unit
+from hmmgui.data.readers import fasta, lists, prose, tagged
+from hmmgui.data.readers.formats import refuse_other_formats
+from hmmgui.data.readers.header import Row, Top, width_of
+from hmmgui.data.readers.rows import NO_DELIMITER, find_delimiter, text_rows
+from hmmgui.data.readers.source import Source, opening_lines
+from hmmgui.data.readers.workbooks import Workbook
+from hmmgui.data.transforms import TRACK, transformed
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.json_text import parse_json
 from hmmgui.scenario.file.reading import from_data_tree
+from hmmgui.text.cells import holds_numbers
+
+if TYPE_CHECKING:
+    from hmmgui.data.plan.roles import Plan
+    from hmmgui.data.readers.sheet import Sheet
 
 _LONGEST_NAME = 15  # A longer line with no spaces is a run of letters.
+_FOR_TABLES = {*ROLES, "header", "wide"}
 
 
 def read_dataset(
@@ -41,91 +52,147 @@ class Reader:
         self.opening: list[str] = []
         self.sheet_names: list[str] = []
         self.sheet_name: str | None = None
-        self.sheet: Sheet | None = None
-        self.roles: Roles | None = None
+        self.plan: Plan | None = None
         self.unit: Unit | None = None  # Only for plain text.
+        self._remembered = scenario.transform if scenario else None
+        self.transform = options.transform or (self._remembered.name if self._remembered else None)
 
     def read(self) -> Dataset:
+        refuse_other_formats(self._source.content)
         dataset = self._read_workbook() if self._source.is_workbook else self._read_text()
         limits.OBSERVATIONS.check(dataset.length)
         limits.STATES.check(len(dataset.states))
-        if dataset.missing == dataset.length:
+        if self.transform not in (None, "none"):
+            dataset = transformed(dataset, str(self.transform))
+        if dataset.missing == dataset.length * len(dataset.variables):
             raise InputError(_("There are no observations in it."))
-        return replace(dataset, sequences=tuple(filter(len, dataset.sequences)), title=self._source.title)
+        sequences = tuple(filter(len, dataset.sequences))
+        if empty := len(dataset.sequences) - len(sequences):
+            dataset = _noted(dataset, _("empty sequences passed over: {count:,}").format(count=empty))
+        return replace(dataset, sequences=sequences, title=self._source.title)
+
+    def _allow(self, kind: str, *used: str) -> None:
+        """No option is dropped in silence."""
+        for name in sorted(
+            self._options.given - {"transform", "sheet" if self._source.is_workbook else "encoding", *used}
+        ):
+            raise InputError(
+                _("{option} does not apply to {kind}.").format(option="--" + name.replace("_", "-"), kind=kind)
+            )
 
     def _read_workbook(self) -> Dataset:
+        from hmmgui.data.readers.sheet import Sheet, body_of_rows
+
+        self._allow(_("a workbook"), *_FOR_TABLES)
         book = Workbook(self._source.content)
         self.sheet_names = list(book.sheets)
         self.sheet_name = book.choose(self._options.sheet)
-        return self._read_sheet(Sheet(book.rows(self.sheet_name), self._options, self._scenario, usually_headed=True))
+        rows = book.rows(self.sheet_name)
+        dataset = self._read_sheet(Sheet(self._top(rows, usually_headed=True), partial(body_of_rows, rows)))
+        return _noted(dataset, _("sheet “{name}”").format(name=self.sheet_name)) if len(book.sheets) > 1 else dataset
 
-    def _read_sheet(self, sheet: Sheet) -> Dataset:
-        self.sheet = sheet
-        self.roles = assign_roles(sheet.columns, self._options, self._scenario)
-        return read_table(sheet, self.roles, self._scenario)
+    def _top(self, rows: Iterable[Row], *, usually_headed: bool) -> Top:
+        return Top(rows, self._options, self._scenario, usually_headed)
+
+    def _read_sheet(self, sheet: "Sheet") -> Dataset:
+        from hmmgui.data.plan.propose import propose
+        from hmmgui.data.plan.roles import Plan
+        from hmmgui.data.tables import read_table
+
+        scenario, options = self._scenario, self._options
+        if options.wide is not None:
+            self._allow("--wide", "wide", "header", "sequence_column")
+        wanted, alphabets = (list(scenario.variable_names), scenario.alphabets) if scenario else ([], [])
+        if self.transform == "track":
+            if options.transform is None and {each.name for each in TRACK} <= {each.heading for each in sheet.columns}:
+                self.transform = None
+            else:
+                wanted, alphabets = list(self._remembered.columns if self._remembered else ()) or ["", ""], [None, None]
+        self.plan = Plan(sheet)
+        propose(self.plan, options, scenario, wanted)
+        if self.plan.own:
+            self.transform = options.transform
+        return read_table(self.plan, scenario, alphabets)
 
     def _read_text(self) -> Dataset:
-        text, suffix = self._source.text(self._options.encoding), self._source.suffix
+        source, options = self._source, self._options
+        text, suffix = source.text(options.encoding), source.suffix
         self.opening = opening = opening_lines(text)
         start = text[:1000].lstrip()
         if start.startswith("{") and (suffix == ".json" or start[1:].lstrip().startswith('"')):
-            return Dataset.of(from_data_tree(parse_json(text), self._scenario))
+            self._allow("JSON")
+            self.transform = options.transform
+            written = source.decoded(options.encoding or "UTF-8")  # Names in JSON are exact.
+            return Dataset.of(from_data_tree(parse_json(text if "```" in written[:20] else written), self._scenario))
         if (suffix.startswith(".conll") and not tagged.looks_vertical(opening)) or tagged.looks_like_conllu(opening):
-            return tagged.read_conllu(text, self._options)
-        if suffix in fasta.SUFFIXES or (not self._source.is_table and fasta.looks_like_fasta(opening)):
-            return fasta.read_fasta(text, self._scenario)
-        if self._options.unit is None:
-            if not self._source.is_table and tagged.looks_slashed(opening):
-                return tagged.read_slashed(text)
+            self._allow("CoNLL-U", "column", "state_column", "unit")
+            return _noted(tagged.read_conllu(text, options), "CoNLL-U")
+        if kind := fasta.format_of(opening, source):
+            self._allow(kind, *["unit"] * (options.unit == "letter"))
+            return fasta.read_records(text, kind, suffix, self._scenario)
+        if options.unit is None:
+            if not source.is_table and not self._asks_for_table and tagged.looks_slashed(opening):
+                self._allow(_("tagged text"))
+                return _noted(tagged.read_slashed(text), _("tagged text"))
             if suffix != ".csv" and not self._asks_for_table and tagged.looks_vertical(opening):
-                return tagged.read_vertical(text)
-            if sheet := self._find_table(text):
-                return self._read_sheet(sheet)
+                self._allow(_("tagged text"))
+                return _noted(tagged.read_vertical(text), _("tagged text"))
+            delimiter = find_delimiter(opening)
+            if top := self._find_table(text, delimiter):
+                from hmmgui.data.readers.sheet import Sheet, body_of_text
+
+                self._allow(_("a table of text"), *_FOR_TABLES)
+                return self._read_sheet(Sheet(top, partial(body_of_text, text, delimiter)))
+        self._allow(_("running text"), "unit")
         return self._read_plain(text)
 
     @property
     def _asks_for_table(self) -> bool:
-        return replace(self._options, encoding=None, unit=None, sheet=None) != ReadOptions()
+        return bool(self._options.given & _FOR_TABLES)
 
-    def _find_table(self, text: str) -> Sheet | None:
+    def _find_table(self, text: str, delimiter: str) -> Top | None:
         """A table has a row for each time. Rows that are lists have a column for each."""
         declared = self._source.is_table
         if not self._asks_for_table and self._is_list(declared):
             return None
-        delimiter = find_delimiter(self.opening)
         try:
-            sheet = Sheet(text_rows(text, delimiter), self._options, self._scenario, usually_headed=declared)
+            top = self._top(text_rows(text, delimiter), usually_headed=declared)
         except InputError:
             if declared or self._asks_for_table:
                 raise
             return None
-        sample = sheet.columns[0].sample
-        numeric = any(holds_numbers(column.sample) for column in sheet.columns)
-        known = any(column.key in headings.KNOWN for column in sheet.columns)
-        if self._asks_for_table or (sheet.headed and (declared or (known and len(sheet.columns) > 1))):
-            return sheet
+        header, rows = top.header[:1], [cells for _line, cells in top.body]
+        known = any(len(cells) > 1 and any(map(headings.is_known, cells)) for cells in header)
+        if (
+            self._asks_for_table
+            or (header and (declared or known or (top.row_names and text.startswith('"'))))
+            or (declared and not rows)
+        ):
+            return top
+        if not rows:
+            return None
         if delimiter == NO_DELIMITER:
-            return sheet if declared or self._one_a_line(sample, numeric) else None
-        tall = len(sheet.columns) < len(sample) and sheet.widths.most_common(1)[0][1] >= 0.8 * len(sample)
-        return sheet if (sheet.headed and numeric) or (tall and (declared or delimiter == "\t" or numeric)) else None
+            return top if declared or self._one_a_line([cells[0] for cells in rows]) else None
+        ((width, count),) = Counter(map(width_of, rows)).most_common(1)
+        tall = width < len(rows) and count >= 0.8 * len(rows)
+        return top if (header and top.typed) or (tall and (declared or delimiter == "\t" or top.typed)) else None
 
     def _is_list(self, declared: bool) -> bool:
         """In brackets, or on one line that is not a header with nothing under it."""
         filled = [line.strip() for line in self.opening if line.strip()]
         if len(filled) != 1:
-            return not filled or (filled[0][0] == "[" and not declared)
-        keys = [headings.key(cell) for cell in re.split("[,;\t]", filled[0][:1000]) if len(cell) > 1]
-        return not declared or headings.KNOWN.isdisjoint(keys) or len(set(keys)) < len(keys)
+            return not filled or (bool(re.match(r"\[|\([^()]*\d[, ]", filled[0])) and not declared)
+        cells = [cell for cell in re.split("[,;\t]", filled[0][:1000]) if len(cell) > 1]
+        return not declared or not any(map(headings.is_known, cells)) or len(set(cells)) < len(cells)
 
-    def _one_a_line(self, cells: list[str], numeric: bool) -> bool:
+    def _one_a_line(self, cells: list[str]) -> bool:
         """Whether each line is one observation, and not a list, a run or a sentence."""
         scenario, filled = self._scenario, [cell for cell in cells if cell]
         if scenario and not scenario.numeric and not scenario.open_vocabulary:
             return sum(scenario.alphabet.find(cell) is not None for cell in filled) * 2 > len(filled)
-        if numeric:
-            return sum(
-                " " in cell or "," in cell or (cell.isdecimal() and len(cell) > _LONGEST_NAME) for cell in filled
-            ) * 2 < len(filled)
+        if holds_numbers(filled):
+            several = [re.search("[ ,]", cell) or (cell.isdecimal() and len(cell) > _LONGEST_NAME) for cell in filled]
+            return sum(map(bool, several)) * 2 < len(filled)
         short = all(len(cell) <= _LONGEST_NAME and cell.count(" ") <= 1 and "," not in cell for cell in filled)
         return short and len(set(filled)) * 4 <= len(filled) * 3
 
@@ -134,11 +201,10 @@ class Reader:
         self.unit = unit or "letter"
         if scenario and scenario.open_vocabulary:
             self.unit = unit or "word"
-        elif scenario:
-            letters = not scenario.numeric and all(
-                len(name) == 1 or name in prose.SPACES for name in scenario.alphabet.names
-            )
-            spaced = letters and not set(prose.SPACES).isdisjoint(scenario.alphabet.names)
+        elif scenario and self.transform in (None, "none"):
+            names = () if scenario.numeric else scenario.alphabet.names
+            letters = bool(names) and all(len(name) == 1 or name in prose.SPACES for name in names)
+            spaced = letters and not set(prose.SPACES).isdisjoint(names)
             if not (letters and (unit == "letter" or (spaced and unit is None))):
                 self.unit = "letter" if letters else "word"
                 return lists.read_for_model(text, scenario)
@@ -147,4 +213,10 @@ class Reader:
             return listed
         elif self._source.is_table and unit is None:
             raise InputError(_("There is no table in it. To read it as running text, choose a unit (--unit)."))
-        return (prose.read_letters if self.unit == "letter" else prose.read_words)(text, scenario)
+        if self.unit == "letter":
+            return _noted(prose.read_letters(text, scenario), _("running text, by letter"))
+        return _noted(prose.read_words(text, scenario), _("running text, by word"))
+
+
+def _noted(dataset: Dataset, note: str) -> Dataset:
+    return replace(dataset, notes=(*dataset.notes, note))

@@ -14,7 +14,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.series import listed
-from hmmgui.table import Entry, Table
+from hmmgui.table import Entry, Table, as_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,16 +102,17 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     def row(number: int) -> list[Entry]:
         each, time = rows.find(number)
         series = each.series
-        entries: list[Entry] = [*rows.named(each), time + first_time, *rows.time(each, time)]
+        entries: list[Entry]
         if scenario.numeric:
-            entries += [column[0] for column in scenario.observed_columns(series.observations[time : time + 1])]
+            entries = [column[0] for column in scenario.observed_columns(series.observations[time : time + 1])]
         else:
-            entries.append(None if series.observations[time] == MISSING else scenario.observation_text(series, time))
+            entries = [None if series.observations[time] == MISSING else scenario.observation_text(series, time)]
         entries.append(scenario.states[each.path[time]])
         if labelled:
             true = MISSING if series.states is None else series.states[time]
             entries.append(None if true == MISSING else scenario.states[true])
-        return [*entries, *each.posterior[time].tolist()]
+        place = [*map(as_name, rows.named(each)), time + first_time, *rows.time(each, time)]
+        return [*place, *map(as_name, entries), *each.posterior[time].tolist()]
 
     return Table(_("Steps"), header, rows.length, row)
 

@@ -1,106 +1,164 @@
-"""A table as sequences."""
+"""The data set that a plan makes of a table's cells."""
 
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from hmmgui import limits
 from hmmgui.data import headings
-from hmmgui.data.cells import first_filled, holds_numbers, is_text, read_names, read_numbers
-from hmmgui.data.dataset import Codebook, Dataset, DataVariable, renumbered, split
-from hmmgui.data.roles import Roles
-from hmmgui.data.sheet import Column, Sheet
-from hmmgui.data.source import at_line
-from hmmgui.data.tagged import is_vocabulary
-from hmmgui.data.times import direction, is_date
+from hmmgui.data.dataset import Dataset, DataVariable, split
+from hmmgui.data.plan.roles import Plan
+from hmmgui.data.readers.columns import Column
+from hmmgui.data.readers.dates import date_readings, is_date
+from hmmgui.data.readers.sheet import Sheet, listing
+from hmmgui.data.readers.tagged import is_vocabulary
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
-from hmmgui.text.numerals import shorten
+from hmmgui.scenario.series import Alphabet
+from hmmgui.text.cells import looks_numeric, tidy, unguarded
+from hmmgui.text.numerals import exact_text, shorten
+
+_SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
 
 
-def read_table(sheet: Sheet, roles: Roles, scenario: Scenario | None) -> Dataset:
-    column = roles.observation
-    line_numbers = np.concatenate([numbers for numbers, _cells in sheet.cells(column)])
-    if len(sheet.columns) == 1:
-        _refuse_blank_lines(line_numbers)
-    sample = first_filled(sheet.cells(column), scenario.alphabet if scenario else None)
-    if not sample:
-        raise InputError(_("The column “{name}” is empty.").format(name=shorten(column.name)))
-    words = scenario.open_vocabulary if scenario else column.key in headings.WORDS
-    observations: NDArray[Any]
-    symbols = None
-    with naming(_("column “{name}”").format(name=shorten(column.heading or str(column.index + 1)))):
-        if scenario.numeric if scenario else holds_numbers(sample) and not words:
-            observations = read_numbers(sheet.cells(column), sample)
-        else:
-            observations, symbols = read_names(
-                sheet.cells(column), scenario.alphabet if scenario else None, words=words
-            )
-    states: NDArray[Any] | None = None
+def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet | None]) -> Dataset:
+    """`alphabets` has the symbols of each variable that is expected, or None for numbers. It may be empty."""
+    sheet = plan.sheet
+    notes: list[str] = []
+    if plan.wide:
+        columns, rows, names, times = _wide(sheet, plan, notes)
+    else:
+        columns, rows, names, times = plan.column, *_long(plan, notes)
+    states = None
     state_names: tuple[str, ...] = ()
-    if roles.state:
+    for column in plan.state_column:
         known = scenario.state_alphabet if scenario else None
-        states, state_names = read_names(sheet.cells(roles.state), known, words=words)
-    times = _read_times(sheet, roles.time) if roles.time else None
-    sequences = []
-    for name, rows in _groups(sheet, roles.sequence, len(observations)):
-        if roles.time and times is not None:
-            rows = _in_time_order(rows, times, line_numbers, roles.time)
-        true_states = states[rows] if states is not None and state_names else None
-        sequences.append(Series(observations[rows], name, true_states, None if times is None else times[rows]))
-    words = words and is_vocabulary(len(symbols or ()), len(observations))
-    quantity = "" if column.key in headings.OBSERVATIONS else " ".join(column.heading.split())
-    return Dataset(tuple(sequences), (DataVariable(quantity, symbols),), state_names, words=words).sorted()
-
-
-def _refuse_blank_lines(line_numbers: NDArray[Any]) -> None:
-    gaps = np.flatnonzero(np.diff(line_numbers) > 1)
-    if 0 < len(gaps) < len(line_numbers) - 1:  # Double spacing is no gap.
-        problem = _(
-            "In a table of one column, an empty line may or may not be a missing observation. "
-            "Write NA there, or delete the line."
+        states, state_names, _merged = column.names(known, exact=plan.own or plan.column[0].key in headings.WORDS)
+        notes.append(_("true states from “{name}”").format(name=shorten(column.name)))
+    parts = []
+    for index, column in enumerate(columns):
+        expected = alphabets[index : index + 1] if len(alphabets) == len(columns) else []
+        values, variable, words = _variable(column, expected, plan.own, notes)
+        sequences = tuple(
+            Series(
+                values[each],
+                name,
+                states[each] if states is not None and state_names else None,
+                None if times is None else times[each],
+            )
+            for name, each in zip(names, rows, strict=True)
         )
-        raise at_line(line_numbers[gaps[0]] + 1, problem)
+        parts.append(Dataset(sequences, (variable,), state_names, words=words).sorted())
+    if unused := plan.unused:
+        notes.append(_("not used: {columns}").format(columns=listing(unused, 6)))
+    return replace(Dataset.joined(parts), notes=(*notes, *sheet.notes))
 
 
-def _read_times(sheet: Sheet, column: Column) -> NDArray[Any]:
-    """Numbers if they all are; else text, such as dates."""
-    if holds_numbers(column.sample) and not any(map(is_date, column.sample[:20])):
-        with suppress(InputError):
-            return read_numbers(sheet.cells(column), column.sample)
-    if holds_numbers(column.sample):  # Words among the times mark a row that is not data, such as a subtotal.
-        for line_numbers, cells in sheet.cells(column):
-            for index in np.flatnonzero(~np.strings.isdigit(cells.astype("U1"))):
-                if is_text(cells[index]):
-                    problem = _("“{text}” stands among the times. Correct or delete the row.")
-                    raise at_line(line_numbers[index], problem.format(text=shorten(cells[index])))
-    return np.concatenate([cells.astype(object) for _lines, cells in sheet.cells(column)])
+def _variable(
+    column: Column, expected: list[Alphabet | None], own: bool, notes: list[str]
+) -> tuple[NDArray[Any], DataVariable, bool]:
+    alphabet = expected[0] if expected else None
+    words = alphabet.open_vocabulary if alphabet else not expected and column.key in headings.WORDS
+    if column.kind == "empty" and not (
+        words or own or (alphabet and not set(alphabet.names).isdisjoint(column.coded[1]))
+    ):
+        raise InputError(_("The column “{name}” is empty.").format(name=shorten(column.name)))
+    numeric = all(map(looks_numeric, filter(None, column.coded[1]))) if own and not expected else column.kind != "names"
+    name = "" if column.heading == headings.SAMPLED[1] else column.heading
+    with naming(_("column “{name}”").format(name=shorten(column.heading or str(column.index + 1)))):
+        if alphabet is None and (expected or (numeric and not words)):
+            return _without_sentinel(column.numbers(), column, notes), DataVariable(name), False
+        codes, symbols, merged = column.names(alphabet, exact=own or words)
+    if merged:
+        notes.append(_("spellings joined: {names}").format(names=shorten(", ".join(merged))))
+    return codes, DataVariable(name, symbols), words and is_vocabulary(len(symbols), len(codes))
 
 
-def _groups(sheet: Sheet, column: Column | None, length: int) -> list[tuple[str, NDArray[Any]]]:
-    """Each sequence's name and rows. An empty cell goes with the one above, as merged cells do."""
-    if column is None:
-        return [("", np.arange(length))]
-    written, book = Codebook(limits.SEQUENCES), Codebook(limits.SEQUENCES)
-    codes = np.concatenate([written.encode(cells.tolist()) for _lines, cells in sheet.cells(column)])
-    codes = renumbered(codes, book.encode(normalize("NFKC", name) for name in written.names))
-    if "" in book:
-        codes = codes[np.maximum.accumulate(np.where(codes == book[""], 0, np.arange(length)))]
-    groups = split(np.argsort(codes, kind="stable"), np.bincount(codes, minlength=len(book.names)).tolist())
-    return [(name, rows) for name, rows in zip(book.names, groups, strict=True) if len(rows)]
+def _without_sentinel(values: NDArray[Any], column: Column, notes: list[str]) -> NDArray[Any]:
+    """Instruments write −999 for no reading. It is one only far outside all the rest."""
+    least = np.fmin.reduce(values)
+    if least not in _SENTINELS or not (values > least).any() or values[values > least].min() < least / 10:
+        return values
+    notes.append(_("{value} in “{name}” taken as missing").format(value=exact_text(least), name=shorten(column.name)))
+    return np.where(values == least, np.nan, values)
 
 
-def _in_time_order(rows: NDArray[Any], times: NDArray[Any], line_numbers: NDArray[Any], column: Column) -> NDArray[Any]:
-    step, stray = direction(times[rows])
-    if not step:
-        problem = _(
-            "The times in “{name}” are out of order. Sort the rows, choose the column that tells the sequences "
-            "apart (--sequence-column), or choose no time column (--time-column '')."
+def _long(plan: Plan, notes: list[str]) -> tuple[list[Any], list[str], NDArray[Any] | None]:
+    """Each sequence's rows, its name, and every row's time."""
+    groups = plan.groups()
+    sizes = np.bincount(groups)
+    limits.SEQUENCES.check(int(np.count_nonzero(sizes)))
+    rows: list[Any] = [slice(None, None, -1 if plan.order == "reversed" else 1)]
+    firsts = np.zeros(1, int)
+    if len(sizes) > 1 or plan.keys is not None:
+        order = np.argsort(groups, kind="stable") if plan.keys is None else np.lexsort((plan.keys, groups))
+        parts = split(order, sizes[sizes > 0].tolist())
+        firsts = np.minimum.reduceat(order, np.cumsum(sizes[sizes > 0]) - sizes[sizes > 0])
+        rows = [part[rows[0]] for part in parts]
+    naming_columns = [column for column in plan.sequence_column if column not in plan.time_column]
+    if plan.sequence_column and len(rows) > 1:
+        notes.append(_("sequences by {columns}").format(columns=_quoted(naming_columns or plan.sequence_column)))
+    orders = {
+        "unknown": _("in the file’s order, as the times in {columns} cannot be read"),
+        "kept": _("in the order of {columns}"),
+        "reversed": _("turned round, oldest first by {columns}"),
+        "sorted": _("sorted by {columns}"),
+    }
+    if plan.time_column and not plan.own and (plan.time_column[0].heading or plan.order != "kept"):
+        notes.append(orders[plan.order].format(columns=_quoted(plan.time_column)))
+    if plan.ties:
+        notes.append(_("rows that repeat a time: {count:,}").format(count=plan.ties))
+    return rows, _names(naming_columns, firsts), _times(plan.time_column[-1:] if plan.own else plan.time_column)
+
+
+def _wide(sheet: Sheet, plan: Plan, notes: list[str]) -> tuple[list[Column], list[Any], list[str], NDArray[Any] | None]:
+    """The steps' cells as one column, a row after another. A row ends at its last filled cell."""
+    steps, height = plan.column, len(sheet.lines)
+    limits.SEQUENCES.check(height)
+    titles = [column.heading for column in steps]
+    dated = all(is_date(title) or title.isdecimal() for title in titles)
+    readings = date_readings(titles).values() if dated else ()
+    if readings and all((np.diff(reading) < 0).all() for reading in readings):
+        steps, titles = steps[::-1], titles[::-1]
+    order = np.arange(height * len(steps)).reshape(len(steps), height).T.ravel()
+    cells = pl.concat([column.raw for column in steps]).gather(order)
+    column = Column(sheet, steps[0].index, [""], cells, np.repeat(sheet.lines, len(steps)))
+    filled = (column.cells != "").to_numpy().reshape(height, len(steps))
+    lengths = (filled * np.arange(1, len(steps) + 1)).max(axis=1).tolist()
+    rows = [slice(row * len(steps), row * len(steps) + length) for row, length in enumerate(lengths)]
+    text = _("a row for each sequence, from “{first}” to “{last}”")
+    notes.append(text.format(first=shorten(steps[0].name), last=shorten(steps[-1].name)))
+    times = np.tile(np.array(titles, object), height) if dated else None
+    return [column], rows, _names(plan.sequence_column, np.arange(height)), times
+
+
+def _names(columns: list[Column], rows: NDArray[Any]) -> list[str]:
+    cells = [column.cells.replace("", None).forward_fill().fill_null("").gather(rows).to_list() for column in columns]
+    return [" ".join(unguarded(cell) or tidy(cell) for cell in row) for row in zip(*cells, strict=True)] or [""] * len(
+        rows
+    )
+
+
+def _times(columns: list[Column]) -> NDArray[Any] | None:
+    """Numbers if they are; else text, such as dates."""
+    if len(columns) == 1:
+        return (
+            columns[0].values
+            if columns[0].kind == "numbers" and not np.isnan(columns[0].values).all()
+            else columns[0].raw.to_numpy()
         )
-        raise at_line(line_numbers[rows[stray]], problem.format(name=shorten(column.name)))
-    return rows[::step]
+    separator = "-" if columns and columns[0].kind == "numbers" else " "
+    return (
+        pl.select(pl.concat_str([c.cells for c in columns], separator=separator)).to_series().to_numpy()
+        if columns
+        else None
+    )
+
+
+def _quoted(columns: list[Column]) -> str:
+    return ", ".join(f"“{shorten(column.name)}”" for column in columns)

@@ -10,6 +10,7 @@ from itertools import chain
 from hmmgui.export.tex import font_preamble, needs_xelatex, tex_text
 from hmmgui.i18n import _
 from hmmgui.table import Entry, Table, entry_text
+from hmmgui.text.cells import Name, guarded
 from hmmgui.text.numerals import exact_text
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -75,6 +76,8 @@ def _markdown(text: str) -> str:
 def _spreadsheet_cell(entry: Entry) -> str:
     if not isinstance(entry, str):
         return "" if entry is None else str(entry) if type(entry) is int else exact_text(entry)
+    if isinstance(entry, Name):
+        return guarded(entry)
     # A spreadsheet would run these as formulas; the apostrophe is its own mark for text.
     runs = entry.lstrip().startswith(("=", "+", "-", "@")) and len(entry) > 1 and not _PLAIN_NUMBER.fullmatch(entry)
     return "'" + entry if runs else entry

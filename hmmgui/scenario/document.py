@@ -36,6 +36,14 @@ def _checked(key: str, given: Iterable[str], count: int) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
+class Transform:
+    """What turns the columns of a data file into a model's observations."""
+
+    name: str
+    columns: tuple[str, ...] = ()  # Their headings, where these are not the variables' names.
+
+
+@dataclass(frozen=True)
 class Stop:
     """One stop of a lesson: the screen as the teacher left it, and a few sentences."""
 
@@ -58,6 +66,7 @@ class Scenario(Parameters):
     positions: Mapping[str, Point] = field(default_factory=dict)  # By state; only those placed by hand.
     models: tuple["Scenario", ...] = ()  # Rivals of this one, with no sequences of their own.
     lesson: tuple[Stop, ...] = ()
+    transform: Transform | None = None  # `sequences` have been through it already.
     guessed: tuple[Grid, ...] = field(default=(), compare=False)  # The tables as an import made them up.
 
     @classmethod

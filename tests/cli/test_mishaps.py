@@ -94,7 +94,7 @@ def test_a_long_list_is_counted_before_it_is_read(run, file, tmp_path, monkeypat
     data, model = tmp_path / "data.txt", file(emission=coin(*symbols))
     data.write_text(", ".join([symbols[0]] * 10))
     assert run("score", model, "--data", data).exit_code == 0
-    monkeypatch.delattr("hmmgui.data.lists.parse_series")
+    monkeypatch.delattr("hmmgui.data.readers.lists.parse_series")
     data.write_text(", ".join([symbols[0]] * 12))
     assert "Too many observations" in run("score", model, "--data", data).stderr
 

@@ -145,7 +145,7 @@ def test_a_few_names_among_numerals_are_symbols(read):
         ("year;x\n1;1.120\n2;963\n", "could be 1.120 or 1120"),
         ("year;x\n1;1,120\n2;2,963\n", "could be 1.120 or 1120"),
         ('year,x\n1,"2\n2,3\n', "Line 2: A quotation mark"),
-        ("year,x\n1,2\n2,3\n1,4\n2,5\n", "Line 4: The times in “year” are out of order"),
+        ("year,x\n1,2\n2,3\n1,4\n2,5\n", "Line 4: The times in “year” repeat or start again"),
         ("year,x\n1,2\nSubtotal,2\n2,4\n3,5\n", "Line 3: “Subtotal”"),
         ("x\n1\n2\n\n3\n", "Line 4: .*empty line"),
         ("天气\n晴\n".encode("gb18030"), "--encoding"),
@@ -167,7 +167,7 @@ def test_an_encoding_can_be_named(read, observed):
 
 def test_a_table_longer_than_a_chunk(read):
     rows = "".join(f"{t},{t % 7}.5\n" for t in range(25_000))
-    assert read(f"t,x\n{rows}Total,9\n").pooled().tolist() == [t % 7 + 0.5 for t in range(25_000)]
+    assert read(f"t,x\n{rows}Total,87494\n").pooled().tolist() == [t % 7 + 0.5 for t in range(25_000)]
     with pytest.raises(InputError, match="Line 25002"):
         read(f"t,x\n{rows}25000,oops\n")
 

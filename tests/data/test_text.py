@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmmgui.data import ReadOptions, read_dataset, suggest_family
+from hmmgui.data.readers.source import Source
 from hmmgui.data.reading import Reader
-from hmmgui.data.source import Source
 from hmmgui.errors import InputError
 
 
@@ -104,7 +104,8 @@ def test_words_with_their_tags(read, observed, labelled, text):
 
 
 def test_a_tagger_reads_text_by_word(read, observed, model_of):
-    tagger = replace(model_of("the", "‹?›"), open_vocabulary=True)
+    tagger = model_of("the", "‹?›")
+    tagger = replace(tagger, variables=(replace(tagger.variables[0], open_vocabulary=True),))
     assert observed(read("The dog barks. The end.", "a.txt", tagger)) == [
         ["The", "dog", "barks", "."],
         ["The", "end", "."],

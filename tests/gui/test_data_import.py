@@ -40,6 +40,20 @@ def choose(qtbot, settle):
 
 
 @pytest.fixture
+def give_role(qtbot, settle):
+    def giving(dialog, place, role):
+        header, menu = dialog.table.horizontalHeader(), dialog.table.menu
+        qtbot.mouseClick(
+            header.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(header.sectionPosition(place) + 20, 8)
+        )
+        (action,) = (action for action in menu.actions() if action.text() == role)
+        qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+        settle()
+
+    return giving
+
+
+@pytest.fixture
 def confirm(qtbot, settle):
     def confirming(dialog):
         qtbot.mouseClick(dialog.go, Qt.MouseButton.LeftButton)
@@ -61,12 +75,12 @@ def test_pasted_text_joins_the_sequences_as_one_edit(window, settle, choose, con
     assert window.scenario is before
 
 
-def test_a_chosen_column_starts_a_new_model_and_spares_the_old_file(window, preview, choose, confirm, tmp_path):
+def test_a_chosen_column_starts_a_new_model_and_spares_the_old_file(window, preview, give_role, confirm, tmp_path):
     window.session.path = tmp_path / "trip.json"
     save(window.scenario, window.session.path)
     dialog = preview("waiting,duration\n80,4.5\n71,2.15\n57,4\n80,1.75\n")
     assert not dialog.go.isEnabled()
-    choose(dialog, "column", "d")
+    give_role(dialog, 1, "Observed")
     assert dialog.boxes["family"].currentData() == "gaussian"
     confirm(dialog)
     assert window.scenario.observed(window.session.series) == [4.5, 2.15, 4, 1.75]
@@ -94,11 +108,9 @@ def test_a_new_model_from_data_asks_about_unsaved_work(window, preview, monkeypa
     assert (window.scenario.title, window.stage.page.key) == (("Mine", "forward") if kept else ("tagged", "data"))
 
 
-def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(qtbot, window, preview, settle, confirm):
+def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(give_role, window, preview, settle, confirm):
     dialog = preview("waiting,duration\n" + "".join(f"{i * 37 % 11},{i // 9 % 2 * 5 + i % 7 / 8}\n" for i in range(60)))
-    heading = dialog.table.horizontalHeader()
-    qtbot.mouseClick(heading.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(heading.sectionPosition(1) + 20, 8))
-    settle()
+    give_role(dialog, 1, "Observed")
     confirm(dialog)
     guess, fit = window.scenario, window.stage.view
     reopened = from_json(to_json(guess))
@@ -121,6 +133,35 @@ def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(qtbot, 
     assert window.scenario is guess
 
 
+def test_the_roles_stand_above_the_columns_and_the_series_is_drawn(preview, give_role, choose):
+    dialog = preview("date,symbol,close\n2024-01-02,A,4\n2024-01-02,B,9\n2024-01-01,A,1\n2024-01-01,B,7\n")
+    assert dialog.table.table.header == ["Time ▾", "Sequence ▾", "Observed ▾"]
+    assert "2 sequences of 2 steps" in dialog.message.text()
+    assert [list(line.y) for line in dialog.plots[0].plot.items[1:]] == [[1, 4], [7, 9]]
+    choose(dialog, "transform", "d")
+    assert [list(line.y) for line in dialog.plots[0].plot.items[1:]] == [[3], [2]]
+    give_role(dialog, 0, "Not used")
+    assert [list(line.y) for line in dialog.plots[0].plot.items[1:]] == [[-3], [-2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "roles", "expected"),
+    [
+        ("g,x\na,1.5\na,4\na,2\nb,7\nb,3\nb,5\n", [(0, "Sequence")], [[1.5, 4, 2], [7, 3, 5]]),
+        ("g,x\na,1.5\na,4\na,2\nb,7\nb,3\nb,5\n", [(0, "Not used")], [[1.5, 4, 2, 7, 3, 5]]),
+        ("t,x\n1,1.5\n2,4\n1,2\n2,7\n", [(0, "Time: a new sequence wherever it starts again")], [[1.5, 4], [2, 7]]),
+        ("a,b\n1.5,4\n7,2\n", [(1, "Observed"), (0, "Also observed")], [[[4, 1.5], [2, 7]]]),
+        ("age,a,b\n30,1.5,4\n52,7,2\n", [(1, "First step of each row")], [[1.5, 4], [7, 2]]),
+    ],
+)
+def test_a_question_is_answered_above_its_column(preview, give_role, text, roles, expected):
+    dialog = preview(text)
+    assert not dialog.go.isEnabled() and "? ▾" in dialog.table.table.header and "--" not in dialog.message.text()
+    for place, role in roles:
+        give_role(dialog, place, role)
+    assert [series.observations.tolist() for series in dialog.preview.dataset.sequences] == expected
+
+
 def test_tagged_text_is_counted_with_no_dialog(window, preview):
     assert preview("the/D dog/N runs/V\nthe/D cat/N\n", "tagged.txt") is None
     assert (set(window.scenario.states), window.stage.page.key) == ({"D", "N", "V"}, "data")
@@ -129,6 +170,7 @@ def test_tagged_text_is_counted_with_no_dialog(window, preview):
 def test_the_encoding_can_be_chosen(window, preview, choose, confirm):
     dialog = preview("天气\n晴\n雨\n晴\n".encode("gb18030"))
     assert "UTF-8" in dialog.message.text() and not dialog.go.isEnabled()
+    assert list(dialog.table.table.row(0)) == ["GB18030", "天气  晴  雨  晴"]
     choose(dialog, "encoding", "G")
     confirm(dialog)
     assert window.scenario.observed(window.session.series) == ["晴", "雨", "晴"]

@@ -12,8 +12,8 @@ from hmmgui import limits
 from hmmgui.core import compiled
 from hmmgui.data import Dataset, ReadOptions, attach
 from hmmgui.data.preview import Preview, preview
+from hmmgui.data.readers.source import Source
 from hmmgui.data.segments import decode
-from hmmgui.data.source import Source
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.gui.importing.dialog import LANE, ImportDialog, Use
@@ -28,7 +28,7 @@ _WORTH_WARMING = 100_000
 
 
 def choose_and_import(session: Session, parent: QWidget) -> None:
-    patterns = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.fa *.fasta *.fna *.faa *.gz *.conllu *.json"
+    patterns = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.fa *.fasta *.fna *.faa *.fastq *.gb *.sto *.gz *.conllu *.json"
     kinds = _("Data ({patterns})").format(patterns=patterns) + ";;" + _("All files (*)")
     if path := choose_source(parent, _("Import data"), kinds):
         import_file(session, parent, path)

@@ -1,52 +1,64 @@
 """What the import dialog says and shows of a file."""
 
 from hmmgui.data import Dataset
-from hmmgui.data.preview import Preview
-from hmmgui.i18n import _, ngettext
+from hmmgui.data.preview import ROWS, Preview
+from hmmgui.data.summary import observed
+from hmmgui.i18n import N_, _
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import exact_text, shorten
+from hmmgui.text.numerals import shorten
 
-_ROWS = 100
+ROLE_NAMES = {
+    "column": N_("Observed"),
+    "state_column": N_("True state"),
+    "sequence_column": N_("Sequence"),
+    "time_column": N_("Time"),
+    None: N_("Not used"),
+}
 _OBSERVATIONS = 60
 
 
-def contents(shown: Preview) -> Table:
-    """A table's first rows; else how each sequence begins; else the lines that could not be read."""
-    if sheet := shown.reader.sheet:
-        columns = sheet.columns
-        header = [shorten(column.name, 30) for column in columns]
-        return Table("", header, len(columns[0].sample), lambda row: [shorten(each.sample[row]) for each in columns])
+def contents(shown: Preview, undecoded: bool) -> Table:
+    """A table's first rows under its roles and headings; else how each sequence begins; else the lines of text."""
+    if undecoded:
+        return Table.of("", [_("Encoding"), _("text")], [[name, shorten(text, 80)] for name, text in shown.encodings])
+    if plan := shown.reader.plan:
+        columns, doubtful = plan.sheet.columns, set(shown.doubt[1])
+        header = [f"{'?' if each in doubtful else _(ROLE_NAMES[plan.role(each)])} ▾" for each in columns]
+        cells = [[each.name, *each.raw.head(ROWS).to_list()] for each in columns]
+        return Table("", header, len(cells[0]), lambda row: [shorten(each[row], 30) for each in cells])
     if dataset := shown.dataset:
         header = [_("sequence"), _("length"), _("begins with")]
-        return Table("", header, min(_ROWS, len(dataset.sequences)), lambda index: _beginning(dataset, index))
+        return Table("", header, min(ROWS, len(dataset.sequences)), lambda index: _beginning(dataset, index))
     lines: list[list[Entry]] = [[number, shorten(line, 100)] for number, line in enumerate(shown.reader.opening, 1)]
     return Table.of("", [_("line"), _("text")], lines)
 
 
-def summary(shown: Preview) -> str:
-    dataset = shown.dataset
-    assert dataset is not None
-    sequences, length, symbols, states = len(dataset.sequences), dataset.length, dataset.symbols, dataset.states
-    counts = [
-        (ngettext("{count:,} sequence", "{count:,} sequences", sequences), sequences),
-        (ngettext("{count:,} observation", "{count:,} observations", length), length),
-        (ngettext("{count:,} symbol", "{count:,} symbols", len(symbols or ())), len(symbols or ())),
-        (ngettext("{count:,} true state", "{count:,} true states", len(states)), len(states)),
-        (_("{count:,} missing"), shown.missing),
-    ]
-    lines = [" · ".join(text.format(count=count) for text, count in counts if count)]
-    if shown.foreign_states:
-        text = _("The model does not have these true states, so they are left unknown: {names}.")
-        lines.append(text.format(names=shorten(", ".join(shown.foreign_states), 120)))
-    return "\n".join(lines)
+def report(shown: Preview) -> str:
+    if not shown.foreign_states:
+        return shown.summary
+    text = _("The model does not have these true states, so they are left unknown: {names}.")
+    return shown.summary + "\n" + text.format(names=shorten(", ".join(shown.foreign_states), 120))
+
+
+def question(shown: Preview) -> str:
+    """In the dialog's terms, where the reader's own would name the options of a command."""
+    role, columns = shown.doubt
+    if role == "column":
+        return _("Which column is observed? Click the “?” above it.")
+    if role == "sequence_column":
+        return _("Are these rows several sequences? Above a column marked “?”, choose Sequence or Not used.")
+    if role == "time_column" and "--" in str(shown.problem):
+        text = _(
+            "The times in “{name}” repeat or are out of order. Mark the column that tells the sequences apart as "
+            "Sequence, or click the “?” and say how to take the times."
+        )
+        return text.format(name=shorten(columns[0].name))
+    return ""
 
 
 def _beginning(dataset: Dataset, index: int) -> list[Entry]:
     series = dataset.sequences[index]
-    values = series.observations[:_OBSERVATIONS].tolist()
-    if dataset.symbols is None:
-        text = ", ".join("?" if value != value else exact_text(value) for value in values)
-    else:
-        names = ["?" if code < 0 else dataset.symbols[code] for code in values]
-        text = (" " if dataset.words else "" if max(map(len, names)) == 1 else ", ").join(names)
+    names = ["?" if value is None else str(value) for value in observed(dataset, series.observations[:_OBSERVATIONS])]
+    letters = dataset.symbols and max(map(len, names)) == 1
+    text = (" " if dataset.words else "" if letters else ", ").join(names)
     return [shorten(series.name, 20) or index + 1, len(series), shorten(text, 50)]

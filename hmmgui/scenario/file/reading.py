@@ -12,7 +12,7 @@ from hmmgui import limits
 from hmmgui.errors import InputError
 from hmmgui.files import naming, read_bytes
 from hmmgui.i18n import _
-from hmmgui.scenario.document import Scenario, Stop
+from hmmgui.scenario.document import Scenario, Stop, Transform
 from hmmgui.scenario.file import schema
 from hmmgui.scenario.file.arrays import distinct, read_columns, read_list, read_matrix, read_names, read_numbers
 from hmmgui.scenario.file.emissions import read_emission
@@ -155,6 +155,7 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         positions=keys.positions,
         emission=emission,
         variables=variables,
+        transform=Transform(keys.transform, tuple(keys.transform_columns)) if keys.transform else None,
     )
     if scenario.variable_names == ("",):
         scenario = scenario.with_variable_names([keys.quantity])

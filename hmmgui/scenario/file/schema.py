@@ -60,6 +60,8 @@ class ModelKeys(Keys):
     partial: bool = False
     emission: Bulk = None
     quantity: str = ""
+    transform: str = ""
+    transform_columns: list[str] = []
     first_guess: bool = False
     locked: list[tuple[str, Count, Count]] = []
     positions: dict[str, tuple[Coordinate, Coordinate]] = {}

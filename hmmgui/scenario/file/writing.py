@@ -66,6 +66,8 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
     locked = [[table, i + 1, j + 1] for table, grid in scenario.grids.items() for i, j in sorted(grid.locked)]
     rest = {
         "quantity": scenario.variable_names[0] if scenario.form.width == 1 else "",
+        "transform": scenario.transform and scenario.transform.name,
+        "transform_columns": scenario.transform and list(scenario.transform.columns),
         "first_guess": scenario.first_guess,
         "locked": locked,
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},

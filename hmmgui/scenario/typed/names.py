@@ -10,6 +10,7 @@ from hmmgui.core import MISSING
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario.series import Alphabet, UnknownName
+from hmmgui.text.cells import MISSING_MARKS, MISSING_WORDS
 from hmmgui.text.lists import (
     BOUNDARY,
     CLOSING,
@@ -25,8 +26,6 @@ from hmmgui.text.lists import (
 from hmmgui.text.numerals import plain_digits, shorten
 
 _MOST_UNKNOWN = 1000  # Past this, the text is not for this model at all.
-_MISSING_MARKS = ("?", "？")
-_MISSING_WORDS = ("NA", "N/A", "None", "null", "nan", "NaN")
 _FILLERS = "-–—>/·.:"  # Between names, as in H-T-T, unless they are names.
 _PUNCTUATION = SEPARATORS + OPENING + CLOSING
 _SEPARATOR = re.compile(f"[{re.escape(SEPARATORS)}\t\n]")
@@ -97,7 +96,7 @@ class _Reader:
         self.text, self.spelling = text, spelling
         self.codes = array("i")
         self.unknown: dict[str, tuple[Span, int]] = {}
-        self._known: dict[str, Sequence[int]] = dict.fromkeys(_MISSING_MARKS, (MISSING,))
+        self._known: dict[str, Sequence[int]] = dict.fromkeys(MISSING_MARKS, (MISSING,))
 
     def read(self, kind: str, start: int, end: int) -> tuple[Sequence[int], int] | None:
         word, spelling = self.text[start:end], self.spelling
@@ -144,7 +143,7 @@ class _Reader:
     def _character(self, character: str) -> Sequence[int] | None:
         if (code := self.spelling.find(character)) is not None:
             return (code,)
-        if character in _MISSING_MARKS:
+        if character in MISSING_MARKS:
             return (MISSING,)
         return () if character.isspace() or (character in _FILLERS and not self.spelling.literal) else None
 
@@ -152,7 +151,7 @@ class _Reader:
         codes: Sequence[int] | None
         if (code := self.spelling.find(word)) is not None:
             codes = (code,)
-        elif word in _MISSING_WORDS and self._one_by_one:
+        elif word in (*MISSING_WORDS, "None") and self._one_by_one:
             codes = (MISSING,)
         elif self._is_one_number(word):
             code = self.spelling.find(re.sub(r"\.0*$", "", word))

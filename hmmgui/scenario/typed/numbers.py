@@ -9,10 +9,12 @@ from functools import cached_property
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
+from hmmgui.text.cells import MISSING_NUMBERS
 from hmmgui.text.lists import UnreadableText, label_end, read_list, unquote
 from hmmgui.text.numerals import parse_number, shorten
 
-_MISSING = ("?", "？", "na", "n/a", "#n/a", "nan", "none", "null")
+_STEP = r"[(\[（][^()\[\]（）]*+[)\]）]"
+_TWO_STEPS = re.compile(r"[(\[（]\s*+[^\s,，;()\[\]（）]++[\s,，;]++[^()\[\]（）]++[)\]）][\s,，;]*+[(\[（]")
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,20})?")
 _WITH_COMMAS = re.compile(r"[-+−]?\d[\d.]*+(?:,\d[\d.]*+){1,5}+(?![,\d]\d)(?:[eE][-+]?\d+|%)?")
 _THOUSANDS = re.compile(r"[-+−]?(?:[1-9]\d?(?:,\d{3})+|[1-9]\d\d,\d{3})(?:\.\d*)?")
@@ -20,10 +22,20 @@ _THOUSANDS = re.compile(r"[-+−]?(?:[1-9]\d?(?:,\d{3})+|[1-9]\d\d,\d{3})(?:\.\d
 
 def read_numbers(text: str, whole: bool, progress: Progress) -> "array[float]":
     """With `whole`, only counts are let through."""
+    if steps := bracketed_steps(text):
+        message = _("“{text}” gives one step several values, but this model observes one.")
+        raise UnreadableText(message.format(text=shorten(steps[0][0])), steps[0].span())
     reader = _Reader(text, whole)
     numbers = array("d")
     read_list(text, label_end(text), reader.read, numbers, progress)
     return numbers
+
+
+def bracketed_steps(text: str) -> list[re.Match[str]]:
+    """The groups in “(1.0, 2.0) (0.5, 1.5)”. Brackets that enclose the whole list or a repeat make no steps."""
+    if not _TWO_STEPS.search(text, 0, 10_000) or re.search(r"[)\]）] *[×*xX]", text):
+        return []
+    return list(re.finditer(_STEP, text))
 
 
 class _Reader:
@@ -37,7 +49,7 @@ class _Reader:
         if kind == "word" and text[end : end + 1] == "," and self._spaced:
             end = self._past_decimal_comma(start) or end
         word = unquote(text[start:end]) if kind == "quoted" else text[start:end]
-        if word.lower() in _MISSING:
+        if word.casefold() in MISSING_NUMBERS:
             return (math.nan,), end
         try:
             value = float(word) + 0.0 if _PLAIN.fullmatch(word) else parse_number(word)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.data.dataset import Codebook, Dataset
-from hmmgui.data.source import BLOCK, lines
+from hmmgui.data.readers.source import BLOCK, lines
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.series import Alphabet
 from hmmgui.scenario.typed.sentences import split_sentence

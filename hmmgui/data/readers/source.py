@@ -1,5 +1,6 @@
 """The bytes of a data file, and their text."""
 
+import codecs
 import gzip
 import io
 import re
@@ -9,15 +10,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import webencodings
+
 from hmmgui import limits
 from hmmgui.errors import InputError
 from hmmgui.files import read_bytes
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.progress import check_cancelled
 from hmmgui.text.numerals import shorten
 
 # Long text is handled a block at a time, so that a worker never keeps the window waiting.
 BLOCK = 1 << 18
+CELLS = limits.Limit(100_000_000, N_("cells in the table"))
+ENCODINGS = ("UTF-8", "GB18030", "CP1252", "Big5", "Shift_JIS", "EUC-KR", "CP1250", "CP1251", "MacRoman", "UTF-16")
 _INVISIBLE = "\ufeff\u200b\u00ad\x1a"
 _OPENING_FENCE = re.compile(r"\s*```[^\n]*")
 
@@ -51,7 +56,9 @@ class Source:
 
     def text(self, encoding: str | None) -> str:
         """With one kind of line end, composed accents, and no code fence around it."""
-        text = "".join(map(_tidied, blocks(self._decoded(encoding))))
+        text = self.decoded(encoding or "UTF-8")
+        if not text.isascii() or "\r" in text or "\x1a" in text:
+            text = "".join(map(_tidied, blocks(text)))
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             message = _("Line {line} holds a NUL character, so this is not plain text. Save it as UTF-8 text.")
@@ -62,18 +69,21 @@ class Source:
             raise InputError(_("The file is empty."))
         return text
 
-    def _decoded(self, encoding: str | None) -> str:
+    def decoded(self, encoding: str) -> str:
+        """A byte-order mark outranks the encoding."""
         try:
-            return self.content.decode(encoding or "utf-8")
+            "".encode(encoding)  # Some codecs, such as hex, are not for text.
+            fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
+            return str(webencodings.decode(self.content, fallback, errors="strict")[0])
         except UnicodeDecodeError as error:
             text = _(
                 "Line {line} is not {encoding} text. Save the file as UTF-8, "
                 "or choose its encoding (--encoding), such as gb18030, utf-16 or cp1252."
             )
             line = self.content.count(b"\n", 0, error.start) + 1
-            raise InputError(text.format(line=line, encoding=encoding or "UTF-8")) from error
+            raise InputError(text.format(line=line, encoding=encoding)) from error
         except (LookupError, ValueError) as error:
-            raise InputError(_("The encoding “{name}” is unknown.").format(name=shorten(encoding or ""))) from error
+            raise InputError(_("The encoding “{name}” is unknown.").format(name=shorten(encoding))) from error
 
 
 def blocks(text: str) -> Iterator[str]:

@@ -8,15 +8,15 @@ from itertools import groupby
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.data.cells import is_missing, looks_numeric
-from hmmgui.data.dataset import Codebook, Dataset
+from hmmgui.data.dataset import Codebook, Dataset, DataVariable
 from hmmgui.data.options import Unit
-from hmmgui.data.source import BLOCK, at_line, lines
+from hmmgui.data.readers.source import BLOCK, at_line, lines
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.typed.numbers import read_numbers
+from hmmgui.scenario.typed.numbers import bracketed_steps, read_numbers
 from hmmgui.scenario.typed.observations import parse_series
+from hmmgui.text.cells import MISSING_NAMES, looks_numeric
 from hmmgui.text.lists import CLOSING, OPENING, UnreadableText
 from hmmgui.text.numerals import shorten
 
@@ -32,7 +32,9 @@ def read_for_model(text: str, scenario: Scenario) -> Dataset:
     """As if it had been typed in the observations bar."""
     _check_length(text, () if scenario.numeric else scenario.alphabet.names)
     sequences = []
-    for line, written in _written_sequences(text):
+    # With several variables, lines are sequences only if they hold several steps in brackets.
+    as_one = scenario.form.width > 1 and not any(map(bracketed_steps, text[:BLOCK].split("\n")[:100]))
+    for line, written in _written_sequences(text, as_one or (scenario.form.width > 1 and text.lstrip()[:2] == "[[")):
         try:
             sequences.append(parse_series(written, scenario))
         except UnreadableText as error:
@@ -81,7 +83,7 @@ def _check_length(text: str, names: Sequence[str]) -> None:
 def _names(item: re.Pattern[str], text: str) -> Iterator[str | None]:
     for match in item.finditer(text):
         if name := " ".join(match[0].split()).strip(_WRAPPING + " "):
-            yield None if is_missing(name) else name
+            yield None if name in MISSING_NAMES else name
 
 
 def _is_names(names: list[str], separators: str) -> bool:
@@ -114,13 +116,24 @@ def _is_runs(words: list[str]) -> bool:
 
 
 def _read_numbers(text: str) -> Dataset:
-    sequences = []
-    for line, written in _written_sequences(text):
+    """“(1.0, 2.0) (0.5, 1.5)” has two variables."""
+    sequences, widths = [], set()
+    for line, written in _written_sequences(text, _is_step_a_line(text)):
         try:
-            sequences.append(Series(np.asarray(read_numbers(written, False, Progress()))))
+            steps = [read_numbers(step[0], False, Progress()) for step in bracketed_steps(written)]
+            widths |= set(map(len, steps)) or {1}
+            if len(widths) > 1 or (steps and re.search(r"\d", re.sub(r"[(\[（].*?[)\]）]|^.*?=", "", written))):
+                raise UnreadableText(_("Each step must have the same number of values, in brackets."), (0, 0))
+            sequences.append(Series(np.array(steps) if steps else np.asarray(read_numbers(written, False, Progress()))))
         except UnreadableText as error:
             raise at_line(line + written.count("\n", 0, error.span[0]), error) from error
-    return Dataset(tuple(sequences))
+    return Dataset(tuple(sequences), (DataVariable(),) * widths.pop())
+
+
+def _is_step_a_line(text: str) -> bool:
+    """More lines than values on each, all in round brackets."""
+    rows = [line.strip(" ,") for line in text[:BLOCK].split("\n")[:100] if line.strip()]
+    return all(re.fullmatch(r"\([^()]*\)", row) and 0 < row.count(",") < len(rows) - 1 for row in rows)
 
 
 def _read_runs(text: str) -> Dataset:
@@ -135,8 +148,11 @@ def _read_runs(text: str) -> Dataset:
     return Dataset.of_symbols(sequences, book.names).sorted()
 
 
-def _written_sequences(text: str) -> Iterator[tuple[int, str]]:
+def _written_sequences(text: str, as_one: bool = False) -> Iterator[tuple[int, str]]:
     """Each line is a sequence, with its line number, unless the lines of its paragraph are one list wrapped."""
+    if as_one:
+        yield 1, text
+        return
     if re.match(r"\s*\[\s*\[", text):
         yield from _inner_lists(text)
         return

@@ -1,8 +1,9 @@
-"""FASTA: one sequence a record."""
+"""FASTA, FASTQ, GenBank and Stockholm: one sequence a record."""
 
 import re
 import string
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 from hmmgui import limits
 from hmmgui.core import MISSING
 from hmmgui.data.dataset import Dataset, split
-from hmmgui.data.source import BLOCK, at_line
+from hmmgui.data.readers.source import BLOCK, Source, at_line, lines
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 
-SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".fsa")
+_SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".fsa")
+_BEGINNINGS = {"FASTQ": r"@.*\n(?:[A-Za-z.]+\s*\n)+\+", "GenBank": r"LOCUS +\S", "Stockholm": r"# STOCKHOLM"}
 _AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 _UNCERTAIN_BASES = "NXRYSWKMBDHV?"
 _UNCERTAIN_ACIDS = "XBZJ?"
@@ -24,15 +26,78 @@ _HEADING = re.compile(r"[^\S\n]*([>;#])([^\n]*)")
 _NEXT_HEADING = re.compile(r"\n(?=[ \t]*[>;#])")
 
 
-def looks_like_fasta(opening: list[str]) -> bool:
-    """Quoted e-mail begins with > too, but goes on in words."""
+def format_of(opening: list[str], source: Source) -> str | None:
+    """FASTA may stand under a title. Quoted e-mail has lines with > too, but goes on in words."""
+    for name, beginning in _BEGINNINGS.items():
+        if re.match(beginning, "\n".join(opening[:100]).lstrip()):
+            return name
     filled = [line.strip() for line in opening if line.strip() and line[0] not in ";#"]
-    body = [line for line in filled if line[0] != ">"]
-    runs = sum(line.isupper() or line.islower() or " " not in line for line in body)
-    return bool(filled) and filled[0][0] == ">" and runs * 2 >= len(body)
+    first = next((index for index, line in enumerate(filled[:10]) if line[0] == ">"), None)
+    body = [line for line in filled[first:] if line[0] != ">"]
+    runs = sum(
+        bool(re.fullmatch("[A-Za-z*-]{10,}", line)) if first else line.isupper() or line.islower() or " " not in line
+        for line in body
+    )
+    alike = first is not None and not source.is_table and runs * 2 >= max(len(body), bool(first))
+    return "FASTA" if alike or source.suffix in _SUFFIXES else None
 
 
-def read_fasta(text: str, scenario: Scenario | None) -> Dataset:
+def read_records(text: str, kind: str, suffix: str, scenario: Scenario | None) -> Dataset:
+    notes = [kind]
+    if kind != "FASTA":
+        text = {"FASTQ": _from_fastq, "GenBank": _from_genbank, "Stockholm": _from_stockholm}[kind](text)
+    elif (first := re.search(r"(?m)^[ \t]*>", text)) and re.search(
+        r"(?m)^[ \t]*[^;#\s]", above := text[: first.start()]
+    ):
+        text = "\n" * above.count("\n") + text[first.start() :]
+        notes.append(_("the text above the first record passed over"))
+    return replace(_read_fasta(text, scenario, protein=suffix == ".faa"), notes=tuple(notes))
+
+
+def _from_fastq(text: str) -> str:
+    """As FASTA, line for line. Qualities may begin with @ or +, so they are told by their number."""
+    kept, bases, in_record = [], 0, False
+    for number, line in enumerate(map(str.strip, lines(text)), 1):
+        if in_record:
+            in_record = line[:1] != "+"
+            bases += len(line) * in_record
+            kept.append(line * in_record)
+        elif bases > 0 or not line:
+            bases -= len(line)
+            kept.append("")
+        elif line[0] == "@" and not bases:
+            in_record = True
+            kept.append(">" + line[1:])
+        else:
+            raise at_line(number, _("A FASTQ record begins with @, and has a quality for each base."))
+    if bases or in_record:
+        raise at_line(len(kept), _("A FASTQ record begins with @, and has a quality for each base."))
+    return "\n".join(kept)
+
+
+def _from_genbank(text: str) -> str:
+    kept, in_sequence = [], False
+    for line in lines(text):
+        locus = re.match(r"LOCUS +(\S+)", line)
+        in_sequence = in_sequence and not locus and not line.startswith("//")
+        kept.append(">" + locus[1] if locus else line * in_sequence)
+        in_sequence = in_sequence or line.startswith("ORIGIN")
+    return "\n".join(kept)
+
+
+def _from_stockholm(text: str) -> str:
+    """A sequence goes on under its name in each block of its alignment."""
+    records: dict[tuple[int, str], list[str]] = {}
+    alignment = 0
+    for line in lines(text):
+        alignment += line.startswith("//")
+        if line.strip() and not line.startswith(("#", "//")):
+            name, *letters = line.split()
+            records.setdefault((alignment, name), []).extend(letters)
+    return "".join(f">{name}\n{''.join(letters)}\n" for (_alignment, name), letters in records.items())
+
+
+def _read_fasta(text: str, scenario: Scenario | None, *, protein: bool) -> Dataset:
     """A letter that the model has as a symbol is kept, even where it would be missing, as N is, or passed over."""
     own = "".join(name.upper() for name in (scenario.alphabet.names if scenario else ()) if _is_letter(name))
     fillers = bytes(ord(character) for character in _FILLERS if character not in own)
@@ -54,7 +119,7 @@ def read_fasta(text: str, scenario: Scenario | None) -> Dataset:
     if 0 in lengths:
         number = lengths.index(0)
         raise InputError(_("The record “{name}” has no sequence.").format(name=names[number] or number + 1))
-    codes, symbols = _coded(np.frombuffer(letters, np.uint8), own, text)
+    codes, symbols = _coded(np.frombuffer(letters, np.uint8), own, text, protein or set(own) >= set(_AMINO_ACIDS))
     return Dataset.of_symbols(map(Series, split(codes, lengths), names), symbols)
 
 
@@ -73,12 +138,12 @@ def _stretches(text: str) -> Iterator[tuple[str | None, int, int]]:
         yield heading[2].strip() if heading and heading[1] == ">" else None, start, position
 
 
-def _coded(letters: NDArray[np.uint8], own: str, text: str) -> tuple[NDArray[np.int32], str]:
+def _coded(letters: NDArray[np.uint8], own: str, text: str, protein: bool) -> tuple[NDArray[np.int32], str]:
     counts = np.zeros(128, np.int64)
     for start in range(0, len(letters), BLOCK):
         counts += np.bincount(letters[start : start + BLOCK], minlength=128)
     present = "".join(map(chr, np.flatnonzero(counts)))
-    bases = sum(int(counts[ord(base)]) for base in "ACGTUN")
+    bases = 0 if protein else sum(int(counts[ord(base)]) for base in "ACGTUN")
     if bases >= 0.9 * len(letters) or (bases > 0.6 * len(letters) and set(present) <= set("ACGTU" + _UNCERTAIN_BASES)):
         symbols, uncertain, rare = "ACGU" if "U" in present and "T" not in present else "ACGT", _UNCERTAIN_BASES, "U"
     else:

@@ -8,8 +8,8 @@ from itertools import groupby
 from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.dataset import Codebook, Dataset
-from hmmgui.data.options import NO_COLUMN, ReadOptions
-from hmmgui.data.source import at_line, lines
+from hmmgui.data.options import ReadOptions, listed
+from hmmgui.data.readers.source import at_line, lines
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Series
@@ -30,9 +30,17 @@ def looks_like_conllu(opening: list[str]) -> bool:
 
 
 def read_conllu(text: str, options: ReadOptions) -> Dataset:
-    word = _field(options.column or "form")
-    tag = None if options.state_column == NO_COLUMN else _field(options.state_column or "upos")
-    return _corpus(_conllu_sentences(text, word, tag), always_words=word in (1, 2))
+    word, *others = map(_field, listed(options.column) or ["form"])
+    if others:
+        raise InputError(_("Only one field of CoNLL-U can be observed."))
+    tag = next(map(_field, ["upos"] if options.state_column is None else listed(options.state_column)), None)
+    sentences = _conllu_sentences(text, word, tag)
+    if options.unit == "letter":  # Each has its word's tag.
+        sentences = (
+            (name, list("".join(words)), [tag for word, tag in zip(words, tags, strict=True) for _letter in word])
+            for name, words, tags in sentences
+        )
+    return _corpus(sentences, always_words=word in (1, 2) and options.unit != "letter")
 
 
 def looks_slashed(opening: list[str]) -> bool:

@@ -1,0 +1,106 @@
+"""Rows in sequences, and in the order of their times."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.data.readers.columns import Column, Floats
+
+Codes = NDArray[Any]
+
+
+def labels(columns: Sequence[Column], length: int) -> Codes:
+    """Rows that agree in these columns share a code. An empty cell goes with the one above, as merged cells do."""
+    combined = np.zeros(length, np.int64)
+    for column in columns:
+        codes = np.maximum(_carried_down(column.labels, column.labels < 0), 0)
+        combined = codes if column is columns[0] else numbered(combined.astype(np.int64) * length + codes)
+    return combined
+
+
+def numbered(values: NDArray[Any]) -> Codes:
+    """From 0, in the order in which they first come."""
+    _distinct, firsts, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[codes]
+
+
+def count(codes: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
+def in_blocks(codes: Codes, within: Codes | None = None) -> bool:
+    """Whether the rows of each code stand together, or do so among those of their sequence."""
+    codes = codes if within is None else codes[np.argsort(within, kind="stable")]
+    return int(np.count_nonzero(np.diff(codes))) + 1 == count(codes)
+
+
+def steps(values: NDArray[Any], groups: Codes) -> tuple[NDArray[Any], Codes]:
+    """From each row to the next of its sequence: the change in value, and that next row."""
+    if not groups.any():
+        return np.diff(values), np.arange(1, len(values))
+    rows = np.argsort(groups, kind="stable")
+    within = np.diff(groups[rows]) == 0
+    return np.diff(values[rows])[within], rows[1:][within]
+
+
+def repeats(keys: Floats, groups: Codes) -> int:
+    """How many rows have the time of an earlier one in their sequence."""
+    changes = steps(keys, groups)[0]
+    if not in_order(changes):
+        rows = np.argsort(keys)
+        changes = steps(keys[rows], groups[rows])[0]
+    return int(np.count_nonzero(changes == 0))
+
+
+def time_keys(columns: Sequence[Column], groups: Codes | None = None) -> list[Floats]:
+    """One number a row that rises with time, for each way to read these columns, of which the first is coarsest.
+
+    Given the sequences, a time that starts again, as months do, is carried on past its turn.
+    """
+    found = []
+    for parts in product(*(column.readings for column in columns)):
+        keys, *finer = (_carried_down(values, np.isnan(values)) for values, _period in parts)
+        if groups is not None and parts[0][1]:
+            keys = _unwrapped(keys, parts[0][1], groups)
+        for values in finer:
+            ranks = np.unique(values, return_inverse=True)[1]
+            keys = np.unique(keys, return_inverse=True)[1] * (ranks.max() + 1.0) + ranks
+        found.append(keys)
+    return found
+
+
+def in_order(changes: NDArray[Any]) -> bool:
+    return bool((changes >= 0).all() or (changes <= 0).all())
+
+
+def direction(changes: NDArray[Any]) -> int:
+    return 1 if np.count_nonzero(changes > 0) >= np.count_nonzero(changes < 0) else -1
+
+
+def count_up(marked: Codes, groups: Codes) -> Floats:
+    """For each row, how many of the marked rows it has reached, taking one sequence after another."""
+    counts, order = np.zeros(len(groups)), np.argsort(groups, kind="stable")
+    counts[marked] = 1
+    counts[order] = np.cumsum(counts[order])
+    return counts
+
+
+def _unwrapped(keys: Floats, period: float, groups: Codes) -> Floats:
+    """If each step against the run of the rest is an ordinary step round the clock or the year."""
+    changes, rows = steps(keys, groups)
+    if in_order(changes):
+        return keys
+    sign = direction((changes + period / 2) % period - period / 2)
+    around = sign * changes[sign * changes < 0] + period
+    if around.min() < 0 or around.max() > max((sign * changes).max(), period / 7.5):
+        return keys
+    return keys + sign * (period + 1) * count_up(rows[sign * changes < 0], groups)
+
+
+def _carried_down(values: NDArray[Any], lacking: NDArray[np.bool_]) -> NDArray[Any]:
+    if not lacking.any():
+        return values
+    return np.asarray(values[np.maximum.accumulate(np.where(lacking, np.argmin(lacking), np.arange(len(values))))])

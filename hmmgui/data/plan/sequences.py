@@ -1,0 +1,90 @@
+"""Which columns say what sequence a row is in."""
+
+from itertools import combinations
+
+import numpy as np
+
+from hmmgui.data import headings
+from hmmgui.data.plan import ordering
+from hmmgui.data.plan.roles import Plan, Question, option_for
+from hmmgui.data.plan.times import FEW_TIES, is_headed_time
+from hmmgui.data.readers.columns import Column
+from hmmgui.data.readers.sheet import listing
+from hmmgui.i18n import _
+from hmmgui.text.numerals import shorten
+
+
+def find_headed_sequences(plan: Plan) -> None:
+    """A second such column divides the first one's, as sessions do a subject's."""
+    headed = [column for column in plan.spare if headings.SEQUENCES.fullmatch(column.key) and can_label(column)]
+    for column in sorted(headed, key=lambda column: not ordering.in_blocks(plan.groups(column))):
+        groups, finer = plan.groups(), plan.groups(column)
+        divides = ordering.count(groups) < ordering.count(finer) <= len(finer) / 2 and ordering.in_blocks(finer, groups)
+        if plan.spare and (not plan.sequence_column or divides):
+            plan.sequence_column.append(column)
+
+
+def find_sequences(plan: Plan, states: list[Column]) -> None:
+    """The columns that explain why times repeat. With no times, one that labels sets of rows is in doubt."""
+    able = [c for c in plan.spare if c.key not in headings.CALENDAR and c.kind != "dates" and can_label(c)]
+    timed = bool(plan.time_column and plan.time_column[0].readings)
+    if timed and able:
+        plan.sequence_column += _explaining(plan, able)
+    if plan.sequence_column or (timed and is_headed_time(plan.time_column[0])):
+        return
+    able = [c for c in able if c not in states and c.key not in headings.OBSERVATIONS | headings.REMARKS]
+    plan.sequence_column = [column for column in able if is_identifier(column) and labels_series(column, 1)][:1]
+    for column in () if plan.sequence_column else filter(labels_series, able):
+        text = _(
+            "“{name}” labels {count:,} sets of rows. They may be separate sequences "
+            "(--sequence-column {option}) or one (--sequence-column '')."
+        ).format(name=shorten(column.name), count=len(column.coded[1]), option=option_for(column))
+        raise Question(text, "sequence_column", [column])
+
+
+def is_identifier(column: Column) -> bool:
+    return bool(headings.SEQUENCES.fullmatch(column.key) or headings.words(column.heading) & {"id", "编号"})
+
+
+def can_label(column: Column) -> bool:
+    """Names or whole numbers, which repeat."""
+    if column.kind == "numbers" and not column.whole:
+        return False
+    size, length = len(column.coded[1]), len(column.lines)
+    return size < length and (length < 20 or size <= 0.9 * length)
+
+
+def labels_series(column: Column, shortest: int = 3) -> bool:
+    """Whether each of its values has a block of rows, or they take turns."""
+    if not can_label(column):
+        return False
+    codes = ordering.labels([column], len(column.lines))
+    size = ordering.count(codes)
+    if not 1 < size <= len(codes) / shortest:
+        return False
+    listed = column.kind != "numbers" or ordering.in_order(np.diff(column.values[:size]))
+    return ordering.in_blocks(codes) or bool(listed and (codes[size:] == codes[:-size]).all())
+
+
+def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
+    """The column, or else the pair, with the fewest values within each of which the times do not repeat."""
+    keys = ordering.time_keys(plan.time_column)[0]
+    if not (ties := ordering.repeats(keys, plan.groups())):
+        return []
+    # A measurement may tell the repeats apart by chance, but has far more values than any time has rows.
+    most = 2 * np.unique(keys, return_counts=True)[1].max() * (ties > FEW_TIES * len(keys))
+    for size in (1, 2) if plan.column or len(plan.unused) > plan.needed + 1 else (1,):
+        found = []
+        for columns in combinations(able if size == 1 else able[:8], size):
+            codes, named = plan.groups(*columns), is_identifier(columns[0])
+            count = ordering.count(codes)
+            likely = count * 2 <= len(keys) + 1 and (count <= most or named or ordering.in_blocks(codes))
+            if likely and ordering.repeats(keys, codes) <= FEW_TIES * ties:
+                found.append(((not named, columns[0].kind != "names", count), list(columns), codes))
+        if found:
+            merit, best, codes = min(found, key=lambda each: each[0])
+            if rivals := [each[1][-1] for each in found if each[0] == merit and (each[2] != codes).any()]:
+                text = _("Several columns could tell the sequences apart: {known}. Choose one (--sequence-column).")
+                raise Question(text.format(known=listing(best + rivals)), "sequence_column", best + rivals)
+            return best
+    return []

@@ -1,0 +1,74 @@
+"""From what was recorded, such as prices or positions, to what a model observes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgui.data.dataset import Dataset, DataVariable
+from hmmgui.data.families import place_of
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import N_, _
+from hmmgui.scenario import Series
+from hmmgui.scenario.document import Transform
+from hmmgui.text.numerals import exact_text
+
+TRANSFORMS = {
+    "log-returns": N_("log returns"),
+    "difference": N_("differences"),
+    "log": N_("logarithms"),
+    "log1p": N_("logarithms of 1 + x"),
+    "track": N_("a track’s steps and turns"),
+}
+TRACK = (DataVariable("step", family="gamma"), DataVariable("angle", family="von-mises"))
+_FLOORS = {"log-returns": 0, "log": 0, "log1p": -1}
+
+
+def transformed(dataset: Dataset, name: str) -> Dataset:
+    """Within each sequence. Returns and differences drop the first step."""
+    if name not in TRANSFORMS:
+        text = _("There is no transform “{name}”. The transforms are: {known}.")
+        raise InputError(text.format(name=name, known=", ".join(TRANSFORMS)))
+    if dataset.transform:
+        raise InputError(_("These observations have been through a transform already."))
+    if any(variable.symbols is not None for variable in dataset.variables):
+        raise InputError(_("A transform takes numbers, and these observations are names."))
+    if name == "track" and len(dataset.variables) != 2:
+        raise InputError(_("A track takes two columns of coordinates, as in --column x --column y."))
+    pooled = dataset.pooled()
+    if name in _FLOORS and len(low := np.argwhere(pooled <= _FLOORS[name])):
+        with naming(place_of(dataset, int(low[0, 0]))):
+            text = _("{value} has no logarithm. The transform “{name}” takes numbers above {floor}.")
+            raise InputError(text.format(value=exact_text(pooled[tuple(low[0])]), name=name, floor=_FLOORS[name]))
+    kept = slice(1 if name in ("log-returns", "difference") else 0, None)
+    sequences = tuple(
+        Series(
+            _apply(name, s.observations),
+            s.name,
+            *(None if part is None else part[kept] for part in (s.states, s.times)),
+        )
+        for s in dataset.sequences
+    )
+    notes = (_("as {transform}").format(transform=_(TRANSFORMS[name])), *dataset.notes)
+    columns = tuple(variable.name for variable in dataset.variables if name == "track")
+    variables = TRACK if name == "track" else dataset.variables
+    return replace(dataset, sequences=sequences, variables=variables, notes=notes, transform=Transform(name, columns))
+
+
+def _apply(name: str, values: NDArray[Any]) -> NDArray[Any]:
+    if name == "track":
+        return _track(values)
+    logs = np.log1p(values) if name == "log1p" else values if name == "difference" else np.log(values)
+    return np.diff(logs, axis=0) if name in ("log-returns", "difference") else logs
+
+
+def _track(points: NDArray[Any]) -> NDArray[Any]:
+    """The step from t to t + 1, and the turn at t, anticlockwise. A step of 0 has no direction."""
+    moves = np.diff(points[:, 0] + 1j * points[:, 1])
+    directed = np.where(moves == 0, np.nan, moves)
+    turns = np.angle(directed[1:] * directed[:-1].conj())
+    track = np.full(points.shape, np.nan)
+    track[:-1, 0], track[1:-1, 1] = abs(moves), np.where(turns == -np.pi, np.pi, turns)
+    return track

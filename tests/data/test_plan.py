@@ -1,0 +1,200 @@
+"""Which rows and columns of a table make which sequences. In these tables “|” ends a line."""
+
+import io
+import math
+
+import openpyxl
+import pytest
+
+from hmmgui.data.summary import observed, summary
+from hmmgui.errors import InputError
+
+
+@pytest.fixture
+def values(read):
+    def reading(text, name="data.csv", **options):
+        dataset = read(text.replace("|", "\n"), name, **options)
+        return [observed(dataset, series.observations) for series in dataset.sequences]
+
+    return reading
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        "2024-01-03|2024-01-02|2023-12-31",
+        "20240103|20240102|20231231",
+        "2025年|2024年|2023年",
+        "2024年1月13日|2024年1月2日|2023年12月31日",
+        "2024年第2季度|2024年第1季度|2023年第4季度",
+        "03.01.2024|02.01.2024|31.12.2023",
+        "01/03/2024|01/02/2024|01/01/2024",
+        "1/2/01|12/31/99|12/30/99",
+        '"Jan 03, 2024"|"Jan 02, 2024"|"Dec 29, 2023"',
+        "03-Jan-24|02-Jan-24|29-Dec-23",
+        "Feb-00|Jan-00|Dec-99",
+        "Mär 2024|Feb 2024|Dez 2023",
+        "Q2 2024|Q1 2024|Q4 2023",
+        "2024M02|2024M01|2023M12",
+        "2024-W02|2024-W01|2023-W52",
+        "2023-24|2022-23|2021-22",
+        "2024|2023|2022",
+        "2024-10-27T02:00:00+01:00|2024-10-27T02:30:00+02:00|2024-10-27T02:00:00+02:00",
+        "1/1/2024 1:00 PM|1/1/2024 11:00 AM|1/1/2024 12:00 AM",
+        "2024/1/1 下午1:00:00|2024/1/1 上午11:00:00|2024/1/1 上午9:00:00",
+        "2024-01-02|2024-01-01 12:00|2024-01-01",
+        "Wed Jan 3 10:00:00 2024|Tue Jan 2 10:00:00 2024|Mon Jan 1 10:00:00 2024",
+        "00:20|00:00|23:40",
+        "1月3日|1月2日|12月31日",
+    ],
+)
+def test_the_oldest_row_comes_first_however_times_are_written(values, times):
+    rows = [f"{time},{value}" for time, value in zip(times.split("|"), (3.5, 0.5, 1.5), strict=True)]
+    assert values("when,x|" + "|".join(rows)) == values("when,x|" + "|".join(rows[::-1])) == [[1.5, 0.5, 3.5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (",w|0,sun|1,rain|2,sun", [["sun", "rain", "sun"]]),
+        (",w|17,sun|3,rain|40,sun", [["sun", "rain", "sun"]]),
+        ("Report||,w|,-|0,sun|1,rain|2,sun", [["sun", "rain", "sun"]]),
+        ('"x"|"1" "a"|"2" "b"|"3" "a"', [["a", "b", "a"]]),
+        ("ion|Na|K|Na|NA", [["Na", "K", "Na", None]]),
+        ("# t x|1 2.5|2 3.5|3 1", [[2.5, 3.5, 1]]),
+        ("date,symbol,r|2024-01-02,AAA,4|2024-01-02,B,9|2024-01-01,aaa,1|2024-01-01,B,7", [[1, 4], [7, 9]]),
+        ("state,year,rate|AL,2000,5.4|AL,2001,1.2|AK,2000,3.3|AK,2001,2.2", [[5.4, 1.2], [3.3, 2.2]]),
+        ("session_id,page|7,1|7,3|9,2|9,2|9,1", [[1, 3], [2, 2, 1]]),
+        ("name,visit,x|a,1,5.4|a,2,1.2|a,3,3.3|b,1,2.2|b,2,1.1|b,3,4", [[5.4, 1.2, 3.3], [2.2, 1.1, 4]]),
+        ("who,week,x|b,2,1.5|a,3,2.5|a,1,3.5|b,1,4.5|a,2,5.5", [[4.5, 1.5], [3.5, 5.5, 2.5]]),
+        ("shop,item,week,n|1,a,1,5|1,a,2,7|1,b,1,3|1,b,2,9|2,a,1,4|2,a,2,8", [[5, 7], [3, 9], [4, 8]]),
+        ("subject,session,x|a,1,1.5|a,1,2|a,2,3|a,2,1|b,1,4|b,1,2", [[1.5, 2], [3, 1], [4, 2]]),
+        ("Date,Time,x|2024-01-02,09:00,3.5|2024-01-01,10:00,2.5|2024-01-01,09:00,7", [[7, 2.5, 3.5]]),
+        ("year,month,x|2024,Feb,3.5|2024,Jan,2.5|2023,Dec,7", [[7, 2.5, 3.5]]),
+        ("month,x|11,1.5|12,7|1,3.5|2,4.5", [[1.5, 7, 3.5, 4.5]]),
+        ("week,x|Week 10,1.5|Week 9,7|Week 8,3.5", [[3.5, 7, 1.5]]),
+        ("date,event|2024-01-01,a|2024-01-01,b|2024-01-02,a|2024-01-02,c|2024-01-02,a", [list("abaca")]),
+        ("days_left,x|3,1.5|2,7|1,3.5", [[1.5, 7, 3.5]]),
+        ("date,step|2024-01-01,5432|2024-01-02,10221|2024-01-03,3000", [[5432, 10221, 3000]]),
+        ("subject,trial,time|a,1,5.4|a,2,1.2|a,3,3.3|b,1,2.2|b,2,1.1|b,3,4", [[5.4, 1.2, 3.3], [2.2, 1.1, 4]]),
+        ("Country,2000,2001,2002,|Chad,1.5,2.5,,|Peru,3.5,,2.2,", [[1.5, 2.5], [3.5, None, 2.2]]),
+        ("id,2024-03,2024-02,2024-01|a,3,2,7|b,6,5,9", [[7, 2, 3], [9, 5, 6]]),
+        ("id,weight,t1,t2,t3|1,0.5,a,b,a|2,0.7,b,b,b", [list("aba"), list("bbb")]),
+        ("lat,lon,zone|52.5,13.4,GMT||time,temp|2024-01-01T00:00,3.2|2024-01-01T01:00,3.1", [[3.2, 3.1]]),
+        ("Price,Close|Ticker,AAPL|Date,|2024-01-02,185.6|2024-01-03,184.2", [[185.6, 184.2]]),
+        ("日期,代码,收盘价|2024-01-03,'600000,6.64|2024-01-02,'600000,6.6|数据来源:某处", [[6.6, 6.64]]),
+        ("Datum;Kurs|03.01.2024;16.538,39|02.01.2024;16.769,36", [[16769.36, 16538.39]]),
+        ("year,x|2000,1|2001,2|2002,4|Total,7|Mean,2.33", [[1, 2, 4]]),
+        ("year,x|2000,1|2001,2|2002,4|,7", [[1, 2, 4]]),
+        ("year,x|2000,1|  |2001,-999|year,x|2002,4", [[1, None, 4]]),
+        ("(1.0, 2.0) (0.5, 1.5)", [[[1, 2], [0.5, 1.5]]]),
+    ],
+)
+def test_a_table_with_one_sensible_reading(values, text, expected):
+    assert values(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "answer", "expected"),
+    [
+        ("t,x|1,1.5|2,7|1,3|2,5", "repeat", {"sequence_column": "t", "time_column": "t"}, [[1.5, 7], [3, 5]]),
+        ("g,x|a,1.5|a,7|a,2|b,3|b,9|b,5", "--sequence-column g", {"sequence_column": "g"}, [[1.5, 7, 2], [3, 9, 5]]),
+        ("time,x|5.4,1.5|1.2,7|3.4,2|9,4", "--time-column time", {"time_column": "time"}, [[7, 2, 1.5, 4]]),
+        ("age,y1,y2,y3|42,a,b,a|18,b,b,a", "--wide y1:y3", {"wide": "y1:y3"}, [list("aba"), list("bba")]),
+        ("kind,x|a,1|b,2|a,4|total,9", "kind, x", {"column": "x"}, [[1, 2, 4, 9]]),
+        ("step,x|5.4,1.5|1.2,7|3.3,2", "step, x", {"column": ["x", "1"]}, [[[1.5, 5.4], [7, 1.2], [2, 3.3]]]),
+        ("0|100.5|99.5", "--header", {"header": True}, [[100.5, 99.5]]),
+        (
+            "d,x|02/01/2024,1|01/03/2024,7|03/02/2024,3|01/01/2024,4",
+            "day or the month",
+            {"time_column": ""},
+            [[1, 7, 3, 4]],
+        ),
+    ],
+)
+def test_two_readings_make_a_question_that_can_be_answered(values, text, question, answer, expected):
+    with pytest.raises(InputError, match=question):
+        values(text)
+    assert values(text, **answer) == expected
+
+
+def test_a_clock_that_is_put_back_leaves_the_rows_as_they_are(values):
+    clock = [f"{hour:02}:{minute}" for hour in (0, 1, 2, 2, 3) for minute in ("00", "20", "40")]
+    rows = [f"2024-10-27 {time},{step * 7 % 5}" for step, time in enumerate(clock)]
+    assert values("time,x|" + "|".join(rows)) == [[step * 7 % 5 for step in range(15)]]
+
+
+def test_what_was_decided_is_said(read):
+    text = "Prices\nday,symbol,r,note\n2,A,4,\n2,B,9,\n1,A,1,\n1,B,,x\nTotal,,14,\n"
+    assert summary(read(text)) == (
+        "Read “r”: 2 sequences of 2 steps, 1 missing; sequences by “symbol”; turned round, oldest first by “day”; "
+        "not used: note; 1 line above the table passed over; 1 row of totals passed over."
+    )
+
+
+def test_a_merged_cell_holds_its_value_in_every_row(read):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [[], [None, "day", "sky"], [None, 1, "sun"], [None, 2], [None, 3, "rain"], [None, 4]]:
+        book.active.append(row)
+    book.active.merge_cells("C3:C4")
+    book.save(saved)
+    dataset = read(saved.getvalue(), "a.xlsx")
+    assert observed(dataset, dataset.pooled()) == ["sun", "sun", "rain", None]
+
+
+@pytest.mark.parametrize(
+    ("transform", "expected"),
+    [
+        ("log-returns", [[math.log(4), math.log(0.5)], [math.log(3)]]),
+        ("difference", [[3, -2], [4]]),
+        ("log", [[0, math.log(4), math.log(2)], [math.log(2), math.log(6)]]),
+        ("log1p", [[math.log(2), math.log(5), math.log(3)], [math.log(3), math.log(7)]]),
+    ],
+)
+def test_a_transform_works_within_each_sequence_in_time_order(values, transform, expected):
+    found = values("id,t,x|a,3,2|a,2,4|a,1,1|b,2,6|b,1,2", transform=transform)
+    assert found == [pytest.approx(each) for each in expected]
+
+
+def test_a_track_has_steps_and_anticlockwise_turns(values):
+    (track,) = values("x,y|0,0|2,0|2,3|2,3|1,3|1,4|1,1", transform="track")
+    quarter = math.pi / 2
+    assert track == [[2, None], [3, quarter], [0, None], [1, None], [1, -quarter], [3, math.pi], [None, None]]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "options", "message"),
+    [
+        ("x|1|0|2", "a.csv", {"transform": "log"}, "position 2: 0 has no logarithm"),
+        ("x|a|b|a", "a.csv", {"transform": "difference"}, "takes numbers"),
+        ("x|1|3|2", "a.csv", {"transform": "track"}, "two columns"),
+        ("x|1|3|2", "a.csv", {"sheet": "1"}, "--sheet does not apply"),
+        ("x|1|3|2", "a.csv", {"unit": "word", "column": "x"}, "--column does not apply"),
+        ("a,b|1,2|3,5", "a.csv", {"wide": "a:b", "column": "a"}, "--column does not apply"),
+        (">a|ACGT", "a.fa", {"column": "1"}, "--column does not apply to FASTA"),
+        ("CLUSTAL W||a ACGT", "a.txt", {}, "Clustal"),
+        ('[{"x": 1}]', "a.json", {}, "JSON records"),
+        ("@r|ACGT|+|III", "a.txt", {}, "FASTQ"),
+        ("(1, 2) (3, 4, 5)", "a.txt", {}, "same number of values"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(values, text, name, options, message):
+    with pytest.raises(InputError, match=message):
+        values(text, name, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@a|ACGTACGTAC|+|@IIIIIIIII|@b|GGNT|+b|+III",
+        "LOCUS       a  10 bp|DEFINITION  A gene.|ORIGIN|   1 acgtacgt ac|//|LOCUS  b|ORIGIN|   1 ggnt|//",
+        "# STOCKHOLM 1.0||a ACG.TA|b GG---.|#=GC RF xxx||a CGTAC|b N..T-|//",
+        "Two sequences|>a|ACGTACGTAC|>b|GGNT",
+    ],
+)
+def test_other_formats_of_sequences(values, text):
+    assert values(text, "a.txt") == [list("ACGTACGTAC"), ["G", "G", None, "T"]]
+
+
+def test_conllu_by_letter(values):
+    assert values("1\t你好\t_\tX\t_\t_\t_\t_\t_\t_", "a.conllu", unit="letter") == [["你", "好"]]
