@@ -25,6 +25,7 @@ from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.reading import is_scenario_file
 from hmmgui.scenario.file.writing import model_tree, save
 from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.steps.formula.notation import Notation
 from hmmgui.text.numerals import format_number
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -179,7 +180,7 @@ def compare(scenario: Scenario, others: tuple[Path, ...], as_json: bool) -> None
         raise InputError(_("There is only one model. Name further scenario files, or add “models” to this one."))
     result, names = comparison.compare(scenario), comparison.model_names(scenario)
     if not as_json:
-        print_table(result.table())
+        print_table(Notation().log_columns(result.table(), range(2, 2 + len(names))))
         return
     sequences = [
         {

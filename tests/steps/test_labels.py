@@ -115,3 +115,8 @@ def test_the_exported_likelihood_curve_names_its_base_and_its_data(run, tmp_path
     options = "--what", "likelihood", "--numbers", "log2", "--sequence", 2, "--alone"
     assert run("export", file, *options, "--output", tmp_path / "curve.svg").exit_code == 0
     assert "P(“Sequence 2”)" in (tmp_path / "curve.svg").read_text("utf-8")
+
+
+def test_compare_prints_the_base_of_its_logarithms(run, tmp_path):
+    save(coins([0, 1]), file := tmp_path / "coins.json")
+    assert "Model 1 (ln)" in run("compare", file, file).stdout
