@@ -35,7 +35,7 @@ application.exec()
 _OUR_WINDOW = """
 import os
 from hmmgui.cli import main
-from hmmgui.gui.pages.trellis.canvas import TrellisCanvas
+from hmmgui.gui.widgets.trellis.canvas import TrellisCanvas
 paint = TrellisCanvas.paintEvent
 TrellisCanvas.paintEvent = lambda canvas, event: (paint(canvas, event), canvas.drawing and os._exit(0))
 main()

@@ -43,8 +43,8 @@ class FitView(View):
         self._run.on_progress = self._watch
         self._shown: Fit | None = None  # Another restart or number of states, picked from `_picked_from`.
         self._picked_from: Fit | None = None
-        self._taken: list[object] = []  # The tables of results that took a first guess's place unasked.
-        session.opened.connect(self._taken.clear)
+        self._auto_kept: list[object] = []  # The tables of fits that replaced a first guess.
+        session.opened.connect(self._auto_kept.clear)
         self._family_seen: str | None = ""
         self._drawn_at = 0.0
         self._build()
@@ -90,7 +90,7 @@ class FitView(View):
         self.setLayout(
             column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self.losses, self._stack)
         )
-        self._stack.addWidget(self.hint)  # Only now: with no parent it would open as a window.
+        self._stack.addWidget(self.hint)  # After setLayout: with no parent it would open as a window.
         self._stack.addWidget(self.results)
 
     @property
@@ -132,7 +132,7 @@ class FitView(View):
     def _replaceable(self) -> bool:
         """Whether the document's model holds none of the user's work, so that a result may take its place."""
         scenario = self.session.scenario
-        return scenario.first_guess or scenario.grids in self._taken
+        return scenario.first_guess or scenario.grids in self._auto_kept
 
     def _hint(self) -> str:
         if self._run.busy:
@@ -169,7 +169,7 @@ class FitView(View):
         if self._run.busy:
             self._run.stop()
             return
-        self.states.interpretText()  # A click on the button leaves the focus, and a typed number, where they are.
+        self.states.interpretText()  # The button takes no focus, so a typed number is not committed yet.
         work = partial(
             fit,
             self.session.scenario,
@@ -188,7 +188,7 @@ class FitView(View):
 
     def job_ended(self) -> None:
         if self.result and self._replaceable and not self._run.kept:
-            self._taken.append(self.result.scenario.grids)
+            self._auto_kept.append(self.result.scenario.grids)
             self._keep()
         super().job_ended()
 

@@ -13,11 +13,11 @@ from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.pages.trellis.options import OptionsBar
-from hmmgui.gui.pages.trellis.panel import TrellisPanel
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row, set_role
 from hmmgui.gui.widgets.table_view import TableView
+from hmmgui.gui.widgets.trellis.panel import TrellisPanel
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario

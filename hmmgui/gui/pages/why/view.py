@@ -11,12 +11,12 @@ from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis import Scene, Viewport
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.figures.why.contrast import STRIP_HEIGHT, strip_shapes, why_drawing, why_scene
-from hmmgui.gui.pages.trellis.panel import TrellisPanel
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.gui.widgets.table_view import TableView
+from hmmgui.gui.widgets.trellis.panel import TrellisPanel
 from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
 from hmmgui.steps.formula.terms import Terms

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
-from hmmgui.gui.pages.trellis.canvas import TrellisCanvas
 from hmmgui.gui.pages.trellis.view import TrellisView
 from hmmgui.gui.pages.view import View
+from hmmgui.gui.widgets.trellis.canvas import TrellisCanvas
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Slip
 from hmmgui.steps.practice.slips import trace_slips

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollBar, QStackedLayout, QWidget
 
 from hmmgui.figures.trellis import Scene, Viewport
-from hmmgui.gui.pages.trellis.canvas import Overview, TrellisCanvas
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, row
+from hmmgui.gui.widgets.trellis.canvas import Overview, TrellisCanvas
 from hmmgui.i18n import _
 
 

@@ -1,0 +1,1 @@
+"""The trellis on screen, for any page to use."""
