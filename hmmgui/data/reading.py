@@ -142,7 +142,7 @@ class Reader:
                 from hmmgui.data.readers.sheet import Sheet, body_of_text
 
                 self._allow(_("a table of text"), *_FOR_TABLES)
-                return self._read_sheet(Sheet(top, partial(body_of_text, text, delimiter)))
+                return self._read_sheet(Sheet(top, partial(body_of_text, text, source.encoded(text), delimiter)))
         self._allow(_("running text"), "unit")
         return self._read_plain(text)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.dataset import Dataset, DataVariable, split
+from hmmgui.data.plan.ordering import by_sequence
 from hmmgui.data.plan.roles import Plan
 from hmmgui.data.readers.columns import Column
 from hmmgui.data.readers.dates import date_readings, is_date
@@ -91,12 +92,12 @@ def _without_sentinel(values: NDArray[Any], column: Column, notes: list[str]) ->
 def _long(plan: Plan, notes: list[str]) -> tuple[list[Any], list[str], NDArray[Any] | None]:
     """Each sequence's rows, its name, and every row's time."""
     groups = plan.groups()
-    sizes = np.bincount(groups)
+    sizes = np.bincount(groups) if plan.sequence_column else np.array([len(groups)])
     limits.SEQUENCES.check(int(np.count_nonzero(sizes)))
     rows: list[Any] = [slice(None, None, -1 if plan.order == "reversed" else 1)]
     firsts = np.zeros(1, int)
     if len(sizes) > 1 or plan.keys is not None:
-        order = np.argsort(groups, kind="stable") if plan.keys is None else np.lexsort((plan.keys, groups))
+        order = by_sequence(groups) if plan.keys is None else np.lexsort((plan.keys, groups))
         parts = split(order, sizes[sizes > 0].tolist())
         firsts = np.minimum.reduceat(order, np.cumsum(sizes[sizes > 0]) - sizes[sizes > 0])
         rows = [part[rows[0]] for part in parts]

@@ -151,7 +151,7 @@ def test_the_roles_stand_above_the_columns_and_the_series_is_drawn(preview, give
         ("g,x\na,1.5\na,4\na,2\nb,7\nb,3\nb,5\n", [(0, "Not used")], [[1.5, 4, 2, 7, 3, 5]]),
         ("t,x\n1,1.5\n2,4\n1,2\n2,7\n", [(0, "Time: a new sequence wherever it starts again")], [[1.5, 4], [2, 7]]),
         ("a,b\n1.5,4\n7,2\n", [(1, "Observed"), (0, "Also observed")], [[[4, 1.5], [2, 7]]]),
-        ("age,a,b\n30,1.5,4\n52,7,2\n", [(1, "First step of each row")], [[1.5, 4], [7, 2]]),
+        ("age,a,b\n30,1.5,4\n52,7,2\n", [(1, "Each row is a sequence, from here")], [[1.5, 4], [7, 2]]),
     ],
 )
 def test_a_question_is_answered_above_its_column(preview, give_role, text, roles, expected):

@@ -14,7 +14,7 @@ Codes = NDArray[Any]
 
 def labels(columns: Sequence[Column], length: int) -> Codes:
     """Rows that agree in these columns share a code. An empty cell goes with the one above, as merged cells do."""
-    combined = np.zeros(length, np.int64)
+    combined = np.zeros(length, np.int8)
     for column in columns:
         codes = np.maximum(_carried_down(column.labels, column.labels < 0), 0)
         combined = codes if column is columns[0] else numbered(combined.astype(np.int64) * length + codes)
@@ -27,21 +27,26 @@ def numbered(values: NDArray[Any]) -> Codes:
     return np.argsort(np.argsort(firsts))[codes]
 
 
+def by_sequence(groups: Codes) -> Codes:
+    """The rows of one sequence after another. NumPy sorts 16-bit numbers in linear time."""
+    return np.argsort(groups.astype(np.uint16) if groups.max() < 2**16 else groups, kind="stable")
+
+
 def count(codes: Codes) -> int:
     return int(np.count_nonzero(np.bincount(codes)))
 
 
 def in_blocks(codes: Codes, within: Codes | None = None) -> bool:
     """Whether the rows of each code stand together, or do so among those of their sequence."""
-    codes = codes if within is None else codes[np.argsort(within, kind="stable")]
+    codes = codes if within is None else codes[by_sequence(within)]
     return int(np.count_nonzero(np.diff(codes))) + 1 == count(codes)
 
 
 def steps(values: NDArray[Any], groups: Codes) -> tuple[NDArray[Any], Codes]:
     """From each row to the next of its sequence: the change in value, and that next row."""
     if not groups.any():
-        return np.diff(values), np.arange(1, len(values))
-    rows = np.argsort(groups, kind="stable")
+        return np.diff(values), np.arange(1, len(values), dtype=np.int32)
+    rows = by_sequence(groups)
     within = np.diff(groups[rows]) == 0
     return np.diff(values[rows])[within], rows[1:][within]
 
@@ -82,7 +87,7 @@ def direction(changes: NDArray[Any]) -> int:
 
 def count_up(marked: Codes, groups: Codes) -> Floats:
     """For each row, how many of the marked rows it has reached, taking one sequence after another."""
-    counts, order = np.zeros(len(groups)), np.argsort(groups, kind="stable")
+    counts, order = np.zeros(len(groups)), by_sequence(groups)
     counts[marked] = 1
     counts[order] = np.cumsum(counts[order])
     return counts

@@ -120,7 +120,7 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     readings = [ordering.steps(keys, groups)[0] for keys in ordering.time_keys([column], groups)]
     if not (moves := np.count_nonzero(readings[0])):
         return _NONE if len(readings[0]) else _UNREADABLE
-    share = max(np.count_nonzero(changes * ordering.direction(changes) > 0) for changes in readings) / moves
+    share = max(np.count_nonzero(way) for changes in readings for way in (changes > 0, changes < 0)) / moves
     values, period = column.readings[0]
     if column.kind == "dates" and not period:
         return _DATES_IN_ORDER if share >= 0.75 else _DATES

@@ -112,7 +112,9 @@ class Column:
 
     @cached_property
     def whole(self) -> bool:
-        return self.kind == "numbers" and not any((part % 1 > 0).any() for part in (self.values[:20], self.values))
+        return self.kind == "numbers" and not any(
+            (np.floor(part) < part).any() for part in (self.values[:20], self.values)
+        )
 
     def numbers(self) -> Floats:
         if problem := self._parsed[1]:
@@ -145,6 +147,15 @@ class Column:
         return renumbered(codes, book.encode(names)), book.names, merged
 
     @cached_property
+    def moments(self) -> NDArray[np.datetime64] | None:
+        """The quick way, where all are written alike, as 2024-01-31 or 2024-01-31 09:30:00."""
+        first = self.sample[0] if self.sample else ""
+        if not re.match(r"\d{4}-", first) or not (form := _ISO.get(len(first))):
+            return None
+        times = self.raw.str.to_datetime(form.replace(" ", first[10:11]), time_unit="ms", strict=False, cache=False)
+        return None if times.has_nulls() else times.to_numpy()
+
+    @cached_property
     def readings(self) -> list[tuple[Floats, float]]:
         """As times: each way to read it, with the period after which it starts again, or 0. NaN is no time."""
         period = next((period for names, period in headings.PARTS if self.key in names), 0)
@@ -154,11 +165,8 @@ class Column:
             return [] if numbers.has_nulls() else [(numbers.to_numpy(), period)]  # Week 1, Week 2.
         if self.kind != "dates":
             return [(self.values, period)] if self.kind == "numbers" else []
-        if re.match(r"\d{4}-", first) and (form := _ISO.get(len(first))):
-            form = form.replace(" ", "T") if "T" in first else form
-            times = self.raw.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
-            if not times.has_nulls():
-                return [(times.to_physical().to_numpy() / 1000, 0)]
+        if self.moments is not None:
+            return [(self.moments.view(np.int64) / 1000, 0)]
         cells = self.cells.set(self.cells.is_in(list(text.MISSING_NAMES)), "")
         codes, days = coded(cells.str.replace(dates.CLOCK, "${7}").str.strip_chars())
         clock = _clock_seconds(cells)

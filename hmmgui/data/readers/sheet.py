@@ -36,11 +36,12 @@ _SUMMARIES: dict[str, Callable[[NDArray[Any]], Any]] = {
 }
 
 
-def body_of_text(text: str, delimiter: str, first_line: int, width: int) -> Body:
-    """polars reads text that keeps strictly to RFC 4180, a row a line. Python's reader takes any other."""
-    content, start = text.encode(), 0
-    if b" \n" in content:
-        content = re.sub(rb"(?m)^ +$", b"", content)
+def body_of_text(text: str, content: bytes, delimiter: str, first_line: int, width: int) -> Body:
+    """polars reads text that keeps strictly to RFC 4180, a row a line. Python's reader takes any other.
+
+    `content` is the text in UTF-8.
+    """
+    start = 0
     for _line in range(first_line - 1):
         start = content.index(b"\n", start) + 1
     if len(content) > min(limits.OBSERVATIONS.most, CELLS.most // width):
@@ -65,11 +66,12 @@ def body_of_text(text: str, delimiter: str, first_line: int, width: int) -> Body
                 missing_columns="insert",
             )
             lines = np.arange(frame.height) + first_line
-            if not frame["0"].has_nulls():
+            if width > 1 and not frame[:, -1].has_nulls():
                 return frame, lines
             ends = np.flatnonzero(np.frombuffer(content, np.uint8, offset=start) == ord("\n"))
             filled = np.diff(ends, prepend=-1, append=len(content) - start)[: frame.height] > 1
-            return frame.filter(filled), lines[filled]
+            if b" \n" not in content or not re.search(rb"\n +\n", content):
+                return frame.filter(filled), lines[filled]
     return body_of_rows(text_rows(text, delimiter), first_line, width)
 
 
@@ -109,12 +111,12 @@ class Sheet:
         self._set(frame, lines)
         empty = self._rows_like([""] * width)
         again = self._rows_like(header[0]) if header and width_of(header[0]) > 1 else np.zeros_like(empty)
-        written = np.flatnonzero(~empty)
+        first, end = np.argmin(empty), len(empty) - np.argmin(empty[::-1])  # Of the rows that hold anything.
         if len(self.columns) == 1:  # An empty cell is then a missing observation.
-            empty[: len(empty) if width == 1 else written[-1]] = False
+            empty[: len(empty) if width == 1 else end] = False
         # Lines that may or may not be missing steps.
-        self.gaps = lines[written[0] : written[-1]][empty[written[0] : written[-1]]]
-        skips = np.flatnonzero(np.diff(lines) > 1)
+        self.gaps = lines[first:end][empty[first:end]]
+        skips = np.flatnonzero(np.diff(lines if width == 1 else lines[:0]) > 1)
         skips = skips[~self._all[0].raw.gather(skips).str.contains("\n").to_numpy()]
         if (empty | again).any():
             self._set(frame := frame.filter(~(empty | again)), lines[~(empty | again)])
@@ -122,7 +124,7 @@ class Sheet:
         if notes + totals:
             self._set(frame.head(-notes - totals), self.lines[: -notes - totals])
         skips = lines[skips][lines[skips] < self.lines[-1]] + 1
-        if len(self.columns) == 1 and len(skips) < len(self.lines) - 1:  # Double spacing is no gap.
+        if width == 1 and len(skips) < len(self.lines) - 1:  # Double spacing is no gap.
             self.gaps = skips
         self.gaps = self.gaps[self.gaps < self.lines[-1]]
         above, units, repeats = len(top.titles), len(header[1:]), int(again.sum())
@@ -176,13 +178,11 @@ class Sheet:
         self.columns = [column for column in self._all if column.heading or column.sample] or self._all[:1]
 
     def _rows_like(self, cells: list[str]) -> NDArray[np.bool_]:
-        rows, found = np.arange(len(self.lines)), np.zeros(len(self.lines), bool)
+        found = pl.repeat(True, len(self.lines), eager=True)
         for column, cell in zip(self._all, cells, strict=False):
-            raw = column.raw if len(rows) == len(found) else column.raw.gather(rows)
-            if len(rows := rows[((raw == cell) | (raw == cell + " ")).to_numpy()]) == 0:
+            if not (found := found & ((column.raw == cell) | (column.raw == cell + " "))).any():
                 break
-        found[rows] = True
-        return found
+        return found.to_numpy(writable=True)
 
     def _footer(self, frame: pl.DataFrame) -> tuple[int, int]:
         """How many of the last rows are notes, such as a source, and how many are totals."""

@@ -69,6 +69,11 @@ class Source:
             raise InputError(_("The file is empty."))
         return text
 
+    def encoded(self, text: str) -> bytes:
+        """Its `text` in UTF-8, which most often is the content itself."""
+        same = text.isascii() and len(text) == len(self.content) and b"\r" not in self.content
+        return self.content if same else text.encode(errors="replace")
+
     def decoded(self, encoding: str) -> str:
         """A byte-order mark outranks the encoding."""
         try:

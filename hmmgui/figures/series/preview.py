@@ -35,5 +35,5 @@ def preview_plot(dataset: Dataset, index: int, palette: Palette) -> Plot:
         for code, name in enumerate(symbols):
             here = values == code
             items.append(Line(steps[here], values[here], palette.state(code), visible(name, 14), weight=0, dots=5))
-    x_label = _("step") if length == dataset.length else _("the first {count:,} steps").format(count=length)
+    x_label = "t" if length == dataset.length else _("the first {count:,} steps").format(count=length)
     return Plot("", x_label, visible(dataset.variables[index].name, 16), items, whole_x=True)

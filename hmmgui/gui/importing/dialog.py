@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QWidget
 
 from hmmgui.core import FAMILIES
 from hmmgui.data import ReadOptions
@@ -37,6 +37,7 @@ _FIELDS = {
 }
 _USES = {"add": N_("add to the sequences"), "replace": N_("replace the sequences"), "new": N_("start a new model")}
 _MOST_PLOTS = 2
+_FIELDS_ACROSS = 3
 
 
 class ImportDialog(QDialog):
@@ -52,7 +53,9 @@ class ImportDialog(QDialog):
         self._options = ReadOptions()
         self._afresh = afresh
         self._use: Use | None = "new" if afresh else None  # With None, it joins the open model if it fits.
-        self._form = QFormLayout()
+        self._form = QGridLayout()
+        self._form.setColumnStretch(2 * _FIELDS_ACROSS, 1)
+        self._labels = {name: label(_(text)) for name, (text, _tip) in _FIELDS.items()}
         self.boxes = {name: self._add_box(name, _(text), _(tip)) for name, (text, tip) in _FIELDS.items()}
         self.table = RoleTable(session)
         self.table.chosen.connect(self._read)
@@ -63,11 +66,9 @@ class ImportDialog(QDialog):
         scale = session.settings.text_scale
         for plot in self.plots:
             plot.setFixedHeight(round(150 * min(scale, 1.2)))
-        middle = row(self._form, self.table, spacing=16)
-        middle.setStretch(1, 1)
         buttons = row(None, button(_("Cancel"), self.reject), self.go)
-        layout = column(middle, row(*self.plots), self.message, buttons, spacing=10)
-        layout.setStretch(0, 1)
+        layout = column(self._form, self.table, row(*self.plots), self.message, buttons, spacing=10)
+        layout.setStretch(1, 1)
         layout.setContentsMargins(16, 16, 16, 12)
         self.setLayout(layout)
         room = self.screen().availableSize()
@@ -82,10 +83,10 @@ class ImportDialog(QDialog):
         box = QComboBox(placeholderText=_("Choose…"))
         box.setToolTip(plain_tip(tip))
         box.setAccessibleName(text)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setMinimumContentsLength(24)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         box.activated.connect(lambda: self._choose(name, box.currentData()))
-        self._form.addRow(label(text), box)
+        self._form.addWidget(self._labels[name], 0, 0)
+        self._form.addWidget(box, 0, 1)
         return box
 
     def _choose(self, name: str, value: Any) -> None:
@@ -111,7 +112,7 @@ class ImportDialog(QDialog):
         reader, dataset, options = shown.reader, shown.dataset, self._options
         self._offer("encoding", [(name, name) for name, _sample in shown.encodings], options.encoding)
         sheets = reader.sheet_names if len(reader.sheet_names) > 1 else []
-        self._offer("sheet", [(shorten(name), name) for name in sheets], reader.sheet_name)
+        self._offer("sheet", [(shorten(name, 24), name) for name in sheets], reader.sheet_name)
         tabular = reader.plan or options.header is not None or "--header" in str(shown.problem)
         headed = reader.plan.sheet.headed if reader.plan else options.header
         self._offer("header", [(_("headings"), True), (_("data"), False)] if tabular else [], headed)
@@ -125,11 +126,16 @@ class ImportDialog(QDialog):
         if shown.misfit and self._use:  # Said only to someone who asks to use the open model.
             problem = _("It does not fit the open model. {reason}").format(reason=shown.misfit)
         self._offer_families(shown.families if numeric and not problem else ())
+        for place, name in enumerate(name for name, box in self.boxes.items() if box.count()):
+            line, across = divmod(place, _FIELDS_ACROSS)
+            self._form.addWidget(self._labels[name], line, 2 * across, Qt.AlignmentFlag.AlignRight)
+            self._form.addWidget(self.boxes[name], line, 2 * across + 1)
         self.table.show_preview(shown, options)
         for index, plot in enumerate(self.plots):
             plot.setVisible(dataset is not None and index < len(dataset.variables) and not dataset.words)
             if dataset and not plot.isHidden():
                 plot.show_plot(preview_plot(dataset, index, self._session.palette))
+                plot.item.showAxis("left", dataset.variables[index].symbols is None)
         asked = question(shown)
         if shown.encodings and not reader.opening:
             asked = _("The text is not UTF-8. Click the row in which it reads rightly.")
@@ -151,7 +157,8 @@ class ImportDialog(QDialog):
         for text, value in choices:
             box.addItem(text, value)
         box.setCurrentIndex(next((index for index, (_text, value) in enumerate(choices) if value == current), -1))
-        self._form.setRowVisible(box, bool(choices))
+        box.setVisible(bool(choices))
+        self._labels[name].setVisible(bool(choices))
 
     def _finish(self) -> None:
         choice = self.preview.dataset, self._use or self.boxes["use"].currentData(), self.boxes["family"].currentData()

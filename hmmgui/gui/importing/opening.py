@@ -60,7 +60,7 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source], afres
         for earlier in window.findChildren(ImportDialog):
             earlier.reject()
         if first.dataset and not first.has_choices:
-            _use(session, window, first.dataset, "new", None)
+            _use(session, window, first.dataset, "new", None, first.summary)
             return
         dialog = ImportDialog(session, window, source, first, afresh)
         dialog.chosen.connect(lambda dataset, use, family: _use(session, window, dataset, use, family))
@@ -78,7 +78,8 @@ def _warm_up(scenario: Scenario, shown: Preview) -> None:
             decode(replace(scenario, sequences=(Series(unseen),)))
 
 
-def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: str | None) -> None:
+def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: str | None, said: str = "") -> None:
+    """`said` is what was read, where no preview has said it."""
     before = session.scenario
 
     def work(_progress: Progress) -> Scenario:
@@ -123,6 +124,6 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
                 "Started a new model from {count:,} observations.",
                 length,
             )
-        session.notify(text.format(count=length))
+        session.notify(f"{text.format(count=length)} {said}".strip())
 
     session.jobs.run(LANE, work, done, failed=partial(tell, window), label=_("Importing…"), follows_document=False)

@@ -5,16 +5,25 @@ from functools import partial
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
 from hmmgui.data import ReadOptions
 from hmmgui.data.preview import Preview
 from hmmgui.gui.importing.preview_text import ROLE_NAMES, contents
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.spaced_table import SpacedTable
+from hmmgui.gui.widgets.table_view import AnyIndex
 from hmmgui.i18n import _
 
 _OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Menu)
+
+
+class _Cells(QStyledItemDelegate):
+    headed = False  # Whether the first row has the columns' names.
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: AnyIndex, /) -> None:
+        super().initStyleOption(option, index)
+        option.font.setBold(self.headed and index.row() == 0)
 
 
 class RoleTable(SpacedTable):
@@ -23,12 +32,15 @@ class RoleTable(SpacedTable):
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Preview"))
         self.menu = QMenu(self)
+        self._cells = _Cells(self)
+        self.setItemDelegate(self._cells)
         self.horizontalHeader().sectionClicked.connect(self._offer_roles)
         self.clicked.connect(lambda cell: self._choose_encoding(cell.row()))
 
     def show_preview(self, shown: Preview, options: ReadOptions) -> None:
         self._shown, self._options = shown, options
         self._undecoded = bool(shown.encodings) and not shown.reader.opening
+        self._cells.headed = shown.reader.plan is not None
         place, scrolled = self.currentIndex().column(), self.horizontalScrollBar().value()
         self.show_table(contents(shown, self._undecoded))
         self.horizontalScrollBar().setValue(scrolled)
@@ -80,10 +92,10 @@ class RoleTable(SpacedTable):
         for text, chosen in choices:
             self.menu.addAction(text, partial(self.chosen.emit, chosen))
         if len(columns) > 1:
-            self.menu.addSection(_("Each row is a sequence"))
+            self.menu.addSeparator()
             for text, wide in (
-                (_("First step of each row"), f"{here}:{last.reference}"),
-                (_("Last step of each row"), f"{first.reference}:{here}"),
+                (_("Each row is a sequence, from here"), f"{here}:{last.reference}"),
+                (_("Each row is a sequence, up to here"), f"{first.reference}:{here}"),
             ):
                 self.menu.addAction(text, partial(self.chosen.emit, replace(rows, wide=wide)))
         header = self.horizontalHeader()
