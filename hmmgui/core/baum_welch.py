@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ from hmmgui.progress import Cancelled, Progress, cancellable
 
 StopReason = Literal["converged", "iterations", "cancelled"]
 
-_PATIENCE = 5
 _NEGLIGIBLE_STEP = 1e-12
 
 
@@ -30,30 +30,31 @@ class Training(NamedTuple):
     stop_reason: StopReason
 
 
-class _Convergence:
+class Convergence:
     """Tells a maximum of the likelihood from a plateau.
 
     On a plateau the gains are small too, but they or the parameters' steps are growing, or a tiny probability is
-    growing geometrically. So for _PATIENCE iterations in a row the gain, summed with its geometric extrapolation,
+    growing geometrically. So for `patience` iterations in a row the gain, summed with its geometric extrapolation,
     must be below the tolerance, and the steps must be small and shrinking.
     """
 
-    def __init__(self, tolerance: float) -> None:
-        self._tolerance = tolerance
+    def __init__(self, tolerance: float, patience: int = 5) -> None:
+        self._tolerance, self._patience = tolerance, patience
         self._gain = self._step = math.inf
         self._streak = 0
 
-    def reached(self, before: HMM, after: HMM, log_likelihoods: list[float]) -> bool:
-        gain, earlier_gain = abs(log_likelihoods[-1] - log_likelihoods[-2]), self._gain
+    def reached(self, before: float, after: float, models: tuple[HMM, HMM] | None = None) -> bool:
+        """From the log-likelihoods around one iteration. Without its two models, the gains alone decide."""
+        gain, earlier_gain = abs(after - before), self._gain
         self._gain = gain
-        noise = 1e-14 * abs(log_likelihoods[-1])
+        noise = 1e-14 * abs(after)
         if gain > max(noise, self._tolerance * (1 - gain / earlier_gain) if earlier_gain else 0):
             self._streak, self._step = 0, math.inf
             return False
-        step = _movement(before, after)
+        step = _movement(*models) if models else 0.0
         shrinking = step <= min(self._step, max(1e-3, math.sqrt(self._tolerance))) or step < 1e-9
         self._streak, self._step = self._streak + 1 if shrinking else 0, step
-        return step <= _NEGLIGIBLE_STEP or self._streak >= _PATIENCE
+        return (bool(models) and step <= _NEGLIGIBLE_STEP) or self._streak >= self._patience
 
 
 @quiet
@@ -95,9 +96,25 @@ def baum_welch(
     """
     iterations = checks.whole_number(iterations, "iterations", 0)
     tolerance, pseudocount = checks.amount(tolerance, "tolerance"), checks.amount(pseudocount, "pseudocount")
-    locks = (locks or Locks()).checked(model)
-    data = prepare(model, sequences)
-    convergence = _Convergence(tolerance)
+    m_step = partial(reestimate, locks=(locks or Locks()).checked(model))
+    return iterate(
+        model, prepare(model, sequences), iterations, tolerance, m_step, pseudocount, hard, progress, on_iteration
+    )
+
+
+def iterate(
+    model: HMM,
+    data: Sequences,
+    iterations: int,
+    tolerance: float,
+    m_step: Callable[[HMM, Counts, Sequences, float], HMM],
+    pseudocount: float,
+    hard: bool,
+    progress: Progress | None = None,
+    on_iteration: Callable[[int, HMM, float], object] | None = None,
+) -> Training:
+    """`baum_welch` with checked arguments and any M-step."""
+    convergence = Convergence(tolerance)
     history: list[float] = []
     candidate = model
     for index in range(iterations + 1):
@@ -114,8 +131,8 @@ def baum_welch(
             progress.fraction = index / max(iterations, 1)
         if on_iteration is not None:
             on_iteration(index, model, log_likelihood)
-        if index and tolerance and convergence.reached(before, model, history):
+        if index and tolerance and convergence.reached(history[-2], history[-1], (before, model)):
             return Training(model, history, "converged")
         if counts is not None:
-            candidate = reestimate(model, counts, data, pseudocount, locks)
+            candidate = m_step(model, counts, data, pseudocount)
     return Training(model, history, "iterations")

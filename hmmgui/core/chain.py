@@ -88,7 +88,8 @@ def _eliminate(table: Floats, count: int, exits: int) -> Floats:
     return leaving
 
 
-def _stationary(matrix: Floats) -> Floats:
+def stationary_of(matrix: Floats) -> Floats:
+    """For a chain whose states all reach each other. The matrix is overwritten."""
     n = len(matrix)
     leaving = _eliminate(matrix, n - 1, n)
     weights = np.zeros(n)
@@ -137,7 +138,7 @@ def analyse_chain(transition: Values, end: Values | None = None) -> ChainAnalysi
     ]
     stationary = np.zeros((len(closed), n))
     for row, states in zip(stationary, closed, strict=True):
-        row[list(states)] = _stationary(matrix[np.ix_(states, states)])
+        row[list(states)] = stationary_of(matrix[np.ix_(states, states)])
     transient = sorted(set(range(n)).difference(*closed))
     absorption = _absorption(matrix, leaks, transient, closed)
     periods: dict[int, int] = {}

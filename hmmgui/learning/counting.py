@@ -4,18 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmgui.core import HMM, MISSING, Form, Sequences, prepare
+from hmmgui.core import HMM, MISSING, Counts, Form, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices, normalised
 from hmmgui.core.emissions import of_symbols
 from hmmgui.core.topology import count_moves
 from hmmgui.data import Dataset, attach, for_families
 from hmmgui.data.families import Families
 from hmmgui.learning.search.guesses import Guesser, blank_model
+from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.tagger import tagger_emissions
 from hmmgui.scenario import Scenario
 
 # A tagger must find some path through any sentence.
 _TAGGER_PSEUDOCOUNT = 0.1
+_UNKNOWN_PSEUDOCOUNT = 1e-3  # Steps of unknown state are not counted, and must stay possible.
+_M_STEPS = 50  # For what one M-step does not maximise, such as a stationary start.
 
 
 def starting_scenario(dataset: Dataset, family: Families = None, n_states: int = 2) -> Scenario:
@@ -24,7 +27,7 @@ def starting_scenario(dataset: Dataset, family: Families = None, n_states: int =
     if has_states(dataset):
         return counted_scenario(dataset, form)
     blank, data = blank_and_data(dataset, form, n_states)
-    return scenario_for(Guesser(blank, data).first(), dataset).as_first_guess()
+    return scenario_for(Guesser(Structure(blank), data).first(), dataset).as_first_guess()
 
 
 def has_states(dataset: Dataset) -> bool:
@@ -58,7 +61,7 @@ def named_scenario(model: HMM, dataset: Dataset) -> Scenario:
 def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> Scenario:
     """Steps whose state is unknown are left out of the counts. Tagged words give a tagger."""
     blank, data = blank_and_data(dataset, form, len(dataset.states))
-    states, guess = pooled_states(dataset), Guesser(blank, data).pooled()
+    states, guess = pooled_states(dataset), Guesser(Structure(blank), data).pooled()
     known = (states >= 0) & form.present(data.values)
     if dataset.words:
         counts = guess.empty_statistics()
@@ -68,10 +71,26 @@ def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> 
         scenario = Scenario.of(HMM(start, transition, of_symbols(table)), dataset.states, symbols)
         variables = (replace(scenario.variables[0], open_vocabulary=True),)
         return attach(replace(scenario, variables=variables, title=dataset.title), dataset)
-    if not pseudocount and (states < 0).any():  # The steps that were left out must stay possible.
-        pseudocount = 1e-3
+    if not pseudocount and (states < 0).any():
+        pseudocount = _UNKNOWN_PSEUDOCOUNT
     emission = guess.fitted(data.values[known], states[known], data.floors, pseudocount)
     return named_scenario(HMM(*_moves(states, data, blank.n_states, pseudocount), emission), dataset)
+
+
+def counted_within(structure: Structure, data: Sequences, states: Indices, pseudocount: float) -> HMM:
+    """The likeliest model of a structure, given the true states. A move that it forbids is left out of the counts."""
+    known, like = (states >= 0) & structure.form.present(data.values), structure.like
+    starts, transitions, ends = count_moves(states, data.bounds, structure.n_states)
+    moves = starts * (like.start > 0), transitions * (like.transition > 0), ends * (like.topology.moves[:, -1] > 0)
+    model = Guesser(structure, data).first()
+    for _iteration in range(_M_STEPS):
+        statistics = model.emitter.empty_statistics()
+        model.emitter.accumulate_known(statistics, data.values[known], states[known])
+        before, counts = model, Counts(np.nan, *moves, statistics)
+        model = structure.reestimate(model, counts, data, pseudocount or _UNKNOWN_PSEUDOCOUNT * (states < 0).any())
+        if (model := structure.imposed(model.topology, model.emitter)) == before:
+            break
+    return model
 
 
 def _moves(states: Indices, data: Sequences, n: int, pseudocount: float) -> tuple[Floats, Floats]:

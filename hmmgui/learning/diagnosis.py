@@ -15,9 +15,10 @@ from hmmgui.text.numerals import format_number
 Kind = Literal[
     "converged", "stopped", "cancelled", "counted", "symmetric", "merged", "unused", "collapsed", "set-aside",
     "no-sound-fit", "agreement", "disagreement", "little-data", "excerpt", "choice", "at-limit", "ambiguous",
+    "family",
 ]  # fmt: skip
 
-_PLAIN_NEWS = ("converged", "counted", "agreement", "disagreement", "excerpt", "choice")
+_NOT_WARNINGS = ("converged", "counted", "agreement", "disagreement", "excerpt", "choice", "family")
 _MOST_OF_A_KIND = 3
 _OBSERVATIONS_PER_PARAMETER = 5
 _SAME = 1e-9
@@ -30,7 +31,7 @@ class Diagnosis(NamedTuple):
 
     @property
     def warning(self) -> bool:
-        return self.kind not in _PLAIN_NEWS
+        return self.kind not in _NOT_WARNINGS
 
 
 def free_parameters(model: HMM) -> int:
@@ -50,17 +51,22 @@ def spike_value(model: HMM, data: Sequences, occupancy: Floats, state: int) -> s
     return format_number(model.emitter.location_scale()[0][state, variable])
 
 
-def diagnose(training: Training, data: Sequences, states: Sequence[str], start: HMM | None = None) -> list[Diagnosis]:
-    """How the run ended, then whatever is wrong with its model. `start` is the model that it began from."""
+def diagnose(
+    training: Training, data: Sequences, states: Sequence[str], start: HMM | None = None, parameters: int | None = None
+) -> list[Diagnosis]:
+    """How the run ended, then whatever is wrong with its model. `start` is the model that it began from.
+
+    `parameters` is the number of free ones, where not all are.
+    """
     model = training.model
     occupancy = expected_counts(model, data).occupancy
-    twins = [] if start is None else _twins(start, model, data, occupancy)
+    identical = [] if start is None else _identical_pairs(start, model, data, occupancy)
     found = [_ending(training)]
-    for kind in (_symmetric(twins, states), _unused(occupancy, states), _collapsed(model, data, occupancy, states)):
+    for kind in (_symmetric(identical, states), _unused(occupancy, states), _collapsed(model, data, occupancy, states)):
         found += list(kind)[:_MOST_OF_A_KIND]
-    if not twins and len(training.log_likelihoods) > 1:
+    if not identical and len(training.log_likelihoods) > 1:
         found += list(_merged(model, data, occupancy, states))[:_MOST_OF_A_KIND]
-    return found + _too_little_data(model, data)
+    return found + _too_little_data(model, data, parameters)
 
 
 def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> list[Diagnosis]:
@@ -76,8 +82,9 @@ def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> lis
     return found + _too_little_data(scenario.model, data)
 
 
-def _too_little_data(model: HMM, data: Sequences) -> list[Diagnosis]:
-    count, parameters = int(model.emitter.form.present(data.values).sum()), free_parameters(model)
+def _too_little_data(model: HMM, data: Sequences, parameters: int | None = None) -> list[Diagnosis]:
+    count = int(model.emitter.form.present(data.values).sum())
+    parameters = free_parameters(model) if parameters is None else parameters
     if count >= _OBSERVATIONS_PER_PARAMETER * parameters:
         return []
     text = ngettext(
@@ -131,7 +138,7 @@ def _close_pairs(model: HMM, data: Sequences, used: Mask, within: float) -> Iter
                 break
 
 
-def _twins(start: HMM, end: HMM, data: Sequences, occupancy: Floats) -> list[tuple[int, int]]:
+def _identical_pairs(start: HMM, end: HMM, data: Sequences, occupancy: Floats) -> list[tuple[int, int]]:
     if start is end:
         return []
     used = occupancy > 0
@@ -139,12 +146,12 @@ def _twins(start: HMM, end: HMM, data: Sequences, occupancy: Floats) -> list[tup
     return [pair for pair in _close_pairs(start, data, used, _SAME) if pair in still]
 
 
-def _symmetric(twins: list[tuple[int, int]], states: Sequence[str]) -> Iterator[Diagnosis]:
+def _symmetric(identical: list[tuple[int, int]], states: Sequence[str]) -> Iterator[Diagnosis]:
     text = _(
         "“{first}” and “{second}” start out alike, so every iteration treats them alike and they can never part. "
         "Change an emission of one of them a little."
     )
-    for first, second in twins:
+    for first, second in identical:
         yield Diagnosis("symmetric", text.format(first=states[first], second=states[second]))
 
 

@@ -1,34 +1,39 @@
 """A model from data alone."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import HMM, Form, Sequences, Training, checks, log_likelihoods
 from hmmgui.core.arrays import Values
-from hmmgui.data import Dataset, for_families
+from hmmgui.data import Dataset, attach, for_families, foreign_states
 from hmmgui.data.families import Families
+from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.arrays import dataset_of
 from hmmgui.learning.counting import (
     blank_and_data,
     counted_scenario,
+    counted_within,
     has_states,
     named_scenario,
     pooled_states,
     scenario_for,
 )
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts, spike_value
+from hmmgui.learning.keeping import closest_states
 from hmmgui.learning.matching import matched_to, reordered
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.optimum import Search, SearchSettings, search
+from hmmgui.learning.search.restarts import Restart
 from hmmgui.learning.search.selection import Candidate, chosen, held_out
-from hmmgui.learning.search.squarem import Restart
-from hmmgui.learning.training import sequences_of
+from hmmgui.learning.search.structure import Structure
+from hmmgui.learning.training import locks_of, naming_impossible, sequences_of
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Scenario
 from hmmgui.text.numerals import format_number
@@ -45,6 +50,7 @@ class Fit:
     candidates: tuple[Candidate, ...] = ()  # One for each number of states tried; none if the model was counted.
     search: Search | None = None  # The one that this model came from.
     restart: int = 0
+    like: Scenario | None = None  # The model whose structure was kept, with the data.
 
     @property
     def model(self) -> HMM:
@@ -52,7 +58,7 @@ class Fit:
 
     def other(self, search: Search, restart: int) -> "Fit":
         """The model of another restart, or with another number of states."""
-        return _described(self.dataset, self.candidates, search, restart)
+        return _described(self.dataset, self.like, self.candidates, search, restart)
 
 
 def fit(
@@ -60,6 +66,9 @@ def fit(
     states: int | None = None,
     family: Families = None,
     *,
+    like: Scenario | HMM | None = None,
+    start: Literal["free", "stationary"] = "free",
+    shared_variance: bool = False,
     seed: int = 0,
     restarts: int | None = None,
     pseudocount: float = 0.0,
@@ -71,13 +80,26 @@ def fit(
     """Count a model where the data has its true states, else search for one. With no `states`, BIC chooses.
 
     `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
-    off or `states` asks for another number. Cancelling `progress` returns the best so far.
+    off or `states` asks for another number. `like` keeps that model's names, families, zeros, locks and end
+    state. Cancelling `progress` returns the best so far.
     """
-    if isinstance(data, Scenario):
-        family = family or [part.form.family.family for part in data.parts] or None
-        data = Dataset.of(data)
-    dataset = data if isinstance(data, Dataset) else dataset_of(data, family)
-    dataset, form = for_families(dataset, family)
+    if start not in ("free", "stationary"):
+        raise InputError(_("“start” must be “free” or “stationary”."))
+    constrained = partial(Structure, stationary=start == "stationary", shared_variance=shared_variance)
+    if like is None:
+        if isinstance(data, Scenario):
+            family = family or [part.form.family.family for part in data.parts] or None
+        dataset, form = for_families(_dataset(data, family), family)
+        structure = constrained(blank_model(form, 1))
+    else:
+        like = Scenario.of(like) if isinstance(like, HMM) else like
+        if family or states not in (None, len(like.states)):
+            raise InputError(_("The model whose structure is kept decides the families and the number of states."))
+        structure, states = constrained(like.model, locks_of(like), drawn=True), len(like.states)
+        dataset = _dataset(data, like.form.family.family if like.form.symbolic else None)
+        count = count and not foreign_states(like, dataset)
+        like = like if data is like else attach(replace(like, lesson=()), dataset)
+        dataset = Dataset.of(like)
     settings = SearchSettings(
         checks.whole_number(seed, "seed", 0),
         None if restarts is None else checks.whole_number(restarts, "restarts", 1),
@@ -85,29 +107,50 @@ def fit(
         viterbi,
     )
     if count and has_states(dataset) and states in (None, len(dataset.states)):
-        return _counted(dataset, form, pseudocount)
+        return _counted(dataset, like, structure, pseudocount)
     most = checks.whole_number(most_states if states is None else states, "states", 1)
     limits.STATES.check(most)
     sizes = range(1 if states is None else most, most + 1)
-    candidates = _candidates(dataset, form, sizes, settings, progress or Progress())
+    with naming_impossible(like) if like else nullcontext():
+        candidates = _candidates(
+            _sequences(dataset, like, structure.form), structure, sizes, settings, progress or Progress()
+        )
     best = chosen(candidates).search
-    found = _described(dataset, candidates, best, best.best)
+    found = _described(dataset, like, candidates, best, best.best)
     cancelled = progress is not None and progress.cancelled
     return replace(found, diagnoses=(*_about_choice(candidates, sizes, cancelled), *found.diagnoses))
 
 
-def _counted(dataset: Dataset, form: Form, pseudocount: float) -> Fit:
-    scenario = counted_scenario(dataset, form, pseudocount)
+def _dataset(data: Dataset | Scenario | Values, family: Families) -> Dataset:
+    if isinstance(data, Scenario):
+        return Dataset.of(data)
+    return data if isinstance(data, Dataset) else dataset_of(data, family)
+
+
+def _sequences(dataset: Dataset, like: Scenario | None, form: Form) -> Sequences:
+    return sequences_of(like) if like else blank_and_data(dataset, form, 1)[1]
+
+
+def _sized(structure: Structure, n_states: int) -> Structure:
+    return structure if structure.drawn else replace(structure, like=blank_model(structure.form, n_states))
+
+
+def _counted(dataset: Dataset, like: Scenario | None, structure: Structure, pseudocount: float) -> Fit:
+    if like or structure.stationary or structure.shared_variance:
+        data, structure = _sequences(dataset, like, structure.form), _sized(structure, len(dataset.states))
+        model = counted_within(structure, data, pooled_states(dataset), pseudocount)
+        scenario = like.with_model(model) if like else named_scenario(model, dataset)
+    else:
+        scenario = counted_scenario(dataset, structure.form, pseudocount)
     data = sequences_of(scenario)
     diagnoses = diagnose_counts(scenario, data, pooled_states(dataset))
     return Fit(scenario, float(log_likelihoods(scenario.model, data).sum()), tuple(diagnoses), dataset)
 
 
 def _candidates(
-    dataset: Dataset, form: Form, sizes: range, settings: SearchSettings, progress: Progress
+    data: Sequences, structure: Structure, sizes: range, settings: SearchSettings, progress: Progress
 ) -> tuple[Candidate, ...]:
-    data = blank_and_data(dataset, form, 1)[1]
-    count = int(form.present(data.values).sum())
+    count = int(structure.form.present(data.values).sum())
     found: list[Candidate] = []
     own_spikes = 0
 
@@ -119,13 +162,12 @@ def _candidates(
 
     with suppress(Cancelled):
         for size in sizes:
-            like = blank_model(form, size)
-            best = search(like, data, settings, progress, partial(report, size))
+            best = search(_sized(structure, size), data, settings, progress, partial(report, size))
             if size == 2 and len(sizes) > 1:  # What even two states cannot avoid: an outlier, or a level that is exact.
                 own_spikes = best.winner.collapsed
             found.append(Candidate(best, count, own_spikes=own_spikes))
             if len(sizes) > 1 and not best.winner.collapsed:
-                found[-1] = replace(found[-1], held_out=held_out(like, best.winner.model, data, settings, progress))
+                found[-1] = replace(found[-1], held_out=held_out(best, data, settings, progress))
             if size >= chosen(tuple(found)).n_states + 2:
                 break
     if not found:
@@ -133,31 +175,41 @@ def _candidates(
     return tuple(found)
 
 
-def _described(dataset: Dataset, candidates: tuple[Candidate, ...], search: Search, index: int) -> Fit:
-    restart = search.winner if index == search.best else search.restarts[index]
-    model = restart.model
-    data = blank_and_data(dataset, model.emitter.form, 1)[1]
+def _described(
+    dataset: Dataset, like: Scenario | None, candidates: tuple[Candidate, ...], search: Search, index: int
+) -> Fit:
+    restart, structure = search.winner if index == search.best else search.restarts[index], search.structure
+    model, data = restart.model, _sequences(dataset, like, structure.form)
     if search.excerpt and index != search.best:
-        model = Guesser(model, data).softened(model, 0.01)
-    model = _pruned(model, len(data.values))
-    if has_states(dataset) and len(dataset.states) == model.n_states:
+        model = Guesser(structure, data).softened(model, 0.01)
+    if not structure.drawn and not structure.stationary:  # A new zero would change either.
+        model = _pruned(model, len(data.values))
+    labelled = has_states(dataset) and len(dataset.states) == model.n_states
+    if like:
+        matched = (
+            matched_to(model, data, pooled_states(dataset))
+            if labelled
+            else reordered(model, closest_states(like, like.with_model(model)))
+        )
+        scenario = like.with_model(matched if structure.holds(matched) else model)
+    elif labelled:
         scenario = named_scenario(matched_to(model, data, pooled_states(dataset)), dataset)
     else:  # In an order that does not depend on the seed: symbols' states by use, numbers' by size.
         key = next((x for x in model.emitter.location_scale()[0].T if not np.isnan(x).any()), -restart.occupancy)
         scenario = scenario_for(reordered(model, np.argsort(key, kind="stable")), dataset)
-    training = Training(scenario.model, list(restart.curve), "converged" if restart.settled else "iterations")
-    ending, *faults = diagnose(training, data, scenario.states)
+    training = Training(scenario.model, list(restart.curve), "converged" if restart.converged else "iterations")
+    ending, *faults = diagnose(training, data, scenario.states, parameters=structure.free_parameters)
     if search.cancelled:
         ending = Diagnosis("cancelled", _("The search was cancelled. This is the best so far."))
-    elif not restart.settled and index != search.best:
+    elif not restart.converged and index != search.best:
         ending = Diagnosis("stopped", _("This restart fell behind the others, and was not run to its end."))
     about_search = _about_search(search, data) if index == search.best and not search.cancelled else ()
     log_likelihood = float(log_likelihoods(scenario.model, data).sum())
-    return Fit(scenario, log_likelihood, (ending, *faults, *about_search), dataset, candidates, search, index)
+    return Fit(scenario, log_likelihood, (ending, *faults, *about_search), dataset, candidates, search, index, like)
 
 
 def _pruned(model: HMM, length: int) -> HMM:
-    """A move that EM has driven to 10⁻⁵³ is shown as the 0 that it is heading for.
+    """With start and transition probabilities that have all but vanished set to 0.
 
     Emissions are left as they are, so that no new sequence becomes impossible.
     """
@@ -184,7 +236,7 @@ def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
         yield Diagnosis("set-aside", text.format(count=len(spikes), value=value))
     if best.collapsed:
         yield Diagnosis("no-sound-fit", _("Every restart that found any states at all collapsed."))
-    elif len(finished := search.rivals()) > 1:
+    elif len(finished := search.finished()) > 1:
         numbers = {"same": sum(map(search.agrees, finished)), "finished": len(finished), "all": len(search.restarts)}
         if numbers["same"] == len(finished):
             text = _("Of {all} restarts, the {finished} that ran to the end agree.")

@@ -39,7 +39,7 @@ def lost_to_fit(document: Scenario, found: Scenario) -> list[str]:
     losses = {
         _("the states’ names"): _has_names(document) and len(document.states) != len(found.states),
         _("the end state"): document.end is not None and found.end is None,
-        _("the locks"): any(grid.locked for grid in document.grids.values()),
+        _("the locks"): _has_locks(document) and not _has_locks(found),
         _("the transitions held at 0"): _opens_transitions(document, found),
         _("the start before the first observation"): document.start_before,
         _("the true states"): has_true_states(document) and not has_true_states(found),
@@ -48,25 +48,39 @@ def lost_to_fit(document: Scenario, found: Scenario) -> list[str]:
     return [name for name, lost in losses.items() if lost]
 
 
+def _has_locks(scenario: Scenario) -> bool:
+    return any(grid.locked for grid in scenario.grids.values())
+
+
 def _has_names(scenario: Scenario) -> bool:
     return scenario.states != tuple(f"S{i + 1}" for i in range(len(scenario.states)))
 
 
 def _opens_transitions(document: Scenario, found: Scenario) -> bool:
     drawn, fitted = document.transition.values, found.transition.values
-    return not drawn.all() and not (drawn.shape == fitted.shape and np.array_equal(drawn == 0, fitted == 0))
+    return not drawn.all() and not (drawn.shape == fitted.shape and not fitted[drawn == 0].any())
 
 
 def _state_names(document: Scenario, found: Scenario) -> tuple[str, ...]:
-    """Each fitted state takes the name of the document's state that explains the same observations."""
     n = len(found.states)
-    if n != len(document.states) or not _has_names(document) or has_true_states(found):
+    if (
+        n != len(document.states)
+        or not _has_names(document)
+        or has_true_states(found)
+        or found.states == document.states
+    ):
         return found.states
+    return tuple(document.states[state] for state in closest_states(found, document))
+
+
+def closest_states(first: Scenario, second: Scenario) -> list[int]:
+    """For each state of one, the state of the other that explains the same observations. They have as many."""
+    n = len(first.states)
     if n <= _MOST_COMPARED:
         with suppress(InputError), interpreted():  # An unfinished model explains nothing.
-            pairs = best_pairs((_responsibilities(found).T @ _responsibilities(document)).round(3))
-            return tuple(document.states[pairs[state]] for state in range(n))
-    return document.states
+            pairs = best_pairs((_responsibilities(first).T @ _responsibilities(second)).round(3))
+            return [pairs[state] for state in range(n)]
+    return list(range(n))
 
 
 def _responsibilities(scenario: Scenario) -> Array:

@@ -6,14 +6,14 @@ import numpy as np
 
 from hmmgui.core import HMM, Sequences, Training, baum_welch, log_likelihoods, prepare, sample_many, viterbi_many
 from hmmgui.core.arrays import Indices, normalised
-from hmmgui.core.counts import expected_counts
-from hmmgui.core.topology import Topology
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose
+from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.learning.evaluation import Evaluation, confusion
 from hmmgui.learning.matching import matched_to
 from hmmgui.learning.search.guesses import Guesser, softened
+from hmmgui.learning.search.restarts import Restart, best_restart
+from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.labels import parameter_name
@@ -125,8 +125,10 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     parts = samples[: settings.training_sequences], samples[settings.training_sequences :]
     train, test = (prepare(true, [sample.observations for sample in part]) for part in parts)
     train_states, test_states = (np.concatenate([sample.states for sample in part]) for part in parts)
-    attempts = _attempts(true, train, test, settings, progress or Progress())
-    training, held_out = max(attempts, key=lambda attempt: _merit(attempt[0], train))
+    # The fresh starts take nothing from the true model but its shape.
+    structure = Structure(_smoothed(true))
+    attempts = _attempts(structure, train, test, settings, progress or Progress())
+    training, held_out = attempts[best_restart([Restart.of(run, train) for run, _curve in attempts], structure, train)]
     learned = matched_to(training.model, train, train_states)
     diagnoses = diagnose(training._replace(model=learned), train, scenario.states)
     decoder = learned
@@ -170,9 +172,10 @@ def _per_observation(model: HMM, data: Sequences) -> float:
 
 
 def _attempts(
-    true: HMM, train: Sequences, test: Sequences, settings: LabSettings, progress: Progress
+    structure: Structure, train: Sequences, test: Sequences, settings: LabSettings, progress: Progress
 ) -> list[tuple[Training, list[float]]]:
-    """Each fresh start's training, and its held-out curve, which is only watched and has no say."""
+    """Each fresh start's training, and its held-out curve, which plays no part in the choice."""
+    guesser = Guesser(structure, train)
 
     def attempt(number: int) -> tuple[Training, list[float]]:
         held_out: list[float] = []
@@ -181,30 +184,16 @@ def _attempts(
             held_out.append(_per_observation(model, test))
             progress.fraction = (number + iteration / max(settings.iterations, 1)) / settings.starts
 
-        start = _fresh_start(true, train, number, np.random.default_rng([settings.seed, number]))
+        start = guesser.any(number + 1, np.random.default_rng([settings.seed, number]))
         return baum_welch(start, train, settings.iterations, 1e-9, progress=progress, on_iteration=watch), held_out
 
     return [attempt(number) for number in range(settings.starts) if not (number and progress.cancelled)]
 
 
-def _merit(training: Training, data: Sequences) -> tuple[int, float]:
-    spikes = collapsed_states(training.model, data, expected_counts(training.model, data).occupancy)
-    return -int(spikes.sum()), training.log_likelihoods[-1]
-
-
-def _fresh_start(true: HMM, data: Sequences, number: int, random: np.random.Generator) -> HMM:
-    """Takes nothing from the true model but its shape."""
-    n = true.n_states
-    if true.emission is None:
-        guess = HMM(np.full(n, 1 / n), np.full((n, n), 1 / n))
-    else:
-        guess = Guesser(true, data).any(number + 1, random)
-    allowed = Topology(np.ones(n), np.ones_like(true.topology.moves))
-    return HMM.on(allowed.with_guess(guess.start, guess.transition, len(data) / (len(data.values) + 1)), guess.emission)
-
-
 def _smoothed(model: HMM) -> HMM:
+    """With no probability left at 0."""
     emission, little = model.emission, 1e-9
     if emission is not None:
         emission = softened(emission, emission.form.neutral(1).table, little)
-    return HMM.on(Topology(normalised(model.start + little), normalised(model.topology.moves + little)), emission)
+    start, moves = normalised(model.start + little), normalised(model.topology.moves + little)
+    return HMM.on(model.topology._replace(start=start, moves=moves), emission)

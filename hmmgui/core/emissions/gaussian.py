@@ -27,7 +27,7 @@ class Gaussian(Emission):
     support = REALS
     parameters = (
         Parameter("means", N_("mean"), "μ", REAL, location=True),
-        Parameter("variances", N_("variance"), "σ²", VARIANCE),
+        Parameter("variances", N_("variance"), "σ²", VARIANCE, poolable=True),
     )
     means: Floats
     variances: Floats

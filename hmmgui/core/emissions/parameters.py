@@ -117,6 +117,7 @@ class Parameter:
     shape: Literal["number", "distribution", "vector", "symmetric"] = "number"
     location: bool = False  # Whether it lies among the observations, as a mean does.
     optional: bool = False
+    poolable: bool = False  # States can share it, at the mean of their own, weighted by their first statistic.
 
     @property
     def is_probability(self) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line, Plot, Rule
 from hmmgui.i18n import _, ngettext
+from hmmgui.learning.search.restarts import Restart
 from hmmgui.learning.search.selection import Candidate
-from hmmgui.learning.search.squarem import Restart
 from hmmgui.learning.training import History, data_name
 from hmmgui.steps.formula.notation import Notation
 

@@ -1,6 +1,6 @@
 """Models for training to start from."""
 
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -11,13 +11,14 @@ from hmmgui.core.arrays import Array, Floats, Indices, normalised
 from hmmgui.core.emissions.coordinates import emission_at, points_of, reach_of, spreads_of
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.learning.search.structure import Structure
 
 _SAMPLE = 100_000
-_LONGEST_LOOK = 1000  # Observations read from one window, however wide it is.
+_WINDOW_SAMPLE = 1000  # Observations read from one window, however wide it is.
 
 
 def blank_model(form: Form, n_states: int) -> HMM:
-    """Everything possible and even: a model that says no more than its shape."""
+    """Uniform probabilities, and the same emission in every state."""
     limits.STATES.check(n_states)
     limits.EMISSION_CELLS.check(n_states * form.n_columns)
     if not all(block.columns for block in form.blocks):
@@ -44,10 +45,11 @@ def softened(emission: Emission, towards: Floats, share: float) -> Emission:
 
 
 class Guesser:
-    """Guesses of several kinds, since no one kind finds every structure. `like` gives the family and the size."""
+    """Guesses of several kinds, since no one kind finds every optimum. Each has the given structure."""
 
-    def __init__(self, like: HMM, data: Sequences) -> None:
-        self._n, self._floors, self._form = like.n_states, data.floors, like.emitter.form
+    def __init__(self, structure: Structure, data: Sequences) -> None:
+        self._structure, self._data = structure, data
+        self._n, self._floors, self._form = structure.n_states, data.floors, structure.form
         self._spreads, self._values = spreads_of(data.floors), data.values[self._form.present(data.values)]
         if not len(self._values):
             raise InputError(_("There are no observations to learn from."))
@@ -60,7 +62,7 @@ class Guesser:
         return self._form.emission(self._pooled[[0] * self._n])
 
     def first(self) -> HMM:
-        """With no chance in it: numbers in bands by size, or symbols dealt out to the states in turn."""
+        """Not random: each state takes a band of the numbers by size, or every nth symbol by frequency."""
         if self._symbolic:
             rank = np.argsort(np.argsort(-self._pooled[0], kind="stable"))
             table = self._normalised(self._pooled * (1 + 2 * (rank % self._n == np.arange(self._n)[:, None])))
@@ -73,8 +75,14 @@ class Guesser:
         return self._model(table, 0.6 * np.eye(self._n) + 0.4 / self._n)
 
     def any(self, number: int, random: Generator) -> HMM:
+        """Guess 0 is the drawn model, or else `first`. The others take the kinds in turn."""
+        structure = self._structure
         if not number:
-            return self.first()
+            return (
+                structure.imposed(structure.like.topology, structure.like.emitter) if structure.drawn else self.first()
+            )
+        if structure.ordered and number % 3 == 1:
+            return self._from_segments(random, even=number == 1)
         if number % 2 and (self._symbolic or number % 4 == 1):
             return self.scattered(random)
         # Widths by the golden ratio cover every time scale evenly, however few guesses are taken.
@@ -82,7 +90,7 @@ class Guesser:
         return self._from_windows(1 if number % 2 else round(widest ** (number // 2 * 0.618 % 1)), random)
 
     def scattered(self, random: Generator) -> HMM:
-        """Random transitions, and emissions strewn about those of the data as a whole."""
+        """Random transitions, and emissions scattered about those of the data as a whole."""
         n, sharpness = self._n, random.choice([0.5, 1.0, 3.0])
         if self._symbolic:
             table = self._normalised(self._pooled * (0.02 + random.gamma(sharpness, size=(n, self._pooled.shape[1]))))
@@ -90,9 +98,27 @@ class Guesser:
             table = self._blended(self._fitted(random.choice(self._values, n), np.arange(n), n), 0.25)
         return self._model(table, normalised(0.02 + random.gamma(sharpness, size=(n, n))))
 
+    @cached_property
+    def _order(self) -> Indices:
+        """The states, those from which most can be reached first."""
+        arrows = (self._structure.like.transition > 0) | np.eye(self._n, dtype=np.bool_)
+        return np.argsort(-np.linalg.matrix_power(arrows, self._n).sum(axis=1), kind="stable")
+
+    def _from_segments(self, random: Generator, even: bool) -> HMM:
+        """For a left-to-right model: each sequence is cut into one segment for each state."""
+        n, bounds = self._n, self._data.bounds
+        steps = np.arange(0, bounds[-1], 1 + bounds[-1] // _SAMPLE)
+        steps = steps[self._form.present(self._data.values[steps])]
+        sequences = bounds.searchsorted(steps, side="right") - 1
+        cuts = np.arange(1, n) / n if even else np.sort(random.random(n - 1))
+        labels = self._order[cuts.searchsorted((steps - bounds[sequences] + 0.5) / np.diff(bounds)[sequences])]
+        table = self._blended(self._fitted(self._data.values[steps], labels, n), 0.03)
+        leaving = min(n * len(self._data) / bounds[-1], 0.5)
+        return self._model(table, (1 - leaving) * np.eye(n) + leaving / n)
+
     def _from_windows(self, width: int, random: Generator) -> HMM:
         """States that last about `width` steps, from clustering what windows of that width hold."""
-        n, look = self._n, min(width, _LONGEST_LOOK)
+        n, look = self._n, min(width, _WINDOW_SAMPLE)
         count = max(min(8000 // look, 200, 1_000_000 // self._pooled.size), 2 * n, 24)
         firsts = random.integers(max(len(self._values) - width, 0) + 1, size=count)
         steps = np.minimum(firsts[:, None] + np.arange(look) * width // look, len(self._values) - 1)
@@ -104,10 +130,12 @@ class Guesser:
         return self._jittered(self._model(table, (1 - leaving) * np.eye(n) + leaving * moves), random, 0.003)
 
     def rearranged(self, model: HMM, occupancy: Floats, random: Generator) -> HMM:
-        """Merge two states and split another: the way out of most local optima, which EM cannot take by itself."""
+        """Merge two states and split another: EM cannot, and it is the way out of most local optima."""
         n = self._n
         if n < 3 or random.random() < 0.15:
             return self._jittered(self.softened(model, 0.3 * random.random()), random, 0.3 * random.random())
+        if self._structure.ordered:
+            return self._shifted(model, random)
         points, weights = points_of(model.emitter, self._spreads), occupancy + 1e-3
         squares = (points**2).sum(axis=1)
         distances = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-12)
@@ -123,7 +151,7 @@ class Guesser:
         split = int(random.choice(n, p=chances / chances.sum()))
         moves[freed] = moves[split]
         inflow = random.uniform(0.2, 0.8, n)
-        if random.random() < 0.6:  # The halves keep to themselves, as two lasting regimes would.
+        if random.random() < 0.6:  # The halves rarely move to each other, as with two lasting regimes.
             inflow[[split, freed]] = 0.02, 0.98
         moves[:, freed] = moves[:, split] * inflow
         moves[:, split] *= 1 - inflow
@@ -135,6 +163,18 @@ class Guesser:
         points[freed], points[split] = points[split] + push, points[split] - push
         return self.softened(HMM(model.start, normalised(moves), self._at(points)), 0.03)
 
+    def _shifted(self, model: HMM, random: Generator) -> HMM:
+        """Where the arrows are fixed, emissions move: two swap, or one is dropped and another moved or doubled."""
+        first, second = random.choice(self._n, 2, replace=False)
+        order, kind = self._order.tolist(), random.integers(3)
+        if kind:
+            dropped = order.pop(first)
+            order.insert(second, dropped if kind == 1 else order[min(second, self._n - 2)])
+        else:
+            order[first], order[second] = order[second], order[first]
+        table = model.emitter.table[np.array(order)[np.argsort(self._order)]]
+        return self._jittered(self.softened(self._model(table, model.transition), 0.3), random, 0.1)
+
     def softened(self, model: HMM, share: float) -> HMM:
         """With nothing left impossible. Rare moves stay rare, in proportion."""
         leaving = np.maximum(1 - model.transition.diagonal(), 1 / len(self._values))[:, None]
@@ -144,7 +184,7 @@ class Guesser:
     def _jittered(self, model: HMM, random: Generator, amount: float) -> HMM:
         points = points_of(model.emitter, self._spreads)
         points += amount * reach_of(model.emitter, self._spreads) * random.standard_normal(points.shape)
-        return replace(model, emission=self._at(points))
+        return self._structure.imposed(model.topology, self._at(points))
 
     def _at(self, points: Floats) -> Emission:
         return emission_at(points, self._form, self._spreads)
@@ -166,7 +206,9 @@ class Guesser:
         return (1 - share) * table + share * self._pooled
 
     def _model(self, table: Floats, transition: Floats) -> HMM:
-        return HMM(np.full(self._n, 1 / self._n), transition, self._form.emission(table))
+        stop = len(self._data) / (len(self._data.values) + 1)
+        topology = self._structure.like.topology.with_guess(np.ones(self._n), transition, stop)
+        return self._structure.imposed(topology, self._form.emission(table))
 
 
 def _clusters(points: Floats, count: int, random: Generator) -> Indices:

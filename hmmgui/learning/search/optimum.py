@@ -1,9 +1,9 @@
-"""The best model with a given number of states: race many restarts, finish the best, then try rearranging it.
+"""The best model of a structure: successive halving of many restarts, then rearranging the best.
 
 The effort follows from the size of the problem and never from the clock, so a seed always gives the same result.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,13 +11,13 @@ from functools import partial
 
 import numpy as np
 
-from hmmgui.core import HMM, Sequences, cancellable, compiled, log_likelihoods
-from hmmgui.learning.diagnosis import free_parameters
+from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
-from hmmgui.learning.search.squarem import Climber, Restart
+from hmmgui.learning.search.restarts import Restart, Trainer, best_restart, mostly_collapsed, ranking
+from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Cancelled, Progress
 
-_HEATS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
+_ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
 _FINALISTS = 3
 _ROUGH, _FINE = 1e-3, 1e-7
 _BETTER = 0.01  # Fits whose log-likelihoods are closer than this are the same optimum.
@@ -37,15 +37,16 @@ class SearchSettings:
 
 @dataclass(frozen=True, eq=False)
 class Search:
+    structure: Structure
     restarts: tuple[Restart, ...]
     best: int
     winner: Restart  # The best restart, trained on all the data where the restarts saw an excerpt.
     excerpt: int = 0  # Its length, if there was one.
     cancelled: bool = False
 
-    def rivals(self) -> list[Restart]:
-        """The sound restarts that ran to their end."""
-        return [restart for restart in self.restarts if restart.settled and not restart.collapsed]
+    def finished(self) -> list[Restart]:
+        """The restarts that converged without collapsing."""
+        return [restart for restart in self.restarts if restart.converged and not restart.collapsed]
 
     def agrees(self, restart: Restart) -> bool:
         return abs(restart.log_likelihood - self.restarts[self.best].log_likelihood) < 10 * _BETTER
@@ -54,35 +55,40 @@ class Search:
 Report = Callable[[float, tuple[Restart, ...]], object]
 
 
-def search(like: HMM, data: Sequences, settings: SearchSettings, progress: Progress, report: Report) -> Search:
-    """`like` gives the family and size. `report` gets the share done and the restarts so far."""
-    seen = excerpt(like, data)
+def search(
+    structure: Structure, data: Sequences, settings: SearchSettings, progress: Progress, report: Report
+) -> Search:
+    """`report` gets the share done and the restarts so far."""
+    seen = excerpt(structure, data)
     with compiled(), ThreadPoolExecutor(2, "hmmgui") as pool:
-        race = _Race(like, seen, settings, progress, report, pool)
+        searcher = _Searcher(structure, seen, settings, progress, report, pool)
         with suppress(Cancelled):
-            race.run()
-        if not race.restarts:
+            searcher.run()
+        if not (restarts := tuple(searcher.restarts)):
             raise Cancelled
-        best = race.winner()
-        winner = race.restarts[best]
+        best = best_restart(restarts, structure, seen)
+        winner = restarts[best]
         if seen is not data:
-            climber = Climber(data, settings.pseudocount, settings.viterbi)
-            winner = climber.begin(Guesser(like, data).softened(winner.model, 0.01), 0, _ROUGH)
+            trainer = Trainer(structure, data, settings.pseudocount, settings.viterbi)
+            winner = trainer.train(Guesser(structure, data).softened(winner.model, 0.01), 0, _ROUGH)
             with suppress(Cancelled), cancellable(progress):
-                while not winner.settled and len(winner.curve) < 200:
-                    winner = climber.climb(winner, 15, _ROUGH)
-    return Search(tuple(race.restarts), best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
+                while not winner.converged and len(winner.curve) < 200:
+                    winner = trainer.resume(winner, 15, _ROUGH)
+    return Search(structure, restarts, best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
 
 
-def excerpt(like: HMM, data: Sequences) -> Sequences:
+def excerpt(structure: Structure, data: Sequences, most: int | None = None, pieces: int = _PIECES) -> Sequences:
     """Evenly spread pieces of data that is too long to try many restarts on."""
-    length = len(data.values)
-    if length <= _MOST_STEPS:
+    length, most = len(data.values), most or _MOST_STEPS
+    if length <= most:
         return data
-    size = _MOST_STEPS // _PIECES
-    steps = (np.linspace(0, length - size, _PIECES).astype(np.intp)[:, None] + np.arange(size)).ravel()
+    if structure.ordered:  # A piece might begin or end where the model cannot.
+        stride = -(-length // most)
+        return data if len(data) < pieces * stride else prepare(structure.like, list(data)[::stride])
+    size = most // pieces
+    steps = (np.linspace(0, length - size, pieces).astype(np.intp)[:, None] + np.arange(size)).ravel()
     begins = np.isin(steps, data.bounds) | (np.diff(steps, prepend=-2) != 1)
-    return Sequences(like.emitter, data.values[steps], np.append(np.flatnonzero(begins), len(steps)))
+    return Sequences(structure.like.emitter, data.values[steps], np.append(np.flatnonzero(begins), len(steps)))
 
 
 def _pass_cost(like: HMM, data: Sequences) -> float:
@@ -91,10 +97,10 @@ def _pass_cost(like: HMM, data: Sequences) -> float:
     return 2e-4 + 1e-9 * (len(data.values) * (10 + 4 * n + 0.4 * n * n) + 30 * like.emitter.table.size)
 
 
-class _Race:
+class _Searcher:
     def __init__(
         self,
-        like: HMM,
+        structure: Structure,
         data: Sequences,
         settings: SearchSettings,
         progress: Progress,
@@ -102,10 +108,11 @@ class _Race:
         pool: ThreadPoolExecutor,
     ) -> None:
         self.restarts: list[Restart] = []
-        self._guesser, self._climber = Guesser(like, data), Climber(data, settings.pseudocount, settings.viterbi)
-        self._n, self._form = like.n_states, like.emitter.form
+        self._structure, self._data, self._n = structure, data, structure.n_states
+        self._guesser = Guesser(structure, data)
+        self._trainer = Trainer(structure, data, settings.pseudocount, settings.viterbi)
         self._settings, self._progress, self._report = settings, progress, report
-        cost = _pass_cost(like, data)
+        cost = _pass_cost(structure.like, data)
         usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, 96)
         self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
         self._final_passes = min(max(int(_BUDGET / (2 * cost)), 150), 1500)
@@ -113,85 +120,64 @@ class _Race:
         self._map = pool.map if cost > 6e-4 else map
         self._done = 0.0
 
-    def ranking(self, among: Iterable[int] | None = None) -> list[int]:
-        indices = range(len(self.restarts)) if among is None else among
-        return sorted(indices, key=lambda index: self.restarts[index].merit, reverse=True)
-
-    def winner(self) -> int:
-        """The best sound restart, unless most collapse and that one says no more than a single state would.
-
-        Then the spike is the data's own, as with a machine that is often off, and there is no sound fit to prefer.
-        """
-        leaders, data = self.ranking(), self._climber.data
-        if not self._mostly_collapsed():
-            return leaders[0]
-        best = self.restarts[leaders[0]]
-        single = log_likelihoods(replace(best.model, emission=self._guesser.pooled()), data).sum()
-        if best.log_likelihood - single > np.log(len(data.values)) * free_parameters(best.model) / 2:
-            return leaders[0]
-        return next(index for index in leaders if self.restarts[index].collapsed)
-
-    def _mostly_collapsed(self) -> bool:
-        return 2 * sum(bool(restart.collapsed) for restart in self.restarts) > len(self.restarts)
-
     def _grow_from_fewer(self) -> None:
-        """A sound fit with fewer states, some of them doubled, is a sound fit that no poorer one should displace."""
-        fewer = blank_model(self._form, self._n - max(self._n // 4, 1))
+        """Add a fit of fewer states with some doubled, so that more states never fit worse than fewer."""
+        fewer = replace(self._structure, like=blank_model(self._structure.form, self._n - max(self._n // 4, 1)))
         settings = replace(self._settings, effort=0.5)
-        found = search(fewer, self._climber.data, settings, self._progress, lambda *_news: None).winner
+        found = search(fewer, self._data, settings, self._progress, lambda *_news: None).winner
         self._progress.check()
         if not found.collapsed:
-            self.restarts.append(self._climber.begin(doubled(found.model, found.occupancy, self._n), 12, _ROUGH))
+            self.restarts.append(self._trainer.train(doubled(found.model, found.occupancy, self._n), 12, _ROUGH))
 
     def run(self) -> None:
-        self._heats(self._guesser.any, self._count, _FINALISTS, 0.6)
-        if self._n > 2 and self._mostly_collapsed():
+        self._successive_halving(self._guesser.any, self._count, _FINALISTS, 0.6)
+        if self._n > 2 and not self._structure.drawn and mostly_collapsed(self.restarts):
             self._grow_from_fewer()
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
         while self._count > 1 and failures < patience and rounds < most_rounds:
-            best = self.restarts[self.ranking()[0]]
+            best = self.restarts[ranking(self.restarts)[0]]
             count = max(self._count // (4 if self._n > 2 else 12), 2)
-            self._heats(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
-            leader = self.restarts[self.ranking()[0]]
+            self._successive_halving(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
+            leader = self.restarts[ranking(self.restarts)[0]]
             improved = leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
             rounds, failures = rounds + 1, 0 if improved else failures + 1
-        self._finish(self.ranking(), 1, _FINE, 1 - self._done)
-        if self.restarts[spike := self.winner()].collapsed:
-            self._each(partial(self._onward, self._final_passes, _ROUGH), [spike], 0)
+        self._finish(ranking(self.restarts), 1, _FINE, 1 - self._done)
+        if self.restarts[spike := best_restart(self.restarts, self._structure, self._data)].collapsed:
+            self._each(partial(self._resume, self._final_passes, _ROUGH), [spike], 0)
 
     def _rearranged(self, best: Restart, number: int, random: np.random.Generator) -> HMM:
         if not number:  # A probability that has sunk to nearly 0 gets another chance.
             return self._guesser.softened(best.model, 0.05)
         return self._guesser.rearranged(best.model, best.occupancy, random)
 
-    def _heats(
+    def _successive_halving(
         self, guess: Callable[[int, np.random.Generator], HMM], count: int, finalists: int, share: float
     ) -> None:
+        """Start `count` restarts, drop the worse after each round, and finish the last. `share` is of the progress."""
         first = len(self.restarts)
 
         def begin(index: int) -> Restart:
             model = guess(index - first, np.random.default_rng([self._settings.seed, self._n, index]))
-            return self._climber.begin(model, _HEATS[0][0], _ROUGH)
+            return self._trainer.train(model, _ROUNDS[0][0], _ROUGH)
 
-        field = alive = list(range(first, first + count))
-        for heat, (passes, going_on) in enumerate(_HEATS):
-            self._each(partial(self._onward, passes, _ROUGH) if heat else begin, alive, share / 4)
-            alive = self.ranking(alive)[: max(round(count * going_on), finalists + 1)]
-        self._finish([*alive, *self.ranking(set(field) - set(alive))], finalists, _ROUGH, share / 4)
+        begun = alive = list(range(first, first + count))
+        for number, (passes, going_on) in enumerate(_ROUNDS):
+            self._each(partial(self._resume, passes, _ROUGH) if number else begin, alive, share / 4)
+            alive = ranking(self.restarts, alive)[: max(round(count * going_on), finalists + 1)]
+        self._finish([*alive, *ranking(self.restarts, set(begun) - set(alive))], finalists, _ROUGH, share / 4)
 
     def _finish(self, queue: list[int], wanted: int, tolerance: float, share: float) -> None:
         """Run the leaders to their end. Each that collapses on the way makes room for the next."""
         while wanted and (queue := [index for index in queue if not self.restarts[index].collapsed]):
             batch, queue = queue[:wanted], queue[wanted:]
             if tolerance == _FINE:
-                self.restarts[batch[0]] = replace(self.restarts[batch[0]], settled=False)
-            self._each(partial(self._onward, self._final_passes, tolerance), batch, share)
+                self.restarts[batch[0]] = replace(self.restarts[batch[0]], converged=False)
+            self._each(partial(self._resume, self._final_passes, tolerance), batch, share)
             wanted, share = sum(bool(self.restarts[index].collapsed) for index in batch), 0
 
-    def _onward(self, passes: int, tolerance: float, index: int) -> Restart:
-        restart = self.restarts[index]
-        return restart if restart.settled else self._climber.climb(restart, passes, tolerance)
+    def _resume(self, passes: int, tolerance: float, index: int) -> Restart:
+        return self._trainer.resume(self.restarts[index], passes, tolerance)
 
     def _each(self, work: Callable[[int], Restart], indices: list[int], share: float) -> None:
         def guarded(index: int) -> Restart:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hmmgui.core import HMM, MISSING, Sequences, baum_welch, cancellable, log_likelihoods
+from hmmgui.core import MISSING, Sequences, baum_welch, cancellable, log_likelihoods
 from hmmgui.i18n import _
-from hmmgui.learning.diagnosis import free_parameters
 from hmmgui.learning.search.guesses import Guesser
 from hmmgui.learning.search.optimum import Search, SearchSettings, excerpt, search
-from hmmgui.learning.search.squarem import Climber
+from hmmgui.learning.search.restarts import Trainer
 from hmmgui.progress import Progress
 from hmmgui.table import Entry, Table
 
@@ -39,7 +38,7 @@ class Candidate:
 
     @property
     def parameters(self) -> int:
-        return free_parameters(self.search.winner.model)
+        return self.search.structure.free_parameters
 
     @property
     def aic(self) -> float:
@@ -51,7 +50,7 @@ class Candidate:
 
     @property
     def collapsed(self) -> bool:
-        """More so than it had to. Fits with the same spike gain the same from it, and can still be compared."""
+        """Whether more states collapsed than the data forces. Fits that share a spike can be compared."""
         return self.search.winner.collapsed > self.own_spikes
 
     def _penalised(self, price: float) -> float:
@@ -64,13 +63,14 @@ def chosen(candidates: tuple[Candidate, ...]) -> Candidate:
     return min(candidates, key=lambda candidate: math.inf if candidate.collapsed else candidate.bic)
 
 
-def held_out(like: HMM, fitted: HMM, data: Sequences, settings: SearchSettings, progress: Progress) -> float:
+def held_out(fitted: Search, data: Sequences, settings: SearchSettings, progress: Progress) -> float:
     """Blank a random fifth of the observations, fit to the rest, and score those given the rest.
 
     Blanking works for one sequence as for many, and unlike cutting off the end it leaves out no regime.
-    Scarce data is searched afresh, since `fitted` has seen what is blanked; with plenty, retraining it is enough.
+    Scarce data is searched afresh, since the fit has seen what is blanked; with plenty, retraining it is enough.
     """
-    data = excerpt(like, data)
+    structure, like = fitted.structure, fitted.structure.like
+    data = excerpt(structure, data)
     present = np.flatnonzero(like.emitter.form.present(data.values))
     hidden = np.random.default_rng(settings.seed).permutation(present)[: len(present) // _HIDDEN_EVERY]
     if not len(hidden):
@@ -79,17 +79,19 @@ def held_out(like: HMM, fitted: HMM, data: Sequences, settings: SearchSettings, 
     values = data.values.astype(np.intp if symbolic else np.float64)
     values[hidden] = MISSING if symbolic else np.nan
     rest = Sequences(like.emitter, values, data.bounds)
-    if len(present) >= _PLENTY * free_parameters(fitted):
+    if len(present) >= _PLENTY * structure.free_parameters:
         with cancellable(progress):
-            start = Guesser(like, rest).softened(fitted, 0.01)
-            found = Climber(rest, settings.pseudocount, settings.viterbi).begin(start, _RETRAINING, 1e-3)
+            start = Guesser(structure, rest).softened(fitted.winner.model, 0.01)
+            found = Trainer(structure, rest, settings.pseudocount, settings.viterbi).train(start, _RETRAINING, 1e-3)
     else:
-        found = search(like, rest, replace(settings, effort=_HELD_OUT_EFFORT), progress, lambda *_news: None).winner
+        found = search(
+            structure, rest, replace(settings, effort=_HELD_OUT_EFFORT), progress, lambda *_news: None
+        ).winner
     progress.check()
     if found.collapsed:
         return math.nan
     # A little smoothing, or one symbol that training never saw would make every model impossible.
-    model = baum_welch(Guesser(like, data).softened(found.model, 0.01), rest, 1, pseudocount=0.1).model
+    model = baum_welch(Guesser(structure, data).softened(found.model, 0.01), rest, 1, pseudocount=0.1).model
     return float(log_likelihoods(model, data).sum() - log_likelihoods(model, rest).sum()) / len(hidden)
 
 

@@ -1,0 +1,86 @@
+"""Training one restart, and choosing among several."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from hmmgui.core import HMM, Sequences, Training, expected_counts, log_likelihoods
+from hmmgui.core.arrays import Floats
+from hmmgui.core.baum_welch import iterate
+from hmmgui.learning.diagnosis import collapsed_states
+from hmmgui.learning.search.guesses import Guesser
+from hmmgui.learning.search.squarem import squarem
+from hmmgui.learning.search.structure import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Restart:
+    model: HMM
+    curve: tuple[float, ...]  # The log-likelihood after each pass over the data; the last is the model's.
+    occupancy: Floats
+    converged: bool = False
+    collapsed: int = 0  # How many of its states have collapsed.
+
+    @classmethod
+    def of(cls, run: Training, data: Sequences, occupancy: Floats | None = None) -> Self:
+        occupancy = expected_counts(run.model, data).occupancy if occupancy is None else occupancy
+        collapsed = int(collapsed_states(run.model, data, occupancy).sum())
+        return cls(run.model, tuple(run.log_likelihoods), occupancy, run.stop_reason == "converged", collapsed)
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.curve[-1]
+
+    @property
+    def merit(self) -> tuple[int, float]:
+        """Fewer collapsed states come first, since one can reach any likelihood."""
+        return -self.collapsed, self.log_likelihood
+
+
+@dataclass(frozen=True)
+class Trainer:
+    structure: Structure
+    data: Sequences
+    pseudocount: float = 0.0
+    viterbi: bool = False
+
+    def train(self, model: HMM, passes: int, tolerance: float) -> Restart:
+        """For about so many passes over the data, or until it converges."""
+        if not self.viterbi and not self.pseudocount:
+            run, occupancy = squarem(self.structure, model, self.data, passes, tolerance)
+            return Restart.of(run, self.data, occupancy)
+        # These two do not maximise the likelihood, so it cannot judge an extrapolation.
+        run = iterate(model, self.data, passes, tolerance, self.structure.reestimate, self.pseudocount, self.viterbi)
+        return Restart.of(run, self.data)
+
+    def resume(self, restart: Restart, passes: int, tolerance: float) -> Restart:
+        if restart.converged:
+            return restart
+        further = self.train(restart.model, passes, tolerance)
+        return replace(further, curve=restart.curve[:-1] + further.curve)
+
+
+def ranking(restarts: Sequence[Restart], among: Iterable[int] | None = None) -> list[int]:
+    indices = range(len(restarts)) if among is None else among
+    return sorted(indices, key=lambda index: restarts[index].merit, reverse=True)
+
+
+def mostly_collapsed(restarts: Sequence[Restart]) -> bool:
+    return 2 * sum(bool(restart.collapsed) for restart in restarts) > len(restarts)
+
+
+def best_restart(restarts: Sequence[Restart], structure: Structure, data: Sequences) -> int:
+    """The best by merit, unless most collapse and that one explains no more than a single state would.
+
+    Then the data really has a spike, as with a machine that is often off, and the best collapsed restart is taken.
+    """
+    leaders = ranking(restarts)
+    if not mostly_collapsed(restarts):
+        return leaders[0]
+    best = restarts[leaders[0]]
+    single = log_likelihoods(replace(best.model, emission=Guesser(structure, data).pooled()), data).sum()
+    if best.log_likelihood - single > np.log(len(data.values)) * structure.free_parameters / 2:
+        return leaders[0]
+    return next(index for index in leaders if restarts[index].collapsed)
