@@ -79,7 +79,20 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
 @click.command(help=_("A model from data alone: counted where the data has its states, else searched for."))
 @click.argument("data", type=FILE)
 @_integer_option("--states", 1, None, _("How many states. Without it, BIC chooses."))
-@click.option("--family", type=click.Choice(list(FAMILIES), case_sensitive=False), help=_("The kind of emission."))
+@click.option(
+    "--family",
+    type=click.Choice(list(FAMILIES), case_sensitive=False),
+    multiple=True,
+    help=_("The kind of emission: once for all columns, or once for each. Without it, the data decides."),
+)
+@click.option("--like", type=FILE, help=_("Keep this model’s names, families, zeros, locks and end state."))
+@click.option(
+    "--start",
+    type=click.Choice(["free", "stationary"]),
+    default="free",
+    help=_("A stationary start is the long-run distribution of the transitions."),
+)
+@click.option("--shared-variance", is_flag=True, help=_("All states have the same variance."))
 @data_options
 @_seed
 @_integer_option(
@@ -91,14 +104,17 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
 @_viterbi
 @_output
 @json_option
-def fit(data: Path, read_options: ReadOptions, output: Path | None, as_json: bool, **settings: Any) -> None:
+def fit(
+    data: Path, read_options: ReadOptions, like: Path | None, output: Path | None, as_json: bool, **settings: Any
+) -> None:
+    drawn = open_scenario(like) if like else None
     source = (
         open_scenario(data)
         if is_scenario_file(data) and not read_options.given
-        else read_and_report(data, read_options)
+        else read_and_report(data, read_options, drawn)
     )
     with naming(data), waiting() as progress:
-        found = learning.fit(source, progress=progress, **settings)
+        found = learning.fit(source, like=drawn, progress=progress, **settings)
     keys = ("log_likelihood", "parameters", "bic", "aic", "held_out")
     tree = {
         "log_likelihood": found.log_likelihood,

@@ -87,6 +87,8 @@ def fit(
         raise InputError(_("“start” must be “free” or “stationary”."))
     constrained = partial(Structure, stationary=start == "stationary", shared_variance=shared_variance)
     if like is None:
+        if not isinstance(family, str) and family and len(family) == 1:
+            family = family[0]
         if isinstance(data, Scenario):
             family = family or [part.form.family.family for part in data.parts] or None
         dataset, form = for_families(_dataset(data, family), family)
