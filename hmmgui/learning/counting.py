@@ -55,7 +55,7 @@ def named_scenario(model: HMM, dataset: Dataset) -> Scenario:
     """A model of the data set's own states and symbols."""
     symbols = (symbol for variable in dataset.variables for symbol in variable.symbols or ())
     scenario = Scenario.of(model, dataset.states, symbols).with_variable_names(each.name for each in dataset.variables)
-    return replace(scenario, sequences=dataset.sequences, title=dataset.title)
+    return replace(scenario, sequences=dataset.sequences, title=dataset.title, transform=dataset.transform)
 
 
 def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> Scenario:
