@@ -5,13 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hmmgui.core import (
-    HMM,
-    MISSING,
-    ImpossibleSequence,
+from hmmgui.api import (
     baum_welch,
     best_paths,
-    emissions,
     filtered,
     forecast,
     log_alpha,
@@ -27,6 +23,7 @@ from hmmgui.core import (
     viterbi,
     viterbi_many,
 )
+from hmmgui.core import HMM, MISSING, ImpossibleSequence, emissions
 from hmmgui.core.emissions import *  # noqa: F403
 from hmmgui.errors import InputError
 

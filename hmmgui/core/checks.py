@@ -76,6 +76,12 @@ def series(values: Values, width: int = 1) -> Array:
         array = np.empty((0, 0))
     if width == 1 and array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
+    if array.ndim == 2 and array.size and array.shape[1] != width:
+        message = _(
+            "A sequence has a row a step, and this one has {count:,} values in a row where the model observes {width}. "
+            "If each row is a sequence, pass list(array)."
+        )
+        raise InputError(message.format(count=array.shape[1], width=width))
     if width == 1 and array.ndim != 1:
         raise InputError(_("A sequence must be a flat list of numbers, one for each time step."))
     if width > 1 and array.shape[1:] != (width,):

@@ -29,6 +29,7 @@ class HMM:
     emission: Emission | None
     end: Floats | None
     partial: bool
+    minus_one_is_label = False  # Its document has a symbol “-1”, which a caller's −1 may mean in place of MISSING.
 
     def __init__(
         self,

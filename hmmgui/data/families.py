@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES, MISSING, Form
+from hmmgui.core import MISSING, Form
 from hmmgui.core.emissions import family_named
 from hmmgui.core.emissions.independent import joint_form
 from hmmgui.core.emissions.support import Support
@@ -16,7 +16,6 @@ from hmmgui.i18n import _
 from hmmgui.text.numerals import exact_text, parse_number
 
 Families = str | Sequence[str] | None  # One for all the variables, one for each, or those that suit them.
-ANY_NUMBERS = Form(FAMILIES["gaussian"])
 _MOST_CODES = 12
 _LARGEST_COUNT = 1000
 _MOST_DISPERSION = 2.0

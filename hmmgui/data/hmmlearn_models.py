@@ -9,6 +9,7 @@ from hmmgui.core.arrays import Floats
 from hmmgui.core.emissions import Categorical, Gaussian, Poisson
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
 
 
 def from_hmmlearn(model: Any) -> HMM:
@@ -20,8 +21,9 @@ def from_hmmlearn(model: Any) -> HMM:
         raise InputError(_("This hmmlearn model has no parameters yet. Fit it, or set them.")) from error
 
 
-def to_hmmlearn(model: HMM) -> Any:
+def to_hmmlearn(model: HMM | Scenario) -> Any:
     """Ready to score, decode and sample. Its `fit` goes on from these parameters."""
+    model = model.model if isinstance(model, Scenario) else model
     if model.end is not None:
         raise InputError(_("hmmlearn has no end probabilities. Remove the end state first."))
     if model.partial:

@@ -121,13 +121,15 @@ class Scenario(Parameters):
             raise InputError(self.review.problems[0].message)
         values = {table: self.review.scaled(table, grid) for table, grid in self.grids.items()}
         start = values["start"][:, 0]
-        return HMM(
+        model = HMM(
             start @ values["transition"] if self.start_before else start,
             values["transition"],
             self.form.emission(values["emission"]) if self.hidden else None,
             end=values["end"][:, 0] if "end" in values else None,
             partial=self.partial,
         )
+        vars(model)["minus_one_is_label"] = any("-1" in each.names for each in self.alphabets if each)
+        return model
 
     def series(self, names: list[str | None], **details: Any) -> Series:
         """A sequence from the names of its observations."""

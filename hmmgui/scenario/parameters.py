@@ -68,14 +68,6 @@ class Parameters:
         return self.hidden and self.form.symbolic
 
     @property
-    def family(self) -> str | None:
-        return self.form.family.family if self.hidden else None
-
-    @property
-    def quantity(self) -> str:
-        return self.variable_names[0]
-
-    @property
     def symbols(self) -> tuple[str, ...]:
         return self.variables[0].symbols if self.symbolic else ()
 

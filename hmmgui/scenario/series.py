@@ -47,6 +47,10 @@ class Series:
         )
 
 
+class SymbolIndices(np.ndarray[Any, Any]):
+    """Observations that are known to be indices, even for a scenario whose symbols are numerals."""
+
+
 def listed(values: NDArray[Any]) -> list[Any]:
     """As people write them: None for NaN, and 3 for 3.0. In blocks, so that other threads get their turn."""
     blocks = (values[first : first + _BLOCK].tolist() for first in range(0, len(values), _BLOCK))

@@ -135,7 +135,7 @@ def test_an_invalid_model_covers_the_results_and_the_step_survives(window, qtbot
 
 def test_show_takes_a_model(open_window):
     window = open_window(hmmgui.HMM([1, 0], [[0.5, 0.5], [0, 1]], hmmgui.Poisson([1, 5])))
-    assert (window.scenario.states, window.scenario.family) == (("S1", "S2"), "poisson")
+    assert (window.scenario.states, window.scenario.model.emission.family) == (("S1", "S2"), "poisson")
     assert "observations" in window.stage.overlay.message.text()
 
 

@@ -166,8 +166,8 @@ def test_scanty_data_gives_a_finite_fit(data, states):
 def test_plain_arrays_of_each_shape():
     values = drawn(length=60)
     assert fit(values[:, None], 1).model == fit(values, 1).model
-    assert len(fit(values.reshape(3, 20), 1).scenario.sequences) == 3
-    assert fit([0, 2, 2, -1], 1, "categorical").model.emission.table[0] == pytest.approx([1 / 3, 0, 2 / 3])
+    assert len(fit(list(values.reshape(3, 20)), 1).scenario.sequences) == 3
+    assert fit([0, 2, 2, None], 1, "categorical").model.emission.table[0] == pytest.approx([1 / 3, 0, 2 / 3])
     assert fit(["晴", "雨", None, "雨"], 1).scenario.symbols == ("晴", "雨")
 
 
