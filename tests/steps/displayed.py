@@ -2,7 +2,7 @@
 
 import re
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
-from math import factorial, pi
+from math import atan2, cos, factorial, pi, sin
 
 from scipy import stats
 
@@ -10,12 +10,18 @@ from hmmgui.steps.formula.tree import spans
 
 _CONTEXT = Context(prec=24, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_SIGNS = str.maketrans({"×": "*", "−": "-", "[": "(", "]": ")", ";": ",", "^": "**", "₂": "two", "∞": "inf"})
+_SIGNS = str.maketrans(
+    {"×": "*", "−": "-", "[": "(", "]": ")", ";": ",", "^": "**", "₂": "two", "∞": "inf", "√": "sqrt"}
+)
 
 
 def _gamma(x, mean, variance, zeros=0):
     density = stats.gamma.pdf(float(x), float(mean**2 / variance), scale=float(variance / mean))
     return (1 - zeros) * Decimal(density) if x else Decimal(zeros)
+
+
+def _in_floats(function):
+    return lambda *numbers: Decimal(float(function(*map(float, numbers))))
 
 
 _FUNCTIONS = {
@@ -28,6 +34,13 @@ _FUNCTIONS = {
     "logtwo": lambda x: x.ln() / Decimal(2).ln(),
     "N": lambda x, mean, variance: (-((x - mean) ** 2) / (2 * variance)).exp() / (2 * Decimal(pi) * variance).sqrt(),
     "Gamma": _gamma,
+    "VonMises": _in_floats(lambda x, mean, concentration: stats.vonmises.pdf(x, concentration, mean)),
+    "NB": _in_floats(lambda k, mean, size: stats.nbinom.pmf(k, size, size / (size + mean))),
+    "Student": _in_floats(lambda x, location, scale, degrees: stats.t.pdf(x, degrees, location, scale)),
+    "cos": _in_floats(cos),
+    "sin": _in_floats(sin),
+    "atantwo": _in_floats(atan2),
+    "sqrt": Decimal.sqrt,
     "Poisson": lambda k, rate: (rate**k if k else 1) * (-rate).exp() / factorial(int(k)),
 }
 
@@ -44,6 +57,7 @@ def shown(formula):
 def evaluate(text):
     """None for anything with a symbol in it."""
     text = re.sub(r"(ln|log₂|log₁₀) ([A-Z]\w*\([^()]*\))", r"\1(\2)", text).replace("₁₀", "ten").replace(",  …", "")
+    text = text.replace("atan2", "atantwo")
     text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda found: f"**({found[0].translate(_LOWERED)})", text).translate(_SIGNS)
     if re.search(r"[^\d\s.,+*/()-]", re.sub(rf"\b({'|'.join(_FUNCTIONS)})\b", "", text)):
         return None

@@ -7,14 +7,31 @@ from hmmgui.core.emissions.categorical import Categorical
 from hmmgui.core.emissions.gamma import Gamma
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.independent import Independent
+from hmmgui.core.emissions.multivariate import MultivariateGaussian
+from hmmgui.core.emissions.negative_binomial import NegativeBinomial
 from hmmgui.core.emissions.poisson import Poisson
+from hmmgui.core.emissions.student import StudentT
+from hmmgui.core.emissions.von_mises import VonMises
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.text.numerals import shorten
 
-FAMILIES: dict[str, type[Emission]] = {family.family: family for family in (Categorical, Gaussian, Poisson, Gamma)}
+FAMILIES: dict[str, type[Emission]] = {
+    family.family: family
+    for family in (Categorical, Gaussian, Poisson, NegativeBinomial, Gamma, VonMises, StudentT, MultivariateGaussian)
+}
 
-__all__ = ["Categorical", "Gamma", "Gaussian", "Independent", "Poisson"]
+__all__ = [
+    "Categorical",
+    "Gamma",
+    "Gaussian",
+    "Independent",
+    "MultivariateGaussian",
+    "NegativeBinomial",
+    "Poisson",
+    "StudentT",
+    "VonMises",
+]
 
 
 def family_named(name: object) -> type[Emission]:

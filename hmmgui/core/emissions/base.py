@@ -11,14 +11,15 @@ from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
 from hmmgui.core.emissions.evidence import Evidence, as_floats, by_step, shifted
 from hmmgui.core.emissions.parameters import Block, Parameter
-from hmmgui.core.emissions.support import Support
+from hmmgui.core.emissions.support import REALS, Support
 from hmmgui.core.emissions.working import Law, Working
 from hmmgui.core.kernels.jit import chunks
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
 NO_WEIGHT = 1e-300  # A state with less keeps its parameters.
-_HANDFUL = 6
+HANDFUL = 6  # Observations.
+_MOST_REFITS = 500
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ class Form:
     def is_density(self) -> bool:
         return not all(support.whole for support in self.supports)
 
+    @cached_property
+    def _reals(self) -> bool:
+        return set(self.supports) == {REALS}
+
     def block_at(self, column: int) -> Block:
         return next(block for block in self.blocks if column in block.columns)
 
@@ -101,13 +106,20 @@ class Form:
 
     def neutral(self, n_states: int) -> "Emission":
         """Valid, and the same in every state."""
-        return self.emission(np.hstack([block.neutral() for block in self.blocks]).repeat(n_states, axis=0))
+        self.family.check_size(self, n_states)
+        return self.emission(self.family.neutral_row(self).repeat(n_states, axis=0))
 
     def check(self, values: Array) -> None:
         """Refuse observations that no emission of this form can produce, naming the step."""
         if self.width == 1:
             self.supports[0].check(values)
             return
+        if (
+            self._reals
+            and not max(np.fmax.reduce(values, None, initial=0), -float(np.fmin.reduce(values, None, initial=0)))
+            > REALS.most
+        ):
+            return  # Going through the columns would take longer than scoring them.
         for number, (support, column) in enumerate(zip(self.supports, values.T, strict=True), 1):
             try:
                 support.check(column)
@@ -119,6 +131,8 @@ class Form:
         """The steps at which anything is observed."""
         if self.width == 1:
             return self.supports[0].present(values)
+        if self._reals and not np.isnan(values).any():
+            return np.ones(len(values), np.bool_)
         present: Mask = np.any([support.present(x) for support, x in zip(self.supports, values.T, strict=True)], axis=0)
         return present
 
@@ -144,6 +158,8 @@ class Emission(ABC):
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     children_key: ClassVar[str] = ""  # The attribute that holds the emissions of which it is made.
     side_by_side: ClassVar[bool] = False  # Whether each of those observes columns of its own.
+    joint: ClassVar[bool] = False  # Whether it observes any number of columns together.
+    exact: ClassVar[bool] = True  # Whether one `refit` gives the weighted maximum.
 
     def _set(self, *arrays: Values) -> None:
         """Check and keep the declared parameters, in their order."""
@@ -193,6 +209,18 @@ class Emission(ABC):
     def form_for(cls, values: Array, n_symbols: int = 0) -> Form:
         """The form in which it is fitted to these observations."""
         return Form(cls)
+
+    @classmethod
+    def check_size(cls, form: Form, n_states: int) -> None:
+        """Refuse one that would be too large, before it is made."""
+        for child in set(form.children):
+            child.family.check_size(child, n_states * form.children.count(child))
+
+    @classmethod
+    def neutral_row(cls, form: Form) -> Floats:
+        """One valid row of its table, which says nothing."""
+        children = (child.family.neutral_row(child) for child in form.children)
+        return np.hstack([np.empty((1, 0)), *(block.neutral() for block in form.own_blocks), *children])
 
     @property
     def children(self) -> tuple["Emission", ...]:
@@ -251,13 +279,23 @@ class Emission(ABC):
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         """The likelihoods of checked values. Without `scaled`, that table need not be filled."""
         present = self.form.present(values)
-        logs = np.zeros((len(values), self.n_states))
-        logs[present] = self.log_density(as_floats(values[present]))
+        if present.all():
+            logs = self.log_density(as_floats(values))
+        else:
+            logs = np.zeros((self.n_states, len(values))).T  # With time along the rows, maxima are quicker.
+            logs[present] = self.log_density(as_floats(values[present]))
         return by_step(*shifted(logs), scaled)
 
     def log_density(self, values: Floats) -> Floats:
         """T × N, for steps that are not missing. A family writes either this or `evidence`."""
         raise NotImplementedError
+
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        """T × N: P(X ≤ value | state), for any T numbers and one variable; NaN if that has no order.
+
+        `above` gives P(X > value | state), which keeps its digits in the upper tail.
+        """
+        return np.full((len(values), self.n_states), np.nan)
 
     @abstractmethod
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
@@ -286,6 +324,13 @@ class Emission(ABC):
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
         """Add checked values to the statistics; weights[t, j] is state j's share of value t."""
 
+    def _seen(self, values: Array, weights: Floats) -> tuple[Floats, Floats]:
+        """The values that are not missing, and their weights with a row a state."""
+        present = self.form.present(values)
+        if not present.all():
+            values, weights = values[present], weights[present]
+        return as_floats(values), np.ascontiguousarray(weights.T)
+
     def accumulate_known(self, statistics: Floats, values: Array, states: Indices) -> None:
         """The same, where each value belongs wholly to one state."""
         certain = np.eye(self.n_states)
@@ -300,7 +345,21 @@ class Emission(ABC):
         """
 
     def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> "Emission":
-        """The likeliest parameters where each value's state is known. A family whose `refit` is not exact iterates."""
+        """The likeliest parameters where each value's state is known."""
+        if self.exact:
+            return self._refitted(values, states, floors, pseudocount)
+        emission = self.guessed(values, states, floors)
+        for _round in range(_MOST_REFITS):
+            before, emission = emission, emission._refitted(values, states, floors, pseudocount)
+            if np.allclose(emission.table, before.table, rtol=1e-8, atol=0):
+                break
+        return emission
+
+    def guessed(self, values: Array, states: Indices, floors: Floats) -> "Emission":
+        """The same roughly and quickly, for EM to start from. A family that is not `exact` writes its own."""
+        return self._refitted(values, states, floors, 0.0)
+
+    def _refitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float) -> "Emission":
         statistics = self.empty_statistics()
         self.accumulate_known(statistics, values, states)
         return self.refit(statistics, floors, pseudocount, None)
@@ -310,11 +369,7 @@ class Emission(ABC):
         """By state and variable, a spike: on one repeated value, or on a handful that happen to lie close."""
         if not floors.any():
             return np.zeros((self.n_states, len(floors)), np.bool_)
-        variances = self.location_scale()[1] ** 2
-        usual = np.exp(np.average(np.log(variances), axis=0, weights=occupancy))
-        narrow = (occupancy < _HANDFUL)[:, None] & (variances < 0.01 * usual)
-        spiked: Mask = ((variances <= 2 * floors) | narrow) & (occupancy >= 0.5)[:, None] & (floors > 0)
-        return spiked
+        return spikes(self.location_scale()[1] ** 2, occupancy, floors)
 
     # How it is written.
 
@@ -325,6 +380,14 @@ class Emission(ABC):
     def working(self, new: Self) -> Working:
         """How an iteration takes it to `new`. Symbols need none: their update is a share of the counts."""
         raise NotImplementedError
+
+
+def spikes(variances: Floats, occupancy: Floats, floors: Floats, handful: int = HANDFUL) -> Mask:
+    """The variances that are at the floor, or far below the others on the evidence of a handful."""
+    usual = np.exp(occupancy @ np.log(variances) / occupancy.sum())
+    narrow = (occupancy < handful)[:, None] & (variances < 0.01 * usual)
+    spiked: Mask = ((variances <= 2 * floors) | narrow) & (occupancy >= 0.5)[:, None] & (floors > 0)
+    return spiked
 
 
 def kept(weights: Floats, locked: Mask | None, n_columns: int) -> Mask:

@@ -55,6 +55,14 @@ class Gamma(Emission):
         logs = shapes * log_ratio_excess(x, self.means) + log_gamma_excess(shapes) - np.log(x)
         return np.where(x == 0, log(self._zeros), logs + np.log1p(-self._zeros))
 
+    @quiet
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        from scipy.special import gammainc, gammaincc
+
+        x, shapes = values[:, None], self._shapes
+        positive = (1 - self._zeros) * (gammaincc if above else gammainc)(shapes, x / self.means * shapes)
+        return np.where(x < 0, float(above), positive if above else positive + self._zeros)
+
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         shapes = self._shapes[states]
         # A small shape can give a value that underflows, and 0 has a meaning of its own.

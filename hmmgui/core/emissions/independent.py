@@ -56,6 +56,11 @@ class Independent(Emission):
         logs, further = shifted(logs)
         return by_step(logs, shifts + further, scaled)
 
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        places = zip(self.variables, self.form.places, strict=True)
+        part, first = next((part, own.start) for part, (_columns, own) in places if variable < own.stop)
+        return part.cdf(values, variable - first, above=above)
+
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         return np.column_stack([part.draw(states, random) for part in self.variables]).astype(np.float64)
 
@@ -97,6 +102,10 @@ class Independent(Emission):
     def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Emission:
         places = zip(self._each(values), self.form.places, strict=True)
         return self._of(part.fitted(own, states, floors[at], pseudocount) for (part, own), (_columns, at) in places)
+
+    def guessed(self, values: Array, states: Indices, floors: Floats) -> Emission:
+        places = zip(self._each(values), self.form.places, strict=True)
+        return self._of(part.guessed(own, states, floors[at]) for (part, own), (_columns, at) in places)
 
     def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
         places = zip(self.variables, self.form.places, strict=True)

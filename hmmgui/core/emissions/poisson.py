@@ -56,6 +56,12 @@ class Poisson(Emission):
         logs, shifts = shifted(logs)
         return logs, np.exp(logs), shifts
 
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        from scipy.special import pdtr, pdtrc
+
+        counts = np.floor(values)[:, None]
+        return np.where(counts < 0, float(above), (pdtrc if above else pdtr)(np.maximum(counts, 0), self.rates))
+
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         return np.asarray(random.poisson(self.rates[states]))
 

@@ -14,7 +14,8 @@ from hmmgui.core.emissions.working import Sum
 def terms_of(emission: Emission, summed: Sum, values: Array, state: int) -> Floats:
     """For each step; NaN where it does not count."""
     terms, present = np.full(len(values), np.nan), emission.form.present(values)
-    terms[present] = summed.values(as_floats(values[present]), state)
+    if present.any():
+        terms[present] = summed.values(as_floats(values[present]), state)
     return terms
 
 
@@ -25,6 +26,8 @@ def weighted_sums(emission: Emission, sums: Sequence[Sum], values: Array, weight
         emission.accumulate(counts := emission.empty_statistics(), values, weights)
         return counts
     totals = np.zeros((emission.n_states, len(sums)))
-    for state, column in np.ndindex(totals.shape):
-        totals[state, column] = np.nansum(weights[:, state] * terms_of(emission, sums[column], values, state))
+    present = emission.form.present(values)
+    values, weights = as_floats(values[present]), weights[present]
+    for state, column in np.ndindex(totals.shape) if len(values) else ():
+        totals[state, column] = np.nansum(weights[:, state] * sums[column].values(values, state))
     return totals

@@ -3,6 +3,7 @@
 Templates may hold _{subscripts}, ^{superscripts} and $placeholders. $o is the observation.
 """
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ import numpy as np
 
 from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_
+
+_LETTER = re.compile(r"\$([A-Z][A-Za-z0-9]*)")
 
 
 class Law(NamedTuple):
@@ -23,7 +26,7 @@ class Law(NamedTuple):
 class Sum(NamedTuple):
     """Σ_t γ_t(i) · term, over the steps that have an observation."""
 
-    letter: str
+    letter: str  # Its key among the family's sums. Only the first character is shown.
     title: str  # This and the sentence may hold {state}.
     sentence: str
     term: str  # Empty for 1.
@@ -31,6 +34,9 @@ class Sum(NamedTuple):
     values: Callable[[Floats, int], Floats]
     # The term with its numbers in it: $o, and each new parameter by its key. If empty, its value is shown.
     numbers: str = ""
+    given: Callable[[Floats, int], dict[str, float]] | None = None  # Further numbers, for one observation and a state.
+    variables: tuple[int, ...] = ()  # Of an emission that has several, those that $o and $p stand for.
+    component: int | None = None  # In a mixture.
 
 
 class Update(NamedTuple):
@@ -40,7 +46,18 @@ class Update(NamedTuple):
     top: str = ""
     bottom: str = ""
     formula: str = ""
-    numerical: bool = False  # The formula is an equation with no closed solution.
+    numerical: bool = False  # The formula is an equation with no closed solution. It may hold $t, $o and $gamma.
+    power: float = 1  # To which the quotient is raised, as the formula then shows.
+    variables: tuple[int, ...] = ()  # As for a sum.
+
+    @property
+    def template(self) -> str:
+        return self.formula or f"${self.top} / ${self.bottom}"
+
+    @property
+    def letters(self) -> list[str]:
+        """Those of the sums that it uses."""
+        return _LETTER.findall(self.template)
 
 
 class Working(NamedTuple):

@@ -8,10 +8,11 @@ from functools import lru_cache, partial
 import numpy as np
 
 from hmmgui.core.arrays import Indices
+from hmmgui.core.emissions.working import Sum
 from hmmgui.i18n import _
 from hmmgui.learning.training import data_name
-from hmmgui.scenario import Cell
-from hmmgui.scenario.labels import column_heading, part_name
+from hmmgui.scenario import Cell, Part
+from hmmgui.scenario.labels import column_heading, part_name, variable_name
 from hmmgui.steps.algorithms.smoothing import gamma_layer
 from hmmgui.steps.baum_welch.iteration import Iteration
 from hmmgui.steps.board import Board
@@ -95,7 +96,7 @@ class Counting:
         )
 
     def symbol(self, key: str, row: int, column: int) -> Formula:
-        terms, scenario = self.terms, self.solution.scenario
+        terms = self.terms
         if key == "start":
             return symbolic("C($start → $state)", start=_("start"), state=terms.name(column))
         if key == "transition":
@@ -104,8 +105,26 @@ class Counting:
         counts = self.iteration.part_at(column)
         if counts.part.form.symbolic:
             return symbolic("C($state, $symbol)", state=terms.name(row), symbol=self._symbol_name(column))
-        subjects = [terms.name(row), *([part_name(scenario, counts.part)] if scenario.parts[1:] else [])]
-        return symbolic("$letter($of)", letter=counts.sum_at(column).letter, of=", ".join(subjects))
+        return self.sum_symbol(counts.sum_at(column), counts.part, terms.name(row))
+
+    def sum_symbol(self, summed: Sum, part: Part, state: str | Formula) -> Formula:
+        """Such as S(Rain), or with a component and variables Q₂(Rain, x, y)."""
+        subjects = "".join(f", {name}" for name in self._subjects(summed.variables, part))
+        component = "" if summed.component is None else summed.component + 1
+        return symbolic("$letter_{$k}($state$of)", letter=summed.letter[0], k=component, state=state, of=subjects)
+
+    def observed(self, variables: tuple[int, ...], part: Part) -> dict[str, Formula]:
+        """What $o and $p stand for, where the emission has several variables to tell apart."""
+        names = self._subjects(variables, part) if part.form.width > 1 and variables else []
+        symbols = [self.terms.symbol("$name_{$t}", name=name) for name in names or ()]
+        symbols = symbols or [self.terms.symbol("$o")]
+        return {"o": symbols[0], "p": symbols[-1]} if len(names) < 3 else {}
+
+    def _subjects(self, variables: tuple[int, ...], part: Part) -> list[str]:
+        scenario = self.solution.scenario
+        if variables and part.form.width > 1:
+            return [visible(variable_name(scenario, part.observed.start + each), 40) for each in variables]
+        return [part_name(scenario, part)] if scenario.parts[1:] else []
 
     def _symbol_name(self, column: int) -> str:
         return visible(column_heading(self.solution.scenario, self.cell("emission", 0, column).column), 40)
@@ -203,7 +222,7 @@ class Counting:
         )
 
     def _emission_sum(self, state: int, column: int) -> _Sum:
-        terms, scenario, write = self.terms, self.solution.scenario, self.terms.write
+        terms, write = self.terms, self.terms.write
         name, gamma = terms.name(state), terms.symbol(terms.book.gamma)
         counts, (when, values) = self.iteration.part_at(column), self.iteration.terms(state, column)
         if counts.part.form.symbolic:
@@ -226,13 +245,18 @@ class Counting:
 
         def term(time: int) -> tuple[Formula, float]:
             (weight, share), value = self._occupancy(state, time), float(values[np.searchsorted(when, time)])
-            if summed.numbers:
-                seen = write.number(float(part.values(self.solution.observations)[time]))
-                return times(weight, with_numbers(summed.numbers, o=seen, **new)), share * value
+            step = part.values(self.solution.observations[time : time + 1]).astype(np.float64)
+            seen = step.ravel()[list(summed.variables or [0])].tolist()
+            if summed.numbers and not np.isnan(seen).any():
+                given = {"o": seen[0], "p": seen[-1]} | (summed.given(step, state) if summed.given else {})
+                numbers = new | {key: write.number(number) for key, number in given.items()}
+                return times(weight, with_numbers(summed.numbers, **numbers)), share * value
             return weight if value == 1 else times(weight, write.number(value)), share * value
 
-        general = terms.symbol(f"Σ_{{$t}} [ $gamma · {summed.term} ]" if summed.term else "Σ_{$t} $gamma", gamma=gamma)
+        template = f"Σ_{{$t}} [ $gamma · {summed.term} ]" if summed.term else "Σ_{$t} $gamma"
+        general = terms.symbol(template, gamma=gamma, **self.observed(summed.variables, part))
         title = _(summed.title).format(state=name)
-        if scenario.parts[1:]:
-            title = _("{name}: {value}").format(name=part_name(scenario, part), value=title)
+        about = [] if summed.component is None else [_("component {number}").format(number=summed.component + 1)]
+        if about := about + self._subjects(summed.variables, part):
+            title = _("{name}: {value}").format(name=", ".join(about), value=title)
         return _Sum(title, _(summed.sentence).format(state=name), general, when, term)

@@ -140,7 +140,8 @@ class Reestimation:
             sentence = _("It is locked, so it stays.") if locked else _("There is nothing to count, so it stays.")
         elif quotient.numerical:
             result = equation(self._symbol(cell), bold(number), note=self._write.former(self._scenario, cell))
-            lines, sentence = [equation(quotient.general), equation(quotient.sides[0]), result], quotient.sentence
+            worked = [equation(side) for side in quotient.sides if side is not quotient.general]
+            lines, sentence = [equation(quotient.general), *worked, result], quotient.sentence
         else:
             lines = [
                 equation(self._symbol(cell), quotient.general),
@@ -195,21 +196,25 @@ class Reestimation:
 
     def _declared(self, update: Update, cell: Cell, new: float) -> _Quotient:
         counts, totals = self._counts_of(cell.column), self._iteration.total["emission"][cell.row]
-        template = update.formula or f"${update.top} / ${update.bottom}"
-        letters = [each.letter for each in counts.working.sums if f"${each.letter}" in template]
-        general = symbolic(template, **{each: self._terms.symbol("$letter($i)", letter=each) for each in letters})
-        numbers = {each: self._counting.count("emission", cell.row, counts.column_of(each)) for each in letters}
+        template = update.template
+        columns = {letter: counts.column_of(letter) for letter in update.letters}
+        symbols = self._counting.observed(update.variables, counts.part)
+        symbols["gamma"], state = self._terms.symbol(self._terms.book.gamma), self._terms.symbol("$i")
+        symbols |= {k: self._counting.sum_symbol(counts.sum_at(at), counts.part, state) for k, at in columns.items()}
+        general = self._terms.symbol(template, None, "i", "j", **symbols)
+        numbers = {letter: self._counting.count("emission", cell.row, at) for letter, at in columns.items()}
         top, bottom = self._parts("emission", cell.row, cell.column)
         if (abs(totals[counts.columns]).max() if bottom is None else bottom) < NO_WEIGHT:
             return _Quotient(general, [], "")
-        worked = with_numbers(template, **numbers)
-        if top is None or bottom is None or math.isclose(new, top / bottom, rel_tol=1e-7, abs_tol=1e-12):
+        worked = with_numbers(template, **numbers) if numbers else general
+        plain = new if top is None or bottom is None else (top / bottom) ** update.power
+        if math.isclose(new, plain, rel_tol=1e-7, abs_tol=1e-12):
             return _Quotient(general, [worked], _(update.sentence), update.numerical)
-        if self._scenario.form.block_at(cell.column).parameter.constraint is VARIANCE and new > top / bottom:
+        if self._scenario.form.block_at(cell.column).parameter.constraint is VARIANCE and new > plain:
             sentence = _("The variance is held at a floor, or the state would collapse onto a single value.")
             return _Quotient(largest(general, Span(_("floor"))), [largest(worked, self._write.number(new))], sentence)
         sentence = _("A lock or a floor holds another of the state’s parameters, so this one is found numerically.")
-        return _Quotient(general, [joined(" = ", [worked, self._write.number(top / bottom)])], sentence, numerical=True)
+        return _Quotient(general, [joined(" = ", [worked, self._write.number(plain)])], sentence, numerical=True)
 
     def _result(self) -> Step:
         before, after = map(self._logs.logarithm, self._iteration.log_likelihoods)

@@ -46,7 +46,7 @@ class _Axis:
         else:
             block = scenario.form.block_at(cell.column)
             self._linear = block.parameter.constraint.least < 0
-            ends = (now - (abs(now) or 1), now + (abs(now) or 1)) if self._linear else (now / 10, now * 4)
+            ends = (now - (abs(now) or 1), now + (abs(now) or 1)) if self._linear else (now / 10 or 0.01, now * 4 or 4)
             if block.parameter.location:
                 observations = scenario.sequences[index].observations.reshape(-1, scenario.form.width)
                 seen = np.append(observations[:, block.variables_of(cell.column)], now)

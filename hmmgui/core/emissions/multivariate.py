@@ -1,0 +1,308 @@
+"""Several real numbers a step, jointly normal in each state."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
+from hmmgui.core.emissions import covariance
+from hmmgui.core.emissions.base import HANDFUL, NO_WEIGHT, Emission, Form, spikes
+from hmmgui.core.emissions.covariance import COVARIANCE, variances_of
+from hmmgui.core.emissions.parameters import REAL, Parameter
+from hmmgui.core.emissions.special import normal_cdf
+from hmmgui.core.emissions.support import REALS
+from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working
+from hmmgui.errors import InputError
+from hmmgui.i18n import N_, _
+
+_PIECE_CELLS = 1 << 16  # States × variables × steps at a time, so that they stay in the processor's cache.
+_LEAST_PIECE = 8
+
+
+class MultivariateGaussian(Emission):
+    """A variable that is missing is integrated out, and EM puts its conditional expectation in its place.
+
+    The statistics are the weight, the weighted mean, and the weighted products about that mean.
+    """
+
+    family = "multivariate-gaussian"
+    title = N_("Multivariate Gaussian")
+    suits = N_("measurements that vary together")
+    law = "N"
+    support = REALS
+    parameters = (
+        Parameter("means", N_("mean"), "μ", REAL, "vector", location=True),
+        Parameter("covariances", N_("covariance"), "Σ", COVARIANCE, "symmetric"),
+    )
+    exact = False  # Where variables are missing.
+    joint = True
+    means: Floats
+    covariances: Floats
+
+    @quiet
+    def __init__(self, means: Values, covariances: Values) -> None:
+        self._set(means, covariances)
+        matrices, (n, width) = self.covariances, self.means.shape
+        self.check_size(self.form, n)
+        if matrices.shape[1:] != (width, width):
+            text = _("“means” has {count} variables, so each of “covariances” must be {count} × {count}.")
+            raise InputError(text.format(count=width))
+        scales = np.sqrt(np.abs(variances_of(matrices)))
+        if (np.abs(matrices - matrices.mT) > 1e-6 * scales[:, None] * scales[:, :, None]).any():
+            raise InputError(_("Each of “covariances” must be symmetric."))
+        vars(self)["covariances"] = matrices = np.triu(matrices) + np.triu(matrices, 1).mT
+        matrices.setflags(write=False)
+        if not covariance.is_covariance(matrices):
+            text = _(
+                "Matrix {number} of “covariances” is not positive definite. Its variances must be above 0, and its "
+                "correlations must lie strictly between −1 and 1 and agree with one another."
+            )
+            raise InputError(text.format(number=[*map(covariance.is_covariance, matrices)].index(False) + 1))
+
+    @classmethod
+    def check_size(cls, form: Form, n_states: int) -> None:
+        limits.VARIABLES.check(form.width)
+        limits.COVARIANCE_CELLS.check(n_states * form.width**2)
+
+    @classmethod
+    def form_for(cls, values: Array, n_symbols: int = 0) -> Form:
+        return Form(cls, values.shape[1] if values.ndim > 1 else 1)
+
+    @cached_property
+    def _whitening(self) -> tuple[Floats, Floats]:
+        return covariance.whitening(self.covariances)
+
+    def _pieces(self, length: int) -> Iterator[slice]:
+        size = max(_PIECE_CELLS // self.means.size, _LEAST_PIECE)
+        return (slice(first, first + size) for first in range(0, length, size))
+
+    def _whitening_of(self, seen: Mask) -> tuple[Floats, Floats]:
+        return self._whitening if seen.all() else covariance.whitening(self.covariances[:, seen][:, :, seen])
+
+    def log_density(self, values: Floats) -> Floats:
+        values = values.reshape(len(values), self.form.width)
+        logs = np.empty((self.n_states, len(values)))
+        for steps, seen in _patterns(values):
+            (white, peaks), means = self._whitening_of(seen), self.means[:, seen, None]
+            x = values[steps] if seen.all() else values[steps][:, seen]
+            squares = np.empty((self.n_states, len(x)))
+            for piece in self._pieces(len(x)):
+                # The mean goes first: states may lie so far apart that no common centre keeps the digits.
+                z = white @ (np.ascontiguousarray(x[piece].T) - means)
+                np.einsum("ndt,ndt->nt", z, z, out=squares[:, piece])
+            logs[:, steps] = (peaks - seen.sum() * math.log(math.tau) / 2)[:, None] - squares / 2
+        return np.fmax(logs, -np.inf, out=logs).T  # An overflow may have left inf − inf.
+
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        return normal_cdf(values, self.means[:, variable], self.covariances[:, variable, variable], above)
+
+    def draw(self, states: Indices, random: np.random.Generator) -> Array:
+        values = random.standard_normal((len(states), self.form.width))
+        for state in np.unique(states):
+            own = states == state
+            values[own] = self.means[state] + values[own] @ np.linalg.cholesky(self.covariances[state]).T
+        return values if self.form.width > 1 else values[:, 0]
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.means, variances_of(self.covariances)
+
+    def placed(self, locations: Floats, scales: Floats) -> Self:
+        """Its correlations stay."""
+        factors = scales / self.location_scale()[1]
+        matrices = self.covariances * (factors[:, None] * factors[:, :, None])
+        return self._with(np.broadcast_to(locations, self.means.shape).copy(), matrices)
+
+    def _conditional(self, seen: Mask) -> tuple[Floats, Floats]:
+        """The regression of the other variables on those seen, and the covariance that is left of them."""
+        white = self._whitening_of(seen)[0]
+        cross = white @ self.covariances[:, seen][:, :, ~seen]
+        return cross.mT @ white, self.covariances[:, ~seen][:, :, ~seen] - cross.mT @ cross
+
+    def _completed(self, x: Floats, seen: Mask, slopes: Floats) -> Floats:
+        """N × D × T: steps that lack the same variables, with each state's expectation of those."""
+        full = np.repeat(x.T[None], self.n_states, axis=0)
+        full[:, ~seen] = self.means[:, ~seen, None] + slopes @ (full[:, seen] - self.means[:, seen, None])
+        return full
+
+    def empty_statistics(self) -> Floats:
+        return np.zeros((self.n_states, 1 + self.form.width + self.form.width**2))
+
+    def _parts(self, statistics: Floats) -> tuple[Floats, Floats, Floats]:
+        """Views of the weights, the means and the products."""
+        edge = 1 + self.form.width
+        return statistics[:, 0], statistics[:, 1:edge], statistics[:, edge:].reshape(self.covariances.shape)
+
+    @quiet
+    def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
+        values, parts = values.reshape(len(values), -1).astype(np.float64, copy=False), self._parts(statistics)
+        for steps, seen in _patterns(values):
+            x, shares = values[steps], np.ascontiguousarray(weights[steps].T)
+            if seen.all():
+                for piece in self._pieces(len(x)):
+                    _add_moments(*parts, np.ascontiguousarray(x[piece].T), shares[:, piece])
+            elif seen.any():
+                slopes, left = self._conditional(seen)
+                for piece in self._pieces(len(x)):
+                    _add_moments(*parts, self._completed(x[piece], seen, slopes), shares[:, piece])
+                parts[2][:, *np.ix_(~seen, ~seen)] += shares.sum(axis=1)[:, None, None] * left
+
+    @quiet
+    def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
+        weight, centres, products = self._parts(statistics)
+        used, (mean_block, matrix_block) = weight >= NO_WEIGHT, self.form.blocks
+        means = np.where(used[:, None], centres, self.means)
+        scatter = np.where(
+            used[:, None, None], (products + products.mT) / (2 * weight[:, None, None]), self.covariances
+        )
+        held = np.zeros(self.table.shape, np.bool_) if locked is None else locked & used[:, None]
+        for state in np.flatnonzero(held[:, mean_block.slice].any(axis=1)):
+            # The free means follow the locked ones, by their regression on them.
+            own, old = held[state, mean_block.slice], self.means[state]
+            means[state, ~own] += self._conditional(own)[0][state] @ (old - centres[state])[own]
+            means[state, own] = old[own]
+            scatter[state] += np.outer(means[state] - centres[state], means[state] - centres[state])
+        matrices = covariance.floored(scatter, floors)
+        if (matrices != scatter).any():  # Lifting a matrix that began below the floor could lower the likelihood.
+            used &= covariance.score(matrices, scatter) >= covariance.score(self.covariances, scatter)
+        matrices = np.where(used[:, None, None], matrices, self.covariances)
+        for state in np.flatnonzero(held[:, matrix_block.slice].any(axis=1)):
+            own = matrix_block.unpacked(held[state, None, matrix_block.slice])[0]
+            matrices[state] = covariance.likeliest_with(self.covariances[state], own, scatter[state], floors)
+        return self._with(means, matrices)
+
+    @quiet
+    def guessed(self, values: Array, states: Indices, floors: Floats) -> Self:
+        """A missing variable is taken at its state's mean."""
+        values = values.reshape(len(values), -1).astype(np.float64, copy=False)
+        means, matrices = self.means.copy(), self.covariances.copy()
+        overall = _means(values, self.means[0])
+        for state in np.unique(states):
+            own = values[states == state]
+            means[state] = _means(own, overall)
+            gaps = np.nan_to_num(own - means[state])
+            gaps /= np.sqrt(np.maximum((~np.isnan(own)).sum(axis=0), 1))
+            matrices[state] = gaps.T @ gaps
+        return self._with(means, covariance.floored(matrices, floors))
+
+    @quiet
+    def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
+        """A state can also collapse onto a line or a plane, through which any few observations pass."""
+        given_the_rest = 1 / (self._whitening[0] ** 2).sum(axis=1)
+        spiked = spikes(given_the_rest, occupancy, floors, HANDFUL + self.form.width - 1)
+        multiples, axes, _units = covariance.over_floor(self.covariances, floors)
+        spiked[np.arange(self.n_states), np.abs(axes[:, :, 0]).argmax(axis=1)] |= (multiples[:, 0] <= 2) & (
+            occupancy >= 0.5
+        )
+        return spiked
+
+    def working(self, new: Self) -> Working:
+        width, expected = self.form.width, _Expectations(self)
+
+        def product(pair: tuple[int, int], values: Floats, state: int) -> Floats:
+            first, second = (expected.values(values, state, each) - new.means[state, each] for each in pair)
+            return np.asarray(first * second + expected.covariances(values, state, *pair))
+
+        def given(pair: tuple[int, int], values: Floats, state: int) -> dict[str, float]:
+            return dict(zip(("a", "b"), new.means[state, pair].tolist(), strict=True))
+
+        totals = [
+            TOTAL._replace(
+                letter=f"S{k}",
+                sentence=N_(
+                    "Each observation counts as far as {state} is likely to have given it. A missing one counts as "
+                    "what that state expects of it, given the step’s other variables."
+                ),
+                values=partial(expected.values, variable=k),
+                variables=(k,),
+            )
+            for k in range(width)
+        ]
+        products = [
+            Sum(
+                f"Q{j}x{k}",
+                N_("The weighted products about the new means of {state}"),
+                N_(
+                    "Each product of distances from the new means μ′ counts as far as {state} is likely. Where a "
+                    "variable is missing, the product is the one that this state expects."
+                ),
+                "($o − μ′) · ($p − μ′)",
+                partial(product, (j, k)),
+                "($o − $a) × ($p − $b)",
+                partial(given, (j, k)),
+                (j, k),
+            )
+            for j in range(width)
+            for k in range(j, width)
+        ]
+        sentence = N_("The weighted average of the products of the distances from the new means.")
+        updates = [AVERAGE._replace(top=each.letter) for each in totals]
+        return Working((WEIGHT, *totals, *products), (*updates, *(Update(sentence, q.letter, "C") for q in products)))
+
+
+class _Expectations:
+    """What a state expects of the missing variables. Those of the last observations asked about are kept."""
+
+    def __init__(self, emission: MultivariateGaussian) -> None:
+        self._emission = emission
+        self._last: tuple[Floats | None, int, list[Any]] = None, 0, []
+
+    def _gaps(self, values: Floats, state: int) -> list[Any]:
+        """For each set of steps that lack the same variables: the steps, their completed values, their covariance."""
+        known, known_state, gaps = self._last
+        if known is values and known_state == state:
+            return gaps
+        alone, gaps, x = self._emission._with(*(a[[state]] for a in self._emission._arguments().values())), [], values
+        for steps, seen in _patterns(x := x.reshape(len(x), -1)):
+            if not seen.all():
+                (slopes, left), matrix = alone._conditional(seen), np.zeros((len(seen),) * 2)
+                matrix[np.ix_(~seen, ~seen)] = left[0]
+                gaps.append((steps, alone._completed(x[steps], seen, slopes)[0], matrix))
+        self._last = values, state, gaps
+        return gaps
+
+    def values(self, values: Floats, state: int, variable: int) -> Floats:
+        column = values.reshape(len(values), -1)[:, variable].copy()
+        for steps, full, _matrix in self._gaps(values, state):
+            column[steps] = full[variable]
+        return column
+
+    def covariances(self, values: Floats, state: int, first: int, second: int) -> Floats:
+        column = np.zeros(len(values))
+        for steps, _full, matrix in self._gaps(values, state):
+            column[steps] = matrix[first, second]
+        return column
+
+
+def _patterns(values: Floats) -> Iterator[tuple[Indices | slice, Mask]]:
+    """The steps in sets that observe the same variables, each with those variables."""
+    missing = np.isnan(values)
+    if not missing.any():
+        yield slice(None), np.ones(values.shape[1], np.bool_)
+        return
+    keys = np.packbits(missing, axis=1)
+    order = np.lexsort(keys.T)
+    for steps in np.split(order, np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1):
+        yield steps, ~missing[steps[0]]
+
+
+def _means(values: Floats, otherwise: Floats) -> Floats:
+    counts = (~np.isnan(values)).sum(axis=0)
+    return np.where(counts > 0, np.nansum(values, axis=0) / counts, otherwise)
+
+
+def _add_moments(weight: Floats, means: Floats, products: Floats, x: Floats, shares: Floats) -> None:
+    """x is D × T, or N × D × T. Products are taken about its own means, and Chan's rule joins them to the earlier."""
+    added = shares.sum(axis=1)
+    shares = shares / np.maximum(added, NO_WEIGHT)[:, None]
+    centres = shares @ x.T if x.ndim == 2 else (x @ shares[:, :, None])[:, :, 0]
+    gaps = x - centres[:, :, None]
+    own = (gaps * shares[:, None]) @ gaps.mT
+    total = np.maximum(weight + added, NO_WEIGHT)
+    share, apart = (added / total)[:, None], centres - means
+    products += added[:, None, None] * own + (weight[:, None] * share * apart)[:, None] * apart[:, :, None]
+    means[:] = np.where(share > 0.5, centres - apart * (weight / total)[:, None], means + apart * share)
+    weight += added
