@@ -344,20 +344,18 @@ class Emission(ABC):
         A state with no weight keeps its own. `locked` has the shape of the table.
         """
 
-    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> "Emission":
+    def likeliest(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> "Emission":
         """The likeliest parameters where each value's state is known."""
-        if self.exact:
-            return self._refitted(values, states, floors, pseudocount)
-        emission = self.guessed(values, states, floors)
-        for _round in range(_MOST_REFITS):
+        emission = self.fitted(values, states, floors, pseudocount)
+        for _round in range(0 if self.exact else _MOST_REFITS):
             before, emission = emission, emission._refitted(values, states, floors, pseudocount)
             if np.allclose(emission.table, before.table, rtol=1e-8, atol=0):
                 break
         return emission
 
-    def guessed(self, values: Array, states: Indices, floors: Floats) -> "Emission":
-        """The same roughly and quickly, for EM to start from. A family that is not `exact` writes its own."""
-        return self._refitted(values, states, floors, 0.0)
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> "Emission":
+        """The same, for first guesses. A family that is not `exact` writes its own, which is rough but quick."""
+        return self._refitted(values, states, floors, pseudocount)
 
     def _refitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float) -> "Emission":
         statistics = self.empty_statistics()

@@ -99,13 +99,13 @@ class Independent(Emission):
             for part, own, (columns, observed) in parts
         )
 
+    def likeliest(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Emission:
+        places = zip(self._each(values), self.form.places, strict=True)
+        return self._of(part.likeliest(own, states, floors[at], pseudocount) for (part, own), (_columns, at) in places)
+
     def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Emission:
         places = zip(self._each(values), self.form.places, strict=True)
         return self._of(part.fitted(own, states, floors[at], pseudocount) for (part, own), (_columns, at) in places)
-
-    def guessed(self, values: Array, states: Indices, floors: Floats) -> Emission:
-        places = zip(self._each(values), self.form.places, strict=True)
-        return self._of(part.guessed(own, states, floors[at]) for (part, own), (_columns, at) in places)
 
     def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
         places = zip(self.variables, self.form.places, strict=True)

@@ -15,7 +15,7 @@ from hmmgui.core.emissions.covariance import COVARIANCE, variances_of
 from hmmgui.core.emissions.parameters import REAL, Parameter
 from hmmgui.core.emissions.special import normal_cdf
 from hmmgui.core.emissions.support import REALS
-from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working
+from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working, numbered
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 
@@ -175,7 +175,7 @@ class MultivariateGaussian(Emission):
         return self._with(means, matrices)
 
     @quiet
-    def guessed(self, values: Array, states: Indices, floors: Floats) -> Self:
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Self:
         """A missing variable is taken at its state's mean."""
         values = values.reshape(len(values), -1).astype(np.float64, copy=False)
         means, matrices = self.means.copy(), self.covariances.copy()
@@ -211,7 +211,7 @@ class MultivariateGaussian(Emission):
 
         totals = [
             TOTAL._replace(
-                letter=f"S{k}",
+                letter=numbered("S", k),
                 sentence=N_(
                     "Each observation counts as far as {state} is likely to have given it. A missing one counts as "
                     "what that state expects of it, given the step’s other variables."
@@ -223,7 +223,7 @@ class MultivariateGaussian(Emission):
         ]
         products = [
             Sum(
-                f"Q{j}x{k}",
+                numbered("Q", j, k),
                 N_("The weighted products about the new means of {state}"),
                 N_(
                     "Each product of distances from the new means μ′ counts as far as {state} is likely. Where a "

@@ -100,10 +100,10 @@ class NegativeBinomial(Emission):
         best = best_of(self.sizes, logs - (total + weight * sizes) * growth, _LEAST_SIZE, most)
         return self._with(means, np.where(keep_size | (means == 0), self.sizes, best))
 
-    def guessed(self, values: Array, states: Indices, floors: Floats) -> Self:
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Self:
         counts = np.where(values >= 0, values, np.nan)
         means, scales = (
-            Gaussian(*(each[:, 0] for each in self.moments())).guessed(counts, states, floors).location_scale()
+            Gaussian(*(each[:, 0] for each in self.moments())).fitted(counts, states, floors).location_scale()
         )
         return self.placed(np.maximum(means, 1e-3), scales)
 

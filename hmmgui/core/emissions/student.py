@@ -121,7 +121,7 @@ class StudentT(Emission):
         degrees = best_of(self.degrees, bounds, _LEAST_DEGREES, _GAUSSIAN_LIMIT)
         return self._with(self.locations + shift * self.scales, scales, np.where(keep_degrees, self.degrees, degrees))
 
-    def guessed(self, values: Array, states: Indices, floors: Floats) -> Self:
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Self:
         """From medians, which no outlier moves."""
         seen = ~np.isnan(values)
         values, states = values[seen], states[seen]

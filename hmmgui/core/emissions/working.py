@@ -12,7 +12,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_
 
-_LETTER = re.compile(r"\$([A-Z][A-Za-z0-9]*)")
+_LETTER = re.compile(r"\$([A-Z][A-Za-z]*)")
 
 
 class Law(NamedTuple):
@@ -63,6 +63,11 @@ class Update(NamedTuple):
 class Working(NamedTuple):
     sums: tuple[Sum, ...]
     updates: tuple[Update, ...]  # One for each column of the table.
+
+
+def numbered(letter: str, *numbers: int) -> str:
+    """A sum's key among others of its kind. A placeholder can hold only letters."""
+    return letter + "".join(f"x{number}" for number in numbers).translate(str.maketrans("0123456789", "abcdefghij"))
 
 
 WEIGHT = Sum(
