@@ -73,7 +73,7 @@ def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> 
         return attach(replace(scenario, variables=variables, title=dataset.title), dataset)
     if not pseudocount and (states < 0).any():
         pseudocount = _UNKNOWN_PSEUDOCOUNT
-    emission = guess.fitted(data.values[known], states[known], data.floors, pseudocount)
+    emission = guess.likeliest(data.values[known], states[known], data.floors, pseudocount)
     return named_scenario(HMM(*_moves(states, data, blank.n_states, pseudocount), emission), dataset)
 
 

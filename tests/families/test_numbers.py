@@ -51,6 +51,15 @@ def test_draws_have_the_moments(sample):
         assert drawn.var(axis=0)[known] == pytest.approx(variances[state, known], rel=0.05)
 
 
+def test_each_variable_has_its_distribution_function(sample):
+    emission, points = sample.scenario().model.emission, np.array([-40, -2.5, -1, 0, 0.3, 1, 2.9, 7, 25])
+    expected = np.array([sample.cdf(x) for x in points])
+    for variable in range(emission.form.width):
+        below, above = (emission.cdf(points, variable, above=side) for side in (False, True))
+        assert below == pytest.approx(expected[:, :, variable], rel=1e-9, abs=1e-13, nan_ok=True)
+        assert 1 - above == pytest.approx(below, abs=1e-13, nan_ok=True)
+
+
 def test_an_iteration_gives_the_weighted_maximum(sample):
     scenario = sample.scenario()
     model, seen = scenario.model, scenario.sequences[0].observations
@@ -82,7 +91,9 @@ def test_a_fit_is_as_likely_as_the_truth(sample):
     scenario = sample.scenario()
     drawn = hmmgui.Scenario.of(scenario.model)
     seen = core.sample(scenario.model, 600, seed=2).observations
-    found = hmmgui.fit(replace(drawn, sequences=(Series(seen),)), 2, restarts=6)
+    found = hmmgui.fit(
+        replace(drawn, sequences=(Series(seen),)), 2, restarts=6, like=drawn if scenario.form.family.joint else None
+    )
     assert found.model.emission.form == scenario.form
     assert found.log_likelihood >= core.log_likelihood(scenario.model, seen)
     assert found.log_likelihood == pytest.approx(core.log_likelihood(found.model, seen))

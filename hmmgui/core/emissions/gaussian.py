@@ -10,6 +10,7 @@ from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions.base import Emission, kept
 from hmmgui.core.emissions.evidence import Evidence, as_floats, by_step
 from hmmgui.core.emissions.parameters import REAL, VARIANCE, Parameter
+from hmmgui.core.emissions.special import normal_cdf
 from hmmgui.core.emissions.support import REALS
 from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working
 from hmmgui.core.kernels.jit import Kernel
@@ -45,6 +46,9 @@ class Gaussian(Emission):
         kernel = _log_densities.for_job(len(values) * 6e-6, self.n_states)
         kernel(as_floats(values), self.means, *self._constants, logs, shifts)
         return by_step(logs, shifts, scaled)
+
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        return normal_cdf(values, self.means, self.variances, above)
 
     def draw(self, states: Indices, random: np.random.Generator) -> Array:
         return self.means[states] + np.sqrt(self.variances)[states] * random.standard_normal(len(states))
