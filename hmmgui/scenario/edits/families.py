@@ -43,10 +43,8 @@ def set_family(scenario: Scenario, family: str | None, variable: int = 0) -> Sce
     if family is None:
         return replace(bare, sequences=sequences)
     form = FAMILIES[family].form_for(np.concatenate([np.empty(0), *(series.observations for series in sequences)]))
-    table = np.zeros((0, form.n_columns))
-    if scenario.states:
-        table = form.neutral(len(scenario.states)).placed(*_location_scale(scenario)).table
-    return replace(bare, variables=(Variable(form, (name,)),), emission=Grid(_tidy(table)), sequences=sequences)
+    table = placed_table(form, *locations_and_scales(scenario))
+    return replace(bare, variables=(Variable(form, (name,)),), emission=table, sequences=sequences)
 
 
 def lost_sequences(scenario: Scenario, family: str | None, variable: int = 0) -> list[int]:
@@ -82,6 +80,13 @@ def further_state(form: Form, others: Array) -> Grid:
     return Grid(_tidy(emission.of_states([-1]).placed(np.minimum(locations + 2 * scales, 1e300), scales).table))
 
 
+def placed_table(form: Form, locations: Array, scales: Array) -> Grid:
+    """A variable's table, with a row for each of theirs."""
+    if not len(locations):
+        return Grid(np.zeros((0, form.n_columns)))
+    return Grid(_tidy(form.neutral(len(locations)).placed(locations, scales).table))
+
+
 def _takes_symbols(family: str | None) -> bool:
     return family is not None and Form(FAMILIES[family]).symbolic
 
@@ -90,10 +95,11 @@ def _tidy(table: Array) -> Array:
     return np.array([float(f"{value:.12g}") for value in table.flat]).reshape(table.shape)
 
 
-def _location_scale(scenario: Scenario) -> tuple[Array, Array]:
+def locations_and_scales(scenario: Scenario) -> tuple[Array, Array]:
     """Each state's, as columns, where what it emits are numbers; else 1, 2, 3… with a scale of 1."""
     n, numbers = len(scenario.states), _numbers(scenario)
-    locations, scales = np.arange(1.0, n + 1)[:, None], np.ones((n, 1))
+    scales = np.ones((n, scenario.form.width))
+    locations = scales.cumsum(axis=0)
     if scenario.numeric:
         with suppress(InputError):
             locations, scales = scenario.form.emission(scenario.grids["emission"].values).location_scale()
@@ -158,7 +164,7 @@ def _with_symbols_for_values(scenario: Scenario, bare: Scenario) -> Scenario:
     values = values[~np.isnan(values)]
     limits.SYMBOLS.check(len(values))
     limits.EMISSION_CELLS.check(len(values) * len(scenario.states))
-    locations, scales = _location_scale(scenario)
+    locations, scales = locations_and_scales(scenario)
     with np.errstate(all="ignore"):
         squares = np.nan_to_num(((values - locations) / scales) ** 2)
     weights = np.exp(np.maximum(squares.min(axis=1, keepdims=True, initial=np.inf) - squares, -60) / 2)
