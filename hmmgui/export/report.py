@@ -14,7 +14,7 @@ from hmmgui.figures.trellis import natural_size, trellis_drawing
 from hmmgui.i18n import _
 from hmmgui.learning import LabResult
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.scenario.parameter_tables import tables_by_variable
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.trace import Trace
 from hmmgui.steps.traces import build_trace
@@ -72,7 +72,7 @@ def solution_path(sheet: Path) -> Path:
 def _model(scenario: Scenario, notation: Notation) -> Iterator[Block]:
     yield Heading(_("Model"))
     yield _graph(scenario, notation)
-    yield from parameter_tables(scenario)
+    yield from tables_by_variable(scenario)
     yield from (notice.message for notice in scenario.review.notices[:10])
     if scenario.start_before:
         yield _("The start is for the step before the first observation.")

@@ -48,7 +48,9 @@ class Densities:
         self._emission = emission_of(scenario, part, self.states)
         locations, scales = self._emission.location_scale()
         self._locations, self._scales = locations[:, index], scales[:, index]
-        self._stretches = not np.allclose(self._emission.placed(locations, scales / 2).location_scale()[1], scales, atol=0)
+        self._stretches = not np.allclose(
+            self._emission.placed(locations, scales / 2).location_scale()[1], scales, atol=0
+        )
         self.span = low, high = span or self._natural_span()
         # Each state adds points of its own, so that a narrow peak is not stepped over.
         near = self._locations[:, None] + self._scales[:, None] * np.linspace(-3, 3, 13)
@@ -110,7 +112,9 @@ class Densities:
             lit = (height for state, height in zip(self.states, heights.tolist(), strict=True) if state in self._lit)
             shapes += [_dot((x, self._y(height)), 3.2, palette.accent, palette.paper) for height in lit]
         if caption:
-            shapes.insert(0, Text(_MARGIN, _TOP, elide(caption, self._size[0] - _MARGIN, 11), palette.muted, 11, "start"))
+            shapes.insert(
+                0, Text(_MARGIN, _TOP, elide(caption, self._size[0] - _MARGIN, 11), palette.muted, 11, "start")
+            )
         return Drawing(*self._size, palette.paper, shapes)
 
     def _natural_span(self) -> tuple[float, float]:

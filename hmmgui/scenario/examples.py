@@ -12,7 +12,7 @@ from hmmgui.scenario.file.json_text import parse_json
 from hmmgui.scenario.file.reading import from_tree
 
 FIRST = "shanghai-trip"
-_WORDED_KEYS = {"title", "description", "text", "name", "states", "symbols", "observations"}
+_WORDED_KEYS = {"title", "description", "text", "name", "states", "symbols", "observations", "variable", "variables"}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What parameters and variables are called, in every table, figure, formula and sentence."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from hmmgui.core import Emission
@@ -45,7 +46,21 @@ def column_heading(scenario: Scenario, column: int, *, with_variable: bool = Tru
 
 def emission_columns(scenario: Scenario) -> Sequence[str]:
     """The heading of every column of the emission table."""
-    return _Headings(scenario) if scenario.numeric else scenario.symbols
+    return _Headings(scenario, range(scenario.form.n_columns), True) if scenario.numeric else scenario.symbols
+
+
+def part_columns(scenario: Scenario, part: Part) -> Sequence[str]:
+    """The headings of one variable's own table."""
+    return part.variable.symbols if part.form.symbolic else _Headings(scenario, part.columns, False)
+
+
+def brief_heading(scenario: Scenario, column: int) -> str:
+    """For a narrow column of one variable's table: μ or, numbering a multivariate one's names, Σ 1,2."""
+    part, symbol = scenario.part_at(column), column_symbol(scenario, column)
+    block = scenario.form.block_at(column)
+    if block.parameter.shape not in ("vector", "symmetric"):
+        return symbol
+    return f"{symbol} {','.join(str(index - part.observed.start + 1) for index in block.variables_of(column))}"
 
 
 def described(family: type[Emission]) -> str:
@@ -63,6 +78,14 @@ def variable_name(scenario: Scenario, index: int) -> str:
 def part_name(scenario: Scenario, part: Part) -> str:
     names = (variable_name(scenario, index) for index in range(part.observed.start, part.observed.stop))
     return visible(", ".join(names), _LONGEST)
+
+
+def part_title(scenario: Scenario, part: Part) -> str:
+    """That of its table. A lone variable with no name goes by its family."""
+    family = _(part.form.family.title)
+    if scenario.form.width == 1 and not part.variable.names[0]:
+        return _("{family} emissions").format(family=family)
+    return part_name(scenario, part) + ("" if part.form.symbolic else f"  ·  {family}")
 
 
 def _column_text(scenario: Scenario, column: int, *, short: bool) -> str:
@@ -86,12 +109,12 @@ def _subjects(scenario: Scenario, column: int) -> list[str]:
 class _Headings(Sequence[str]):
     """Made when asked for: a covariance matrix can have thousands of columns."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
+    def __init__(self, scenario: Scenario, columns: range, with_variable: bool) -> None:
+        self._columns, self._heading = columns, partial(column_heading, scenario, with_variable=with_variable)
 
     def __len__(self) -> int:
-        return self._scenario.form.n_columns
+        return len(self._columns)
 
     def __getitem__(self, index: Any) -> Any:
-        columns = range(len(self))[index]
-        return [self[each] for each in columns] if isinstance(index, slice) else column_heading(self._scenario, columns)
+        columns = self._columns[index]
+        return list(map(self._heading, columns)) if isinstance(index, slice) else self._heading(columns)

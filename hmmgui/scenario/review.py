@@ -30,7 +30,7 @@ class Finding:
     row: int
     total: float | None = None  # Where the sum is what is off.
     transposed: bool = False  # The columns sum to 1.
-    column: int = 0  # Of the emission table: the first that it is about.
+    column: int = 0  # Of the emission table: the first that it is about, or −1 if there is none.
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,10 @@ def review(scenario: Parameters) -> Review:
         if not part.form.symbolic:
             problems += _bad_parameters(scenario, part)
         elif not part.variable.symbols:
-            problems.append(Finding(_("The model has no symbols yet."), "emission", 0, column=part.columns.start))
+            text = _("The model has no symbols yet.")
+            if scenario.variables[1:]:
+                text = _("Variable {name} has no symbols yet.").format(name=_variable_label(part))
+            problems.append(Finding(text, "emission", 0, column=-1))
     if scenario.start_before and scenario.end is not None:
         text = _("A start before the first observation cannot be combined with an end state.")
         problems.append(Finding(text, "start", 0))
@@ -124,6 +127,10 @@ def _row_name(scenario: Parameters, distributions: _Distributions, row: int) -> 
 
 def _variable_note(scenario: Parameters, part: Part) -> str:
     return f" ({part.variable.names[0] or part.number + 1})" if len(scenario.variables) > 1 else ""
+
+
+def _variable_label(part: Part) -> str:
+    return f"“{part.variable.names[0]}”" if part.variable.names[0] else str(part.number + 1)
 
 
 def _out_of_range(scenario: Parameters, each: _Distributions) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMenu, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 import hmmgui
 from hmmgui.figures.drawing import Box, Curve, Text
@@ -133,7 +133,7 @@ def test_weather_and_mood_is_built_from_an_empty_window(hand):
     hand.push(starts.viewport(), starts.visualRect(starts.model().index(0, 0)).center())
     for text in ("12/55", "15/55", "28/55"):
         hand.type(text, Key.Key_Down)
-    hand.push(tables.add_symbol)
+    hand.push(tables.variables.table(0).add_symbol)
     hand.type("sad, happy")
     for text in (".9", ".1", ".6", ".4", ".2", ".8"):
         hand.type(text, Key.Key_Tab)
@@ -272,7 +272,9 @@ def test_the_model_menu_changes_the_family_after_saying_what_is_lost(hand, qtbot
     model = entry(hand.window.menuBar(), "Model").menu()
     said = []
     answer("Change", said)
-    entry(model.findChild(QMenu), "Gaussian").trigger()
+    emissions = entry(model, "Emissions").menu()
+    emissions.aboutToShow.emit()
+    entry(emissions, "Gaussian").trigger()
     assert "“Three days”" in said[0]
     hand.window.activateWindow()
     qtbot.waitUntil(hand.window.isActiveWindow)

@@ -71,7 +71,7 @@ def paste(text):
 def test_a_typed_row_ends_as_typed(window, panel, key):
     click(panel.transitions, 0, 1)
     enter("1/8", key=key)
-    assert panel.headings[0].text.text() == "Happy Valley sums to 0.325."
+    assert panel.heading.text.text() == "Happy Valley sums to 0.325."
     assert not window.stage.current
     enter("12.5%", "0,75", ".2", ".3", ".5", key=key)
     grid = window.scenario.transition
@@ -87,7 +87,7 @@ def test_typing_from_the_start_column_comes_back_to_it(window, panel):
 
 
 def test_a_bad_entry_stays_and_says_why(window, panel):
-    click(panel.emissions, 0, 0)
+    click(panel.variables.table(0).view, 0, 0)
     enter("25")
     assert QApplication.focusWidget().text() == "25"
     assert "between 0 and 1" in panel.note.text()
@@ -98,31 +98,31 @@ def test_a_bad_entry_stays_and_says_why(window, panel):
 
 def test_opening_a_cell_loses_no_digits(window, panel):
     window.session.edit("", lambda now: values.drag_value(now, Cell("emission", 0, 0), 0.123456789))
-    index, before = panel.emissions.model().index(0, 0), window.scenario
+    index, before = panel.variables.table(0).view.model().index(0, 0), window.scenario
     assert (index.data(), "0.123456789" in index.data(Qt.ItemDataRole.ToolTipRole)) == ("0.1235", True)
-    click(panel.emissions, 0, 0)
+    click(panel.variables.table(0).view, 0, 0)
     enter("", "", key=Key.Key_Return)
     assert window.scenario is before
 
 
 def test_saving_takes_in_the_open_entry(window, panel, tmp_path):
     window.session.path = tmp_path / "trip.json"
-    click(panel.emissions, 0, 0)
+    click(panel.variables.table(0).view, 0, 0)
     enter("1/10", key=Key.Key_Shift)
     press(Key.Key_S, CONTROL)
     assert json.loads(window.session.path.read_text())["emission"]["probabilities"][0] == ["1/10", 0.9]
 
 
 def test_escape_drops_the_entry_and_then_leaves_the_table(window, panel):
-    click(panel.emissions, 0, 0)
+    click(panel.variables.table(0).view, 0, 0)
     enter("0.7", key=Key.Key_Escape)
-    assert window.session.undo_stack.count() == 0 and panel.emissions.hasFocus()
+    assert window.session.undo_stack.count() == 0 and panel.variables.table(0).view.hasFocus()
     press(Key.Key_Escape)
     assert window.stage.hasFocus()
 
 
 def test_the_offers_mend_a_row(window, panel):
-    heading = panel.headings[0]
+    heading = panel.heading
     click(panel.transitions, 0, 1)
     enter("0.6")
     assert (heading.fill.text(), heading.transpose.isVisible()) == ("Fill in 0.25", False)
@@ -143,7 +143,7 @@ def test_rounding_is_noticed(panel):
 def test_a_paste_by_columns_offers_transpose_first(window, panel):
     click(panel.transitions, 0, 0)
     paste("[0.5 0 0.1; 0.25 1 0.2; 0.25 0 0.7]")
-    heading = panel.headings[0]
+    heading = panel.heading
     QApplication.processEvents()
     assert heading.transpose.isVisible() and heading.transpose.x() < heading.normalise.x()
     QTest.mouseClick(heading.transpose, LEFT)
@@ -160,7 +160,7 @@ def test_copy_gives_decimals_that_paste_back(window, panel):
     assert not window.scenario.transition.values.any()
     press(Key.Key_V, CONTROL)
     assert window.scenario.transition == before.transition
-    choose(panel.emissions, 0, 0, "Copy table with headings")
+    choose(panel.variables.table(0).view, 0, 0, "Copy table with headings")
     assert QGuiApplication.clipboard().text().startswith("state\tshopping\tno shopping\nHappy Valley\t0.1\t0.9\n")
 
 
@@ -181,25 +181,25 @@ def test_tab_leaves_a_table_and_the_arrows_stay_the_windows(window, panel):
     press(Key.Key_Left)
     assert panel.transitions.currentIndex().column() == 3
     press(Key.Key_Tab)
-    assert panel.emissions.hasFocus()
+    assert panel.variables.table(0).view.hasFocus()
     enter(*["0.5"] * 6)
-    assert (window.scenario.emission.values == 0.5).all() and panel.add_symbol.hasFocus()
+    assert (window.scenario.emission.values == 0.5).all() and panel.variables.table(0).add_symbol.hasFocus()
 
 
 def test_minus_begins_a_mean(window, panel):
     window.session.edit("", lambda now: structure.set_family(now, "gaussian"))
-    click(panel.emissions, 0, 0)
+    click(panel.variables.table(0).view, 0, 0)
     enter("-2.5", "4")
     assert window.scenario.emission.values[0].tolist() == [-2.5, 4]
 
 
 def test_symbols_are_added_renamed_and_moved(window, panel):
-    QTest.mouseClick(panel.add_symbol, LEFT)
+    QTest.mouseClick(panel.variables.table(0).add_symbol, LEFT)
     enter('eating, <s>, "a, b"', key=Key.Key_Return)
     assert window.scenario.symbols[2:] == ("eating", "<s>", "a, b")
     window.session.undo_stack.undo()
     QApplication.processEvents()
-    header = panel.emissions.columns
+    header = panel.variables.table(0).view.columns
     QTest.mouseDClick(header.viewport(), LEFT, PLAIN, heading_point(header, 0))
     enter("buy", "buy")
     assert QApplication.focusWidget().text() == "buy"
@@ -211,7 +211,7 @@ def test_symbols_are_added_renamed_and_moved(window, panel):
 
 def test_a_state_is_moved_and_removed_from_its_menu(window, panel):
     choose(panel.transitions, 0, 0, "“Happy Valley”", "Move down")
-    choose(panel.emissions, 2, 0, "“The Bund”", "Remove state")
+    choose(panel.variables.table(0).view, 2, 0, "“The Bund”", "Remove state")
     assert window.scenario.states == ("Disneyland", "Happy Valley")
     assert (panel.transitions.model().rowCount(), panel.transitions.model().columnCount()) == (2, 3)
 
@@ -219,13 +219,13 @@ def test_a_state_is_moved_and_removed_from_its_menu(window, panel):
 def test_a_preview_is_read_only_and_tells_the_old_value(window, panel):
     before = window.scenario
     window.session.show_preview(values.drag_value(before, Cell("emission", 0, 0), 0.4), before)
-    index = panel.emissions.model().index(0, 0)
+    index = panel.variables.table(0).view.model().index(0, 0)
     assert index.data() == "0.4" and "It was 0.1." in index.data(Qt.ItemDataRole.ToolTipRole)
     assert panel.tables()[2].row(0)[1] == 0.4
-    click(panel.emissions, 0, 0)
+    click(panel.variables.table(0).view, 0, 0)
     enter("1")
     paste("1 0")
-    assert window.scenario is before and not panel.emissions.findChildren(QLineEdit)
+    assert window.scenario is before and not panel.variables.table(0).view.findChildren(QLineEdit)
 
 
 @pytest.fixture
@@ -237,7 +237,7 @@ def wide(window):
 
 @pytest.mark.usefixtures("wide")
 def test_a_cell_pointed_at_is_lit_and_in_view(window, panel):
-    view = panel.emissions
+    view = panel.variables.table(0).view
     window.session.point_at(Cell("emission", 1, 4000))
     box = view.visualRect(view.model().index(1, 4000))
     assert view.viewport().rect().contains(box)
@@ -246,14 +246,14 @@ def test_a_cell_pointed_at_is_lit_and_in_view(window, panel):
 
 @pytest.mark.usefixtures("wide")
 def test_a_wide_table_is_searched(window, panel):
-    view = panel.emissions
-    QTest.keyClicks(panel.search, "RD432")
+    view = panel.variables.table(0).view
+    QTest.keyClicks(panel.variables.table(0).search, "RD432")
     assert (view.model().columnCount(), view.matrix.column_name(0)) == (11, "word432")
     click(view, 0, 1)
     enter("0")
     assert window.scenario.emission.values[0, 4320] == 0
     window.session.revealed.emit(Cell("emission", 1, 77))
-    assert (panel.search.text(), view.currentIndex().column()) == ("", 77)
+    assert (panel.variables.table(0).search.text(), view.currentIndex().column()) == ("", 77)
 
 
 def test_rows_tighten_before_a_table_scrolls(window, qtbot):
@@ -262,4 +262,4 @@ def test_rows_tighten_before_a_table_scrolls(window, qtbot):
         for step in (850, height):
             window.resize(1366, step)
             qtbot.wait(1)
-        assert not panel.emissions.verticalScrollBar().maximum()
+        assert not panel.variables.table(0).view.verticalScrollBar().maximum()

@@ -17,7 +17,7 @@ from hmmgui.scenario import Cell, Scenario
 
 Widths = Mapping[int, Sequence[float]]  # Of each label in ems, by the number of digits shown.
 
-MOST_PARAMETERS = 3  # In the label of a state's distribution.
+MOST_PARAMETERS = 3  # In the label of a state's distribution. A further line says that there are more.
 NAME_SIZE = 12
 SMALLEST_LABELLED = 11  # The radius below which only the arrows in focus have loops and labels.
 _MOST_AVOIDED = 30
@@ -89,7 +89,8 @@ class Geometry:
         if self.emitting and scenario.numeric:
             outputs = np.argsort(self.centres[: self.n].real, kind="stable").tolist() if self.n <= 8 else []
         self.output_width = frame.width / max(1, len(outputs))
-        lines = min(scenario.form.n_columns, MOST_PARAMETERS) if scenario.numeric else 1
+        listed = scenario.form.width if scenario.form.width > 1 else scenario.form.n_columns
+        lines = min(listed, MOST_PARAMETERS + 1) if scenario.numeric else 1
         self.output_height = max(26, 8 + 15 * lines) * unit
         y = frame.height - self.foot - self.output_height / 2 - 3
         # Symbols by index or, where emissions are numbers, each state's distribution by state.

@@ -12,7 +12,7 @@ from hmmgui.figures.graph.wording import cell_label, cell_tip, fitted_name
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.scenario.labels import column_symbol
+from hmmgui.scenario.labels import column_symbol, variable_name
 from hmmgui.steps.formula.names import visible
 from hmmgui.text.numerals import format_number, shorten
 
@@ -112,6 +112,8 @@ class Nodes:
     def _notes(self) -> Iterator[tuple[int, str, str, object, str]]:
         scenario, geometry, palette, marks = self._scenario, self._geometry, self._palette, self._marks
         lit = sorted(cell for cell in marks.highlight.parameters if cell.table in ("start", "emission"))
+        if scenario.form.width > 1:  # Several numbers for each variable would crowd the graph.
+            lit = [cell for cell in lit if cell.table == "start" or scenario.part_at(cell.column).form.symbolic]
         for cell in dict.fromkeys([*self._asked_for, *(lit if len(lit) <= 6 else [])]):
             if (
                 cell
@@ -143,23 +145,46 @@ class Nodes:
         if cell.table == "start":
             return _("start {value}").format(value=value)
         name = visible(column_symbol(scenario, cell.column), 14)
-        return f"{name} = {value}" if scenario.numeric else _("{name}: {value}").format(name=name, value=value)
+        if scenario.part_at(cell.column).form.symbolic:
+            return _("{name}: {value}").format(name=name, value=value)
+        if scenario.form.width > 1:
+            variable = variable_name(scenario, scenario.form.block_at(cell.column).variables_of(cell.column)[0])
+            name = _("{name}: {value}").format(name=visible(variable, 12), value=name)
+        return f"{name} = {value}"
+
+    def _summary(self, state: int) -> list[Cell]:
+        """Every parameter of a lone variable. Of several: each one's location, or its symbol in use or likeliest."""
+        scenario = self._scenario
+        if scenario.form.width == 1:
+            return [Cell("emission", state, column) for column in range(scenario.form.n_columns)]
+        lit = [cell.column for cell in sorted(self._marks.highlight.parameters) if cell[:2] == ("emission", state)]
+        columns: list[int] = []
+        for part in scenario.parts[: MOST_PARAMETERS + 2]:
+            if part.form.symbolic and part.columns:
+                likeliest = part.columns[int(scenario.grids["emission"].values[state, part.columns].argmax())]
+                columns.append(next((column for column in lit if column in part.columns), likeliest))
+            elif part.columns:
+                block = next((each for each in part.form.blocks if each.parameter.location), part.form.blocks[0])
+                columns += part.columns[block.slice][: part.form.width]
+        return [Cell("emission", state, column) for column in columns]
 
     def _distribution(self, state: int, centre: complex) -> Iterator[Shape]:
         geometry, palette, marks = self._geometry, self._palette, self._marks
-        cells = [Cell("emission", state, column) for column in range(self._scenario.form.n_columns)]
-        lit_first = sorted(cells, key=lambda cell: cell not in marks.highlight.parameters)
-        cells = sorted(lit_first[:MOST_PARAMETERS])
+        cells = self._summary(state)
+        more = len(cells) > MOST_PARAMETERS + 1
+        cells = cells[:MOST_PARAMETERS] if more else cells
         widest = max(text_width(self._worded(cell), 1, True) for cell in cells)
         size = max(8.0, min(12 * self._unit, (geometry.output_width - 12) / widest))
         colour = palette.accent if marks.highlight.parameters.intersection(cells) else palette.state(state)
         yield Curve([point(place) for place in geometry.route_to_output(state, state)], colour, 1.4, True, True)
         room = complex(min(geometry.output_width - 4, widest * size + 18), geometry.output_height)
         yield pill(centre, room, palette.tint(colour, 0.08), colour)
+        if more:
+            yield Text(*point(centre + 7.5j * self._unit * len(cells)), "⋯", palette.muted, size)
         for line, cell in enumerate(cells):
             lit = cell in marks.highlight.parameters
             yield Text(
-                *point(centre + 15j * self._unit * (line - (len(cells) - 1) / 2)),
+                *point(centre + 15j * self._unit * (line - (len(cells) + more - 1) / 2)),
                 elide(self._worded(cell), room.real, size),
                 palette.accent if lit else palette.ink,
                 size,

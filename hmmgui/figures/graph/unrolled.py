@@ -8,14 +8,17 @@ from hmmgui.figures.graph.geometry import Frame
 from hmmgui.figures.graph.nodes import circle
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
-from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario import Part, Scenario, Series
+from hmmgui.scenario.labels import part_name
 from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.names import visible
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.highlight import Highlight
+from hmmgui.text.numerals import format_number
 
 Runs = tuple[Run, ...]
-_COLUMN = 105
+_COLUMN, _OUTPUT = 105, 60  # The least widths of a time step, and of each node in it where there are several.
+_MOST_OUTPUTS = 3
 
 
 def unrolled_drawing(
@@ -48,14 +51,23 @@ class _Network:
         self._unit = unit = min(frame.unit, frame.width / 340, frame.height / 250)
         self._lit = {cell.table for cell in highlight.parameters}
         self._length = len(series) if series else None
-        room = max(2, int((frame.width - 40 * unit) / (_COLUMN * unit)))
+        # With too many variables for a node each, None stands for those in the middle.
+        parts = scenario.parts
+        self._outputs: list[Part | None] = [*parts] if len(parts) <= _MOST_OUTPUTS else [parts[0], None, parts[-1]]
+        self._emitting = {cell.column for cell in highlight.parameters if cell.table == "emission"}
+        self._several = len(parts) > 1
+        column = _OUTPUT * len(self._outputs) + 20 if self._several else _COLUMN
+        room = max(2, int((frame.width - 40 * unit) / (column * unit)))
         count = min(room, self._length or room)
         first = max(0, min((time or 0) - count // 2, (self._length or count) - count))
         self._times = range(first, first + count)
         self._pitch = min((frame.width - 130 * unit) / max(1, count - 1), 150 * unit)
+        if self._several:
+            self._pitch = min(frame.width / count, 1.4 * column * unit)
         self._radius = 20 * unit
-        self._drop = min(frame.height - 165 * unit, 115 * unit) if scenario.hidden else 0
-        self._top = (frame.height - self._drop - 150 * unit) / 2 + 50 * unit
+        self._foot = 13 * unit * self._several  # For the variables' names.
+        self._drop = min(frame.height - 165 * unit - self._foot, 115 * unit) if scenario.hidden else 0
+        self._top = (frame.height - self._drop - self._foot - 150 * unit) / 2 + 50 * unit
 
     def columns(self) -> Iterator[Shape]:
         hidden, radius, unit = self._scenario.hidden, self._radius, self._unit
@@ -68,7 +80,9 @@ class _Network:
                 yield self._arrow(centre - radius - 34 * unit, centre - radius, lit)
                 yield self._factor(centre - radius - 18 * unit - 30j * unit, self._given(self._state(0)), lit)
             yield from self._node(centre, self._state(time), time, observed=not hidden)
-            if hidden:
+            if self._several:
+                yield from self._variables(time)
+            elif hidden:
                 below, lit = centre + 1j * self._drop, "emission" in self._lit and time == self._time
                 yield self._arrow(centre + 1j * radius, below - 1j * radius, lit)
                 yield self._factor((centre + below) / 2, self._given(self._output(time), self._state(time)), lit)
@@ -87,14 +101,16 @@ class _Network:
         state, before, output = self._state("t"), self._state("t−1"), self._output("t")
         factors = [*self._given(self._state(0)), Run(" ∏"), Run(f"t>{self._notation.first_time}", "sub"), Run(" ")]
         factors += self._given(state, before)
-        if self._scenario.hidden:
+        if self._several:
+            factors += [Run(" ∏"), Run("t,k", "sub"), Run(" "), *self._given(self._output("t", "k"), state)]
+        elif self._scenario.hidden:
             factors += [Run(" ∏"), Run("t", "sub"), Run(" "), *self._given(output, state)]
         if self._scenario.end is not None:
             factors += [
                 Run(" "),
                 *self._given((Run(_("end")),), self._state("T" if self._notation.first_time else "T−1")),
             ]
-        x, y = self._frame.width / 2, self._top + self._drop + 66 * self._unit
+        x, y = self._frame.width / 2, self._top + self._drop + self._foot + 66 * self._unit
         caption = elide(_("The joint probability is the product of the arrows:"), self._frame.width, 12 * self._unit)
         yield Text(x, y, caption, self._palette.muted, 12 * self._unit)
         wide = Text(0, 0, tuple(factors), "", 100).bounds.width * 1.15
@@ -113,6 +129,39 @@ class _Network:
             yield self._factor(
                 (start + end) / 2 - 14j * unit, self._given(self._state(time), self._state(time - 1)), lit
             )
+
+    def _variables(self, time: int) -> Iterator[Shape]:
+        """A node for each, with its value and its name beneath."""
+        scenario, palette, unit, count = self._scenario, self._palette, self._unit, len(self._outputs)
+        centre, spacing, radius = self._centre(time), (self._pitch - 8 * unit) / count, 17 * unit
+        factors = []
+        for place, part in enumerate(self._outputs):
+            below = centre + (place - (count - 1) / 2) * spacing + 1j * self._drop
+            if part is None:
+                yield Text(*point(below), "⋯", palette.muted, 15 * unit)
+                continue
+            lit = time == self._time and any(column in part.columns for column in self._emitting)
+            along, name = (below - centre) / abs(below - centre), self._output(time, str(part.number + 1))
+            yield self._arrow(centre + along * self._radius, below - along * radius, lit)
+            # The middle one of three stands lower, clear of its neighbours.
+            share = 0.66 if 2 * place + 1 == count else 0.42 if count == 3 else 0.5
+            spot = complex(centre.real + 0.75 * (below - centre).real, centre.imag + share * self._drop)
+            factors.append(self._factor(spot, self._given(name, self._state(time)), lit))
+            value, words = self._value(part, time), part_name(scenario, part)
+            fill, tip = palette.faint if value != "?" else palette.paper, f"{words} = {value}" if value else words
+            yield circle(below, radius, fill, palette.accent if lit else palette.muted, 2.4 if lit else 1.6, tip=tip)
+            yield Text(*point(below), name, palette.ink, 14 * unit * (1 if time < 99 else 0.65), serif=True)
+            for line, (text, colour) in enumerate(((value, palette.ink), (words, palette.muted))):
+                spot = below + 1j * (radius + (10 + 14 * line) * unit)
+                yield Text(*point(spot), elide(text, spacing - 3, 11 * unit), colour, 11 * unit, tip=tip)
+        yield from factors
+
+    def _value(self, part: Part, time: int) -> str:
+        if not self._series:
+            return ""
+        values = self._scenario.observed_columns(self._series.observations[time : time + 1])[part.observed]
+        texts = ("?" if x is None else x if isinstance(x, str) else format_number(x) for (x,) in values)
+        return visible(", ".join(texts))
 
     def _node(self, centre: complex, name: Runs, time: int, *, observed: bool) -> Iterator[Shape]:
         palette, unit = self._palette, self._unit
@@ -139,8 +188,9 @@ class _Network:
     def _state(self, time: int | str) -> Runs:
         return self._variable(BOOKS[self._notation.book].state[0], time)
 
-    def _output(self, time: int | str) -> Runs:
-        return self._variable(BOOKS[self._notation.book].observation[0], time)
+    def _output(self, time: int | str, variable: str = "") -> Runs:
+        letter, index = self._variable(BOOKS[self._notation.book].observation[0], time)
+        return letter, Run(f"{index.text},{variable}", "sub") if variable else index
 
     def _variable(self, letter: str, time: int | str) -> Runs:
         return Run(letter), Run(time if isinstance(time, str) else str(time + self._notation.first_time), "sub")

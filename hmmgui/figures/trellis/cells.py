@@ -56,7 +56,7 @@ def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
 
 def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
     board, scale, solution = scene.board, layout.scale, scene.board.solution
-    numbered, size = layout.mode == "numbers", 13 * scale
+    numbered = layout.mode == "numbers"
     first_time, lead = board.layer.notation.first_time, f"{board.layer.notation.symbols.t} = " if numbered else ""
     needed = text_width(f"{layout.times[-1] + 1:,}", 11 * scale) + 8
     every = 1 if numbered else next(n for n in (1, 2, 5, 10, 20) if n * layout.pitch >= needed or n == 20)
@@ -74,11 +74,17 @@ def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Sh
         if solution.impossible_at is not None and time == min(solution.impossible_at, solution.length - 1):
             fill, stroke, target = palette.tint(palette.bad, 0.12), palette.bad, Place(time, WHOLE_COLUMN, "impossible")
             tip = _("Every path dies here. Click to see why.")
-        shown = elide(text, layout.pitch - (18 if numbered else 4) * scale, size)
+        room, size = layout.pitch - (18 if numbered else 4) * scale, 13 * scale
+        if solution.scenario.form.width > 1 and text.startswith("("):  # The box takes the brackets' place.
+            text = text[1:].removesuffix(")")
+            size = max(10 * scale, min(size, 0.99 * room / text_width(text, 1)))
+        shown = elide(text, room, size)
         width = min(layout.pitch - 3, max(text_width(shown, size) + 22 * scale, 34 * scale))
+        if not numbered and shown != text:
+            shown = "…" if solution.scenario.numeric else text[0]  # A number's first digit would read as the number.
         box = x - width / 2, 19 * scale, width, 24 * scale, min(width / 2, 12 * scale)
         yield Box(*box, fill, stroke, dashed=time >= solution.known, target=target, tip=tip)
-        yield Text(x, 31 * scale, shown if numbered or shown == text else text[0], palette.ink, size)
+        yield Text(x, 31 * scale, shown, palette.ink, size)
 
 
 def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtWidgets import (
     QDialog,
@@ -16,15 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES
-from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking, set_family_asking
+from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking
+from hmmgui.gui.panels.variable_menu import fill_adding_menu, fill_emissions_menu
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, templates
 from hmmgui.scenario.edits import structure
-from hmmgui.scenario.edits.families import family_of
-from hmmgui.scenario.labels import described
 
 __all__ = ["fill_model_menu", "fill_new_menu", "remove_states_asking", "remove_symbols_asking"]
 
@@ -34,24 +31,18 @@ _MOST_NEW_SYMBOLS = 2_000
 def fill_model_menu(menu: QMenu, session: Session) -> None:
     action(menu, _("Add State"), lambda: session.edit(_("Add state"), structure.add_state))
     add_symbol = action(menu, _("Add Symbol"), lambda: session.edit(_("Add symbol"), structure.add_symbol))
+    add_variable = menu.addMenu(_("Add Variable"))
+    fill_adding_menu(add_variable, session, _window_of(menu))
     menu.addSeparator()
     emissions = menu.addMenu(_("Emissions"))
-
-    def change_family(family: str | None) -> None:
-        set_family_asking(_window_of(menu), session, family)
-        show_choices()
 
     def switch_end() -> None:
         session.edit(_("End state"), lambda scenario: structure.set_end(scenario, scenario.end is None))
         show_choices()
 
-    choices = {
-        family: action(emissions, name, partial(change_family, family), checked=False)
-        for family, name in [
-            *((key, described(family)) for key, family in FAMILIES.items()),
-            (None, _("None (a visible chain)")),
-        ]
-    }
+    def show_variables() -> None:
+        fill_emissions_menu(emissions, session, _window_of(menu))
+
     end = action(menu, _("End State"), switch_end, checked=False)
     menu.addSeparator()
     action(menu, _("Title and Description…"), lambda: _describe(_window_of(menu), session))
@@ -59,9 +50,8 @@ def fill_model_menu(menu: QMenu, session: Session) -> None:
     def show_choices() -> None:
         add_symbol.setEnabled(session.scenario.symbolic)
         end.setChecked(session.scenario.end is not None)
-        for family, choice in choices.items():
-            choice.setChecked(family == family_of(session.scenario))
 
+    emissions.aboutToShow.connect(show_variables)
     menu.aboutToShow.connect(show_choices)
     show_choices()
 

@@ -47,6 +47,8 @@ class Status(QWidget):
         parts = [ngettext("{count:,} state", "{count:,} states", states).format(count=states)]
         if scenario.symbolic:
             parts.append(ngettext("{count:,} symbol", "{count:,} symbols", symbols).format(count=symbols))
+        elif (width := scenario.form.width) > 1 and scenario.form.n_columns:
+            parts.append(ngettext("{count:,} variable", "{count:,} variables", width).format(count=width))
         parts.append(ngettext("{count:,} observation", "{count:,} observations", length).format(count=length))
         self.counts.setText("  ·  ".join(parts))
         self.score.clear()

@@ -33,6 +33,7 @@ class Session(QObject):
     explained = Signal()  # `step` changed, and so did `highlight`.
     pointed = Signal()
     revealed = Signal(object)  # A Cell to scroll to and select.
+    naming_requested = Signal(int)  # A variable to scroll to and name.
     place_pointed = Signal(object)  # The Place in a trellis whose number is under the mouse, or None.
     place_followed = Signal(object)  # A Place to go to.
     blocked = Signal()  # `typing_problem` changed.

@@ -107,7 +107,9 @@ def set_components(scenario: Scenario, number: int, count: int) -> Scenario:
         after = _reformed(single, replace(single.variables[0], form=form), Grid.side_by_side(grids))
         grid = after.grids["emission"]
         weights = scaled(picked(grid, range(n), range(count)), np.ones(n, bool))
-        return replace(after, emission=Grid.side_by_side([weights, picked(grid, range(n), range(count, form.n_columns))]))
+        return replace(
+            after, emission=Grid.side_by_side([weights, picked(grid, range(n), range(count, form.n_columns))])
+        )
 
     return edit_variable(scenario, number, resized)
 

@@ -16,6 +16,7 @@ from hmmgui.progress import Progress
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.edits.reshaping import transposed
+from hmmgui.scenario.edits.variables import edit_variable, only_variable
 from hmmgui.scenario.grid import Cell, Grid, kept_spelling
 from hmmgui.scenario.labels import emission_columns
 from hmmgui.scenario.series import Alphabet
@@ -57,6 +58,17 @@ def paste_matrix(scenario: Scenario, text: str, at: Cell, progress: Progress | N
         across = len(names) if emitting else len(scenario.states)
         raise InputError(message.format(height=height, width=width, rows=len(scenario.states), columns=across))
     return _written(scenario, block.grid, rows, columns, emitting)
+
+
+def paste_variable(scenario: Scenario, number: int, text: str, at: Cell, progress: Progress | None = None) -> Scenario:
+    """Into one variable's table, whose columns `at` counts. States that it adds or names are the whole model's."""
+    if len(scenario.variables) > 1:
+        states = paste_matrix(only_variable(scenario, number), text, at, progress).states
+        while len(scenario.states) < len(states):
+            scenario = structure.add_state(scenario)
+        for index, name in enumerate(states):
+            scenario = structure.rename_state(scenario, index, name)
+    return edit_variable(scenario, number, lambda single: paste_matrix(single, text, at, progress))
 
 
 def _column_names(scenario: Scenario, emitting: bool) -> Sequence[str]:

@@ -65,7 +65,9 @@ def edit_variable(scenario: Scenario, number: int, edit: Callable[[Scenario], Sc
     alike = {k: only_variable(rival, number) for k, rival in enumerate(scenario.models) if _alike(rival, scenario)}
     after = edit(replace(single, sequences=numbered, models=tuple(alike.values())))
     kept = {series.name: series for series in after.sequences}
-    sequences = [kept[s.name] if s.name in kept else replace(s, observations=after.form.unseen(len(s))) for s in numbered]
+    sequences = [
+        kept[s.name] if s.name in kept else replace(s, observations=after.form.unseen(len(s))) for s in numbered
+    ]
     followed = dict(zip(alike, after.models, strict=False))
     models = (_with(rival, number, followed[k]) if k in followed else rival for k, rival in enumerate(scenario.models))
     if all(map(is_, sequences, numbered)):  # The observations need not be copied.

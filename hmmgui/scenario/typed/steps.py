@@ -1,7 +1,7 @@
 """Typed observations that have several variables a step: (red, awake), (clear, ?), or a row on each line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 
 import numpy as np
@@ -15,7 +15,8 @@ from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.series import UnknownName
 from hmmgui.scenario.typed.numbers import read_numbers
-from hmmgui.text.lists import QUOTED, Span, UnreadableText, label_end, unquote
+from hmmgui.text.lists import QUOTED, Span, UnreadableText, label_end, quote, unquote
+from hmmgui.text.matrices import number_in
 from hmmgui.text.numerals import shorten
 
 _OPEN, _CLOSE = re.escape("([（【"), re.escape(")]）】")
@@ -24,12 +25,24 @@ _BRACKETED = re.compile(
     rf"(?:[{_OPEN}](?P<cells>(?:{QUOTED}|[^{_OPEN}{_CLOSE}])*+)[{_CLOSE}]"
     rf"|(?P<alone>(?:{QUOTED}|[^\s,，、;；→{_OPEN}{_CLOSE}×*])++|[×*])){_REPEAT}"
 )
-_LINE = re.compile(rf"(?=\s*?[^\s;；])(?P<cells>(?:{QUOTED}|[^\r\n;；×*])++){_REPEAT}")
+_LINE = re.compile(rf"(?=[^\S\r\n]*+[^\s;；]|(?<![^\r\n])\t)(?P<cells>(?:{QUOTED}|[^\r\n;；×*])++){_REPEAT}")
+_MOST_UNKNOWN = 1_000
 _MISSING = ("", "?", "？")
 
 
+class UnknownSymbols(UnreadableText):
+    """`columns` has the column of the observations in which each unknown name stands."""
+
+    def __init__(self, first: UnreadableText, found: Collection[tuple[int, str]]) -> None:
+        super().__init__(str(first), first.span, [name for _column, name in found])
+        self.columns = tuple(column for column, _name in found)
+
+
 def read_steps(text: str, scenario: Scenario, progress: Progress) -> NDArray[np.float64]:
-    """T × D. A lone question mark is a step at which everything is missing."""
+    """T × D. A lone question mark is a step at which everything is missing.
+
+    A first row of the variables' names gives their order.
+    """
     width, alphabets = scenario.form.width, scenario.alphabets
 
     @cache
@@ -43,34 +56,76 @@ def read_steps(text: str, scenario: Scenario, progress: Progress) -> NDArray[np.
             return numbers[0]
         name = unquote(cell) if re.fullmatch(QUOTED, cell) else cell
         if (code := alphabet.find(name)) is None:
+            unknown[column, name] = None
             raise UnknownName(name, length, alphabet.names)
         return code
 
     rows, repeats, length = [], [], 0
-    bracketed = re.match(rf'(?:{QUOTED}|[^"{_OPEN}])*+[{_OPEN}]', text)
+    unknown: dict[tuple[int, str], None] = {}
+    first_unknown, order = None, None
+    bracketed = _is_bracketed(text)
     for step in (_BRACKETED if bracketed else _LINE).finditer(text, label_end(text)):
         progress.check()
         cells = [step.span("alone")] if step["cells"] is None else list(_cells(text, *step.span("cells"), width))
-        if not step[0].strip():
-            continue
         if len(cells) == 1 and text[slice(*cells[0])] in (*_MISSING, "null", "None"):
             cells = [(0, 0)] * width
         if len(cells) != width:
             names = ", ".join(variable_name(scenario, index) for index in range(width))
             message = _("A step has {count} values, in brackets: ({names}). Write ? for one that is missing.")
             raise UnreadableText(message.format(count=width, names=shorten(names, 80)), step.span())
+        if order is None and (order := _order([text[slice(*span)] for span in cells], scenario)):
+            continue
         row = []
-        for column, span in enumerate(cells):
+        for column, span in enumerate([cells[place] for place in order] or cells):
             try:
                 row.append(value(column, text[slice(*span)]))
             except InputError as error:
                 place = variable_name(scenario, column)
-                raise UnreadableText(_("{place}: {problem}").format(place=place, problem=error), span) from error
+                located = UnreadableText(_("{place}: {problem}").format(place=place, problem=error), span)
+                if not isinstance(error, UnknownName) or len(unknown) > _MOST_UNKNOWN:
+                    raise first_unknown or located from error
+                first_unknown = first_unknown or located
         rows.append(row)
         repeats.append(int(step["times"] or 1))
         length += repeats[-1]
         limits.OBSERVATIONS.check(length * width)
+    if first_unknown:
+        raise UnknownSymbols(first_unknown, unknown)
     return np.array(rows, np.float64).reshape(-1, width).repeat(repeats, axis=0)
+
+
+def rows_on_one_line(text: str) -> str:
+    """Pasted rows as steps in brackets, which read the same."""
+    if _is_bracketed(text) or not re.search(r"[\t\r\n]", text):
+        return re.sub(r"\s*[\r\n]\s*", " ", text)
+
+    def step(line: str) -> str:
+        if "\t" not in line:
+            return f"({line.strip()})"
+        cells = [cell.strip() or "?" for cell in line.split("\t")]
+        cells = [quote(cell) if re.search(f"[;；{_OPEN}{_CLOSE}]", cell) and cell[0] != '"' else cell for cell in cells]
+        return f"({('; ' if re.search('[,，、]', line) else ', ').join(cells)})"
+
+    return ", ".join(step(line) for line in text.splitlines() if line.strip(" "))
+
+
+def _is_bracketed(text: str) -> bool:
+    """In a spreadsheet's row, brackets are part of a cell, as in “height (m)”."""
+    spreadsheet = re.match(rf"\s*+[^{_OPEN}\s][^\r\n\t]*+\t", text)
+    return not spreadsheet and bool(re.match(rf'(?:{QUOTED}|[^"{_OPEN}])*+[{_OPEN}]', text))
+
+
+def _order(cells: list[str], scenario: Scenario) -> list[int]:
+    """The place of each variable, if these are their names and not also their symbols; else nothing."""
+    headings = [(unquote(cell) if re.fullmatch(QUOTED, cell) else cell).casefold() for cell in cells]
+    names = [name.casefold() for name in scenario.variable_names]
+    if not all(names) or len(set(names)) < len(names) or set(headings) != set(names):
+        return []
+    readable = (
+        number_in(cell) is not None if alphabet is None else alphabet.find(cell) is not None
+        for alphabet, cell in zip(scenario.alphabets, headings, strict=True)
+    )
+    return [] if all(readable) else [headings.index(name) for name in names]
 
 
 def _cells(text: str, start: int, end: int, width: int) -> Iterator[Span]:

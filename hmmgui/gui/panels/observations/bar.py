@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from hmmgui.gui.panels.observations.chooser import MOST_LISTED, SequenceMenu
 from hmmgui.gui.panels.observations.editor import SequenceEditor
 from hmmgui.gui.panels.observations.field import ObservationField
-from hmmgui.gui.panels.observations.keypad import MOST_KEYS, Keypad
+from hmmgui.gui.panels.observations.keypad import Keypad, has_keypad
 from hmmgui.gui.panels.observations.sampling import SampleDialog
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, literal, plain_tip, row
@@ -62,7 +62,7 @@ class ObservationBar(QWidget):
         self.count.setVisible(editor.abridged and not self.field.text() and not stuck)
         self._offer(editor.unknown)
         self.discard.setVisible(stuck)
-        self.keypad.setVisible(not stuck and not scenario.numeric and 0 < len(scenario.alphabet.names) <= MOST_KEYS)
+        self.keypad.setVisible(not stuck and has_keypad(scenario))
         for tool in (self.sample, self.importer):
             tool.setVisible(not stuck)
         self.field.setToolTip(plain_tip(session.typing_problem or self._advice()))
@@ -70,6 +70,8 @@ class ObservationBar(QWidget):
     def _advice(self) -> str:
         if self.editor.abridged:
             return _("This sequence is too long to edit here. What you type or paste takes its place.")
+        if self._session.scenario.form.width > 1:
+            return _("Put each step in brackets, with a value for each variable. ? is a missing one, and × 10 repeats.")
         if self._session.scenario.open_vocabulary:
             return _("Type a sentence as you would write it.")
         return _("Separate observations with commas or spaces. ? is a missing one, and × 10 repeats.")

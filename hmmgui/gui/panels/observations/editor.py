@@ -1,5 +1,7 @@
 """Keeps the field's text and the chosen sequence in step, in both directions."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -14,7 +16,11 @@ from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.edits import sequences, structure
+from hmmgui.scenario.edits.variables import edit_variable
+from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.typed.observations import UnreadableText, parse_series, series_text
+from hmmgui.scenario.typed.steps import UnknownSymbols
+from hmmgui.text.numerals import shorten
 
 _MOST_SHOWN = 3_000  # Observations.
 _START_SHOWN = 150
@@ -66,30 +72,46 @@ class SequenceEditor(QObject):
             self._write(text, self._hint())
         self._settle(None)
 
-    def append(self, code: int | None) -> None:
-        """One more observation, by its index in the alphabet; None takes the last one away."""
-        scenario, old = self._session.scenario, self._session.series or Series(np.empty(0, np.int32))
-        if code is None:
+    def append(self, codes: Sequence[int] | None) -> None:
+        """One more observation, by the index of each variable's symbol; None takes the last one away."""
+        scenario = self._session.scenario
+        old = self._session.series or Series(scenario.form.unseen(0))
+        if codes is None:
             new = _cut(old, max(0, len(old) - 1))
+        elif scenario.numeric:
+            new = Series(np.vstack([old.observations, np.where(np.equal(codes, MISSING), np.nan, codes)]))
         elif scenario.open_vocabulary:
+            code = codes[0]
             new = scenario.series([*scenario.observed(old), None if code == MISSING else scenario.symbols[code]])
         else:
-            new = Series(np.append(old.observations.astype(np.int32), np.int32(code)))
+            new = Series(np.append(old.observations.astype(np.int32), np.int32(codes[0])))
         self._put(sequences.retyped(self._session.series, new), None)
         self._field.end(False)
 
     def add_unknown(self) -> None:
         """The names and the text that uses them are one undo step."""
-        chain, names, text = not self._session.scenario.hidden, self.unknown, self.pending
-        add = structure.add_state if chain else structure.add_symbol
+        names, text = self.unknown, self.pending
+        columns = self._error.columns if isinstance(self._error, UnknownSymbols) else (0,) * len(names)
+
+        def add(scenario: Scenario) -> Scenario:
+            if not scenario.hidden:
+                return reduce(structure.add_state, names, scenario)
+            for part in scenario.parts:
+                if own := [name for name, column in zip(names, columns, strict=True) if column == part.observed.start]:
+                    scenario = edit_variable(scenario, part.number, partial(reduce, structure.add_symbol, own))
+            return scenario
+
         self._writing = True
-        added = self._session.edit(_("Edit observations"), partial(reduce, add, names), gesture=self._burst)
+        added = self._session.edit(_("Edit observations"), add, gesture=self._burst)
         self._writing = False
         if added and text is not None:
             self._read(text)
 
     def _hint(self) -> str:
         scenario = self._reader
+        if scenario.form.width > 1:
+            names = shorten(", ".join(variable_name(scenario, index) for index in range(scenario.form.width)), 60)
+            return _("Type each step as ({names}), or paste rows; ? is a missing value").format(names=names)
         if scenario.numeric:
             return _("Type or paste numbers; ? is a missing one")
         if scenario.open_vocabulary:
@@ -208,7 +230,14 @@ class SequenceEditor(QObject):
 
     def _begun_name(self, error: InputError | None) -> str:
         """The start of a name, just typed, is no mistake yet."""
-        if not isinstance(error, UnreadableText) or len(error.unknown) != 1:
+        if not isinstance(error, UnreadableText):
+            return ""
+        if self._reader.form.width > 1:  # Nor is a step whose bracket is still open.
+            typed = self._field.text()[: self._field.cursorPosition()]
+            opened = re.search(r"[(（][^()（）]*$", typed)
+            at_fault = opened and opened.start() <= error.span[0] and self._field.hasFocus()
+            return shorten(opened[0]) if opened and at_fault else ""
+        if len(error.unknown) != 1:
             return ""
         begun = error.unknown[0].casefold()
         typing = self._field.hasFocus() and 0 <= self._field.cursorPosition() - error.span[1] <= 1

@@ -19,6 +19,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, set_role
 from hmmgui.gui.widgets.editors import Editor
 from hmmgui.i18n import _
+from hmmgui.scenario.typed.steps import rows_on_one_line
 from hmmgui.text.lists import Span
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
@@ -115,6 +116,8 @@ class ObservationField(Editor):
     def _on_one_line(self, text: str) -> str:
         """A line break or a tab would look like a mere space here."""
         scenario = self._session.scenario
+        if scenario.form.width > 1:
+            return rows_on_one_line(text)
         if scenario.open_vocabulary:
             return " ".join(re.split(r"\s+", text))
         if " " in scenario.alphabet.names or "," in scenario.alphabet.names:  # Running text, in which each may count.

@@ -1,7 +1,9 @@
 """Symbols to click, each appended to the sequence. It stays open for the next."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget, QWidgetAction
 
@@ -9,25 +11,33 @@ from hmmgui.core import MISSING
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button
 from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
 from hmmgui.steps.formula.names import visible
 
-MOST_KEYS = 60
+_MOST_KEYS = 60
+
+
+def has_keypad(scenario: Scenario) -> bool:
+    """There is a key for each combination of symbols, so every variable must have symbols, and few."""
+    return 0 < math.prod(len(each.names) if each else 0 for each in scenario.alphabets) <= _MOST_KEYS
 
 
 class Keypad(QMenu):
-    def __init__(self, session: Session, append: Callable[[int | None], None], parent: QWidget) -> None:
+    def __init__(self, session: Session, append: Callable[[Sequence[int] | None], None], parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._append = session, append
         self.aboutToShow.connect(self._fill)
 
     def _fill(self) -> None:
         self.clear()
-        names = self._session.scenario.alphabet.names
+        symbols = [alphabet.names for alphabet in self._session.scenario.alphabets if alphabet]
+        names = [", ".join(step) for step in product(*symbols)]
+        longest = 18 if len(symbols) == 1 else 28
         keys = [
-            button(visible(name, 18), partial(self._append, code), name if len(name) > 18 else "")
-            for code, name in enumerate(names)
+            button(visible(name, longest), partial(self._append, codes), name if len(name) > longest else "")
+            for codes, name in zip(product(*(range(len(each)) for each in symbols)), names, strict=True)
         ]
-        keys.append(button("?", partial(self._append, MISSING), _("A missing observation")))
+        keys.append(button("?", partial(self._append, [MISSING] * len(symbols)), _("A missing observation")))
         keys.append(button("←", partial(self._append, None), _("Take the last one away")))
         pad = QWidget()
         grid = QGridLayout(pad)

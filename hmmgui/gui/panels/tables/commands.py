@@ -1,6 +1,7 @@
 """What can be done to the cells that are selected: copy, paste, clear, lock."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QTableView
@@ -11,8 +12,9 @@ from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits import values
-from hmmgui.scenario.edits.pasted_matrix import paste_matrix
-from hmmgui.scenario.parameter_tables import parameter_tables
+from hmmgui.scenario.edits.pasted_matrix import paste_matrix, paste_variable
+from hmmgui.scenario.grid import TableName
+from hmmgui.scenario.parameter_tables import parameter_tables, variable_table
 from hmmgui.table import Table
 
 _SMALL_TEXT = 5_000
@@ -25,7 +27,7 @@ class Commands:
         self._view, self._model, self._session = view, model, model.session
 
     def fill_menu(self, menu: QMenu) -> None:
-        model, session = self._model, self._session
+        model = self._model
         action(menu, _("Copy") + "\tCtrl+C", self.copy)
         action(menu, _("Copy table with headings"), self.copy_table)
         if not model.editable:
@@ -37,11 +39,15 @@ class Commands:
         action(menu, _("Unlock") if locked else _("Lock"), lambda: self.lock(not locked))
         if values.in_distribution(model.scenario, cell):
             table = cell.summed_in
-            action(menu, _("Normalise"), lambda: session.edit(_("Normalise"), lambda now: values.normalise(now, table)))
-            height, width = model.scenario.grids[table].values.shape
-            if height == width > 1:
-                flip = _("Transpose")
-                action(menu, flip, lambda: session.edit(flip, lambda now: values.transpose(now, table)))
+            action(menu, _("Normalise"), lambda: self.normalise(table))
+            if model.transposable and table != "start":
+                action(menu, _("Transpose"), self.transpose)
+
+    def normalise(self, table: TableName) -> None:
+        self._model.edit(_("Normalise"), lambda scenario: values.normalise(scenario, table))
+
+    def transpose(self) -> None:
+        self._model.edit(_("Transpose"), lambda scenario: values.transpose(scenario, self._model.table))
 
     def copy(self) -> None:
         """The numbers alone; with nothing selected, the whole table. A spreadsheet would take 1/3 for a date."""
@@ -58,7 +64,12 @@ class Commands:
         self._to_clipboard(Table("", [], len(rows), numbers), len(rows) * len(columns))
 
     def copy_table(self) -> None:
-        table = parameter_tables(self._model.scenario)[2 if self._model.table == "emission" else 1]
+        scenario, emitting = self._model.scenario, self._model.table == "emission"
+        table = (
+            variable_table(scenario, scenario.parts[self._model.variable])
+            if emitting
+            else parameter_tables(scenario)[1]
+        )
         self._to_clipboard(table, table.length * len(table.header))
 
     def paste(self) -> None:
@@ -69,12 +80,17 @@ class Commands:
             self._session.complain(_("Clear the search before you paste: some columns are hidden."))
             return
 
+        paste = partial(paste_matrix, scenario, text, at)
+        if at.table == "emission":
+            own = at._replace(column=at.column - self._model.columns.start)
+            paste = partial(paste_variable, scenario, self._model.variable, text, own)
+
         def pasted(after: Scenario) -> None:
             self._session.edit(_("Paste"), lambda _before: after)
 
         self._session.jobs.run(
             "paste",
-            lambda progress: paste_matrix(scenario, text, at, progress),
+            paste,
             pasted,
             small=len(text) < _SMALL_TEXT,
             label=_("Pasting…"),
@@ -97,7 +113,7 @@ class Commands:
         """The top left of the selection."""
         ranges = self._view.selectionModel().selection().toList()
         if not ranges:
-            return Cell(self._model.table, 0)
+            return Cell(self._model.table, 0, self._model.columns.start)
         return self._model.cell(min(part.top() for part in ranges), min(part.left() for part in ranges))
 
     def _blocks(self) -> Iterator[tuple[range, range]]:

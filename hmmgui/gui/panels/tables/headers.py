@@ -16,6 +16,7 @@ from hmmgui.gui.widgets.editors import NameEditor
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.edits import structure
+from hmmgui.scenario.labels import brief_heading
 from hmmgui.scenario.review import Finding
 from hmmgui.steps.formula.names import visible
 from hmmgui.text.numerals import format_number
@@ -28,20 +29,17 @@ NAME_SIZE, HEADING_SIZE = 13, 12
 class _Kind:
     rename: Callable[[Scenario, int, str], Scenario]
     move: Callable[[Scenario, int, int], Scenario]
-    remove: Callable[..., bool]
-    labels: tuple[str, str, str]  # Of those three.
+    labels: tuple[str, str, str]  # Of those two, and of removing.
 
 
 _STATE = _Kind(
     structure.rename_state,
     structure.move_state,
-    remove_states_asking,
     (N_("Rename state"), N_("Move state"), N_("Remove state")),
 )
 _SYMBOL = _Kind(
     structure.rename_symbol,
     structure.move_symbol,
-    remove_symbols_asking,
     (N_("Rename symbol"), N_("Move symbol"), N_("Remove symbol")),
 )
 
@@ -54,6 +52,7 @@ class NameHeader(QHeaderView):
         self._kind = _SYMBOL if self._across and model.table == "emission" else _STATE
         self.thickness = 20
         self.type_size: float = HEADING_SIZE  # One size for all the columns.
+        self._brief = False
         self.setMinimumSectionSize(1)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setSectionsClickable(True)
@@ -74,6 +73,25 @@ class NameHeader(QHeaderView):
         """A single sum that is off is told above the table."""
         return len(self._model.problems) > 1
 
+    def choose_headings(self, sections: range, room: int) -> int:
+        """Parameters go by their letters where their names do not fit. The answer is the widest heading's width."""
+        model, scale = self._model, self._model.session.settings.text_scale
+
+        def widest(size: int) -> int:
+            return max(
+                (text_width(self._heading(section)[:40], round(size * scale)) for section in sections), default=0
+            )
+
+        self._brief = False
+        self._brief = model.table == "emission" and not model.symbolic and widest(SMALLEST_SIZE) > room - 4
+        return widest(HEADING_SIZE)
+
+    def _heading(self, section: int) -> str:
+        model = self._model
+        return (
+            brief_heading(model.scenario, model.cell(0, section).column) if self._brief else model.column_name(section)
+        )
+
     def named(self, section: int) -> int | None:
         """The state or symbol that a section stands for, if it is one that can be changed now."""
         if not self._model.editable or not 0 <= section < self.count():
@@ -81,8 +99,8 @@ class NameHeader(QHeaderView):
         if not self._across:
             return section
         cell = self._model.cell(0, section)
-        fixed = cell.table in ("start", "end") or (cell.table == "emission" and self._model.scenario.numeric)
-        return None if fixed else cell.column
+        fixed = cell.table in ("start", "end") or (cell.table == "emission" and not self._model.symbolic)
+        return None if fixed else cell.column - self._model.columns.start
 
     def fill_menu(self, menu: QMenu, section: int) -> None:
         if (index := self.named(section)) is None:
@@ -92,7 +110,16 @@ class NameHeader(QHeaderView):
         moves = (_("Move left"), _("Move right")) if self._across else (_("Move up"), _("Move down"))
         for text, to in zip(moves, (section - 1, section + 1), strict=True):
             action(menu, text, partial(self._move, section, to)).setEnabled(self._may_move(section, to))
-        action(menu, remove, lambda: self._kind.remove(self._view, self._model.session, [index]))
+        action(menu, remove, partial(self._remove, index))
+
+    def _remove(self, index: int) -> None:
+        if self._kind is _SYMBOL:
+            remove_symbols_asking(self._view, self._model.session, [index], self._model.variable)
+        else:
+            remove_states_asking(self._view, self._model.session, [index])
+
+    def _edit(self, label: str, change: Callable[[Scenario], Scenario]) -> bool:
+        return (self._model if self._kind is _SYMBOL else self._model.session).edit(_(label), change)
 
     def rename(self, section: int) -> None:
         """Tab goes on to the next name."""
@@ -110,7 +137,7 @@ class NameHeader(QHeaderView):
             view,
             box if self._across else QRect(0, self.y() + place, width, size),
             self._model.headerData(section, self.orientation()),
-            lambda name: session.edit(_(kind.labels[0]), lambda scenario: kind.rename(scenario, index, name)),
+            lambda name: self._edit(kind.labels[0], lambda scenario: kind.rename(scenario, index, name)),
         )
         editor.setAccessibleName(_(kind.labels[0]))
         editor.tabbed.connect(lambda step: self.rename(section + step))
@@ -122,7 +149,7 @@ class NameHeader(QHeaderView):
     def _move(self, section: int, to: int) -> None:
         index, target = self.named(section), self.named(to)
         if index is not None and target is not None and self._may_move(section, to):
-            self._model.session.edit(_(self._kind.labels[1]), lambda scenario: self._kind.move(scenario, index, target))
+            self._edit(self._kind.labels[1], lambda scenario: self._kind.move(scenario, index, target))
 
     def _dropped(self, section: int, _old: int, new: int) -> None:
         """The document holds the order, so the header's own is put back."""
@@ -146,7 +173,7 @@ class NameHeader(QHeaderView):
     def _paint_column(self, painter: QPainter, rect: QRect, section: int) -> None:
         model, palette = self._model, self._model.session.palette
         total = _total(model.problems.get(("start", 0))) if self.shows_sums and not section else ""
-        name = model.column_name(section)
+        name = self._heading(section)
         colour = palette.bad if total else palette.muted
         self._write(painter, rect, total or visible(name), colour, self.type_size)
 

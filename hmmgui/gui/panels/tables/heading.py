@@ -1,7 +1,7 @@
 """The line above a table: its title or, while a sum is off, what is wrong and the ways to mend it."""
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from hmmgui.gui.panels.tables.view import MatrixView
@@ -11,6 +11,8 @@ from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import values
 from hmmgui.scenario.review import Finding
 from hmmgui.text.numerals import format_number, parse_number, shorten
+
+HEIGHT = 25
 
 
 class _ShortLabel(QLabel):
@@ -29,13 +31,15 @@ class _ShortLabel(QLabel):
 class Heading(QWidget):
     """The mending takes the title's place, so that the table does not move under someone who is typing a row."""
 
+    double_clicked = Signal()
+
     def __init__(self, view: MatrixView, *tools: QWidget) -> None:
         super().__init__()
         self._view, self._session = view, view.matrix.session
         self.problem: Finding | None = None
         self._rest: dict[Cell, str] = {}
         self.text = _ShortLabel()
-        self.transpose = button(_("Transpose"), self._transpose, _("Swap rows and columns"), "primary")
+        self.transpose = button(_("Transpose"), view.commands.transpose, _("Swap rows and columns"), "primary")
         self.normalise = button(_("Normalise"), self._normalise, _("Scale the values so that they sum to 1"))
         self.fill = button("", self._fill)
         self._tools = QWidget()
@@ -57,7 +61,7 @@ class Heading(QWidget):
         self.text.setText(self._summary(problem, problems) if problem else title)
         self.text.setToolTip(plain_tip(problem.message if problem else title))
         set_role(self.text, "error" if problem else "heading")
-        self.transpose.setVisible(summed and bool(problem and problem.transposed) and self._is_square())
+        self.transpose.setVisible(summed and bool(problem and problem.transposed) and model.transposable)
         self.normalise.setVisible(summed)
         self.fill.setVisible(bool(self._rest))
         self._tools.setVisible(not summed or bool(model.search))
@@ -68,7 +72,10 @@ class Heading(QWidget):
             self.fill.setToolTip(
                 plain_tip(_("Set “{name}” to {value}, which makes the sum 1").format(name=name, value=text))
             )
-        self.setFixedHeight(round(25 * self._session.settings.text_scale))
+        self.setFixedHeight(round(HEIGHT * self._session.settings.text_scale))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()
 
     def _summary(self, problem: Finding, problems: list[Finding]) -> str:
         if problem.total is None:
@@ -93,6 +100,8 @@ class Heading(QWidget):
         if problem.transposed or model.search or sum(table == problem.table for table, _row in model.problems) > 1:
             return {}
         last = model.cell(problem.row, model.columnCount() - 1)
+        if problem.table == "emission":
+            last = last._replace(column=model.scenario.form.block_at(problem.column).columns[-1])
         for cell in (current, Cell("start", model.rowCount() - 1) if problem.table == "start" else last):
             if cell and not values.is_locked(model.scenario, cell) and (text := values.remainder(model.scenario, cell)):
                 return {cell: text}
@@ -101,16 +110,9 @@ class Heading(QWidget):
     def _column_name(self, cell: Cell) -> str:
         return self._view.matrix.column_name(self._view.matrix.index_of(cell).column())
 
-    def _is_square(self) -> bool:
-        height, width = self._view.matrix.scenario.grids[self._view.matrix.table].values.shape
-        return bool(height == width)
-
-    def _transpose(self) -> None:
-        self._session.edit(_("Transpose"), lambda scenario: values.transpose(scenario, self._view.matrix.table))
-
     def _normalise(self) -> None:
         if problem := self.problem:
-            self._session.edit(_("Normalise"), lambda scenario: values.normalise(scenario, problem.table))
+            self._view.commands.normalise(problem.table)
 
     def _fill(self) -> None:
         self._session.edit(_("Fill in the rest"), lambda scenario: values.set_entries(scenario, self._rest))

@@ -1,6 +1,7 @@
-"""One of the two tables as Qt sees it. Nothing is stored for a cell: all is read from the document when asked."""
+"""A table of parameters as Qt sees it. Nothing is stored for a cell: all is read from the document when asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
@@ -10,10 +11,11 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import plain_tip
 from hmmgui.gui.widgets.table_view import AnyIndex
 from hmmgui.i18n import _
-from hmmgui.scenario import Cell
+from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits import values
+from hmmgui.scenario.edits.variables import edit_variable
 from hmmgui.scenario.grid import TableName
-from hmmgui.scenario.labels import emission_columns, parameter_name
+from hmmgui.scenario.labels import parameter_name, part_columns
 from hmmgui.scenario.review import Finding
 from hmmgui.steps.formula.writer import used_value, value_before
 from hmmgui.text.numerals import exact_text, format_number
@@ -25,13 +27,14 @@ _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 
 
 class MatrixModel(QAbstractTableModel):
-    """The emissions; or the start, the transitions and the end, side by side."""
+    """One variable's emissions; or the start, the transitions and the end, side by side."""
 
     refused = Signal(str)
 
-    def __init__(self, session: Session, table: TableName, parent: QObject) -> None:
+    def __init__(self, session: Session, table: TableName, variable: int, parent: QObject) -> None:
         super().__init__(parent)
-        self.session, self.table = session, table
+        self.session, self.table, self.variable = session, table, variable
+        self.columns = range(0)  # The variable's, in the emission table.
         self.scenario = session.shown
         self.problems: dict[tuple[TableName, int], Finding] = {}
         self.search = ""
@@ -42,31 +45,32 @@ class MatrixModel(QAbstractTableModel):
 
     def refresh(self, search: str | None = None) -> None:
         scenario = self.session.shown
-        names: Sequence[str] = emission_columns(scenario)
+        part = scenario.parts[self.variable] if self.table == "emission" and scenario.hidden else None
+        names = part_columns(scenario, part) if part else ()
         if self.table == "transition":
             names = (_("start"), *scenario.targets)
         search = self.search if search is None else search
         sources = self._sources
         self.scenario, before = scenario, self.scenario
         if search != self.search or (names is not self._names and names != self._names):
-            sources = self._matching(names, search.strip())
+            sources = self._matching(names, search.strip() if part and part.form.symbolic else "")
         reshaped = (len(scenario.states), len(sources)) != (self._rows, len(self._sources)) or search != self.search
         if reshaped:
             self.scenario = before
             self.beginResetModel()
-        self.scenario, self.search = scenario, search
+        self.scenario, self.search, self.columns = scenario, search, part.columns if part else range(0)
         self._names, self._sources, self._rows = names, sources, len(scenario.states)
         self.problems = {
             (found.table, found.row): found
             for found in reversed(scenario.review.problems)
-            if (found.table == "emission") == (self.table == "emission") and self._rows and sources
+            if self.holds(Cell(found.table, found.row, found.column)) and self._rows and sources
         }
         if reshaped:
             self.endResetModel()
 
     def _matching(self, names: Sequence[str], search: str) -> Sequence[int]:
         """First the symbol that this very word is read as, then those that begin with it, then those that hold it."""
-        if not search or self.scenario.numeric:
+        if not search:
             return range(len(names))
         wanted, itself = search.casefold(), names.index(search) if search in names else None
         if self.scenario.open_vocabulary:
@@ -79,22 +83,39 @@ class MatrixModel(QAbstractTableModel):
     def editable(self) -> bool:
         return self.session.preview is None
 
+    @property
+    def symbolic(self) -> bool:
+        """Whether its columns are symbols."""
+        return bool(self.columns) and self.scenario.variables[self.variable].form.symbolic
+
+    @property
+    def transposable(self) -> bool:
+        return len(self.columns) == self._rows > 1 and self.symbolic if self.table == "emission" else self._rows > 1
+
+    def edit(self, label: str, change: Callable[[Scenario], Scenario]) -> bool:
+        """For a variable's table, `change` is given the document as if it had no other variable."""
+        own = partial(edit_variable, number=self.variable, edit=change)
+        return self.session.edit(label, own if self.table == "emission" else change)
+
+    def holds(self, cell: Cell) -> bool:
+        return cell.column in self.columns if cell.table == "emission" else self.table != "emission"
+
     def cell(self, row: int, column: int) -> Cell:
         if self.table == "emission":
-            return Cell("emission", row, self._sources[column])
+            return Cell("emission", row, self.columns[self._sources[column]])
         return Cell.move(row, column - 1, self._rows) if column else Cell("start", row)
 
     def cell_at(self, index: AnyIndex) -> Cell:
         return self.cell(index.row(), index.column())
 
     def index_of(self, cell: Cell) -> QModelIndex:
-        """Invalid where the cell is in the other table, or is hidden by the search."""
-        if (cell.table == "emission") != (self.table == "emission"):
+        """Invalid where the cell is in another table, or is hidden by the search."""
+        if not self.holds(cell):
             return QModelIndex()
         if cell.table != "emission":
             return self.index(cell.row, 0 if cell.table == "start" else cell.target(self._rows) + 1)
-        shown = cell.column in self._sources
-        return self.index(cell.row, self._sources.index(cell.column)) if shown else QModelIndex()
+        own = cell.column - self.columns.start
+        return self.index(cell.row, self._sources.index(own)) if own in self._sources else QModelIndex()
 
     def column_name(self, column: int) -> str:
         return self._names[self._sources[column]]

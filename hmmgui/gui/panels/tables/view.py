@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
@@ -20,14 +20,16 @@ from hmmgui.steps.formula.names import visible
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
 _WIDEST_COLUMN = 104
-SCROLL_BAR = 10
+SCROLL_BAR, HEADER = 10, 21
 
 
 class MatrixView(QTableView):
-    def __init__(self, session: Session, table: TableName, name: str) -> None:
+    tabbed_into = Signal()
+
+    def __init__(self, session: Session, table: TableName, name: str, variable: int = 0) -> None:
         super().__init__()
         self._session = session
-        self.matrix = MatrixModel(session, table, self)
+        self.matrix = MatrixModel(session, table, variable, self)
         self.commands = Commands(self, self.matrix)
         self.columns = NameHeader(Qt.Orientation.Horizontal, self.matrix, self)
         self.rows = NameHeader(Qt.Orientation.Vertical, self.matrix, self)
@@ -50,6 +52,22 @@ class MatrixView(QTableView):
     def sizeHint(self) -> QSize:
         return self.minimumSize()
 
+    def start_afresh(self) -> None:
+        self.reset()
+        self.scrollToTop()
+        self.horizontalScrollBar().setValue(0)
+
+    def select(self, cell: Cell) -> None:
+        index = self.matrix.index_of(cell)
+        self.setFocus()
+        self.setCurrentIndex(index)
+        self.scrollTo(index)
+
+    def set_row_height(self, height: int) -> None:
+        if height != self.rows.defaultSectionSize():
+            self.rows.setDefaultSectionSize(height)
+            self.updateGeometries()  # Qt leaves the scroll range as it was for the former rows.
+
     def refresh(self, search: str | None = None) -> None:
         self.matrix.refresh(search)
         if self.state() != QTableView.State.EditingState:
@@ -60,24 +78,25 @@ class MatrixView(QTableView):
             self.reset()
         for part in (self, self.rows, self.columns):
             part.viewport().update()
+        self.setVisible(self.matrix.rowCount() > 0 and self.matrix.columnCount() > 0)
 
-    def fit_width(self, width: int) -> bool:
-        """Share the width among the columns. The answer is whether they need a scroll bar."""
+    def fit_width(self, width: int, beside: int = 0) -> bool:
+        """Share the width, less what stands beside them, among the columns. True if they need a scroll bar."""
         model, scale = self.matrix, self._session.settings.text_scale
         names = max(
             (text_width(name[:40], round(NAME_SIZE * scale)) for name in model.scenario.states[:200]), default=0
         )
         least = 84 if self.rows.shows_sums else 44
         self.rows.thickness = round(min(max(names + 23 * scale, least * scale), 0.29 * width))
-        self.columns.thickness = round(21 * scale)
+        self.columns.thickness = round(HEADER * scale)
+        width -= beside
         rows, count = range(min(_MEASURED, model.rowCount())), model.columnCount()
         columns = range(min(_MEASURED, count))
         longest = max((model.label(model.cell(i, j)) for i in rows for j in columns), key=len, default="")
         needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 8, round(36 * scale))
         share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
         size = min(share, round(_WIDEST_COLUMN * scale))
-        headings = (text_width(model.column_name(j)[:40], round(HEADING_SIZE * scale)) for j in columns)
-        heading = max(headings, default=0)
+        heading = self.columns.choose_headings(columns, size)
         if share < needed:
             unseen = 82 if max(count, model.rowCount()) > 100 else 54  # Room for 1.234 × 10⁻⁵, or for 0.1234.
             size = max(needed + 2, round(unseen * scale), min(heading + 8, round(84 * scale)))
@@ -96,7 +115,7 @@ class MatrixView(QTableView):
         """As many of them as there is room for."""
         self.viewport().update()
         if self._drag is None and self.state() != QTableView.State.EditingState:
-            mine = [cell for cell in cells if (cell.table == "emission") == (self.matrix.table == "emission")]
+            mine = [cell for cell in cells if self.matrix.holds(cell)]
             for cell in (max(mine), min(mine)) if mine else ():
                 self.scrollTo(self.matrix.index_of(cell))
 
@@ -165,6 +184,8 @@ class MatrixView(QTableView):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.tabbed_into.emit()
         if event.reason() == Qt.FocusReason.TabFocusReason:
             self.setCurrentIndex(self.matrix.index(0, 0))
         elif event.reason() == Qt.FocusReason.BacktabFocusReason:
