@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.dataset import Dataset
@@ -57,6 +59,7 @@ class Reader:
         self._remembered = scenario.transform if scenario else None
         self.transform = options.transform or (self._remembered.name if self._remembered else None)
 
+    @np.errstate(over="ignore", invalid="ignore")  # A model refuses such numbers in words.
     def read(self) -> Dataset:
         refuse_other_formats(self._source.content)
         dataset = self._read_workbook() if self._source.is_workbook else self._read_text()

@@ -164,14 +164,14 @@ class Column:
             numbers = self.cells.str.strip_prefix(stem[1]).str.strip_suffix(stem[2]).cast(pl.Float64, strict=False)
             return [] if numbers.has_nulls() else [(numbers.to_numpy(), period)]  # Week 1, Week 2.
         if self.kind != "dates":
-            return [(self.values, period)] if self.kind == "numbers" else []
+            return [(self.values, period)] if self.kind == "numbers" and not np.isnan(self.values).all() else []
         if self.moments is not None:
             return [(self.moments.view(np.int64) / 1000, 0)]
         cells = self.cells.set(self.cells.is_in(list(text.MISSING_NAMES)), "")
         codes, days = coded(cells.str.replace(dates.CLOCK, "${7}").str.strip_chars())
         clock = _clock_seconds(cells)
         if not any(days):
-            return [(clock, dates.DAY)]
+            return [] if np.isnan(clock).all() else [(clock, dates.DAY)]
         readings = []
         for order, seconds in dates.date_readings(list(filter(None, days))).items():
             starts = np.insert(seconds * np.ones(1), days.index(""), np.nan) if "" in days else np.array(seconds)

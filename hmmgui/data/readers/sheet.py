@@ -118,6 +118,8 @@ class Sheet:
         self.gaps = lines[first:end][empty[first:end]]
         skips = np.flatnonzero(np.diff(lines if width == 1 else lines[:0]) > 1)
         skips = skips[~self._all[0].raw.gather(skips).str.contains("\n").to_numpy()]
+        if (empty | again).all():
+            raise InputError(_("There are headings, but no rows under them."))
         if (empty | again).any():
             self._set(frame := frame.filter(~(empty | again)), lines[~(empty | again)])
         notes, totals = self._footer(frame)
