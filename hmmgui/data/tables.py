@@ -123,9 +123,11 @@ def _wide(sheet: Sheet, plan: Plan, notes: list[str]) -> tuple[list[Column], lis
     limits.SEQUENCES.check(height)
     titles = [column.heading for column in steps]
     dated = all(is_date(title) or title.isdecimal() for title in titles)
-    readings = date_readings(titles).values() if dated else ()
-    if readings and all((np.diff(reading) < 0).all() for reading in readings):
-        steps, titles = steps[::-1], titles[::-1]
+    readings = date_readings(titles) if dated else {}
+    orders = {tuple(np.argsort(times, kind="stable").tolist()) for times in readings.values()}
+    if len(orders) == 1 and all("y" in form for form in readings):
+        (by_date,) = orders
+        steps, titles = [steps[index] for index in by_date], [titles[index] for index in by_date]
     order = np.arange(height * len(steps)).reshape(len(steps), height).T.ravel()
     cells = pl.concat([column.raw for column in steps]).gather(order)
     column = Column(sheet, steps[0].index, [""], cells, np.repeat(sheet.lines, len(steps)))

@@ -115,6 +115,8 @@ def _numbered_run(columns: list[Column]) -> list[Column]:
         return "" if is_date(column.heading) else "#".join(numbered.groups()) if numbered else column.index
 
     run = max((list(run) for _stem, run in groupby(columns, stem)), key=len, default=[])
+    if run and stem(run[0]):
+        run.sort(key=lambda column: int(re.sub(r"\D", "", column.heading)[:18] or 0))
     return run if len(run) > 2 else []
 
 
