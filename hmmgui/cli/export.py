@@ -9,7 +9,7 @@ import click
 from hmmgui import learning
 from hmmgui.cli.options import FILE, require_sequence, require_sequences, scenario_and_data
 from hmmgui.cli.stepping import Stepping, stepping_options
-from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
+from hmmgui.data.segments import Decoded, decode, decode_possible, segments_table, steps_table
 from hmmgui.errors import InputError
 from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
@@ -17,7 +17,11 @@ from hmmgui.export.report import exercise_sheet, exercise_solution, lab_report, 
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.figures.learning.training import training_curve, training_plot
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.series.decoded import Overview
+from hmmgui.figures.series.histogram import Histograms
+from hmmgui.figures.series.pair import Scatter, paired_variables
+from hmmgui.figures.series.sequences import AllSequences
+from hmmgui.figures.series.stack import Overview
+from hmmgui.figures.series.track import Track, has_track
 from hmmgui.figures.trellis import trellis_drawing
 from hmmgui.files import read_bytes, write_bytes
 from hmmgui.i18n import _
@@ -25,11 +29,13 @@ from hmmgui.learning.training import History, TrainSettings, only_sequence
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.writing import save
+from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.parameter_tables import parameter_tables
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.practice.exercise import make_exercise
 from hmmgui.steps.traces import TRACES
 from hmmgui.table import Table
+from hmmgui.text.numerals import shorten
 
 _BY_EXTENSION = {
     **dict.fromkeys((".svg", ".png", ".pdf", ".tex"), "trellis"),
@@ -43,7 +49,8 @@ _BY_EXTENSION = {
 class _Exportables:
     """One method for each value of --what."""
 
-    def __init__(self, scenario: Scenario, algorithm: str, stepping: Stepping) -> None:
+    def __init__(self, scenario: Scenario, algorithm: str, stepping: Stepping, variables: tuple[str, ...]) -> None:
+        self._variables = [_variable_index(scenario, name) for name in variables]
         self._scenario, self._algorithm, self._stepping = scenario, algorithm, stepping
         self._notation = stepping.notation
 
@@ -72,9 +79,26 @@ class _Exportables:
         return exportable.figure(_("Log-likelihood"), training_plot(curve, history.last, LIGHT, name))
 
     def series(self) -> Exportable:
-        require_sequence(self._scenario, self._stepping.sequence)
-        overview = Overview(decode(self._scenario, [self._stepping.sequence])[0], self._notation.first_time)
-        return exportable.figure(_("Decoded sequence"), overview.whole.plot(LIGHT))
+        overview = Overview(self._chosen(), self._notation.first_time)
+        return exportable.figure(_("Decoded sequence"), overview.whole.plot(LIGHT, self._variables))
+
+    def histograms(self) -> Exportable:
+        return exportable.figure(_("Distributions"), Histograms(self._all()).plot(LIGHT, self._variables))
+
+    def pair(self) -> Exportable:
+        numbers = paired_variables(self._scenario)
+        if len(pair := self._variables or numbers[:2]) != 2 or not set(pair) <= set(numbers):
+            raise InputError(_("A pair needs two variables of numbers, as in --variable x --variable y."))
+        return exportable.figure(_("Two variables"), Scatter.of(self._all()).picture(LIGHT, pair[0], pair[1]))
+
+    def map(self) -> Exportable:
+        decoded = self._chosen()
+        if not has_track(self._scenario, decoded.index):
+            raise InputError(_("A map needs a track: positions read with --transform track, or a length and an angle."))
+        return exportable.figure(_("Map"), Track(decoded).picture(LIGHT))
+
+    def sequences(self) -> Exportable:
+        return exportable.figure(_("All sequences"), AllSequences(self._all(), self._notation.first_time).plot(LIGHT))
 
     def table(self) -> Exportable:
         return self._table(self._stepping.trace(self._algorithm, self._scenario).table())
@@ -110,6 +134,14 @@ class _Exportables:
         require_sequences(self._scenario)
         return exportable.script(self._scenario)
 
+    def _chosen(self) -> Decoded:
+        require_sequence(self._scenario, self._stepping.sequence)
+        return decode(self._scenario, [self._stepping.sequence])[0]
+
+    def _all(self) -> list[Decoded]:
+        require_sequences(self._scenario)
+        return decode_possible(self._scenario)
+
     def _graph(self, mode: str) -> Exportable:
         if self._stepping.sequence:
             require_sequence(self._scenario, self._stepping.sequence)
@@ -126,6 +158,14 @@ class _Exportables:
         return self._table(tabulate(decode(self._scenario), self._notation.first_time))
 
 
+def _variable_index(scenario: Scenario, name: str) -> int:
+    names = [variable_name(scenario, index) for index in range(scenario.form.width)]
+    if name not in names:
+        text = _("There is no variable “{name}”. The variables are: {known}.")
+        raise InputError(text.format(name=shorten(name), known=shorten(", ".join(names), 200)))
+    return names.index(name)
+
+
 @click.command(help=_("Write a figure, a table, a report or a script. The extension picks the format."))
 @scenario_and_data(needs_sequences=False)
 @click.option("--output", type=FILE, required=True, help=", ".join(_BY_EXTENSION))
@@ -140,11 +180,18 @@ class _Exportables:
     default="forward",
     help=_("Whose trellis, table or steps."),
 )
+@click.option(
+    "--variable", "variables", multiple=True, help=_("For series, histograms and pair: one to draw. May be repeated.")
+)
 @stepping_options
-def export(scenario: Scenario, output: Path, what: str | None, algorithm: str, stepping: Stepping) -> None:
+def export(
+    scenario: Scenario, output: Path, what: str | None, algorithm: str, variables: tuple[str, ...], stepping: Stepping
+) -> None:
     if output.suffix.lower() not in _BY_EXTENSION:
         raise InputError(_("{path} must end in one of: {known}.").format(path=output, known=", ".join(_BY_EXTENSION)))
-    thing = getattr(_Exportables(scenario, algorithm, stepping), what or _BY_EXTENSION[output.suffix.lower()])()
+    thing = getattr(
+        _Exportables(scenario, algorithm, stepping, variables), what or _BY_EXTENSION[output.suffix.lower()]
+    )()
     write_bytes(output, _content(thing, output))
 
 

@@ -43,7 +43,12 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
     pooled = columns[0] if len(columns) == 1 else np.column_stack(columns)
     known = np.maximum(_matched(scenario.state_alphabet, dataset.states), MISSING)
     sequences = tuple(
-        Series(part, series.name, _renamed(series, known) if (known != MISSING).any() else None, series.times, written)
+        replace(
+            series,
+            observations=part,
+            states=_renamed(series, known) if (known != MISSING).any() else None,
+            words=written,
+        )
         for series, part, written in zip(dataset.sequences, split(pooled, lengths), words, strict=True)
     )
     attached = replace(scenario, sequences=sequences, transform=dataset.transform or scenario.transform)

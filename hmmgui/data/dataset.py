@@ -108,7 +108,7 @@ class Dataset:
 
     def _with(self, pooled: NDArray[Any], variables: tuple[DataVariable, ...]) -> "Dataset":
         parts = zip(self.sequences, split(pooled, map(len, self.sequences)), strict=True)
-        sequences = tuple(Series(part, series.name, series.states, series.times) for series, part in parts)
+        sequences = tuple(replace(series, observations=part, words=None) for series, part in parts)
         words = self.words and len(variables) == 1 and variables[0].symbols is not None
         return replace(self, sequences=sequences, variables=variables, words=words)
 

@@ -47,7 +47,9 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
         Series(
             _apply(name, s.observations),
             s.name,
-            *(None if part is None else part[kept] for part in (s.states, s.times)),
+            None if s.states is None else s.states[kept],
+            None if s.times is None else s.times[kept],
+            coordinates=s.observations if name == "track" else None,
         )
         for s in dataset.sequences
     )

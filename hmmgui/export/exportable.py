@@ -14,7 +14,7 @@ from hmmgui.export.slides import make_slides
 from hmmgui.export.svg import to_svg
 from hmmgui.export.tikz import to_tikz
 from hmmgui.figures.drawing import Drawing
-from hmmgui.figures.plot import Plot
+from hmmgui.figures.plot import Chart, Plot
 from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -42,7 +42,7 @@ class Exportable:
         return self.maker(suffix.lower(), progress)
 
 
-def figure(name: str, shown: Drawing | Plot) -> Exportable:
+def figure(name: str, shown: Drawing | Chart) -> Exportable:
     def make(suffix: str, _progress: Progress) -> Made:
         if isinstance(shown, Drawing) and suffix in (".svg", ".tex"):
             return _utf8((to_svg if suffix == ".svg" else to_tikz)(shown))
@@ -117,11 +117,11 @@ def _pages() -> ModuleType:
     return import_module("hmmgui.export.painting.pages")
 
 
-def _svg(shown: Drawing | Plot) -> str:
+def _svg(shown: Drawing | Chart) -> str:
     return to_svg(shown) if isinstance(shown, Drawing) else str(_pictures().plot_svg(shown))
 
 
-def _inline(shown: Drawing | Plot) -> str:
+def _inline(shown: Drawing | Chart) -> str:
     if isinstance(shown, Drawing):
         return _svg(shown)
     # Qt's SVG is a whole document with ids of its own, so it goes in as an image.

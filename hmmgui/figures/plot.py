@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """NaN leaves a gap. A long line is downsampled, and must then have increasing x."""
+    """NaN leaves a gap. A long line is downsampled if its x never falls."""
 
     x: ArrayLike
     y: ArrayLike
@@ -18,13 +19,14 @@ class Line:
     dashed: bool = False
     dots: float = 0  # Their diameter.
     target: object = None  # What a click on it means to the view.
+    fill: str = ""  # The colour inside a closed line.
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
     x: ArrayLike
     heights: ArrayLike
-    width: float
+    width: ArrayLike
     colour: str
 
 
@@ -38,13 +40,59 @@ class Rule:
     vertical: bool = True
 
 
+@dataclass(frozen=True)
+class Text:
+    x: float
+    y: float
+    text: str
+    colour: str
+    anchor: tuple[float, float] = (0.5, 0.5)  # Its point that stands at (x, y), from the top left.
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """Rectangles of equal size. The first row is the lowest."""
+
+    cells: NDArray[np.uint8]  # Indices of colours.
+    colours: Sequence[str]
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+
+
+Item = Line | Bars | Rule | Text | Image
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     title: str
     x_label: str
     y_label: str
-    items: Sequence[Line | Bars | Rule]
+    items: Sequence[Item]
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
     whole_x: bool = False  # Ticks at whole numbers only.
     x_names: Sequence[str] | None = None  # Tick texts for x = 0, 1, 2…
+    y_names: Sequence[str] | None = None
+    equal: bool = False  # A unit is as long on one axis as on the other.
+    axes: bool = True  # Without them, only the x label is shown.
+    note: str = ""  # A line under the title.
+
+
+@dataclass(frozen=True, eq=False)
+class PlotGrid:
+    """Plots in rows, under one title and one legend."""
+
+    title: str
+    plots: Sequence[Plot]
+    keys: Sequence[Line] = ()
+    columns: int = 1
+    stacked: bool = False  # One column, in which only the lowest plot shows the x axis.
+    row_names: Sequence[str] = ()
+    heights: Sequence[int] = ()  # Relative; equal unless given.
+
+    @property
+    def rows(self) -> int:
+        return -(-len(self.plots) // self.columns)
+
+
+Chart = Plot | PlotGrid

@@ -29,6 +29,7 @@ def with_fit(document: Scenario, found: Scenario) -> Scenario:
         title=document.title,
         description=document.description,
         positions=document.positions if set(document.states) == set(states) else {},
+        groups=document.groups if set(document.states) == set(states) else {},
         models=document.models if document.numeric == found.numeric else (),
         lesson=document.lesson,
     )
@@ -38,6 +39,7 @@ def lost_to_fit(document: Scenario, found: Scenario) -> list[str]:
     """What `with_fit` leaves out, other than the numbers."""
     losses = {
         _("the states’ names"): _has_names(document) and len(document.states) != len(found.states),
+        _("the groups of states"): bool(document.groups) and not with_fit(document, found).groups,
         _("the end state"): document.end is not None and found.end is None,
         _("the locks"): _has_locks(document) and not _has_locks(found),
         _("the transitions held at 0"): _opens_transitions(document, found),

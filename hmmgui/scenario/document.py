@@ -14,6 +14,7 @@ from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.groups import Grouping
 from hmmgui.scenario.parameters import TABLES, Parameters
 from hmmgui.scenario.review import Review, review
 from hmmgui.scenario.series import Series, listed
@@ -64,6 +65,7 @@ class Scenario(Parameters):
     title: str = ""
     description: str = ""
     positions: Mapping[str, Point] = field(default_factory=dict)  # By state; only those placed by hand.
+    groups: Mapping[str, str] = field(default_factory=dict)  # By state; only those that are in one.
     models: tuple["Scenario", ...] = ()  # Rivals of this one, with no sequences of their own.
     lesson: tuple[Stop, ...] = ()
     transform: Transform | None = None  # `sequences` have been through it already.
@@ -109,6 +111,10 @@ class Scenario(Parameters):
 
     def as_first_guess(self) -> "Scenario":
         return replace(self, guessed=tuple(self.grids.values()))
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return Grouping.of(self.states, self.groups)
 
     @cached_property
     def review(self) -> Review:

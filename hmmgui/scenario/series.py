@@ -28,9 +28,10 @@ class Series:
     states: NDArray[Any] | None = None  # The true ones, as indices; MISSING where unknown.
     times: NDArray[Any] | None = None  # Numbers or text: the data's own time axis.
     words: NDArray[Any] | None = None  # As written, where an open vocabulary's stand-ins replace some.
+    coordinates: NDArray[Any] | None = None  # T × 2: the positions from which a track's steps and turns came.
 
     def __post_init__(self) -> None:
-        for array in (self.observations, self.states, self.times, self.words):
+        for array in (self.observations, self.states, self.times, self.words, self.coordinates):
             if array is not None:
                 array.flags.writeable = False
 

@@ -9,8 +9,8 @@ from hmmgui.data.segments import decode, segments_table, steps_table
 from hmmgui.errors import InputError
 from hmmgui.export.tables import to_csv
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.series.decoded import Overview
-from hmmgui.figures.series.histogram import Histogram
+from hmmgui.figures.series.histogram import Histograms
+from hmmgui.figures.series.stack import Overview
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.examples import example
 
@@ -49,7 +49,7 @@ def test_a_reduced_plot_keeps_a_lone_spike_in_its_state(model_of):
     values = np.zeros(5000)
     values[3333] = 12
     plot = Overview(decode(replace(model_of(), sequences=(Series(values),)))[0]).whole.plot(LIGHT)
-    (cold,) = [line for line in plot.items if line.label == "cold"]
+    (cold,) = [line for line in plot.items if line.colour == LIGHT.state(1) and not line.label]
     assert len(cold.x) < len(values) and np.nanmax(cold.y) == 12
     assert cold.x[np.nanargmax(cold.y)] == pytest.approx(3334, abs=5)
 
@@ -57,7 +57,7 @@ def test_a_reduced_plot_keeps_a_lone_spike_in_its_state(model_of):
 @pytest.mark.parametrize("name", ["nile", "earthquakes"])
 def test_the_densities_have_the_area_of_the_histogram(name):
     (decoded,) = decode(example(name).load())
-    bars, *curves = Histogram(Overview(decoded)).plot(LIGHT).items
+    bars, *curves = Histograms([decoded]).grid(LIGHT).plots[0].items
     assert bars.heights.sum() == len(decoded.path)
     area = sum(np.trapezoid(curve.y, curve.x) for curve in curves) / (bars.x[1] - bars.x[0])
     assert area == pytest.approx(len(decoded.path), rel=0.02)

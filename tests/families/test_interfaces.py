@@ -10,6 +10,7 @@ import hmmgui
 from hmmgui import core
 from hmmgui.cli.export import _Exportables
 from hmmgui.gui.pages import PAGES
+from hmmgui.gui.pages.data.results import views_of
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.traces import TRACES, build_trace
@@ -19,7 +20,7 @@ from tests.steps.displayed import chains, evaluate, shown
 
 EXPORTS = {
     ".svg": ["trellis", "graph", "network"],
-    ".png": ["likelihood", "series"],
+    ".png": ["likelihood", "series", "histograms", "pair", "map", "sequences"],
     ".csv": ["table", "start", "transitions", "emissions", "segments", "states"],
     ".html": ["report", "lab"],
     ".pdf": ["steps"],
@@ -102,12 +103,15 @@ def test_the_commands_give_the_cores_numbers(sample, file, run):
 
 def test_every_export_is_written(sample, file, run, qapp):
     assert {what for kinds in EXPORTS.values() for what in kinds} == {n for n in vars(_Exportables) if n[0] != "_"}
+    unsuited = {"pair", "map"}.difference(views_of(sample.scenario(), 0))
     for suffix, kinds in EXPORTS.items():
         for what in kinds:
             output = file.with_name(what + suffix)
             done = run("export", file, "--what", what, "--output", output)
             if what == "script":  # The sample has a missing observation.
                 assert (done.exit_code, "hmmlearn" in done.stderr) == (2, True)
+            elif what in unsuited:
+                assert (done.exit_code, f"A {what} needs" in done.stderr) == (2, True)
             else:
                 assert (done.exit_code, output.stat().st_size > 20) == (0, True), done.stderr
 
@@ -121,4 +125,15 @@ def test_every_page_shows_it(sample, open_window):
         view.player.go(view.player.count - 1)
         wait(window.session)
         assert check_results(window) or key in ("fit", "lab"), key
+        assert not window.grab().isNull()
+
+
+def test_every_view_of_the_data_shows_it(sample, open_window):
+    window = open_window(sample.scenario())
+    window.stage.open("data")
+    view = window.stage.view
+    for key in views_of(window.scenario, 0):
+        view.buttons[key].click()
+        wait(window.session)
+        assert window.stage.current and view.figures(), key
         assert not window.grab().isNull()

@@ -122,7 +122,7 @@ def test_a_fit_takes_the_place_of_the_first_guess_which_is_never_decoded(give_ro
     assert "first guess" in window.stage.view.refusal and not window.stage.view.tables()
     settle()
     assert window.stage.current and window.scenario.grids == fit.result.scenario.grids
-    assert window.stage.view.tables()[1].header[1] == window.stage.view.series.plot.y_label == "duration"
+    assert window.stage.view.tables()[1].header[1] == window.stage.view.series.grid.plots[0].y_label == "duration"
     window.stage.open("fit")
     single = fit.result.candidates[0].search
     fit.results.chosen.emit(single, single.best)

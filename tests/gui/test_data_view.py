@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from hmmgui.scenario import Series
 from hmmgui.scenario.examples import example
+from tests.figures.test_series import BOTH, STEP, TURN, sampled
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -25,9 +27,13 @@ def show(qtbot, open_window):
 
 def test_a_click_on_a_segment_zooms_to_it(qtbot, show):
     view = show(example("nile").load())
-    assert view.series.plot.x_range == (1870.5, 1970.5)
+    assert view.series.grid.plots[0].x_range == (1870.5, 1970.5)
     assert view.histogram.isVisible() and view.summary.text() == "2 segments"
-    qtbot.mouseClick(view.table.viewport(), LEFT, pos=view.table.visualRect(view.table.model().index(0, 0)).center())
+    qtbot.mouseClick(
+        view.lists.table.viewport(),
+        LEFT,
+        pos=view.lists.table.visualRect(view.lists.table.model().index(0, 0)).center(),
+    )
     start, end = view.series.in_sight
     assert start == 0 and 28 < end < 70
     qtbot.mouseClick(view.show_all, LEFT)
@@ -47,8 +53,8 @@ def test_the_steps_are_exported_for_a_spreadsheet(qtbot, show, tmp_path, monkeyp
     view = show(replace(example("nile").load(), states=("=1+1", "<s>枯")))
     assert "&lt;s&gt;枯" in view.legend.text()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (str(tmp_path / "steps"), ""))
-    qtbot.mouseClick(view.tabs.button(1), LEFT)
-    qtbot.mouseClick(view.export, LEFT)
+    qtbot.mouseClick(view.lists.tabs.button(1), LEFT)
+    qtbot.mouseClick(view.lists.export, LEFT)
     qtbot.waitUntil((tmp_path / "steps.csv").exists)
     content = (tmp_path / "steps.csv").read_bytes().decode()
     rows = list(csv.reader(content.splitlines()))
@@ -62,8 +68,8 @@ def test_accuracy_and_export_cover_this_sequence_or_all(qtbot, show, tmp_path, m
     view = show(replace(nile, sequences=sequences))
     assert "2 of 3 right" in view.accuracy.text() and "85.7%" in view.accuracy.text()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (str(tmp_path / "all.csv"), ""))
-    qtbot.mouseClick(view.export, LEFT)
-    menu = view.export_menu
+    qtbot.mouseClick(view.lists.export, LEFT)
+    menu = view.lists.export_menu
     qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[1]).center())
     qtbot.waitUntil((tmp_path / "all.csv").exists)
     assert len((tmp_path / "all.csv").read_bytes().splitlines()) == 4
@@ -81,10 +87,10 @@ def test_a_legend_stands_clear_of_the_data(qtbot, show):
 def test_symbols_have_a_band_and_no_histogram(qtbot, show):
     view = show(example("dna").load())
     assert not view.histogram.isVisible() and list(view.figures()) == ["Decoded sequence"]
-    qtbot.mouseClick(view.tabs.button(1), LEFT)
-    assert view.table.table.length == 600
+    qtbot.mouseClick(view.lists.tabs.button(1), LEFT)
+    assert view.lists.table.table.length == 600
     view.series.show_steps(100, 104)
-    assert view.series.plot.x_names[101].endswith("\nGC-rich")
+    assert view.series.grid.plots[0].x_names[101].endswith("\nGC-rich")
 
 
 @pytest.mark.parametrize("name", ["nile", "earthquakes"])
@@ -94,3 +100,65 @@ def test_awkward_numbers_are_drawn(show, name, values):
     view.grab()
     assert view.tables()[1].length == len(values)
     assert all(figure(view.session.palette).items for figure in view.figures().values())
+
+
+def open_view(qtbot, view, key):
+    qtbot.mouseClick(view.buttons[key], LEFT)
+    qtbot.waitUntil(lambda: not view.session.jobs.busy(), timeout=60_000)
+    qtbot.wait(20)
+
+
+def place_of(canvas, x, y):
+    return canvas.graphics.mapFromScene(canvas.item.cells[0].getViewBox().mapViewToScene(QPointF(x, y)))
+
+
+def test_the_rows_zoom_together_and_the_rest_are_scrolled_to(qtbot, show):
+    levels = [{"variable": f"x{k}", "family": "gaussian", "means": [0, k], "variances": [1, 1]} for k in range(13)]
+    canvas = show(sampled(levels, 300)).series
+    qtbot.waitUntil(canvas.bar.isVisible)
+    place, viewport = QPointF(place_of(canvas, 200, 0)), canvas.graphics.viewport()
+    turn = QPoint(0, 1200), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    QApplication.sendEvent(viewport, QWheelEvent(place, viewport.mapToGlobal(place), QPoint(), *turn, False))
+    start, end = canvas.in_sight
+    assert 100 < start < 200 < end < 280
+    qtbot.keyClick(canvas.bar, Qt.Key.Key_End)
+    assert canvas.first_plot + len(canvas.item.cells) == 14
+    for cell in (*canvas.item.cells, canvas.item.ruler):
+        assert cell.viewRange()[0] == pytest.approx([start + 1, end], abs=1.5)
+
+
+def test_only_the_views_that_suit_are_offered(qtbot, show):
+    view = show(sampled([STEP, TURN], 50))
+    assert [key for key, each in view.buttons.items() if each.isVisible()] == ["time", "histograms", "pair", "map"]
+    open_view(qtbot, view, "map")
+    assert view.caption.text().startswith("Rebuilt") and list(view.figures()) == ["Map"]
+    view.session.open(example("nile").load())
+    qtbot.waitUntil(view.series.isVisible)
+    assert not any(each.isVisible() for each in view.buttons.values())
+
+
+def test_a_click_on_a_row_opens_its_sequence(qtbot, show):
+    view = show(sampled([STEP, TURN], 20, 12))
+    open_view(qtbot, view, "sequences")
+    shown = view.sequences.shown
+    qtbot.mouseClick(view.sequences.graphics.viewport(), LEFT, pos=place_of(view.sequences, 5, 7))
+    qtbot.waitUntil(view.series.isVisible)
+    assert view.session.sequence_index == view.series.stretch.overview.decoded.index == shown.indices[7]
+    open_view(qtbot, view, "sequences")
+    assert view.sequences.shown is shown
+
+
+def test_the_ellipses_move_as_em_is_stepped(qtbot, open_window):
+    scenario = sampled(BOTH, 100)
+    window = open_window(replace(scenario, emission=scenario.emission.with_entries({(0, 0): -3})))
+    window.stage.open("em")
+    view = window.stage.view
+
+    def centre():
+        qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
+        return next(line.x[0] for line in view.pair.canvas.plot.items if len(line.x) == 1)
+
+    assert centre() == pytest.approx(-3)
+    view.player.go(1)
+    assert -1 < centre() == pytest.approx(window.session.shown.model.emitter.means[0, 0])
+    assert "Two variables" in view.figures()

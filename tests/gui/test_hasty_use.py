@@ -170,7 +170,7 @@ def test_any_long_table_is_copied_by_a_worker(odd):
     window = odd("long")
     window.stage.open("data")
     wait(window.session)
-    view = window.stage.view
+    view = window.stage.view.lists
     view.tabs.button(1).click()
     QApplication.clipboard().clear()
     view.table.setFocus()

@@ -305,6 +305,15 @@ class Emission(ABC):
     def moments(self) -> tuple[Floats, Floats]:
         """Each state's means and variances; NaN where there are none."""
 
+    def correlations(self, first: int, second: int) -> Floats:
+        """Of two different variables, in each state. A symmetric parameter is taken to be their covariance."""
+        for parameter in self.parameters:
+            if parameter.shape == "symmetric":
+                matrices = getattr(self, parameter.key)
+                scales = np.sqrt(matrices[:, first, first]) * np.sqrt(matrices[:, second, second])
+                return np.asarray(matrices[:, first, second] / scales)
+        return np.zeros(self.n_states)
+
     def location_scale(self) -> tuple[Floats, Floats]:
         """Where each state's values lie, and how widely, in the data's units. Finite unless they are symbols."""
         means, variances = self.moments()

@@ -67,6 +67,12 @@ class Independent(Emission):
     def moments(self) -> tuple[Floats, Floats]:
         return _side_by_side([part.moments() for part in self.variables])
 
+    def correlations(self, first: int, second: int) -> Floats:
+        for part, (_columns, own) in zip(self.variables, self.form.places, strict=True):
+            if own.start <= min(first, second) and max(first, second) < own.stop:
+                return part.correlations(first - own.start, second - own.start)
+        return super().correlations(first, second)
+
     def location_scale(self) -> tuple[Floats, Floats]:
         return _side_by_side([part.location_scale() for part in self.variables])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from hmmgui.export.painting.drawings import paint
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.plot import Plot
+from hmmgui.figures.plot import Chart, Plot
 
 _DPI = 96
 _PLOT_SIZE = QSize(720, 400)
@@ -23,7 +23,7 @@ def ensure_application() -> None:
         QApplication(["hmmgui", "-platform", "offscreen"])
 
 
-def to_image(figure: Drawing | Plot, scale: float = 2) -> QImage:
+def to_image(figure: Drawing | Chart, scale: float = 2) -> QImage:
     image = QImage(_size(figure) * scale, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         painter.scale(scale, scale)
@@ -31,14 +31,14 @@ def to_image(figure: Drawing | Plot, scale: float = 2) -> QImage:
     return image
 
 
-def to_png(figure: Drawing | Plot) -> bytes:
+def to_png(figure: Drawing | Chart) -> bytes:
     with memory_file() as buffer:
         if not to_image(figure).save(buffer, "PNG"):  # type: ignore[call-overload]
             raise MemoryError
     return contents(buffer)
 
 
-def to_pdf(figure: Drawing | Plot) -> bytes:
+def to_pdf(figure: Drawing | Chart) -> bytes:
     with memory_file() as buffer:
         writer = pdf_writer(buffer, _size(figure))
         with QPainter(writer) as painter:
@@ -46,13 +46,13 @@ def to_pdf(figure: Drawing | Plot) -> bytes:
     return contents(buffer)
 
 
-def plot_svg(plot: Plot) -> str:
+def plot_svg(plot: Chart) -> str:
     with memory_file() as buffer:
         generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
         generator.setResolution(_DPI)
-        generator.setViewBox(QRect(0, 0, _PLOT_SIZE.width(), _PLOT_SIZE.height()))
-        generator.setSize(_PLOT_SIZE)
+        generator.setViewBox(QRect(QPoint(), _size(plot)))
+        generator.setSize(_size(plot))
         with QPainter(generator) as painter:
             _paint_figure(painter, plot)
     return contents(buffer).decode()
@@ -79,16 +79,22 @@ def contents(buffer: QBuffer) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _size(figure: Drawing | Plot) -> QSize:
-    return _PLOT_SIZE if isinstance(figure, Plot) else QSize(round(figure.width), round(figure.height))
+def _size(figure: Drawing | Chart) -> QSize:
+    if isinstance(figure, Drawing):
+        return QSize(round(figure.width), round(figure.height))
+    if isinstance(figure, Plot):
+        return QSize(720, 620) if figure.equal else _PLOT_SIZE
+    if figure.stacked:
+        return QSize(_PLOT_SIZE.width(), max(_PLOT_SIZE.height(), 600 if figure.heights else 120 + 70 * figure.rows))
+    return QSize(max(_PLOT_SIZE.width(), 320 * figure.columns), max(_PLOT_SIZE.height(), 60 + 240 * figure.rows))
 
 
-def _paint_figure(painter: QPainter, figure: Drawing | Plot) -> None:
+def _paint_figure(painter: QPainter, figure: Drawing | Chart) -> None:
     if isinstance(figure, Drawing):
         paint(painter, figure)
         return
-    from hmmgui.export.painting.plots import paint_plot
+    from hmmgui.export.painting.grids import paint_chart
 
-    area = QRectF(0, 0, _PLOT_SIZE.width(), _PLOT_SIZE.height())
+    area = QRectF(QRect(QPoint(), _size(figure)))
     painter.fillRect(area, QColor(LIGHT.paper))
-    paint_plot(painter, figure, LIGHT, area)
+    paint_chart(painter, figure, LIGHT, area)

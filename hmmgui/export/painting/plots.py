@@ -8,14 +8,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from hmmgui.export.painting.drawings import font
-from hmmgui.figures.palette import Palette
-from hmmgui.figures.plot import Bars, Line, Plot, Rule
+from hmmgui.figures.palette import Palette, channels
+from hmmgui.figures.plot import Bars, Image, Line, Plot, Rule, Text
 from hmmgui.text.numerals import format_number
 
 _LONG = 2_000  # Points past which a line is downsampled, and drawn with the fast one-pixel pen.
-_EXPORT_SCALE = 1.25  # An exported plot is larger than one on screen, and is often shrunk on its page.
+_LEAST_PIXELS = 1000  # An image's cells are repeated up to this size, since viewers of PDF and SVG blur a small one.
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -25,12 +26,12 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickSpacing(self, low: float, high: float, size: float) -> Any:
         levels = super().tickSpacing(low, high, size)[:2]
+        if self.whole:
+            levels = [(spacing, offset) for spacing, offset in levels if spacing % 1 == 0] or [(1, 0)]
         if self.orientation == "left":  # On a low plot the labels would overlap.
             while levels and levels[0][0] * size < self.least_gap * abs(high - low) and size > self.least_gap:
                 levels = [(2 * levels[0][0], 0)]
-        if not self.whole:
-            return levels
-        return [(spacing, offset) for spacing, offset in levels if spacing % 1 == 0] or [(1, 0)]
+        return levels
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.names is not None:
@@ -38,7 +39,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         return [format_number(round(x / spacing) * spacing, 10) for x in values]
 
 
-class _Legend(pg.GraphicsWidget):  # type: ignore[misc]
+class Legend(pg.GraphicsWidget):  # type: ignore[misc]
     """A row of keys above the data, or more rows where one is too short."""
 
     _lines: Sequence[Line] = ()
@@ -84,7 +85,7 @@ def new_plot_item() -> Any:
     item = pg.PlotItem(axisItems={"left": _Axis("left"), "bottom": _Axis("bottom")}, enableMenu=False)
     item.hideButtons()
     item.layout.setContentsMargins(2, 4, 12, 2)
-    item.keys = _Legend()
+    item.keys = Legend()
     item.layout.removeItem(item.getAxis("top"))
     item.layout.addItem(item.keys, 1, 1)
     return item
@@ -95,19 +96,24 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
     size = round(12 * scale)
     item.clear()
     item.keys.show_keys([each for each in plot.items if isinstance(each, Line) and each.label], palette.ink, size)
-    item.setTitle(escape(plot.title) or None, color=palette.ink, size=f"{size + 1}px", bold=True)
-    if plot.title:
-        item.titleLabel.setMaximumHeight(size + 10)
-        item.layout.setRowFixedHeight(0, size + 10)
+    note = plot.note and f'<br><span style="font-size:{size - 2}px;font-weight:normal">{escape(plot.note)}</span>'
+    title = escape(plot.title) + note
+    item.setTitle(title or None, color=palette.ink, size=f"{size + 1}px", bold=True)
+    if title:
+        height = (size + 10) * (2 if note else 1)
+        item.titleLabel.setMaximumHeight(height)
+        item.layout.setRowFixedHeight(0, height)
     for side, label in (("bottom", plot.x_label), ("left", plot.y_label)):
+        item.showAxis(side, plot.axes or side == "bottom")
         axis = item.getAxis(side)
-        axis.least_gap = 1.2 * size
+        axis.least_gap = (1.2 if plot.y_names is None else 0.95) * size
         axis.enableAutoSIPrefix(False)
-        axis.setPen(palette.line)
+        axis.setPen(palette.line if plot.axes else None)
         axis.setTextPen(palette.muted)
-        axis.setStyle(tickFont=font(size), tickLength=3)
+        axis.setStyle(tickFont=font(size), tickLength=3, showValues=plot.axes)
         axis.setLabel(escape(label) or None, **{"color": palette.muted, "font-size": f"{size}px"})
-    bottom = item.getAxis("bottom")
+    bottom, left = item.getAxis("bottom"), item.getAxis("left")
+    left.whole, left.names = plot.y_names is not None, plot.y_names
     bottom.whole, bottom.names = plot.whole_x or plot.x_names is not None, plot.x_names
     curves = []
     for shown in plot.items:
@@ -122,7 +128,18 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
                 )
             case Rule():
                 _add_rule(item, shown, size)
+            case Text():
+                text = pg.TextItem(shown.text, shown.colour, anchor=shown.anchor)
+                text.setFont(font(size))
+                text.setPos(shown.x, shown.y)
+                item.addItem(text)
+            case Image():
+                item.addItem(_image(shown))
+    item.setAspectLocked(plot.equal)
     item.enableAutoRange()
+    if plot.equal and plot.x_range and plot.y_range:
+        item.setRange(xRange=plot.x_range, yRange=plot.y_range, padding=0.04)
+        return curves
     if plot.x_range:
         item.setXRange(*plot.x_range, padding=0.02)
     if plot.y_range:
@@ -130,24 +147,15 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
     return curves
 
 
-def paint_plot(painter: QPainter, plot: Plot, palette: Palette, area: QRectF) -> None:
-    """Off screen. pyqtgraph's own SVG exporter fails with this Qt, so its scene is rendered instead."""
-    view, item = pg.GraphicsView(background=None), new_plot_item()
-    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    view.setCentralItem(item)
-    view.resize(area.size().toSize())
-    view.show()
-    fill(item, plot, palette, _EXPORT_SCALE)
-    # The axes learn how much room their labels need only by being painted.
-    for _pass in range(2):
-        view.grab()
-        item.layout.activate()
-    for part in view.scene().items():
-        if hasattr(part, "setExportMode"):
-            part.setExportMode(True, {"antialias": True, "resolutionScale": 1})
-    view.scene().render(painter, area, area)
-    view.close()
-    view.deleteLater()
+def _image(image: Image) -> Any:
+    cells = image.cells
+    for axis, length in enumerate(cells.shape):
+        cells = cells if 2 * length > _LEAST_PIXELS else cells.repeat(_LEAST_PIXELS // length, axis)
+    colours = np.zeros((256, 3), np.uint8)
+    colours[: len(image.colours)] = [channels(colour) for colour in image.colours]
+    (left, right), (low, high) = image.x_range, image.y_range
+    rect = QRectF(left, low, right - left, high - low)
+    return pg.ImageItem(cells, axisOrder="row-major", lut=colours, levels=(0, 255), rect=rect)
 
 
 def _pen(line: Line, width: float) -> Any:
@@ -167,8 +175,13 @@ def _add_line(item: Any, line: Line) -> Any:
             {"symbol": "o", "symbolSize": line.dots, "symbolBrush": line.colour, "symbolPen": None} if line.dots else {}
         ),
     )
+    if line.fill:
+        inside = QGraphicsPathItem(pg.arrayToQPath(x, y, connect="finite"))
+        inside.setBrush(QColor(line.fill))
+        inside.setPen(pg.mkPen(None))
+        item.addItem(inside)
     item.addItem(curve)
-    if long:
+    if long and (np.diff(x) >= 0).all() and line.weight:
         curve.setDownsampling(auto=True, method="peak")
         curve.setClipToView(True)
     return curve

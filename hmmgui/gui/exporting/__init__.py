@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
-from hmmgui.figures.plot import Plot
+from hmmgui.figures.plot import Chart
 from hmmgui.steps.trace import Trace
 from hmmgui.table import Table
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class OnScreen(NamedTuple):
-    figures: Mapping[str, Callable[[Palette], Drawing | Plot]]
+    figures: Mapping[str, Callable[[Palette], Drawing | Chart]]
     tables: list[Table]
     trace: Trace | None = None
     step: int = 0

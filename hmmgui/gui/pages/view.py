@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
-from hmmgui.figures.plot import Plot
+from hmmgui.figures.plot import Chart
 from hmmgui.gui.state.player import Player
 from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hmmgui.steps.step import Step
 
 T = TypeVar("T")
-Figure = Callable[[Palette], Drawing | Plot]
+Figure = Callable[[Palette], Drawing | Chart]
 
 
 class View(QWidget):
@@ -34,6 +34,7 @@ class View(QWidget):
         self.session = session
         self.page = ""  # The key of its page that is open; "" while another view is shown.
         self.player = Player(self)
+        self.chooser: QWidget | None = None  # For a tab of one page: a second row of buttons, which is never covered.
         self.waiting = False
         self.refusal = ""
 

@@ -117,6 +117,9 @@ class Stage(QWidget):
             view.veiled.connect(self._update_overlay)
             view.player.moved.connect(self._stop_describing)
             self._stack.addWidget(view)
+            if view.chooser:
+                self._upper.insertWidget(0, view.chooser)
+                view.chooser.hide()
         return self._views[kind]
 
     @property
@@ -187,6 +190,9 @@ class Stage(QWidget):
         settings, page, text = self._session.settings, self.page, self._session.scenario.description
         self._top.setVisible(not settings.presenting)
         self.tabs.pages.setVisible(not settings.presenting)
+        for view in self._views.values():
+            if view.chooser:
+                view.chooser.setVisible(bool(view.page) and not settings.presenting)
         self.observations.setVisible(page.observations and not settings.presenting)
         self.transport.setVisible(page.stepped)
         self._lower_card.setVisible(page.stepped)

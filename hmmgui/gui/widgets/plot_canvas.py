@@ -22,7 +22,7 @@ class PlotCanvas(QWidget):
         self._curves: list[tuple[Any, Line]] = []
         self.plot: Plot | None = None
         self.item = new_plot_item()
-        self.item.setMouseEnabled(x=zoomable, y=False)
+        self.item.setMouseEnabled(x=zoomable, y=zoomable)
         self.graphics = pg.GraphicsView(background=None)
         self.graphics.setCentralItem(self.item)
         self.graphics.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -151,11 +151,12 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
     old = scenario.states
     renamed = {old[source]: name for name, source in zip(names, sources, strict=True) if source != NEW}
     positions = {renamed[name]: point for name, point in scenario.positions.items() if name in renamed}
+    groups = {renamed[name]: group for name, group in scenario.groups.items() if name in renamed}
     grids: dict[Any, Any] = {
         table: picked(grid, sources, sources if table == "transition" else None)
         for table, grid in scenario.grids.items()
     }
-    after = replace(scenario, states=names, positions=positions, **grids)
+    after = replace(scenario, states=names, positions=positions, groups=groups, **grids)
     if len(names) > len(old):
         after = _with_last_state_filled(after)
     elif 0 < len(names) < len(old):

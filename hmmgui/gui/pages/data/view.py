@@ -1,195 +1,247 @@
-"""The Data page: a sequence with its decoded states, and the tables of them."""
+"""The Data page: the sequences with their decoded states, in whichever views suit them."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from html import escape
-from typing import NamedTuple
 
-import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QButtonGroup, QLabel, QMenu, QSizePolicy
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QStackedLayout, QWidget
 
 from hmmgui.core import is_small
-from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
-from hmmgui.errors import InputError
-from hmmgui.export import exportable
-from hmmgui.figures.series.decoded import MOST_NAMED, Overview, Shares
-from hmmgui.figures.series.histogram import Histogram
-from hmmgui.gui.exporting.delivery import ask_path, to_file
-from hmmgui.gui.pages.data.series_canvas import SeriesCanvas, bare
+from hmmgui.figures.plot import Plot, PlotGrid
+from hmmgui.figures.series.histogram import Histograms
+from hmmgui.figures.series.keys import Keys
+from hmmgui.figures.series.pair import Scatter
+from hmmgui.figures.series.sequences import AllSequences
+from hmmgui.figures.series.stack import MOST_EXPORTED, Stretch
+from hmmgui.figures.series.track import Track
+from hmmgui.gui.pages.data.results import OF_ONE_SEQUENCE, VIEWS, OverTime, Result, views_of, work_out
+from hmmgui.gui.pages.data.sequences_canvas import SequencesCanvas
+from hmmgui.gui.pages.data.series_canvas import SeriesCanvas
+from hmmgui.gui.pages.data.tables import DecodedTables
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import action, button, column, label, plain_tip, row
+from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row
+from hmmgui.gui.widgets.grid_canvas import GridCanvas
+from hmmgui.gui.widgets.pair_panel import PairPanel
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
-from hmmgui.gui.widgets.spaced_table import SpacedTable
 from hmmgui.i18n import _, ngettext
-from hmmgui.learning import evaluate
-from hmmgui.progress import Progress
-from hmmgui.scenario import Scenario
 from hmmgui.table import Table
 from hmmgui.text.numerals import shorten
 
-TableMaker = Callable[[Sequence[Decoded], int], Table]
-_TABLES: tuple[TableMaker, ...] = (segments_table, steps_table)
-_AROUND_A_STEP = 10
-_TRACE = 0.02  # Expected steps in a state, below which it cannot be seen.
-
-
-class _Result(NamedTuple):
-    overview: Overview
-    histogram: Histogram | None
-    accuracy: str
-
-
-def _work_out(scenario: Scenario, index: int, first_time: int) -> _Result:
-    overview = Overview(decode(scenario, [index])[0], first_time)
-    return _Result(overview, Histogram(overview) if overview.value_range else None, _accuracy(overview.decoded))
-
-
-def _accuracy(decoded: Decoded) -> str:
-    parts, true = [], decoded.series.states
-    if true is not None and (known := np.count_nonzero(true >= 0)):
-        right = np.count_nonzero(true == decoded.path)
-        text = _("Against the true states: {right:,} of {known:,} right ({share:.1%}).")
-        parts.append(text.format(right=right, known=known, share=right / known))
-    if any(series.states is not None and series is not decoded.series for series in decoded.scenario.sequences):
-        with suppress(InputError):  # Another sequence may be impossible.
-            text = _("Over all sequences with true states: {share:.1%} right.")
-            parts.append(text.format(share=evaluate(decoded.scenario, match=False).accuracy))
-    return "  ".join(parts)
+_FEW_SEQUENCES = 50
 
 
 class DataView(View):
+    """Only the open view is worked out. The row that chooses it stands where other tabs have their pages."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._result: _Result | None = None
-        self._made_for: tuple[int, int] | None = None
-        self.series = SeriesCanvas(session)
-        self.histogram = PlotCanvas(session, _("Histogram"))
-        self.table = SpacedTable(session, _("Decoded states"))
-        self.table.clicked.connect(self._zoom_to_row)
-        self.table.activated.connect(self._zoom_to_row)
+        self._results: dict[str, tuple[object, Result]] = {}  # By view, with what it was made for.
+        self._chosen = self._open = "time"
+        self._width = 0
+        self.buttons = {key: button(_(name), partial(self.choose, key), role="subtab") for key, name in VIEWS.items()}
+        for each in self.buttons.values():
+            each.setCheckable(True)
+        self.chooser = QWidget()
+        self.chooser.setLayout(row(*self.buttons.values(), None, spacing=2))
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
         self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.summary = label(role="muted")
+        self.caption = label(role="muted", wrap=True)
         self.accuracy = label(wrap=True)
         self.accuracy.setToolTip(plain_tip(_("A model does better on the data that it learned from than on new data.")))
-        self.show_all = button(_("Show all"), self.series.show_all, _("Zoom out to the whole sequence"), "quiet")
+        self._build_views()
+        self.show_all = button(_("Show all"), self._show_all, _("Zoom out"), "quiet")
         self.series.zoomed.connect(self.show_all.setEnabled)
-        self.tabs = QButtonGroup(self)
-        tips = (_("Each run of one state. Click one to zoom to it."), _("Each step’s state and posteriors"))
-        for index, (text, tip) in enumerate(zip((_("Segments"), _("Steps")), tips, strict=True)):
-            tab = button(text, self._fill_table, tip, "subtab")
-            tab.setCheckable(True)
-            tab.setChecked(index == 0)
-            self.tabs.addButton(tab, index)
-        self.export_menu = QMenu(self)
-        action(self.export_menu, _("This sequence…"), partial(self._export, everything=False))
-        action(self.export_menu, _("All sequences…"), partial(self._export, everything=True))
-        self.export = button(_("Export…"), self._offer_export, _("Save this table as CSV"), "quiet")
         top = row(self.legend, self.summary, self.show_all)
         top.setStretch(0, 1)
-        lower = row(self.histogram, column(row(*self.tabs.buttons(), None, self.export, spacing=2), self.table))
-        lower.setStretch(0, 2)
-        lower.setStretch(1, 3)
-        layout = column(top, self.accuracy, self.series, lower)
+        layout = column(top, self.accuracy, self._stack, self.caption)
         layout.setStretch(2, 1)
-        layout.setStretch(3, 1)
         self.setLayout(layout)
+        session.opened.connect(self._start_afresh)
 
-    @property
-    def _first_time(self) -> int:
-        return self.session.settings.notation.first_time
+    def _build_views(self) -> None:
+        session = self.session
+        self.series, self.histogram = SeriesCanvas(session), PlotCanvas(session, _("Histogram"))
+        self.lists = DecodedTables(session)
+        self.lists.steps_chosen.connect(self.series.show_steps)
+        below, lower = row(self.histogram, self.lists), QWidget()
+        below.setStretch(0, 2)
+        below.setStretch(1, 3)
+        lower.setLayout(below)
+        self._over_time = QSplitter(Qt.Orientation.Vertical, handleWidth=6)
+        self._over_time.addWidget(self.series)
+        self._over_time.addWidget(lower)
+        self._over_time.setCollapsible(0, False)
+        self.histograms, self.pair = GridCanvas(session, _("Distributions")), PairPanel(session)
+        self.map = PlotCanvas(session, _("Map"), zoomable=True)
+        self.map.setToolTip(_("Scroll to zoom, and drag to move."))
+        self.sequences = SequencesCanvas(session)
+        self.sequences.chosen.connect(self._open_sequence)
+        self.sequences.pointed.connect(self._name_sequence)
+        self._stack = QStackedLayout()
+        for widget in (self._over_time, self.histograms, self.pair, self.map, self.sequences):
+            self._stack.addWidget(widget)
+
+    def choose(self, view: str) -> None:
+        self._chosen = view
+        self.veil()
+        self.renew()
+
+    def _start_afresh(self) -> None:
+        self._chosen = "time"
+
+    def _inputs(self, view: str) -> object:
+        """A view of all sequences outlasts the choice of another one."""
+        session = self.session
+        subject = session.revision if view in OF_ONE_SEQUENCE else _Same(session.scenario)
+        return subject, session.settings.notation.first_time
 
     def refresh(self) -> None:
-        scenario, index, first_time = self.session.scenario, self.session.sequence_index, self._first_time
-        wanted = self.session.revision, first_time
+        scenario, index = self.session.scenario, self.session.sequence_index
+        views, first_time = views_of(scenario, index), self.session.settings.notation.first_time
+        self._open = view = self._chosen if self._chosen in views else "time"
+        for key, each in self.buttons.items():
+            each.setVisible(key in views and len(views) > 1)
+            each.setChecked(key == view)
+        self._results = {key: kept for key, kept in self._results.items() if kept[0] == self._inputs(key)}
+        wanted = self._inputs(view)
 
-        def arrived(result: _Result) -> None:
-            self._result, self._made_for = result, wanted
+        def arrived(result: Result) -> None:
+            self._results[view] = wanted, result
             self._show(result)
 
-        if self._result and self._made_for == wanted:
-            self._show(self._result)
-        elif not len(scenario.sequences[index]):
+        self.session.jobs.drop(self.lane)
+        if result := self._current:
+            self._show(result)
+        elif view in OF_ONE_SEQUENCE and not len(scenario.sequences[index]):
             self.veil(_("Type some observations above, or sample or import them."))
         elif scenario.first_guess:
             self.veil(_("The model is still only a first guess. Press Fit under Learn → Fit to data, then come back."))
         else:
-            labelled = any(series.states is not None for series in scenario.sequences)
-            length = 2 * len(scenario.sequences[index]) + labelled * sum(map(len, scenario.sequences))
-            small = is_small(len(scenario.states), length)
-            self.compute(lambda _progress: _work_out(scenario, index, first_time), arrived, small=small)
+            every = view not in OF_ONE_SEQUENCE or any(series.states is not None for series in scenario.sequences)
+            length = 2 * len(scenario.sequences[index]) + 2 * every * sum(map(len, scenario.sequences))
+            small = is_small(len(scenario.states), length * scenario.form.width)
+            small &= not every or len(scenario.sequences) <= _FEW_SEQUENCES
+            self.compute(lambda _progress: work_out(view, scenario, index, first_time), arrived, small=small)
 
     def release(self) -> None:
         self.session.jobs.drop(self.lane)
-        self._result = None
-        self.series.release()
-        self.table.clear()
+        self._results.clear()
+        for part in (self.series, self.lists, self.pair, self.sequences):
+            part.release()
+        self.histograms.show_grid(PlotGrid("", []))
+        self.map.show_plot(Plot("", "", "", []))
 
     def figures(self) -> dict[str, Figure]:
-        if not self._current or not self.series.stretch:
-            return {}
-        (overview, histogram, _text), (start, end) = self._current, self.series.in_sight
-        figures: dict[str, Figure] = {_("Decoded sequence"): lambda palette: overview.stretch(start, end).plot(palette)}
-        if histogram:
-            figures[_("Posteriors")] = lambda palette: Shares(overview, start, end).plot(palette)
-            figures[_("Histogram")] = histogram.plot
-        return figures
+        match result := self._current:
+            case OverTime(overview, histogram):
+                start, end = self.series.in_sight
+                variables = self._exported(self.series)
+                figures: dict[str, Figure] = {
+                    _("Decoded sequence"): lambda palette: Stretch(overview, start, end).plot(palette, variables)
+                }
+                if overview.decoded.scenario.numeric:
+                    figures[_("Posteriors")] = lambda palette: Stretch(overview, start, end).posteriors(palette)
+                return figures | ({_("Histogram"): histogram.plot} if histogram else {})
+            case Histograms():
+                return {_("Distributions"): partial(result.plot, variables=self._exported(self.histograms))}
+            case Scatter():
+                return {**self.pair.figures()}
+            case Track():
+                return {_("Map"): result.picture}
+            case AllSequences():
+                return {_("All sequences"): result.plot}
+        return {}
 
     def tables(self) -> list[Table]:
-        return [make([self._current.overview.decoded], self._first_time) for make in _TABLES] if self._current else []
+        return self.lists.tables() if self._open == "time" else []
+
+    def _exported(self, canvas: GridCanvas) -> range:
+        """The variables of a picture: all, or as many as fit, from the first in sight."""
+        width = self.session.scenario.form.width
+        return range(max(0, min(canvas.first_plot, width - MOST_EXPORTED)), width)
 
     @property
-    def _current(self) -> _Result | None:
-        return self._result if self._made_for == (self.session.revision, self._first_time) else None
+    def _current(self) -> Result | None:
+        made_for, result = self._results.get(self._open, (None, None))
+        return result if made_for == self._inputs(self._open) else None
 
-    def _show(self, result: _Result) -> None:
-        overview, palette = result.overview, self.session.palette
-        self.accuracy.setText(result.accuracy)
-        self.accuracy.setVisible(bool(result.accuracy))
+    def _show(self, result: Result) -> None:
+        palette, caption = self.session.palette, ""
+        self._stack.setCurrentIndex(list(VIEWS).index(self._open))
+        self.show_all.setVisible(isinstance(result, OverTime | Track | AllSequences))
+        self.show_all.setEnabled(True)
+        self.accuracy.setText(result.accuracy if isinstance(result, OverTime) else "")
+        self.accuracy.setVisible(bool(self.accuracy.text()))
+        self._show_legend(result.keys)
+        if isinstance(result, OverTime):
+            self._show_over_time(result)
+        else:
+            self.summary.setText(shorten(result.title, 40))
+        match result:
+            case Histograms():
+                self.histograms.show_grid(result.grid(palette))
+            case Scatter():
+                self.pair.show_scatter(result)
+                caption = result.caption
+            case Track():
+                self.map.show_plot(result.plot(palette))
+                caption = result.caption
+            case AllSequences():
+                self.sequences.show_sequences(result)
+                caption = self._sequences_hint(None)
+        self.caption.setText(caption)
+        self.caption.setVisible(bool(caption))
+
+    def _show_over_time(self, result: OverTime) -> None:
+        overview = result.overview
+        if (width := overview.decoded.scenario.form.width) != self._width:
+            self._width = width
+            self._over_time.setSizes([1200 if width == 1 else 3000, 1000])
         self.series.show_overview(overview)
         self.histogram.setVisible(result.histogram is not None)
         if result.histogram:
-            self.histogram.show_plot(bare(result.histogram.plot(palette)))
-        names = overview.decoded.scenario.states
-        seen = [state for state in overview.states if len(names) <= MOST_NAMED or overview.weights[state] > _TRACE]
-        commonest = sorted(sorted(seen, key=lambda state: -overview.weights[state])[:MOST_NAMED])
-        keys = [
-            f'<span style="color:{palette.state(s)}">● <b>{escape(shorten(names[s], 20))}</b></span>' for s in commonest
-        ]
-        self.legend.setText(" &nbsp; ".join(keys) + (" &nbsp; …" if len(seen) > len(keys) else ""))
+            self.histogram.show_plot(result.histogram.grid(self.session.palette).plots[0])
         count = overview.decoded.n_segments
         self.summary.setText(ngettext("{count:,} segment", "{count:,} segments", count).format(count=count))
-        self._fill_table()
+        self.lists.show_decoded(overview.decoded)
 
-    def _fill_table(self) -> None:
-        if tables := self.tables():
-            self.table.show_table(tables[self.tabs.checkedId()], self.session.settings.notation.digits)
+    def _show_legend(self, keys: Keys) -> None:
+        marks = [
+            f'<span style="color:{keys.colour(group, self.session.palette)}">'
+            f"● <b>{escape(shorten(keys.grouping.names[group], 20))}</b></span>"
+            for group in keys.named
+        ]
+        self.legend.setText(" &nbsp; ".join(marks) + (" &nbsp; …" if len(keys.seen) > len(marks) else ""))
 
-    def _zoom_to_row(self, index: QModelIndex) -> None:
-        if self._current:
-            decoded, number = self._current.overview.decoded, index.row()
-            start, end = (number, number + 1) if self.tabs.checkedId() else decoded.bounds[number : number + 2].tolist()
-            self.series.show_steps(max(0, start - _AROUND_A_STEP), min(len(decoded.path), end + _AROUND_A_STEP))
+    def _show_all(self) -> None:
+        if self._open == "time":
+            self.series.show_all()
+        elif result := self._current:
+            self.sequences.release()
+            self._show(result)
 
-    def _offer_export(self) -> None:
-        if len(self.session.scenario.sequences) > 1:
-            self.export_menu.popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
-        else:
-            self._export(everything=False)
+    def _sequences_hint(self, index: int | None) -> str:
+        if index is None:
+            return _("Sorted by likeness. Scroll to zoom, and click a row to open it.")
+        return _("Click to open “{name}”.").format(name=shorten(self.session.scenario.sequence_name(index), 40))
 
-    def _export(self, *, everything: bool) -> None:
-        if not self._current:
-            return
-        make, shown = _TABLES[self.tabs.checkedId()], self._current.overview.decoded
-        notation = self.session.settings.notation
+    def _name_sequence(self, index: int | None) -> None:
+        if isinstance(self._current, AllSequences):
+            self.caption.setText(self._sequences_hint(index))
 
-        def write(suffix: str, progress: Progress) -> exportable.Made:
-            table = make(decode(shown.scenario) if everything else [shown], notation.first_time)
-            return exportable.table(table, notation.digits).make(suffix, progress)
+    def _open_sequence(self, index: int) -> None:
+        if isinstance(self._current, AllSequences):
+            self.session.choose_sequence(index)
+            self.choose("time")
 
-        thing = exportable.Exportable(self.table.table.title, {".csv": "CSV"}, write)
-        if path := ask_path(self.session, self, thing, [".csv"]):
-            to_file(self.session, self, thing, path)
+
+class _Same:
+    """Equal only for the very same object. Documents compare by value, which is slow."""
+
+    def __init__(self, thing: object) -> None:
+        self.thing = thing
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.thing is self.thing

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from hmmgui.core import is_small
+from hmmgui.core import is_small, viterbi_many
 from hmmgui.figures.learning.training import training_curve, training_plot
+from hmmgui.figures.series.pair import Scatter, paired_variables
 from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.em_step import iteration_step
 from hmmgui.gui.pages.view import Figure, View
@@ -11,9 +12,10 @@ from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, row
 from hmmgui.gui.widgets.learn_from import LearnFrom
+from hmmgui.gui.widgets.pair_panel import PairPanel
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.i18n import _
-from hmmgui.learning.training import History, TrainSettings, only_sequence
+from hmmgui.learning.training import History, TrainSettings, naming_impossible, only_sequence, sequences_of
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.parameter_tables import parameter_tables
@@ -25,6 +27,12 @@ _SMALL_MODEL = 200_000  # Parameters.
 
 def _size(scenario: Scenario) -> int:
     return sum(grid.values.size for grid in scenario.grids.values())
+
+
+def _scatter(scenario: Scenario) -> Scatter:
+    with naming_impossible(scenario):
+        paths = [path for path, _log in viterbi_many(scenario.model, sequences_of(scenario))]
+    return Scatter(scenario, [index for index, series in enumerate(scenario.sequences) if len(series)], paths)
 
 
 class EmView(View):
@@ -50,9 +58,11 @@ class EmView(View):
         )
         self.learn_from = LearnFrom(session)
         side = column(self.learn_from, self.notes, row(self.keep, None, self.inside, self.options.button, spacing=2))
-        layout = row(self.curve, side, spacing=12)
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 2)
+        self.pair = PairPanel(session)
+        self.pair.hide()
+        layout = row(self.curve, self.pair, side, spacing=12)
+        for place, stretch in enumerate((3, 4, 2)):
+            layout.setStretch(place, stretch)
         self.setLayout(layout)
         self._run: CachedResult[History] = self.cached(
             "em", lambda now: (*model_inputs(now), now.sequences, self._settings, self._only)
@@ -77,6 +87,7 @@ class EmView(View):
 
     def refresh(self) -> None:
         scenario, settings, run = self.session.scenario, self._settings, self._run
+        self.pair.setVisible(bool(paired_variables(scenario)))
         if (origin := model_inputs(scenario)) != self._origin:
             self._origin = origin
             self._rewind()
@@ -98,7 +109,8 @@ class EmView(View):
         if not (history := self.history):
             return {}
         name, curve = training_curve(history, self.session.settings.notation)
-        return {_("Log-likelihood by iteration"): partial(training_plot, curve, self.player.index, name=name)}
+        figure = partial(training_plot, curve, self.player.index, name=name)
+        return {_("Log-likelihood by iteration"): figure, **({} if self.pair.isHidden() else self.pair.figures())}
 
     def tables(self) -> list[Table]:
         if not (history := self.history):
@@ -127,20 +139,26 @@ class EmView(View):
         self.curve.show_plot(training_plot(curve, index, self.session.palette, name))
         self._shown = None
         self.keep.setEnabled(False)
+        paired = bool(paired_variables(history.scenario))
 
-        def work(_progress: Progress) -> tuple[Scenario, Scenario, Step]:
+        def work(_progress: Progress) -> tuple[Scenario, Scenario, Step, Scatter | None]:
             before, after = history.around(index)
-            return before, after, iteration_step(history, index, before, after, notation)
+            scatter = _scatter(after) if paired else None
+            return before, after, iteration_step(history, index, before, after, notation), scatter
 
-        def show(result: tuple[Scenario, Scenario, Step]) -> None:
-            before, after, step = result
+        def show(result: tuple[Scenario, Scenario, Step, Scatter | None]) -> None:
+            before, after, step, scatter = result
             if self.page and history is self.history:
                 self._shown = after if index else None
                 self.keep.setEnabled(bool(index))
                 self.session.show_preview(self._shown, before if index else None)
                 self.explain(step)
+                if scatter:
+                    self.pair.show_scatter(scatter)
 
         small = history.at_hand(index) and _size(history.scenario) < _SMALL_MODEL
+        if paired:
+            small &= is_small(len(history.scenario.states), sum(map(len, history.scenario.sequences)))
         self.session.jobs.run(self.lane, work, show, small=small)
 
     def _keep(self) -> None:

@@ -144,7 +144,7 @@ class LabView(View):
         self.decoding.setFixedHeight(round(96 * scale))
 
     def figures(self) -> dict[str, Figure]:
-        return lab_figures(self.result, *self._place) if self.result else {}
+        return {**lab_figures(self.result, *self._place)} if self.result else {}
 
     def lab_result(self) -> LabResult | None:
         return self.result

@@ -1,0 +1,81 @@
+"""Which states, or groups of states, a figure draws, and in which colours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hmmgui.core.arrays import Array, Floats
+from hmmgui.data.segments import Decoded
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.plot import Line
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.labels import variable_name
+from hmmgui.text.names import visible
+
+MOST_DRAWN = 20  # Of more than these, the commonest are drawn.
+MOST_NAMED = 8  # As many as there are colours.
+_TRACE = 0.02  # Expected steps in a state, below which it cannot be seen.
+
+
+class Keys:
+    def __init__(self, scenario: Scenario, state_weights: Floats) -> None:
+        """The weights are each state's expected number of steps."""
+        self.grouping, self.state_weights = scenario.grouping, state_weights
+        self.weights = self.grouping.summed(state_weights)
+        self.drawn = self._commonest(MOST_DRAWN)
+
+    @classmethod
+    def of(cls, decoded: Sequence[Decoded]) -> "Keys":
+        return cls(decoded[0].scenario, np.sum([np.einsum("tn->n", each.state_posterior) for each in decoded], axis=0))
+
+    def _commonest(self, count: int) -> list[int]:
+        return sorted(np.argsort(-self.weights, kind="stable")[:count].tolist())
+
+    @property
+    def seen(self) -> list[int]:
+        return [
+            group for group, weight in enumerate(self.weights) if weight > _TRACE or len(self.weights) <= MOST_NAMED
+        ]
+
+    @property
+    def named(self) -> list[int]:
+        return sorted(set(self._commonest(MOST_NAMED)).intersection(self.seen))
+
+    def places(self, path: Array) -> Array:
+        """Each step's group by its place in `drawn`; those that are not drawn come one after the last."""
+        places = np.full(len(self.weights), len(self.drawn), np.uint8)
+        places[self.drawn] = range(len(self.drawn))
+        return places.take(path)
+
+    def colour(self, group: int, palette: Palette) -> str:
+        return palette.state(self.grouping.first_states[group])
+
+    def colours(self, palette: Palette) -> list[str]:
+        """By place."""
+        return [*(self.colour(group, palette) for group in self.drawn), palette.line]
+
+    def label(self, group: int) -> str:
+        return self.grouping.names[group] if len(self.drawn) <= MOST_NAMED else ""
+
+    def legend(self, palette: Palette) -> list[Line]:
+        return [Line([], [], self.colour(g, palette), self.label(g), weight=6) for g in self.drawn if self.label(g)]
+
+
+def axis_name(scenario: Scenario, variable: int, longest: int = 40) -> str:
+    return visible(variable_name(scenario, variable), longest)
+
+
+def data_title(scenario: Scenario, indices: Sequence[int]) -> str:
+    """Which sequences a figure is of."""
+    count, total = len(indices), len(scenario.sequences)
+    if count == 1:
+        return scenario.sequence_name(indices[0])
+    text = _("All {total:,} sequences") if count == total else _("{count:,} of {total:,} sequences")
+    return text.format(count=count, total=total)
+
+
+def value_range(values: Array) -> tuple[float, float]:
+    """Never of no length."""
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    return (0, 1) if np.isnan(low) else (low, high) if low < high else (low - 1, high + 1)
