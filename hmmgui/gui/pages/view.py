@@ -27,7 +27,7 @@ Figure = Callable[[Palette], Drawing | Chart]
 class View(QWidget):
     """Made when one of its pages is first opened. The stage supplies observations, transport and explanation."""
 
-    veiled = Signal()
+    overlay_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -74,12 +74,12 @@ class View(QWidget):
         """The view's main result. The stage dims the view until it comes, and shows a refusal in its place."""
 
         def arrived(result: T) -> None:
-            self.veil()
+            self.set_overlay()
             done(result)
 
         if not small:
-            self.veil(waiting=True)
-        self.session.jobs.run(self.lane, work, arrived, small=small, failed=self.veil, label=label)
+            self.set_overlay(waiting=True)
+        self.session.jobs.run(self.lane, work, arrived, small=small, failed=self.set_overlay, label=label)
 
     def cached(self, page: str, inputs: Callable[[Scenario], Inputs], question: str = "") -> CachedResult[Any]:
         """A result that the session keeps for this page. With a `question`, it outlives the view too."""
@@ -91,13 +91,13 @@ class View(QWidget):
 
     def job_ended(self) -> None:
         if self.page and not self.player.held:
-            self.veil()
+            self.set_overlay()
             self.refresh()
 
-    def veil(self, refusal: str = "", *, waiting: bool = False) -> None:
+    def set_overlay(self, refusal: str = "", *, waiting: bool = False) -> None:
         """Show the stage's overlay with this sentence; with none, hide it. The stage hides it before each refresh."""
         self.refusal, self.waiting = refusal, waiting
-        self.veiled.emit()
+        self.overlay_changed.emit()
 
     @property
     def lane(self) -> str:

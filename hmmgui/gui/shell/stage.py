@@ -114,7 +114,7 @@ class Stage(QWidget):
     def _view_of(self, page: Page) -> View:
         if (kind := view_class(page.key)) not in self._views:
             self._views[kind] = view = kind(self._session)
-            view.veiled.connect(self._update_overlay)
+            view.overlay_changed.connect(self._update_overlay)
             view.player.moved.connect(self._stop_describing)
             self._stack.addWidget(view)
             if view.chooser:

@@ -55,7 +55,7 @@ class StationaryView(View):
         run = self.run if self._computed_for == wanted else None
         if run and self.walk and self.walk.seed == seed and self.walk.reach >= steps:
             self.session.jobs.drop(self.lane)
-            self.veil()
+            self.set_overlay()
             self.show_step()
             return
         reach = next(reach for reach in _REACHES if reach >= steps)

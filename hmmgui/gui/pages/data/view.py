@@ -85,7 +85,7 @@ class DataView(View):
 
     def choose(self, view: str) -> None:
         self._chosen = view
-        self.veil()
+        self.set_overlay()
         self.renew()
 
     def _start_afresh(self) -> None:
@@ -115,9 +115,11 @@ class DataView(View):
         if result := self._current:
             self._show(result)
         elif view in OF_ONE_SEQUENCE and not len(scenario.sequences[index]):
-            self.veil(_("Type some observations above, or sample or import them."))
+            self.set_overlay(_("Type some observations above, or sample or import them."))
         elif scenario.first_guess:
-            self.veil(_("The model is still only a first guess. Press Fit under Learn → Fit to data, then come back."))
+            self.set_overlay(
+                _("The model is still only a first guess. Press Fit under Learn → Fit to data, then come back.")
+            )
         else:
             every = view not in OF_ONE_SEQUENCE or any(series.states is not None for series in scenario.sequences)
             length = 2 * len(scenario.sequences[index]) + 2 * every * sum(map(len, scenario.sequences))

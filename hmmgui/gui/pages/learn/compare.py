@@ -67,7 +67,7 @@ class CompareView(View):
         if result := self.result:
             self._show(result)
         else:
-            self.veil(run.problem, waiting=not run.problem)
+            self.set_overlay(run.problem, waiting=not run.problem)
 
     def tables(self) -> list[Table]:
         if not (result := self.result):

@@ -103,7 +103,7 @@ class EmView(View):
         else:
             self._shown = None
             self.session.show_preview(None)
-            self.veil(run.problem, waiting=not run.problem)
+            self.set_overlay(run.problem, waiting=not run.problem)
 
     def figures(self) -> dict[str, Figure]:
         if not (history := self.history):
@@ -126,7 +126,7 @@ class EmView(View):
 
     def _reconsider(self) -> None:
         if self.page and not self.session.typing_problem and not self.session.scenario.review.problems:
-            self.veil()
+            self.set_overlay()
             self.refresh()
 
     def _show_iteration(self) -> None:

@@ -91,7 +91,7 @@ class TrellisView(View):
         wanted = page, session.revision, self.controls.options
         if self.trace and wanted == self._made_for:
             session.jobs.drop(self.lane)
-            self.veil()
+            self.set_overlay()
             self._arrived(wanted, self.trace.restyled(notation))
             return
         self._made_for = None
@@ -179,9 +179,9 @@ class TrellisView(View):
         self._arrange()
 
     def _refuse(self, problem: str) -> None:
-        """Not by the veil, which would cover the controls that can put it right."""
+        """Not by the overlay, which would cover the controls that can put it right."""
         self.session.jobs.drop(self.lane)
-        self.veil()
+        self.set_overlay()
         self.trace = None
         self.player.reset(0)
         self.problem.setText(problem)

@@ -55,8 +55,8 @@ class SensitivityView(View):
             self.session.jobs.drop(self.lane)
             self._show(wanted, cell, self.result)
             return
-        self.veil(waiting=True)
-        # A refusal is shown here, since the stage's veil would cover the choice of another parameter.
+        self.set_overlay(waiting=True)
+        # A refusal is shown here, since the stage's overlay would cover the choice of another parameter.
         self.session.jobs.run(
             self.lane,
             partial(sensitivity, scenario, index, cell),
@@ -87,7 +87,7 @@ class SensitivityView(View):
     def _show(self, wanted: object, cell: Cell, result: Sensitivity | None, refusal: str = "") -> None:
         notation = self.session.settings.notation
         self.result, self._computed_for = result, wanted
-        self.veil()
+        self.set_overlay()
         self.summary.setText(result.summary(notation) if result else refusal or _("Cancelled."))
         set_role(self.summary, "error" if refusal else "")
         self.plot.setVisible(result is not None)
