@@ -58,6 +58,8 @@ class DataView(View):
         layout = column(top, self.accuracy, self._stack, self.caption)
         layout.setStretch(2, 1)
         self.setLayout(layout)
+        for widget in (self._over_time, self.histograms, self.pair, self.map, self.sequences):
+            self._stack.addWidget(widget)  # After setLayout: with no parent it would open as a window.
         session.opened.connect(self._start_afresh)
 
     def _build_views(self) -> None:
@@ -80,8 +82,6 @@ class DataView(View):
         self.sequences.chosen.connect(self._open_sequence)
         self.sequences.pointed.connect(self._name_sequence)
         self._stack = QStackedLayout()
-        for widget in (self._over_time, self.histograms, self.pair, self.map, self.sequences):
-            self._stack.addWidget(widget)
 
     def choose(self, view: str) -> None:
         self._chosen = view
