@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,6 +63,11 @@ def treebank(folder: Path, seed: int) -> Outcome:
     return accuracy, accuracy >= 0.90
 
 
+def published(name: str, options: ReadOptions, best: float, folder: Path, seed: int, **settings: Any) -> Outcome:
+    found = fit(read_dataset(folder / name, options), seed=seed, **settings)
+    return found.log_likelihood, found.log_likelihood > best - 0.002
+
+
 def random_model(family: str, n: int, random: np.random.Generator) -> HMM:
     emissions: dict[str, Emission] = {
         "categorical": Categorical(random.dirichlet(np.full(random.integers(3, 12), 0.5), n)),
@@ -83,6 +89,24 @@ def sampled(family: str, n: int, folder: Path, seed: int) -> Outcome:
     return lead, lead >= 0
 
 
+def drawn(shape: str, n: int, folder: Path, seed: int) -> Outcome:
+    """Within a structure whose numbers say nothing. The figure is the lead over the model that made the data."""
+    random = np.random.default_rng([seed, n])
+    emission = random_model(["categorical", "gaussian", "poisson"][seed % 3], n, random).emitter
+    stay = random.uniform(0.6, 0.95, n)
+    moves = np.diag(stay) + np.roll(np.diag(1 - stay), 1, axis=1)
+    if shape == "ring":
+        model, length, count = HMM(np.full(n, 1 / n), moves, emission), 2000, 1
+    else:
+        model, length, count = HMM(np.eye(n)[0], np.triu(moves), emission, np.tril(moves, -1)[:, 0]), 1000, 40
+    sequences = [sample.observations for sample in sample_many(model, length, count, random)]
+    found = fit(sequences, like=HMM.on(model.topology, emission.form.neutral(n)), seed=seed)
+    lead = found.log_likelihood - float(log_likelihoods(model, sequences).sum())
+    return lead, lead >= 0
+
+
+PLAIN, TRACK = ReadOptions(), ReadOptions(("Easting", "Northing"), transform="track")
+INDICES = ReadOptions(("DAX", "SMI", "CAC", "FTSE"), transform="log-returns")
 CASES: dict[str, Callable[[Path, int], Outcome]] = {
     "earthquakes 2": partial(earthquakes, 2, -341.879),
     "earthquakes 3": partial(earthquakes, 3, -328.527),
@@ -91,6 +115,19 @@ CASES: dict[str, Callable[[Path, int], Outcome]] = {
     "alice": alice,
     **{f"geyser {n}": partial(geyser, n) for n in (2, 3, 4)},
     "treebank": treebank,
+    "real earthquakes": partial(published, "earthquakes_1900_2006.csv", PLAIN, -329.4603, states=3, start="stationary"),
+    "real federal funds": partial(
+        published, "fedfunds.csv", PLAIN, -508.6359, states=2, start="stationary", shared_variance=True
+    ),
+    "real elk": partial(
+        published, "elk_steps.csv", ReadOptions(("step", "angle")), -1892.9744, states=2, family=("gamma", "von-mises")
+    ),
+    "real elk positions": partial(published, "elk_positions.csv", TRACK, -6935.6358, states=2),
+    "real indices": partial(published, "eustock.csv", INDICES, 26419.5917, states=2),
+    "real speed": partial(published, "speed.csv", ReadOptions(("rt", "corr")), -300.5701, states=2),
+    "real clicks": partial(published, "msnbc323.txt", PLAIN, -66613.156, states=2),
+    "real school leavers": partial(published, "mvad.csv", ReadOptions(wide="Jul.93:Jun.99"), -16250.0335, states=5),
+    **{f"drawn {shape} {n}": partial(drawn, shape, n) for shape in ("left to right", "ring") for n in (4, 7)},
     **{
         f"sampled {family} {n}": partial(sampled, family, n)
         for family in ("categorical", "gaussian", "poisson")

@@ -147,7 +147,7 @@ def test_fit_stops_with_the_best_so_far_and_is_not_shown_for_other_data(open_win
 
 def test_fit_says_why_it_cannot(window, qtbot):
     view = opened(window, "fit")
-    view.family.setCurrentText("Poisson")
+    view.family.boxes[0].setCurrentText("Poisson")
     click(qtbot, window, view.go)
     assert "not a number" in view.hint.text()
 

@@ -41,10 +41,14 @@ def pseudocount_field() -> QDoubleSpinBox:
     return box
 
 
-def viterbi_field() -> QCheckBox:
-    box = QCheckBox(_("Viterbi training"))
-    box.setToolTip(plain_tip(_("Count along the best path only, instead of weighing all paths.")))
+def check_field(name: str, tip: str) -> QCheckBox:
+    box = QCheckBox(name)
+    box.setToolTip(plain_tip(tip))
     return box
+
+
+def viterbi_field() -> QCheckBox:
+    return check_field(_("Viterbi training"), _("Count along the best path only, instead of weighing all paths."))
 
 
 class Options(QFrame):

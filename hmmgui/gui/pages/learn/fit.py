@@ -4,12 +4,19 @@ import time
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedLayout
+from PySide6.QtWidgets import QStackedLayout
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES
 from hmmgui.figures.learning.training import restarts_plot
-from hmmgui.gui.pages.learn.controls import Options, pseudocount_field, seed_field, viterbi_field, whole_field
+from hmmgui.gui.pages.learn.controls import (
+    Options,
+    check_field,
+    pseudocount_field,
+    seed_field,
+    viterbi_field,
+    whole_field,
+)
+from hmmgui.gui.pages.learn.family_fields import FamilyFields
 from hmmgui.gui.pages.learn.fit_results import FitResults
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.results import CachedResult, Inputs
@@ -22,7 +29,6 @@ from hmmgui.learning.keeping import has_true_states, lost_to_fit, with_fit
 from hmmgui.learning.search.optimum import Search
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.labels import described
 from hmmgui.table import Table
 
 _REDRAW_SECONDS = 0.5
@@ -45,7 +51,6 @@ class FitView(View):
         self._picked_from: Fit | None = None
         self._auto_kept: list[object] = []  # The tables of fits that replaced a first guess.
         session.opened.connect(self._auto_kept.clear)
-        self._family_seen: str | None = ""
         self._drawn_at = 0.0
         self._build()
 
@@ -53,20 +58,32 @@ class FitView(View):
         tip = _("“Automatic” tries 1, 2, 3… states and takes the number that BIC prefers.")
         self.states = whole_field(_("Number of states"), 0, limits.STATES.most, 0, tip)
         self.states.setSpecialValueText(_("Automatic"))
-        self.family = QComboBox()
-        self.family.setAccessibleName(_("Emission family"))
-        for key, family in FAMILIES.items():
-            self.family.addItem(_(family.title), key)
-            self.family.setItemData(self.family.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
-        self.count = QCheckBox(_("Count from the true states"))
+        self.family = FamilyFields()
+        tip = _("Where the states are known, counting gives the model, with no search.")
+        self.count = check_field(_("Count from the true states"), tip)
         self.count.setChecked(True)
-        self.count.setToolTip(plain_tip(_("Where the states are known, counting gives the model, with no search.")))
-        self.count.toggled.connect(self._arrange)
+        tip = _("Its names, families, zeros, locks and end state stay, and only the other numbers are fitted.")
+        self.like = check_field(_("Keep this model’s structure"), tip)
+        for box in (self.count, self.like):
+            box.toggled.connect(self._arrange)
+        self.session.opened.connect(lambda: self.like.setChecked(False))
+        tip = _("A stationary start is the long-run distribution of the transitions.")
+        self.stationary = check_field(_("Stationary start"), tip)
+        self.shared_variance = check_field(_("Shared variance"), _("All states have the same variance."))
         self.seed, self.pseudocount, self.viterbi = seed_field(), pseudocount_field(), viterbi_field()
-        self.restarts = whole_field(_("Restarts"), 0, 1000, 0, _("How many initial guesses are raced."))
+        self.restarts = whole_field(_("Restarts"), 0, 1000, 0, _("How many initial guesses are tried."))
         self.restarts.setSpecialValueText(_("Automatic"))
         self.most = whole_field(_("Most states"), 2, 50, MOST_STATES, _("How far “Automatic” looks."))
-        self.options = Options(self, self.seed, self.restarts, self.most, self.pseudocount, self.viterbi)
+        self.options = Options(
+            self,
+            self.seed,
+            self.restarts,
+            self.most,
+            self.pseudocount,
+            self.viterbi,
+            self.stationary,
+            self.shared_variance,
+        )
         self.go = button(_("Fit"), self._start_or_stop, role="primary")
         self.keep = button(_("Keep"), self._keep, _("Make the model shown the document’s. Undo takes it back."))
         self.decode = button(
@@ -85,10 +102,14 @@ class FitView(View):
             self.states,
             label(_("Emissions"), "muted"),
             self.family,
-            self.count,
         )
         self.setLayout(
-            column(row(*fields, self.options.button, self.go, None, self.keep, self.decode), self.losses, self._stack)
+            column(
+                row(*fields, self.options.button, self.go, None, self.keep, self.decode),
+                row(self.like, self.count, None, spacing=16),
+                self.losses,
+                self._stack,
+            )
         )
         self._stack.addWidget(self.hint)  # After setLayout: with no parent it would open as a window.
         self._stack.addWidget(self.results)
@@ -100,10 +121,7 @@ class FitView(View):
         return self._shown if found and found is self._picked_from else found
 
     def refresh(self) -> None:
-        scenario = self.session.scenario
-        if scenario.form.family.family != self._family_seen:
-            self._family_seen = scenario.form.family.family
-            self.family.setCurrentIndex(self.family.findData(self._family_seen))
+        self.family.follow(self.session.scenario)
         shown = self.result
         self.session.show_preview(shown.scenario if shown and not self._run.kept and not self._kept else None)
         if shown:
@@ -125,6 +143,10 @@ class FitView(View):
         return self.count.isChecked() and has_true_states(self.session.scenario)
 
     @property
+    def _keeping_structure(self) -> bool:
+        return self.like.isChecked() and not self.session.scenario.first_guess
+
+    @property
     def _kept(self) -> bool:
         return self.result is not None and self.result.scenario.grids == self.session.scenario.grids
 
@@ -144,16 +166,18 @@ class FitView(View):
         if self._replaceable and not self._run.problem:
             return _("Press Fit to find a model for the sequences as they are now.")
         return self._run.problem or _(
-            "Fit finds a model for all the sequences from them alone, whatever the present model says. "
+            "Fit finds a model for all the sequences, afresh or within this model’s structure. "
             "Nothing changes until you keep the result."
         )
 
     def _arrange(self) -> None:
         scenario, busy, shown = self.session.scenario, self._run.busy, self.result
         self.count.setVisible(has_true_states(scenario))
-        for field in (self.family, self.count, self.options.button):
+        self.like.setVisible(not scenario.first_guess)
+        for field in (self.like, self.count, self.options.button):
             field.setEnabled(not busy)
-        self.states.setEnabled(not busy and not self._counting)
+        self.family.setEnabled(not busy and not self._keeping_structure)
+        self.states.setEnabled(not busy and not self._counting and not self._keeping_structure)
         self.go.setText(_("Stop") if busy else _("Fit"))
         self.go.setToolTip(plain_tip(_("The best so far is kept.") if busy else ""))
         self.go.setEnabled(any(map(len, scenario.sequences)))
@@ -170,11 +194,15 @@ class FitView(View):
             self._run.stop()
             return
         self.states.interpretText()  # The button takes no focus, so a typed number is not committed yet.
+        like = self.session.scenario if self._keeping_structure else None
         work = partial(
             fit,
             self.session.scenario,
-            None if self._counting else self.states.value() or None,
-            self.family.currentData(),
+            None if self._counting or like else self.states.value() or None,
+            None if like else self.family.chosen,
+            like=like,
+            start="stationary" if self.stationary.isChecked() else "free",
+            shared_variance=self.shared_variance.isChecked(),
             seed=self.seed.value(),
             restarts=self.restarts.value() or None,
             pseudocount=self.pseudocount.value(),

@@ -1,0 +1,75 @@
+"""A fit's choice of family: a box for one variable, and for several a drop-down with a box for each."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from hmmgui.core import FAMILIES
+from hmmgui.gui.pages.learn.controls import Options
+from hmmgui.gui.widgets.controls import plain_tip, row
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.labels import described
+from hmmgui.text.numerals import shorten
+
+
+class FamilyFields(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.boxes: list[QComboBox] = []
+        self.popup: Options | None = None
+        self._seen: list[tuple[str, str]] = []
+        self._row = row()
+        self.setLayout(self._row)
+
+    @property
+    def chosen(self) -> list[str | None]:
+        """One for each column; None where the data is to decide."""
+        return [box.currentData() for box in self.boxes]
+
+    def follow(self, scenario: Scenario) -> None:
+        """Show the document's own families, whenever those change."""
+        columns = [(name, variable.form.family.family) for variable in scenario.variables for name in variable.names]
+        if columns == self._seen:
+            return
+        self._seen = columns
+        for old in (self.popup, self.popup.button) if self.popup else self.boxes:
+            old.hide()
+            old.deleteLater()
+        self.boxes = [_box(key, len(columns) > 1) for _name, key in columns]
+        if len(columns) == 1:
+            self.popup = None
+            self._row.addWidget(self.boxes[0])
+            return
+        for number, (box, (name, _key)) in enumerate(zip(self.boxes, columns, strict=True), 1):
+            box.setAccessibleName(shorten(name, 30) or _("Variable {number}").format(number=number))
+            box.activated.connect(lambda _index, box=box: self._changed(box))
+        self.popup = Options(self, *self.boxes)
+        self._row.addWidget(self.popup.button)
+        self._summarise(self.popup)
+
+    def _changed(self, box: QComboBox) -> None:
+        """A joint family needs a neighbour, so one that is chosen first is given to all columns of numbers."""
+        key = box.currentData()
+        if key and FAMILIES[key].joint and self.chosen.count(key) == 1:
+            for other in self.boxes:
+                if other.currentData() is None or FAMILIES[other.currentData()].support is FAMILIES[key].support:
+                    other.setCurrentIndex(box.currentIndex())
+        if self.popup:
+            self._summarise(self.popup)
+
+    def _summarise(self, popup: Options) -> None:
+        titles = _(", ").join(dict.fromkeys(box.currentText() for box in self.boxes))
+        popup.button.setText(shorten(titles, 22) + " ▾")
+        popup.button.setToolTip(plain_tip(titles))
+
+
+def _box(current: str, several: bool) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(_("Emission family"))
+    box.addItem(_("Automatic"), None)
+    for key, family in FAMILIES.items():
+        if several or not family.joint or key == current:
+            box.addItem(_(family.title), key)
+            box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
+    box.setCurrentIndex(max(box.findData(current), 0))
+    return box
