@@ -2,7 +2,7 @@
 
 from hmmgui.data.attaching import attach, foreign_states, true_states
 from hmmgui.data.dataset import Dataset, DataVariable
-from hmmgui.data.families import for_families, suggest_family
+from hmmgui.data.families import for_families
 from hmmgui.data.frames import is_frame, read_frame
 from hmmgui.data.options import ReadOptions
 from hmmgui.data.reading import read_dataset
@@ -17,6 +17,5 @@ __all__ = [
     "is_frame",
     "read_dataset",
     "read_frame",
-    "suggest_family",
     "true_states",
 ]

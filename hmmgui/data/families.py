@@ -1,6 +1,7 @@
-"""Which emission family suits a data set, and the step between numbers and symbols."""
+"""A data set as its emission families take it: as numbers or as symbols."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -15,56 +16,33 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.text.numerals import exact_text, parse_number
 
-Families = str | Sequence[str] | None  # One for all the variables, one for each, or those that suit them.
-_MOST_CODES = 12
-_LARGEST_COUNT = 1000
-_MOST_DISPERSION = 2.0
-
-
-def suggest_family(dataset: Dataset) -> str:
-    """For a data set of one variable."""
-    if dataset.variables[0].family:
-        return dataset.variables[0].family
-    if dataset.symbols is not None:
-        return "categorical"
-    pooled = dataset.pooled()
-    values = pooled[~np.isnan(pooled)]
-    if not len(values) or (values % 1).any():
-        return "gaussian"
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= 2 < len(values):
-        return "categorical"
-    # Codes are few. Unlike small counts they have no thin tail, or no zero, though their mean is low.
-    if len(distinct) <= _MOST_CODES and -1 <= distinct[0] <= 1 and distinct[-1] <= _MOST_CODES:
-        no_tail = counts[-1] * 3 * len(distinct) >= len(values) and counts[-1] > 1
-        if no_tail or (distinct[0] == 1 and distinct[-1] <= 6):
-            return "categorical"
-    if distinct[0] < 0 or values.mean() > _LARGEST_COUNT:
-        return "gaussian"
-    # Within a state, Poisson counts vary as much as their mean. Neighbours mostly share a state, and for a
-    # normal difference the median square is 0.455 of the variance.
-    sums, steps = values[1:] + values[:-1], np.diff(values)
-    ratios = steps[sums > 0] ** 2 / sums[sums > 0]
-    dispersion = np.median(ratios) / 0.455 if len(ratios) else 1.0
-    small = np.median(values) <= 30
-    return "poisson" if small or 0.5 <= dispersion <= _MOST_DISPERSION else "gaussian"
+Families = str | Sequence[str | None] | None  # One for all the variables, or one for each. None is not yet chosen.
 
 
 def takes_symbols(family: Families) -> bool:
     return isinstance(family, str) and Form(family_named(family)).symbolic
 
 
-def for_families(dataset: Dataset, families: Families) -> tuple[Dataset, Form]:
-    """The data as these families take it, and the form of their emission."""
-    singles = [dataset.variable(index) for index in range(len(dataset.variables))]
-    names = [families] if isinstance(families, str) else list(families or map(suggest_family, singles))
-    if len(names) not in (1, len(singles)):
+def one_each(families: Families, count: int) -> list[str | None]:
+    names = [families] if isinstance(families, str) else list(families or [None])
+    if len(names) not in (1, count):
         text = _("There are {families} families for {variables} variables. Give one for all, or one for each.")
-        raise InputError(text.format(families=len(names), variables=len(singles)))
+        raise InputError(text.format(families=len(names), variables=count))
+    return names * (count // len(names))
+
+
+def for_families(dataset: Dataset, families: str | Sequence[str]) -> tuple[Dataset, Form]:
+    """The data as these families take it, and the form of their emission.
+
+    Neighbouring variables of one joint family are observed together.
+    """
+    named = list(map(family_named, one_each(families, len(dataset.variables))))
+    singles = [as_support(dataset.variable(k), Form(family).supports[0]) for k, family in enumerate(named)]
     forms = []
-    for index, family in enumerate(map(family_named, names * (len(singles) // len(names)))):
-        single = singles[index] = as_support(singles[index], Form(family).supports[0])
-        forms.append(family.form_for(single.pooled(), len(single.symbols or ())))
+    for family, run in groupby(range(len(named)), named.__getitem__):
+        own = [singles[index] for index in run]
+        for part in [Dataset.joined(own)] if family.joint else own:
+            forms.append(family.form_for(part.pooled(), len(part.symbols or ())))
     return Dataset.joined(singles), joint_form(forms)
 
 

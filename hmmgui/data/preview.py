@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from hmmgui.data.attaching import attach, foreign_states
 from hmmgui.data.dataset import Dataset
-from hmmgui.data.families import suggest_family
 from hmmgui.data.options import ROLES, ReadOptions
 from hmmgui.data.readers.source import ENCODINGS, Source
 from hmmgui.data.reading import Reader
@@ -28,7 +27,6 @@ class Preview:
     for_model: bool = False  # Whether it was read for the open model, and fits that.
     misfit: str = ""  # Why it does not fit, where that was tried.
     foreign_states: tuple[str, ...] = ()
-    families: tuple[str, ...] = ()  # Those suggested for a new model, one for each variable.
     summary: str = ""
     encodings: tuple[tuple[str, str], ...] = ()  # For text that is not UTF-8: each that reads it, with a sample.
 
@@ -69,14 +67,13 @@ def preview(source: Source, options: ReadOptions, scenario: Scenario | None) -> 
             misfit = str(error)
         else:
             foreign = foreign_states(scenario, dataset)
-            return Preview(reader, dataset, None, True, "", foreign, (), summary(dataset), encodings)
+            return Preview(reader, dataset, None, True, "", foreign, summary(dataset), encodings)
     reader = Reader(source, options, None)
     try:
         dataset = reader.read()
     except InputError as error:
         return Preview(reader, problem=error, encodings=encodings)
-    families = tuple(suggest_family(dataset.variable(index)) for index in range(len(dataset.variables)))
-    return Preview(reader, dataset, misfit=misfit, families=families, summary=summary(dataset), encodings=encodings)
+    return Preview(reader, dataset, misfit=misfit, summary=summary(dataset), encodings=encodings)
 
 
 def _encodings(source: Source) -> tuple[tuple[str, str], ...]:

@@ -8,8 +8,9 @@ from hmmgui.core import HMM, MISSING, Counts, Form, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices, normalised
 from hmmgui.core.emissions import of_symbols
 from hmmgui.core.topology import count_moves
-from hmmgui.data import Dataset, attach, for_families
+from hmmgui.data import Dataset, attach
 from hmmgui.data.families import Families
+from hmmgui.learning.family_choice import with_families
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.tagger import tagger_emissions
@@ -23,11 +24,12 @@ _M_STEPS = 50  # For what one M-step does not maximise, such as a stationary sta
 
 def starting_scenario(dataset: Dataset, family: Families = None, n_states: int = 2) -> Scenario:
     """A quick, valid model that holds the data: counted if the data has its states, else a guess with `n_states`."""
-    dataset, form = for_families(dataset, family)
+    dataset, form, reasons = with_families(dataset, family)
     if has_states(dataset):
-        return counted_scenario(dataset, form)
+        return replace(counted_scenario(dataset, form), family_reasons=reasons)
     blank, data = blank_and_data(dataset, form, n_states)
-    return scenario_for(Guesser(Structure(blank), data).first(), dataset).as_first_guess()
+    guess = scenario_for(Guesser(Structure(blank), data).first(), dataset)
+    return replace(guess, family_reasons=reasons).as_first_guess()
 
 
 def has_states(dataset: Dataset) -> bool:

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import HMM, Form, Sequences, Training, checks, log_likelihoods
+from hmmgui.core import HMM, Form, Sequences, Training, cancellable, checks, log_likelihoods
 from hmmgui.core.arrays import Values
-from hmmgui.data import Dataset, attach, for_families, foreign_states
+from hmmgui.data import Dataset, attach, foreign_states
 from hmmgui.data.families import Families
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
@@ -26,6 +26,7 @@ from hmmgui.learning.counting import (
     scenario_for,
 )
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts, spike_value
+from hmmgui.learning.family_choice import with_families
 from hmmgui.learning.keeping import closest_states
 from hmmgui.learning.matching import matched_to, reordered
 from hmmgui.learning.search.guesses import Guesser, blank_model
@@ -77,7 +78,7 @@ def fit(
     count: bool = True,
     progress: Progress | None = None,
 ) -> Fit:
-    """Count a model where the data has its true states, else search for one. With no `states`, BIC chooses.
+    """Count a model where the data has its true states, else search for one. BIC chooses what is not given.
 
     `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
     off or `states` asks for another number. `like` keeps that model's names, families, zeros, locks and end
@@ -86,12 +87,18 @@ def fit(
     if start not in ("free", "stationary"):
         raise InputError(_("“start” must be “free” or “stationary”."))
     constrained = partial(Structure, stationary=start == "stationary", shared_variance=shared_variance)
+    reasons: tuple[str, ...] = ()
     if like is None:
-        if not isinstance(family, str) and family and len(family) == 1:
+        if not isinstance(family, str) and family and len(family) == 1 and family[0]:
             family = family[0]
         if isinstance(data, Scenario):
-            family = family or [part.form.family.family for part in data.parts] or None
-        dataset, form = for_families(_dataset(data, family), family)
+            family = family or [
+                each.form.family.family for each in data.variables if data.hidden for _name in each.names
+            ]
+        with cancellable(progress):
+            dataset, form, reasons = with_families(_dataset(data, family), family, shared_variance)
+        if isinstance(data, Scenario) and data.first_guess and form == data.form:
+            reasons = reasons or data.family_reasons
         structure = constrained(blank_model(form, 1))
     else:
         like = Scenario.of(like) if isinstance(like, HMM) else like
@@ -108,8 +115,10 @@ def fit(
         checks.amount(pseudocount, "pseudocount"),
         viterbi,
     )
+    about_families = [Diagnosis("family", reason) for reason in reasons]
     if count and has_states(dataset) and states in (None, len(dataset.states)):
-        return _counted(dataset, like, structure, pseudocount)
+        found = _counted(dataset, like, structure, pseudocount)
+        return replace(found, diagnoses=(*about_families, *found.diagnoses))
     most = checks.whole_number(most_states if states is None else states, "states", 1)
     limits.STATES.check(most)
     sizes = range(1 if states is None else most, most + 1)
@@ -120,7 +129,7 @@ def fit(
     best = chosen(candidates).search
     found = _described(dataset, like, candidates, best, best.best)
     cancelled = progress is not None and progress.cancelled
-    return replace(found, diagnoses=(*_about_choice(candidates, sizes, cancelled), *found.diagnoses))
+    return replace(found, diagnoses=(*about_families, *_about_choice(candidates, sizes, cancelled), *found.diagnoses))
 
 
 def _dataset(data: Dataset | Scenario | Values, family: Families) -> Dataset:

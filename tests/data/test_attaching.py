@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hmmgui.core import MISSING
-from hmmgui.data import Dataset, attach, for_families, foreign_states, suggest_family, true_states
+from hmmgui.data import Dataset, attach, for_families, foreign_states, true_states
 from hmmgui.errors import InputError
 from hmmgui.scenario import Series
 from hmmgui.scenario.file.writing import to_json
@@ -16,28 +16,6 @@ def as_family(dataset, family):
 
 def numbers(values):
     return Dataset((Series(np.array(values, dtype=float)),))
-
-
-random = np.random.default_rng(0)
-
-
-@pytest.mark.parametrize(
-    ("values", "family"),
-    [
-        (random.integers(0, 2, 100), "categorical"),
-        (random.integers(1, 7, 100), "categorical"),
-        (random.integers(0, 4, 100), "categorical"),
-        (random.poisson(1.2, 300), "poisson"),
-        (random.poisson(np.repeat([2, 9], 100)), "poisson"),
-        (random.poisson(np.repeat([100, 200], 200)), "poisson"),
-        (random.normal(900, 150, 100).round(), "gaussian"),
-        (random.normal(170, 3, 100).round(), "gaussian"),
-        (random.normal(0, 10, 100).round(), "gaussian"),
-        (random.normal(3, 1, 100), "gaussian"),
-    ],
-)
-def test_the_suggested_family(values, family):
-    assert suggest_family(numbers([*values, np.nan])) == family
 
 
 def test_numbers_become_symbols_and_back(observed):

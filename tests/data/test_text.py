@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hmmgui.data import ReadOptions, read_dataset, suggest_family
+from hmmgui.data import ReadOptions, read_dataset
 from hmmgui.data.readers.source import Source
 from hmmgui.data.reading import Reader
 from hmmgui.errors import InputError
+from hmmgui.learning import starting_scenario
 
 
 def conllu(*rows):
@@ -140,7 +141,7 @@ def test_refusals_name_the_cause_and_the_place(read, text, name, message):
 )
 def test_published_data(shared, name, family, sequences, length, symbols, states):
     dataset = read_dataset(shared / "data" / name)
-    assert suggest_family(dataset) == family
+    assert starting_scenario(dataset).form.family.family == family
     assert (len(dataset.sequences), dataset.length) == (sequences, length)
     assert (len(dataset.symbols or ()), len(dataset.states)) == (symbols, states)
 

@@ -36,7 +36,7 @@ class MultivariateGaussian(Emission):
     support = REALS
     parameters = (
         Parameter("means", N_("mean"), "μ", REAL, "vector", location=True),
-        Parameter("covariances", N_("covariance"), "Σ", COVARIANCE, "symmetric"),
+        Parameter("covariances", N_("covariance"), "Σ", COVARIANCE, "symmetric", poolable=True),
     )
     exact = False  # Where variables are missing.
     joint = True

@@ -125,7 +125,9 @@ class ImportDialog(QDialog):
         problem = str(shown.problem or "")
         if shown.misfit and self._use:  # Said only to someone who asks to use the open model.
             problem = _("It does not fit the open model. {reason}").format(reason=shown.misfit)
-        self._offer_families(shown.families if numeric and not problem else ())
+        self._offer_families(
+            len(dataset.variables) if dataset and numeric and not problem and not shown.for_model else 0
+        )
         for place, name in enumerate(name for name, box in self.boxes.items() if box.count()):
             line, across = divmod(place, _FIELDS_ACROSS)
             self._form.addWidget(self._labels[name], line, 2 * across, Qt.AlignmentFlag.AlignRight)
@@ -145,10 +147,10 @@ class ImportDialog(QDialog):
         set_role(self.message, "error" if problem and not asked else "")
         self.go.setEnabled(not problem)
 
-    def _offer_families(self, suggested: tuple[str, ...]) -> None:
-        """One for all the variables. Where they suit different ones, each keeps its own."""
-        choices = [(described(family), key) for key, family in FAMILIES.items() if len(set(suggested)) == 1]
-        self._offer("family", choices, suggested[0] if suggested else None)
+    def _offer_families(self, variables: int) -> None:
+        """One for all the variables. The Fit page can give each its own."""
+        named = [(described(family), key) for key, family in FAMILIES.items() if variables > 1 or not family.joint]
+        self._offer("family", [(_("Automatic"), None), *named] if variables else [], None)
 
     def _offer(self, name: str, choices: Choices, current: Any) -> None:
         """A field with no choices is hidden."""

@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 
 from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
+from hmmgui.core.arrays import Indices
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
 from hmmgui.learning.search.restarts import Restart, Trainer, best_restart, mostly_collapsed, ranking
 from hmmgui.learning.search.structure import Structure
@@ -77,18 +78,25 @@ def search(
     return Search(structure, restarts, best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
 
 
-def excerpt(structure: Structure, data: Sequences, most: int | None = None, pieces: int = _PIECES) -> Sequences:
+def excerpt(structure: Structure, data: Sequences) -> Sequences:
     """Evenly spread pieces of data that is too long to try many restarts on."""
-    length, most = len(data.values), most or _MOST_STEPS
-    if length <= most:
+    length = len(data.values)
+    if length <= _MOST_STEPS:
         return data
     if structure.ordered:  # A piece might begin or end where the model cannot.
-        stride = -(-length // most)
-        return data if len(data) < pieces * stride else prepare(structure.like, list(data)[::stride])
-    size = most // pieces
-    steps = (np.linspace(0, length - size, pieces).astype(np.intp)[:, None] + np.arange(size)).ravel()
+        stride = -(-length // _MOST_STEPS)
+        return data if len(data) < _PIECES * stride else prepare(structure.like, list(data)[::stride])
+    steps = evenly_spread(length, _MOST_STEPS, _PIECES)
     begins = np.isin(steps, data.bounds) | (np.diff(steps, prepend=-2) != 1)
     return Sequences(structure.like.emitter, data.values[steps], np.append(np.flatnonzero(begins), len(steps)))
+
+
+def evenly_spread(length: int, most: int, pieces: int) -> Indices:
+    """At most so many of the steps, in pieces of equal length."""
+    if length <= most:
+        return np.arange(length)
+    size = most // pieces
+    return (np.linspace(0, length - size, pieces).astype(np.intp)[:, None] + np.arange(size)).ravel()
 
 
 def _pass_cost(like: HMM, data: Sequences) -> float:

@@ -32,6 +32,7 @@ from hmmgui.scenario import Scenario
 from hmmgui.table import Table
 
 _REDRAW_SECONDS = 0.5
+_MOST_REASONS = 4
 
 
 def _data_inputs(scenario: Scenario) -> Inputs:
@@ -162,7 +163,8 @@ class FitView(View):
         if not any(map(len, self.session.scenario.sequences)):
             return _("Type some observations above, or sample or import them.")
         if self.session.scenario.first_guess and not self._run.problem:
-            return _("The model on the left is only a first guess. Press Fit to find one for the data.")
+            guess = _("The model on the left is only a first guess. Press Fit to find one for the data.")
+            return "\n\n".join([guess, *self.session.scenario.family_reasons[:_MOST_REASONS]])
         if self._replaceable and not self._run.problem:
             return _("Press Fit to find a model for the sequences as they are now.")
         return self._run.problem or _(

@@ -1,0 +1,160 @@
+"""Which emission families suit a data set, by the BIC of quick fits to an excerpt."""
+
+import math
+from collections.abc import Callable
+from itertools import groupby
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core import Form, compiled, prepare
+from hmmgui.core.arrays import Floats
+from hmmgui.core.emissions.support import COUNTS
+from hmmgui.data import Dataset, for_families
+from hmmgui.data.families import Families, one_each
+from hmmgui.i18n import N_, _
+from hmmgui.learning.search.guesses import Guesser, blank_model
+from hmmgui.learning.search.optimum import evenly_spread
+from hmmgui.learning.search.restarts import Restart, Trainer
+from hmmgui.learning.search.structure import Structure
+from hmmgui.progress import check_cancelled
+from hmmgui.scenario import Series
+
+_STEPS, _PIECES = 3000, 30  # The excerpt.
+_SIZES = (1, 2, 3, 4, 6, 8)
+_GUESSES = (0, 1, 2, 4)  # One of each kind that `Guesser.any` makes, and a second width of window.
+_STRONG = 6.0  # The lead in BIC that displaces a simpler family: "strong" evidence in Kass and Raftery (1995).
+_FEW = 7  # Distinct values. On so few, Gaussian states collapse.
+_NARROW = 0.45  # A standard deviation, in gaps between possible values, below which a state holds just one.
+_OUTLIERS = 0.02  # The share of the data that narrow states may hold.
+
+_REASONS = {
+    "categorical": N_("Categorical, because by BIC the whole numbers behave as codes, not as counts or measurements."),
+    "poisson": N_("Poisson, because by BIC no other family explains the whole numbers clearly better."),
+    "negative-binomial": N_(
+        "Negative binomial, because by BIC the counts vary more within a state than Poisson counts do."
+    ),
+    "gaussian": N_(
+        "Gaussian, because by BIC the whole numbers behave as rounded measurements, not as counts or codes."
+    ),
+}
+
+
+def with_families(
+    dataset: Dataset, given: Families, shared_variance: bool = False
+) -> tuple[Dataset, Form, tuple[str, ...]]:
+    """As `for_families`, choosing those that are not given; and a sentence for each choice that says why.
+
+    With `shared_variance` numbers are Gaussian, since only that family can share one.
+    """
+    singles = [dataset.variable(index) for index in range(len(dataset.variables))]
+    fixed = [name or each.family for name, each in zip(one_each(given, len(singles)), dataset.variables, strict=True)]
+    families, reasons = [], []
+    for single, family in zip(singles, fixed, strict=True):
+        (variable,) = single.variables
+        if family or variable.symbols is not None:
+            families.append(family or "categorical")
+            continue
+        values = single.pooled()[~np.isnan(single.pooled())]
+        if shared_variance or not len(values) or (values % 1).any():
+            families.append("gaussian")
+            continue
+        family, reason = _for_whole_numbers(single, np.unique(values), len(values))
+        families.append(family)
+        named = _("{place}: {problem}").format(place=f"“{variable.name}”", problem=reason)
+        reasons.append(named if variable.name and len(singles) > 1 else reason)
+    # A multivariate family observes columns that stand side by side.
+    real = [family == "gaussian" and not name for family, name in zip(families, fixed, strict=True)]
+    for is_real, run in groupby(range(len(singles)), real.__getitem__):
+        if is_real and len(columns := list(run)) > 1:
+            family, reason = _for_real_columns(Dataset.joined([singles[index] for index in columns]))
+            families[columns[0] : columns[-1] + 1] = [family] * len(columns)
+            reasons.append(reason)
+    return *for_families(dataset, families), tuple(reasons)
+
+
+def _for_whole_numbers(dataset: Dataset, distinct: Floats, count: int) -> tuple[str, str]:
+    if len(distinct) <= 2 < count:
+        return "categorical", _("Categorical, because there are no more than two different values.")
+    few = len(distinct) <= min(_FEW, count / 2)
+    gap = float(np.gcd.reduce(np.diff(distinct).astype(np.int64))) if np.abs(distinct).max() <= COUNTS.most else 0
+    sample = _excerpt(dataset)
+    bics = {}  # The simplest first.
+    if distinct[0] >= 0 and distinct[-1] <= COUNTS.most:
+        bics["poisson"] = _bic(sample, "poisson")
+    if not few:
+        bics["gaussian"] = _bic(sample, "gaussian", lambda restart: _rounded(restart, gap or 1))
+    if "poisson" in bics:
+        bics["negative-binomial"] = _bic(sample, "negative-binomial")
+    if len(distinct) <= min(count / 2, limits.SYMBOLS.most):
+        # The others allow any value, while this one is told which occur. It pays for that list.
+        seen, possible = len(np.unique(sample.pooled()[~np.isnan(sample.pooled())])), np.ptp(distinct) + 1
+        listing = np.log((possible - np.arange(seen)) / np.arange(1, seen + 1)).sum()
+        categorical = {"categorical": _bic(sample, "categorical") + 2 * listing}
+        # A few values from 1 are usually faces or ratings, which a short sample cannot prove.
+        bics = categorical | bics if few and distinct[0] == 1 else bics | categorical
+    family = _simplest(bics)
+    return family, _(_REASONS[family])
+
+
+def _for_real_columns(dataset: Dataset) -> tuple[str, str]:
+    sample = _excerpt(dataset)
+    family = _simplest({family: _bic(sample, family) for family in ("gaussian", "multivariate-gaussian")})
+    if family == "gaussian":
+        return family, _("Independent Gaussians, because by BIC a full covariance explains the columns no better.")
+    return family, _("Multivariate Gaussian, because by BIC the columns are correlated within a state.")
+
+
+def _simplest(bics: dict[str, float]) -> str:
+    return next(family for family, bic in bics.items() if bic <= min(bics.values()) + _STRONG)
+
+
+def _excerpt(dataset: Dataset) -> Dataset:
+    """Evenly spread pieces of the steps at which something is observed."""
+    pooled = dataset.pooled()
+    steps = np.flatnonzero(~np.isnan(pooled.reshape(len(pooled), -1)).all(axis=1))
+    sequences = np.cumsum([len(series) for series in dataset.sequences]).searchsorted(steps, side="right")
+    kept = evenly_spread(len(steps), _STEPS, _PIECES)
+    cuts = np.flatnonzero((np.diff(kept) > 1) | (np.diff(sequences[kept]) > 0)) + 1
+    return Dataset(tuple(map(Series, np.split(pooled[steps[kept]], cuts))), dataset.variables)
+
+
+def _bic(dataset: Dataset, family: str, log_likelihood: Callable[[Restart], float] | None = None) -> float:
+    """The lowest over the numbers of states, which rise for as long as it falls."""
+
+    def score(restart: Restart) -> float:
+        if log_likelihood:
+            return log_likelihood(restart)
+        return -math.inf if restart.collapsed else restart.log_likelihood
+
+    dataset, form = for_families(dataset, family)
+    data = prepare(blank_model(form, 1), [series.observations for series in dataset.sequences])
+    lowest = math.inf
+    for size in _SIZES:
+        structure = Structure(blank_model(form, size))
+        guesser, trainer = Guesser(structure, data), Trainer(structure, data)
+        guesses = (
+            guesser.any(number, np.random.default_rng(number)) for number in _GUESSES[: 1 if size == 1 else None]
+        )
+        with compiled():
+            check_cancelled()
+            leader = max((trainer.train(guess, 8, 0.01) for guess in guesses), key=score)
+            best = max(score(leader), score(trainer.resume(leader, 30, 0.01)))
+        bic = structure.free_parameters * math.log(len(data.values)) - 2 * best
+        if bic >= lowest:
+            break
+        lowest = bic
+    return lowest
+
+
+def _rounded(restart: Restart, gap: float) -> float:
+    """A Gaussian fit's log-likelihood with probabilities in place of densities, for values that lie `gap` apart.
+
+    Each state's density is divided by its sum over the possible values. For a broad state that sum is 1 / gap.
+    """
+    deviations = restart.model.emitter.location_scale()[1][:, 0] / gap
+    if restart.occupancy[deviations < _NARROW].sum() > _OUTLIERS * restart.occupancy.sum():
+        return -math.inf
+    # The sum is greatest where the mean is a possible value, so this never flatters the fit.
+    sums = np.exp(-0.5 * (np.arange(-6, 7)[:, None] / deviations) ** 2).sum(axis=0) / (deviations * math.sqrt(math.tau))
+    return restart.log_likelihood - float(restart.occupancy @ np.log(np.maximum(sums, 1) / gap))
