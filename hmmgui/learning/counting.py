@@ -26,10 +26,12 @@ def starting_scenario(dataset: Dataset, family: Families = None, n_states: int =
     """A quick, valid model that holds the data: counted if the data has its states, else a guess with `n_states`."""
     dataset, form, reasons = with_families(dataset, family)
     if has_states(dataset):
-        return replace(counted_scenario(dataset, form), family_reasons=reasons)
-    blank, data = blank_and_data(dataset, form, n_states)
-    guess = scenario_for(Guesser(Structure(blank), data).first(), dataset)
-    return replace(guess, family_reasons=reasons).as_first_guess()
+        scenario = counted_scenario(dataset, form)
+    else:
+        blank, data = blank_and_data(dataset, form, n_states)
+        scenario = scenario_for(Guesser(Structure(blank), data).first(), dataset).as_first_guess()
+    variables = (replace(each, reason=reason) for each, reason in zip(scenario.variables, reasons, strict=True))
+    return replace(scenario, variables=tuple(variables))
 
 
 def has_states(dataset: Dataset) -> bool:

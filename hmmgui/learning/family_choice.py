@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -43,14 +43,14 @@ _REASONS = {
 def with_families(
     dataset: Dataset, given: Families, shared_variance: bool = False
 ) -> tuple[Dataset, Form, tuple[str, ...]]:
-    """As `for_families`, choosing those that are not given; and a sentence for each choice that says why.
+    """As `for_families`, choosing those that are not given; and for each part of the form, why, or "".
 
     With `shared_variance` numbers are Gaussian, since only that family can share one.
     """
     singles = [dataset.variable(index) for index in range(len(dataset.variables))]
     fixed = [name or each.family for name, each in zip(one_each(given, len(singles)), dataset.variables, strict=True)]
-    families, reasons = [], []
-    for single, family in zip(singles, fixed, strict=True):
+    families, reasons = [], [""] * len(singles)
+    for index, (single, family) in enumerate(zip(singles, fixed, strict=True)):
         (variable,) = single.variables
         if family or variable.symbols is not None:
             families.append(family or "categorical")
@@ -62,15 +62,17 @@ def with_families(
         family, reason = _for_whole_numbers(single, np.unique(values), len(values))
         families.append(family)
         named = _("{place}: {problem}").format(place=f"“{variable.name}”", problem=reason)
-        reasons.append(named if variable.name and len(singles) > 1 else reason)
+        reasons[index] = named if variable.name and len(singles) > 1 else reason
     # A multivariate family observes columns that stand side by side.
     real = [family == "gaussian" and not name for family, name in zip(families, fixed, strict=True)]
     for is_real, run in groupby(range(len(singles)), real.__getitem__):
         if is_real and len(columns := list(run)) > 1:
             family, reason = _for_real_columns(Dataset.joined([singles[index] for index in columns]))
             families[columns[0] : columns[-1] + 1] = [family] * len(columns)
-            reasons.append(reason)
-    return *for_families(dataset, families), tuple(reasons)
+            reasons[columns[-1]] = f"{reasons[columns[-1]]} {reason}"
+    dataset, form = for_families(dataset, families)
+    remaining = iter(reasons)
+    return dataset, form, tuple(" ".join(" ".join(islice(remaining, part.width)).split()) for part in form.parts)
 
 
 def _for_whole_numbers(dataset: Dataset, distinct: Floats, count: int) -> tuple[str, str]:

@@ -98,7 +98,7 @@ def fit(
         with cancellable(progress):
             dataset, form, reasons = with_families(_dataset(data, family), family, shared_variance)
         if isinstance(data, Scenario) and data.first_guess and form == data.form:
-            reasons = reasons or data.family_reasons
+            reasons = tuple(new or old.reason for new, old in zip(reasons, data.variables, strict=True))
         structure = constrained(blank_model(form, 1))
     else:
         like = Scenario.of(like) if isinstance(like, HMM) else like
@@ -115,7 +115,7 @@ def fit(
         checks.amount(pseudocount, "pseudocount"),
         viterbi,
     )
-    about_families = [Diagnosis("family", reason) for reason in reasons]
+    about_families = [Diagnosis("family", reason) for reason in reasons if reason]
     if count and has_states(dataset) and states in (None, len(dataset.states)):
         found = _counted(dataset, like, structure, pseudocount)
         return replace(found, diagnoses=(*about_families, *found.diagnoses))

@@ -1,7 +1,7 @@
 """What a document observes: its variables, each with a name and a family."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ class Variable:
     names: tuple[str, ...] = ("",)
     symbols: tuple[str, ...] = ()
     open_vocabulary: bool = False
+    reason: str = field(default="", compare=False)  # Why an import chose its family. It is not saved.
 
     @classmethod
     def of_symbols(cls, symbols: Iterable[str] = (), name: str = "") -> "Variable":

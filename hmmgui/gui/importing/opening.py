@@ -124,8 +124,8 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
                 "Started a new model from {count:,} observations.",
                 length,
             )
-        # With a first guess, the Fit page gives these.
-        reasons = session.scenario.family_reasons[:1] if use == "new" and not session.scenario.first_guess else ()
-        session.notify(" ".join(filter(None, [text.format(count=length), said, *reasons])))
+        # With a first guess, the Fit page says this.
+        reason = session.scenario.variables[0].reason if use == "new" and not session.scenario.first_guess else ""
+        session.notify(" ".join(filter(None, [text.format(count=length), said, reason])))
 
     session.jobs.run(LANE, work, done, failed=partial(tell, window), label=_("Importing…"), follows_document=False)

@@ -164,7 +164,8 @@ class FitView(View):
             return _("Type some observations above, or sample or import them.")
         if self.session.scenario.first_guess and not self._run.problem:
             guess = _("The model on the left is only a first guess. Press Fit to find one for the data.")
-            return "\n\n".join([guess, *self.session.scenario.family_reasons[:_MOST_REASONS]])
+            reasons = [each.reason for each in self.session.scenario.variables if each.reason]
+            return "\n\n".join([guess, *reasons[:_MOST_REASONS]])
         if self._replaceable and not self._run.problem:
             return _("Press Fit to find a model for the sequences as they are now.")
         return self._run.problem or _(
