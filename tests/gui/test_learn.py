@@ -6,7 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 
 import hmmgui
 from hmmgui import core
+from hmmgui.data.dataset import Dataset, DataVariable
 from hmmgui.figures.palette import LIGHT
+from hmmgui.learning import starting_scenario
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.edits.values import drag_value
@@ -143,6 +145,37 @@ def test_fit_stops_with_the_best_so_far_and_is_not_shown_for_other_data(open_win
     assert (view.result, window.session.preview, view.keep.isVisible()) == (None, None, False)
     window.session.undo_stack.undo()
     assert view.result.model.n_states == 4
+
+
+def test_fit_can_keep_the_structure_and_then_loses_nothing(window, qtbot):
+    drawn = core.HMM([1, 0], [[0.5, 0.5], [0, 0.9]], core.Gaussian([1, 2], [9, 4]), end=[0, 0.1])
+    drawn = Scenario.of(drawn, ["before", "after"])
+    drawn = replace(drawn, emission=replace(drawn.emission, locked=frozenset({(1, 1)})))
+    window.session.edit("draw", lambda _old: replace(drawn, sequences=(Series(np.array([8, 9, 10, 0, 1, 2.0])),)))
+    view = opened(window, "fit")
+    qtbot.mouseClick(view.like, LEFT, pos=QPointF(8, view.like.height() / 2).toPoint())
+    assert (view.states.isEnabled(), view.family.isEnabled()) == (False, False)
+    click(qtbot, window, view.go)
+    assert not view.losses.isVisible()
+    click(qtbot, window, view.keep)
+    kept = window.scenario
+    assert (kept.states, kept.emission.locked, kept.model.end[0]) == (drawn.states, {(1, 1)}, 0)
+    assert kept.model.emission.table == pytest.approx(np.array([[9, 2 / 3], [1, 4]]), abs=0.01)
+
+
+def test_each_variable_has_its_own_family_and_the_first_guess_says_why(window, qtbot):
+    random = np.random.default_rng(0)
+    values = np.column_stack([random.gamma(2, size=60), random.poisson(9, 60)])
+    guess = starting_scenario(Dataset((Series(values),), (DataVariable("wait"), DataVariable("calls"))))
+    window.session.edit("import", lambda _old: guess)
+    view = opened(window, "fit")
+    assert "“calls”: Poisson, because" in view.hint.text()
+    view.family.boxes[0].setCurrentText("Gamma")
+    view.family.boxes[1].setCurrentText("Automatic")
+    view.states.setValue(1)
+    click(qtbot, window, view.go)
+    assert [part.family for part in window.scenario.model.emission.parts] == ["gamma", "poisson"]
+    assert "“calls”: Poisson, because" in view.results.notes.text
 
 
 def test_fit_says_why_it_cannot(window, qtbot):
