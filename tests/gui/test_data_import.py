@@ -81,7 +81,7 @@ def test_a_chosen_column_starts_a_new_model_and_spares_the_old_file(window, prev
     dialog = preview("waiting,duration\n80,4.5\n71,2.15\n57,4\n80,1.75\n")
     assert not dialog.go.isEnabled()
     give_role(dialog, 1, "Observed")
-    assert dialog.boxes["family"].currentData() == "gaussian"
+    assert dialog.boxes["family"].currentText() == "Automatic"
     confirm(dialog)
     assert window.scenario.observed(window.session.series) == [4.5, 2.15, 4, 1.75]
     assert (window.session.path, window.stage.page.key) == (None, "fit")
