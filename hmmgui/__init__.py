@@ -28,6 +28,7 @@ from hmmgui.core.emissions import *  # noqa: F403
 from hmmgui.errors import InputError
 
 if TYPE_CHECKING:
+    from hmmgui.api.checking import check, intervals
     from hmmgui.data.hmmlearn_models import from_hmmlearn, to_hmmlearn
     from hmmgui.gui.shell.window import MainWindow
     from hmmgui.learning import fit
@@ -37,7 +38,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HMM", "MISSING", "ImpossibleSequence", "InputError", "Scenario",
-    "baum_welch", "best_paths", "filtered", "fit", "forecast", "from_hmmlearn", "load", "log_alpha", "log_beta",
+    "baum_welch", "best_paths", "check", "filtered", "fit", "forecast", "from_hmmlearn", "intervals", "load",
+    "log_alpha", "log_beta",
     "log_likelihood", "log_likelihoods", "path_log_probability", "posterior", "posterior_many", "posterior_path",
     "sample", "sample_many", "save", "show", "to_hmmlearn", "viterbi", "viterbi_many",
 ]  # fmt: skip
@@ -49,6 +51,8 @@ _HOMES = {
     "load": "scenario.file.reading",
     "save": "scenario.file.writing",
     "fit": "learning",
+    "check": "api.checking",
+    "intervals": "api.checking",
     "from_hmmlearn": "data.hmmlearn_models",
     "to_hmmlearn": "data.hmmlearn_models",
 }

@@ -25,6 +25,7 @@ _COMMANDS = {
     "sample": "sample",
     "train": "learn",
     "fit": "learn",
+    "check": "check",
     "evaluate": "learn",
     "lab": "learn",
     "compare": "learn",

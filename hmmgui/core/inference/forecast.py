@@ -1,25 +1,56 @@
-"""Predicting the states and symbols that follow a sequence."""
+"""Predicting the states and observations that follow a sequence."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Values, quiet, shares
+from hmmgui.core.emissions import Emission
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.forward import log_filtered
+from hmmgui.core.inference.predictive import mixture_means, mixture_quantiles
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import single
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
+LEVELS = (0.05, 0.5, 0.95)
 
-class Forecast(NamedTuple):
-    """One row for each step after the last observation. `symbols` is None unless an observation is one symbol."""
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """One row for each step after the last observation. With several variables, a row has an entry for each."""
 
     states: Floats
-    symbols: Floats | None
+    emission: Emission | None = field(repr=False)
+
+    @cached_property
+    def symbols(self) -> Floats | None:
+        """None unless an observation is one symbol."""
+        return self.states @ self.emission.table if self.emission and self.emission.form.symbolic else None
+
+    @cached_property
+    def means(self) -> Floats | None:
+        """None unless numbers are observed."""
+        return self._by_variable(mixture_means)
+
+    @cached_property
+    def quantiles(self) -> Floats | None:
+        """The same at 5, 50 and 95%."""
+        return self.at_levels(LEVELS)
+
+    def at_levels(self, levels: Sequence[float]) -> Floats | None:
+        return self._by_variable(partial(mixture_quantiles, levels=levels))
+
+    def _by_variable(self, summary: Callable[[Emission, Floats], Floats]) -> Floats | None:
+        if self.emission is None or all(support.symbolic for support in self.emission.form.supports):
+            return None
+        found = summary(self.emission, self.states)
+        return found if self.emission.form.width > 1 else found[:, 0]
 
 
 @quiet
@@ -40,5 +71,4 @@ def forecast(model: HMM, observations: Values, steps: int) -> Forecast:
             raise
         message = _("There is nothing to forecast for step {time}: the model has always stopped by then.")
         raise InputError(message.format(time=error.time + 1)) from None
-    states = shares(logs[len(values) :])
-    return Forecast(states, None if symbols is None else states @ symbols)
+    return Forecast(shares(logs[len(values) :]), model.emission)

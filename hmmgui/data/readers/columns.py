@@ -167,16 +167,7 @@ class Column:
             return [(self.values, period)] if self.kind == "numbers" and not np.isnan(self.values).all() else []
         if self.moments is not None:
             return [(self.moments.view(np.int64) / 1000, 0)]
-        cells = self.cells.set(self.cells.is_in(list(text.MISSING_NAMES)), "")
-        codes, days = coded(cells.str.replace(dates.CLOCK, "${7}").str.strip_chars())
-        clock = _clock_seconds(cells)
-        if not any(days):
-            return [] if np.isnan(clock).all() else [(clock, dates.DAY)]
-        readings = []
-        for order, seconds in dates.date_readings(list(filter(None, days))).items():
-            starts = np.insert(seconds * np.ones(1), days.index(""), np.nan) if "" in days else np.array(seconds)
-            readings.append((starts[codes] + np.nan_to_num(clock), 0.0 if "y" in order else 366 * dates.DAY))
-        return readings
+        return date_and_clock_readings(self.cells)
 
     def check_times(self) -> None:
         """Words among the times mark a row that is not data, such as a subtotal."""
@@ -202,6 +193,20 @@ def coded(cells: pl.Series) -> tuple[NDArray[np.int32], list[str]]:
 
 def _commonest_first(counted: tuple[int, str]) -> tuple[int, int, bool]:
     return -counted[0], len(counted[1].encode()), counted[1].isupper()
+
+
+def date_and_clock_readings(cells: pl.Series) -> list[tuple[Floats, float]]:
+    """Seconds, in each way that they can be read, with the period after which they start again, or 0."""
+    cells = cells.set(cells.is_in(list(text.MISSING_NAMES)), "")
+    codes, days = coded(cells.str.replace(dates.CLOCK, "${7}").str.strip_chars())
+    clock = _clock_seconds(cells)
+    if not any(days):
+        return [] if np.isnan(clock).all() else [(clock, dates.DAY)]
+    readings = []
+    for order, seconds in dates.date_readings(list(filter(None, days))).items():
+        starts = np.insert(seconds * np.ones(1), days.index(""), np.nan) if "" in days else np.array(seconds)
+        readings.append((starts[codes] + np.nan_to_num(clock), 0.0 if "y" in order else 366 * dates.DAY))
+    return readings
 
 
 def _clock_seconds(cells: pl.Series) -> Floats:

@@ -54,7 +54,7 @@ class Structure:
 
     @cached_property
     def free_parameters(self) -> int:
-        start, moves, table = self._held
+        start, moves, table = self.held
         table = table | (self._shared & (np.arange(self.n_states) > 0)[:, None])
         distributions = [start[None] | self.stationary, moves, *(table[:, b.slice] for b in self.form.distributions)]
         # The last entry of a distribution was never free.
@@ -67,7 +67,7 @@ class Structure:
         """The nearest model that has this structure."""
         start, moves, table, like = topology.start, topology.moves, emission.table.copy(), self.like
         if self.drawn:
-            held_start, held_moves, held = self._held
+            held_start, held_moves, held = self.held
             start = reestimate_rows(like.start, start, 0, held_start)
             moves = reestimate_rows(like.topology.moves, moves, 0, held_moves)
             for block in self.form.blocks:
@@ -87,7 +87,7 @@ class Structure:
     def holds(self, model: HMM) -> bool:
         """Whether the model has the zeros and the locked numbers."""
         tables = [(each.start, each.topology.moves, each.emitter.table) for each in (model, self.like)]
-        start, moves, table = self._held
+        start, moves, table = self.held
         masks = start & (not self.stationary), moves, table
         return all(np.array_equal(new[held], old[held]) for new, old, held in zip(*tables, masks, strict=True))
 
@@ -113,7 +113,7 @@ class Structure:
         return np.repeat(shared, [len(block.columns) for block in blocks])
 
     @cached_property
-    def _held(self) -> tuple[Mask, Mask, Mask]:
+    def held(self) -> tuple[Mask, Mask, Mask]:
         """What is locked or 0: in the start, the moves and the emission table."""
         topology, table = self.like.topology, self.like.emitter.table
         zeros = np.zeros(table.shape, np.bool_)

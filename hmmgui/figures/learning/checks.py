@@ -1,0 +1,96 @@
+"""The pictures of a check, for one variable."""
+
+import numpy as np
+
+from hmmgui.figures.palette import Palette
+from hmmgui.figures.plot import Bars, Line, Plot, PlotGrid, Rule
+from hmmgui.i18n import _
+from hmmgui.learning.checking.dependence import LAGS, autocorrelation
+from hmmgui.learning.checking.marginal import Marginal
+from hmmgui.learning.checking.verdict import Check
+from hmmgui.scenario.labels import variable_name
+from hmmgui.text.names import visible
+
+_MOST_POINTS = 600
+_MOST_STATES = 6
+
+
+class CheckFigures:
+    """Making it takes time in proportion to the data; drawing it does not."""
+
+    def __init__(self, check: Check, variable: int) -> None:
+        from scipy.special import ndtri
+
+        self.check, self.variable = check, variable
+        self._correlation = autocorrelation(check.joined, variable)
+        self._marginal = Marginal.of(check.joined, variable)
+        residuals = check.joined.midpoints(variable)
+        # Of many, the least and the greatest in each stretch.
+        firsts = np.arange(0, len(residuals), -(-len(residuals) // _MOST_POINTS))
+        self._extremes = np.column_stack([each.reduceat(residuals, firsts) for each in (np.fmin, np.fmax)]).ravel()
+        series = check.scenario.sequences[0]
+        times = series.times if len(series) == len(residuals) else None
+        self._timed = times is not None and times.dtype != object and bool((np.diff(times) > 0).all())
+        self._steps = (times[firsts] if self._timed and times is not None else firsts + 1).repeat(2)
+        ordered = np.sort(check.joined.scores(variable)[~np.isnan(residuals)])
+        normal = ndtri((np.arange(len(ordered)) + 0.5) / max(len(ordered), 1))
+        kept = np.unique(normal.searchsorted(np.linspace(-6, 6, _MOST_POINTS)).clip(0, len(ordered) - 1))[
+            : len(ordered)
+        ]
+        self._quantiles = normal[kept], ordered[kept]
+        commonest = sorted(check.stays, key=lambda stays: -len(stays.lengths))[:_MOST_STATES]
+        self._stays = [(stays, stays.survival()) for stays in check.stays if stays in commonest and stays.ended.any()]
+
+    def chart(self, palette: Palette) -> PlotGrid:
+        plots = [self._distribution(palette), self._autocorrelation(palette)]
+        if len(self._quantiles[0]):
+            plots = [self._residuals(palette), self._quantile_plot(palette), *plots]
+        plots += [self._lengths(palette)] if self._stays else []
+        return PlotGrid(_("Check"), plots, columns=3)
+
+    def _residuals(self, palette: Palette) -> Plot:
+        limits = [Rule(at, palette.line, vertical=False) for at in (-1.96, 1.96)]
+        dots = Line(self._steps, self._extremes, palette.ink, weight=0, dots=3)
+        across = (
+            _("time") if self._timed else "t" if len(self.check.joined.data) == 1 else _("step, through all sequences")
+        )
+        return Plot(_("Pseudo-residuals"), across, "", [*limits, dots], whole_x=not self._timed)
+
+    def _quantile_plot(self, palette: Palette) -> Plot:
+        normal, ordered = self._quantiles
+        line = Line(normal[[0, -1]], normal[[0, -1]], palette.line, weight=1, dashed=True)
+        return Plot(
+            _("Their quantiles"), _("normal quantile"), "", [line, Line(normal, ordered, palette.ink, weight=0, dots=3)]
+        )
+
+    def _autocorrelation(self, palette: Palette) -> Plot:
+        lags, found = np.arange(1, LAGS + 1), self._correlation
+        band = 1.96 / np.sqrt(np.where(found.pairs > 0, found.pairs, np.nan))
+        items: list[Bars | Line] = [Bars(lags, np.nan_to_num(found.values), 0.5, palette.muted)]
+        items += [Line(lags, sign * band, palette.line, weight=1, dashed=True) for sign in (-1, 1)]
+        reach = min(1.0, 1.2 * float(np.nanmax([0.1, *np.abs(found.values), band[0]])))
+        return Plot(_("Autocorrelation"), _("lag"), "", items, (0, LAGS + 1), (-reach, reach), whole_x=True)
+
+    def _distribution(self, palette: Palette) -> Plot:
+        scenario, (centres, width, seen, expected) = self.check.scenario, self._marginal
+        names = None
+        if alphabet := scenario.alphabets[self.variable]:
+            names, centres = [visible(alphabet.names[int(each)], 8) for each in centres], np.arange(len(centres))
+        bars = Bars(centres, seen, 0.9 * width, palette.faint)
+        line = Line(centres, expected, palette.ink, _("model"), 0 if names else 2, dots=6 if names else 0)
+        items: list[Bars | Line] = [bars, Line([], [], palette.faint, _("data"), weight=8), line]
+        name = visible(variable_name(scenario, self.variable), 30)
+        return Plot(
+            _("Distribution"), name, "", items, whole_x=self.check.joined.supports[self.variable].whole, x_names=names
+        )
+
+    def _lengths(self, palette: Palette) -> Plot:
+        longest = max(int(np.count_nonzero(survival > 0.02)) for _stays, survival in self._stays) + 1
+        lengths = np.unique(np.linspace(1, max(longest, 3), 150).astype(np.intp))
+        items = []
+        for stays, survival in self._stays:
+            colour, known = palette.state(stays.state), lengths[lengths <= len(survival)]
+            items.append(Line(known, survival[known - 1], colour))
+            items.append(Line(lengths, stays.staying ** (lengths - 1.0), colour, weight=1, dashed=True))
+        items += [Line([], [], palette.muted, _("data")), Line([], [], palette.muted, _("model"), 1, dashed=True)]
+        return Plot(_("Lengths of stays"), _("steps"), _("share that lasts"), items, y_range=(0, 1), whole_x=True)

@@ -1,0 +1,194 @@
+"""Intervals for a model's parameters, by parametric bootstrap: sample data like the real, refit, and match states."""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from hmmgui.core import HMM, Counts, Sequences, cancellable, checks, compiled, expected_counts, prepare, sample_many
+from hmmgui.core.arrays import Floats, Indices, quiet
+from hmmgui.core.emissions.parameters import ANGLE, wrapped
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
+from hmmgui.learning.checking.residuals import column, first_steps
+from hmmgui.learning.checking.structure import structure_of
+from hmmgui.learning.counting import counted_within
+from hmmgui.learning.fitting import Fit
+from hmmgui.learning.keeping import has_true_states
+from hmmgui.learning.matching import matched_to
+from hmmgui.learning.search.restarts import Trainer
+from hmmgui.learning.search.structure import Structure
+from hmmgui.learning.training import naming_impossible, sequences_of
+from hmmgui.progress import Cancelled, Progress
+from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.labels import parameter_name
+from hmmgui.table import Entry, Table
+
+SAMPLES = 200
+_TAILS = np.array([0.025, 0.975])
+_FEWEST_SAMPLES = 40  # With fewer, a tail holds none.
+_MOST_STEPS = 50_000  # Longer data is imitated by shorter samples, whose errors are scaled down.
+_FEWEST_VISITS = 100  # To each state, in such a sample.
+_MOST_NUMBERS = 50_000_000  # Parameters × samples.
+_WORTH_THREADS = 10_000  # Trellis cells. A shorter pass is mostly Python, and threads would wait for each other.
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """95% intervals. `bounds` has each of the scenario's tables, with a pair for each number."""
+
+    scenario: Scenario
+    bounds: Mapping[str, Floats]
+    samples: int
+
+    def of(self, cell: Cell) -> tuple[float, float]:
+        low, high = self.bounds[cell.table][cell.row, cell.column].tolist()
+        return low, high
+
+    @property
+    def title(self) -> str:
+        return _("95% intervals, from {count:,} bootstrap samples").format(count=self.samples)
+
+    def table(self) -> Table:
+        names, ends = list(self.scenario.grids), np.cumsum([grid.values.size for grid in self.scenario.grids.values()])
+
+        def row(index: int) -> list[Entry]:
+            number = int(ends.searchsorted(index, side="right"))
+            values = self.scenario.grids[names[number]].values
+            cell = Cell(names[number], *divmod(index - int(ends[number]) + values.size, values.shape[1]))
+            return [parameter_name(self.scenario, cell), float(values[cell.row, cell.column]), *self.of(cell)]
+
+        return Table(self.title, [_("parameter"), _("estimate"), "2.5%", "97.5%"], int(ends[-1]), row)
+
+
+def intervals(
+    scenario: Scenario,
+    samples: int = SAMPLES,
+    seed: int = 0,
+    *,
+    structure: Structure | None = None,
+    counted: bool | None = None,
+    progress: Progress | None = None,
+) -> Intervals:
+    """For a model that is fitted to the scenario's sequences. Cancelling uses the samples so far, if they are enough.
+
+    Unless told, the structure is read from the model, and it is taken as counted if the data has true states.
+    """
+    samples, seed = checks.whole_number(samples, "samples", _FEWEST_SAMPLES), checks.whole_number(seed, "seed", 0)
+    model, data, progress = scenario.model, sequences_of(scenario), progress or Progress()
+    if scenario.open_vocabulary or scenario.start_before or _numbers(model).size * samples > _MOST_NUMBERS:
+        raise InputError(
+            _("Intervals are not found for a tagger, a start before the first observation, or so many parameters.")
+        )
+    structure = structure or structure_of(scenario)
+    with naming_impossible(scenario):
+        counts = expected_counts(model, data)
+    visits = (counts.start + counts.transition.sum(axis=0) - counts.transition.diagonal())[counts.occupancy > 1]
+    length = max(_MOST_STEPS, int(len(data.values) * _FEWEST_VISITS / visits.min(initial=np.inf).clip(1)))
+    pattern = first_steps(data, model, length)
+    counted = has_true_states(scenario) if counted is None else counted
+    refit, found = partial(_refit, model, structure, pattern, counted, progress), []
+    threads = os.cpu_count() if len(pattern.values) * model.n_states > _WORTH_THREADS else 1
+    with ThreadPoolExecutor(threads, "hmmgui") as pool, suppress(Cancelled):
+        for done, numbers in enumerate(pool.map(refit, np.random.default_rng(seed).spawn(samples)), 1):
+            found += [] if numbers is None else [numbers]
+            progress.fraction = done / samples
+            progress.message = _("Sample {done:,} of {count:,}").format(done=done, count=samples)
+    if len(found) < _FEWEST_SAMPLES:
+        progress.check()
+        raise InputError(_("Too few samples could be refitted. The data is too short for intervals."))
+    bounds = _percentiles(model, np.array(found), (len(pattern.values) / len(data.values)) ** 0.5)
+    return Intervals(scenario, _as_tables(scenario, _widened(bounds, model, structure, counts, data)), len(found))
+
+
+def intervals_of_fit(found: Fit, samples: int = SAMPLES, seed: int = 0, progress: Progress | None = None) -> Intervals:
+    """Each sample is fitted as the data was."""
+    structure = found.search.structure if found.search else None
+    return intervals(found.scenario, samples, seed, structure=structure, counted=not structure, progress=progress)
+
+
+def _numbers(model: HMM) -> Floats:
+    """A row a state: the start, the moves and the emission."""
+    return np.column_stack([model.start, model.topology.moves, *([model.emission.table] if model.emission else [])])
+
+
+def _refit(
+    model: HMM, structure: Structure, pattern: Sequences, counted: bool, progress: Progress, random: np.random.Generator
+) -> Floats | None:
+    """None if a state collapsed that had not."""
+    with compiled(), cancellable(progress):
+        progress.check()
+        data, states = _sample_like(model, pattern, random)
+        if counted:
+            return _numbers(counted_within(structure, data, states, 0.0))
+        run = Trainer(structure, data).train(model, 300, 0.01)
+        if run.collapsed and not model.emitter.collapsed(run.occupancy, data.floors).any():
+            return None
+        matched = matched_to(run.model, data, states)
+        return _numbers(matched if structure.holds(matched) else run.model)
+
+
+def _sample_like(model: HMM, pattern: Sequences, random: np.random.Generator) -> tuple[Sequences, Indices]:
+    """As many sequences, with the same values missing; as long too, unless the model decides when they end."""
+    lengths = np.diff(pattern.bounds)
+    if model.topology.stops:
+        drawn = sample_many(model, 100 * int(lengths.max()), len(lengths), random)
+    else:
+        sizes = zip(*np.unique(lengths, return_counts=True), strict=True)
+        by_length = {size: iter(sample_many(model, int(size), int(count), random)) for size, count in sizes}
+        drawn = [next(by_length[size]) for size in lengths]
+    values = np.concatenate([each.observations for each in drawn]).astype(np.float64)
+    for variable, own in enumerate(values.reshape(len(values), -1).T):
+        own[np.resize(np.isnan(column(pattern, variable)), len(own))] = np.nan
+    ends = np.cumsum([len(each.states) for each in drawn])[:-1]
+    return prepare(model, np.split(values, ends)), np.concatenate([each.states for each in drawn])
+
+
+def _percentiles(model: HMM, found: Floats, scale: float) -> Floats:
+    """N × columns × 2. An angle's interval lies round its estimate, and may pass ±π."""
+    estimates, first = _numbers(model), 1 + model.topology.n_targets
+    errors = found - estimates
+    for block in model.emission.form.blocks if model.emission else ():
+        if block.parameter.constraint is ANGLE:
+            errors[:, :, first:][:, :, block.slice] = wrapped(errors[:, :, first:][:, :, block.slice])
+    low, high = np.quantile(errors, _TAILS, axis=0, method="weibull") * scale
+    return np.stack([estimates + np.minimum(low, 0), estimates + np.maximum(high, 0)], axis=-1)
+
+
+@quiet
+def _widened(bounds: Floats, model: HMM, structure: Structure, counts: Counts, data: Sequences) -> Floats:
+    """A probability is at least as uncertain as it would be with the states in view (Jeffreys's interval).
+
+    Samples alone would call an estimate of 0 or 1 certain, since they can never contradict it.
+    """
+    from scipy.special import betaincinv
+
+    estimates, targets = _numbers(model), model.topology.n_targets
+    trials = np.full(estimates.shape, np.nan)
+    trials[:, 0] = np.nan if structure.stationary else len(data)
+    trials[:, 1 : 1 + targets] = model.topology.rows(counts.transition, counts.end).sum(axis=1, keepdims=True)
+    for block in model.emission.form.blocks if model.emission else ():
+        if block.parameter.is_probability:
+            seen = np.mean(~np.isnan(column(data, block.variables[0])))
+            trials[:, 1 + targets :][:, block.slice] = seen * counts.occupancy[:, None]
+    start, moves, table = structure.held
+    held = np.column_stack([start, moves, *([table] if model.emission else [])])
+    # What the other entries of a distribution leave is held too.
+    held[:, 0] |= (~start).sum() == 1
+    held[:, 1 : 1 + targets] |= (~moves).sum(axis=1, keepdims=True) == 1
+    trials[held] = np.nan
+    successes = (trials * estimates)[..., None]
+    least = betaincinv(successes + 0.5, trials[..., None] - successes + 0.5, _TAILS)
+    widened = np.stack([np.fmin(bounds[..., 0], least[..., 0]), np.fmax(bounds[..., 1], least[..., 1])], axis=-1)
+    return np.where(held[..., None], estimates[..., None], widened)
+
+
+def _as_tables(scenario: Scenario, bounds: Floats) -> dict[str, Floats]:
+    n = len(scenario.states)
+    parts = np.split(bounds, [1, 1 + n, 1 + scenario.model.topology.n_targets], axis=1)
+    tables = dict(zip(("start", "transition", "end", "emission"), parts, strict=True))
+    return {table: tables[table] for table in scenario.grids}
