@@ -21,6 +21,7 @@ class Limit:
 STATES = Limit(2_000, N_("states"))
 SYMBOLS = Limit(500_000, N_("symbols"))
 VARIABLES = Limit(500, N_("variables"))
+COMPONENTS = Limit(100, N_("components in a mixture"))
 OBSERVATIONS = Limit(50_000_000, N_("observations"))
 SEQUENCES = Limit(1_000_000, N_("sequences"))
 EMISSION_CELLS = Limit(100_000_000, N_("emission probabilities (states × symbols)"))

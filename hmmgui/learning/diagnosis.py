@@ -48,7 +48,7 @@ def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
 def spike_value(model: HMM, data: Sequences, occupancy: Floats, state: int) -> str:
     """The value on which a state has collapsed."""
     variable = model.emitter.collapsed(occupancy, data.floors)[state].argmax()
-    return format_number(model.emitter.location_scale()[0][state, variable])
+    return format_number(model.emitter.spike_locations(occupancy, data.floors)[state, variable])
 
 
 def diagnose(
@@ -122,7 +122,7 @@ def _ending(training: Training) -> Diagnosis:
 
 def _close_pairs(model: HMM, data: Sequences, used: Mask, within: float) -> Iterator[tuple[int, int]]:
     """Pairs of used states whose emissions are that close, each state with its first such partner."""
-    if model.emission is None:
+    if model.emission is None or not model.emission.table.size:
         return
     spreads = spreads_of(data.floors)
     # A state is judged against its own width, however far off the others lie.

@@ -87,8 +87,9 @@ def log_density(emission, value):
 
 class Textbook:
     @np.errstate(all="ignore")
-    def __init__(self, model, values):
-        a, b = np.log(model.transition), np.array([log_density(model.emission, value) for value in values])
+    def __init__(self, model, values, logs=None):
+        a = np.log(model.transition)
+        b = np.array([log_density(model.emission, value) for value in values]) if logs is None else logs
         end = np.zeros(model.n_states) if model.end is None else np.log(model.end)
         alpha, beta, delta = (np.empty(b.shape) for _table in range(3))
         alpha[0] = delta[0] = np.log(model.start) + b[0]

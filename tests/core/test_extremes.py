@@ -10,10 +10,11 @@ from hmmgui import core
 from hmmgui.core import HMM, Categorical, Gaussian, Poisson
 from hmmgui.core.kernels import jit
 from tests.core.oracle import Textbook, extreme_case
+from tests.families.samples import SAMPLES
 
 
-def check_against_textbook(model, values):
-    book = Textbook(model, values)
+def check_against_textbook(model, values, logs=None):
+    book = Textbook(model, values, logs)
     close = {"rtol": 1e-11, "atol": 1e-9}
     assert_allclose(core.log_likelihood(model, values), book.total, **close)
     assert_allclose(core.log_alpha(model, values), book.alpha, **close)
@@ -31,6 +32,17 @@ def test_every_width_of_row(n, either_way, monkeypatch):
     monkeypatch.setattr(jit, "CHUNK_CELLS", 7 * n)
     for seed in range(6):
         check_against_textbook(*extreme_case(6 * n + seed, n, 24))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_family_on_a_long_sequence(name, monkeypatch):
+    """Far longer than a product of probabilities survives, with a move of 1e-250 and a chunk's edge every 50 steps."""
+    monkeypatch.setattr(jit, "CHUNK_CELLS", 100)
+    sample = SAMPLES[name]
+    scenario = sample.scenario(transition=[[1, 1e-250], [0.3, 0.7]])
+    steps = np.random.default_rng(0).integers(len(sample.observations), size=3000)
+    with core.compiled():
+        check_against_textbook(scenario.model, scenario.sequences[0].observations[steps], sample.log_table()[steps])
 
 
 def test_four_hundred_extreme_models():

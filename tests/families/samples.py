@@ -67,6 +67,34 @@ def correlated(means, covariances, observations):
     )
 
 
+def mixed(weights, *components):
+    """The first component's observations serve."""
+    weighed = list(zip(np.transpose(weights), components, strict=True))
+    parts = [[each.emission] if isinstance(each.emission, dict) else each.emission for each in components]
+    names = [name for part in parts[0] for name in part.get("variables", [part.get("variable")]) if name]
+    bare = [[{key: v for key, v in part.items() if not key.startswith("variable")} for part in own] for own in parts]
+    emission = {"family": "mixture", "weights": weights, "components": [own if own[1:] else own[0] for own in bare]}
+    return Sample(
+        emission | ({"variables": names} if names else {}),
+        components[0].observations,
+        lambda x: np.logaddexp.reduce([np.log(shares) + each.log_density(x) for shares, each in weighed]),
+        sum(shares[:, None] * each.means for shares, each in weighed),
+        lambda x: sum(shares[:, None] * each.cdf(x) for shares, each in weighed),
+        exact=False,
+    )
+
+
+def swapped(sample):
+    """With its two states exchanged."""
+    return Sample(
+        {key: value if key == "family" else value[::-1] for key, value in sample.emission.items()},
+        sample.observations,
+        lambda x: sample.log_density(x)[::-1],
+        sample.means[::-1],
+        lambda x: sample.cdf(x)[::-1],
+    )
+
+
 def _cdf(distribution):
     return lambda x: distribution.cdf(x)[:, None]
 
@@ -149,3 +177,29 @@ SAMPLES = {
 }
 SAMPLES["two sensors"] = together(eyes=SAMPLES["categorical"], ears=SAMPLES["categorical"])
 SAMPLES["mixed"] = together(size=SAMPLES["gamma with zeros"], kind=SAMPLES["categorical"], level=SAMPLES["gaussian"])
+SAMPLES["mixture"] = mixed(
+    [[0.7, 0.3], [0.4, 0.6]],
+    SAMPLES["gaussian"],
+    Sample(
+        {"family": "gaussian", "means": [-4, 5], "variances": [2.25, 0.25]},
+        [],
+        lambda x: stats.norm.logpdf(x, [-4, 5], [1.5, 0.5]),
+        [[-4], [5]],
+        _cdf(stats.norm([-4, 5], [1.5, 0.5])),
+    ),
+)
+SAMPLES["multivariate mixture"] = mixed(
+    [[0.6, 0.4], [0.25, 0.75]],
+    correlated(
+        [[-1, 0.5], [2, 1]],
+        [[[1, 0.6], [0.6, 2]], [[2, -0.5], [-0.5, 1]]],
+        [[-1.2, 0], [0.3, None], None, [2.5, 1], [None, -2], [-0.4, 2], [1, 2.2], [3, 0]],
+    ),
+    correlated([[0, -3], [3, 4]], [[[2, -0.3], [-0.3, 1]], [[1, 0.2], [0.2, 3]]], []),
+)
+SAMPLES["independent mixture"] = mixed(
+    [[0.8, 0.2], [0.7, 0.3]],
+    together(size=SAMPLES["gamma with zeros"], count=SAMPLES["poisson"]),
+    together(size=swapped(SAMPLES["gamma with zeros"]), count=SAMPLES["poisson"]),
+)
+SAMPLES["track"] = together(step=SAMPLES["mixture"], turn=SAMPLES["von-mises"], seen=SAMPLES["negative-binomial"])

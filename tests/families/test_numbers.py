@@ -84,16 +84,16 @@ def test_training_never_falls_and_leaves_each_locked_parameter_alone(sample):
         run = core.baum_welch(model, seen, 6, 0, locks=core.Locks(emission=locked))
         assert (np.diff(run.log_likelihoods) > -1e-9).all()
         assert run.model.emission.table[0, column] == table[0, column]
-        assert (run.model.emission.table[0] != table[0]).sum() == table.shape[1] - 1
+        block = model.emission.form.block_at(column)
+        pair = block.parameter.shape == "distribution" and len(block.columns) == 2  # One settles the other.
+        assert (~np.isclose(run.model.emission.table[0], table[0], 1e-12, 0)).sum() == table.shape[1] - 1 - pair
 
 
 def test_a_fit_is_as_likely_as_the_truth(sample):
     scenario = sample.scenario()
     drawn = hmmgui.Scenario.of(scenario.model)
     seen = core.sample(scenario.model, 600, seed=2).observations
-    found = hmmgui.fit(
-        replace(drawn, sequences=(Series(seen),)), 2, restarts=6, like=drawn if scenario.form.family.joint else None
-    )
+    found = hmmgui.fit(replace(drawn, sequences=(Series(seen),)), 2, restarts=6)
     assert found.model.emission.form == scenario.form
     assert found.log_likelihood >= core.log_likelihood(scenario.model, seen)
     assert found.log_likelihood == pytest.approx(core.log_likelihood(found.model, seen))

@@ -4,6 +4,7 @@ import re
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from math import atan2, cos, factorial, pi, sin
 
+import numpy as np
 from scipy import stats
 
 from hmmgui.steps.formula.tree import spans
@@ -20,6 +21,13 @@ def _gamma(x, mean, variance, zeros=0):
     return (1 - zeros) * Decimal(density) if x else Decimal(zeros)
 
 
+def _normal(x, mean, variance):
+    if not isinstance(x, tuple):
+        return (-((x - mean) ** 2) / (2 * variance)).exp() / (2 * Decimal(pi) * variance).sqrt()
+    matrix = np.array(variance, float).reshape(len(x), -1)
+    return Decimal(stats.multivariate_normal.pdf(np.array(x, float), np.array(mean, float), matrix))
+
+
 def _in_floats(function):
     return lambda *numbers: Decimal(float(function(*map(float, numbers))))
 
@@ -32,7 +40,7 @@ _FUNCTIONS = {
     "ln": Decimal.ln,
     "logten": Decimal.log10,
     "logtwo": lambda x: x.ln() / Decimal(2).ln(),
-    "N": lambda x, mean, variance: (-((x - mean) ** 2) / (2 * variance)).exp() / (2 * Decimal(pi) * variance).sqrt(),
+    "N": _normal,
     "Gamma": _gamma,
     "VonMises": _in_floats(lambda x, mean, concentration: stats.vonmises.pdf(x, concentration, mean)),
     "NB": _in_floats(lambda k, mean, size: stats.nbinom.pmf(k, size, size / (size + mean))),
@@ -56,7 +64,11 @@ def shown(formula):
 
 def evaluate(text):
     """None for anything with a symbol in it."""
-    text = re.sub(r"(ln|log₂|log₁₀) ([A-Z]\w*\([^()]*\))", r"\1(\2)", text).replace("₁₀", "ten").replace(",  …", "")
+    text = (
+        re.sub(r"(ln|log₂|log₁₀) ([A-Z]\w*\((?:[^()]|\([^()]*\))*\))", r"\1(\2)", text)
+        .replace("₁₀", "ten")
+        .replace(",  …", "")
+    )
     text = text.replace("atan2", "atantwo")
     text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda found: f"**({found[0].translate(_LOWERED)})", text).translate(_SIGNS)
     if re.search(r"[^\d\s.,+*/()-]", re.sub(rf"\b({'|'.join(_FUNCTIONS)})\b", "", text)):

@@ -7,6 +7,8 @@ from hmmgui.core.emissions.categorical import Categorical
 from hmmgui.core.emissions.gamma import Gamma
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.independent import Independent
+from hmmgui.core.emissions.likelihoods import Likelihoods
+from hmmgui.core.emissions.mixture import Mixture
 from hmmgui.core.emissions.multivariate import MultivariateGaussian
 from hmmgui.core.emissions.negative_binomial import NegativeBinomial
 from hmmgui.core.emissions.poisson import Poisson
@@ -16,9 +18,20 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.text.numerals import shorten
 
+# Those that can be chosen for data, and fitted to it.
 FAMILIES: dict[str, type[Emission]] = {
     family.family: family
-    for family in (Categorical, Gaussian, Poisson, NegativeBinomial, Gamma, VonMises, StudentT, MultivariateGaussian)
+    for family in (
+        Categorical,
+        Gaussian,
+        Poisson,
+        NegativeBinomial,
+        Gamma,
+        VonMises,
+        StudentT,
+        MultivariateGaussian,
+        Mixture,
+    )
 }
 
 __all__ = [
@@ -26,6 +39,8 @@ __all__ = [
     "Gamma",
     "Gaussian",
     "Independent",
+    "Likelihoods",
+    "Mixture",
     "MultivariateGaussian",
     "NegativeBinomial",
     "Poisson",

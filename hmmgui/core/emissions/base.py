@@ -99,6 +99,8 @@ class Form:
         arguments: dict[str, Any] = {
             block.parameter.key: block.unpacked(table[:, block.slice]) for block in self.own_blocks
         }
+        if self.family.by_state:
+            arguments["n_states"] = len(table)
         if self.children:
             places = zip(self.children, self.places, strict=True)
             arguments[self.family.children_key] = [child.emission(table[:, columns]) for child, (columns, _) in places]
@@ -106,7 +108,7 @@ class Form:
 
     def neutral(self, n_states: int) -> "Emission":
         """Valid, and the same in every state."""
-        self.family.check_size(self, n_states)
+        self.family.check_form(self, n_states)
         return self.emission(self.family.neutral_row(self).repeat(n_states, axis=0))
 
     def check(self, values: Array) -> None:
@@ -126,6 +128,7 @@ class Form:
             except InputError as error:
                 place = _("Variable {number}").format(number=number)
                 raise InputError(_("{place}: {problem}").format(place=place, problem=error)) from None
+        self.family.check_steps(values)
 
     def present(self, values: Array) -> Mask:
         """The steps at which anything is observed."""
@@ -159,6 +162,7 @@ class Emission(ABC):
     children_key: ClassVar[str] = ""  # The attribute that holds the emissions of which it is made.
     side_by_side: ClassVar[bool] = False  # Whether each of those observes columns of its own.
     joint: ClassVar[bool] = False  # Whether it observes any number of columns together.
+    by_state: ClassVar[bool] = False  # Whether its observations have a column a state.
     exact: ClassVar[bool] = True  # Whether one `refit` gives the weighted maximum.
 
     def _set(self, *arrays: Values) -> None:
@@ -211,10 +215,14 @@ class Emission(ABC):
         return Form(cls)
 
     @classmethod
-    def check_size(cls, form: Form, n_states: int) -> None:
-        """Refuse one that would be too large, before it is made."""
+    def check_form(cls, form: Form, n_states: int) -> None:
+        """Refuse a form that it cannot have, or that would be too large, before it is made."""
         for child in set(form.children):
-            child.family.check_size(child, n_states * form.children.count(child))
+            child.family.check_form(child, n_states * form.children.count(child))
+
+    @classmethod
+    def check_steps(cls, values: Array) -> None:
+        """Refuse steps of several variables that are wrong as a whole."""
 
     @classmethod
     def neutral_row(cls, form: Form) -> Floats:
@@ -250,7 +258,7 @@ class Emission(ABC):
         """The parameters, one row a state."""
         columns = [block.packed(getattr(self, block.parameter.key)) for block in self.form.own_blocks]
         columns += [child.table for child in self.children]
-        return read_only(columns[0] if len(columns) == 1 else np.hstack(columns))
+        return read_only(columns[0] if len(columns) == 1 else np.hstack([np.empty((self.n_states, 0)), *columns]))
 
     def of_states(self, states: Values) -> "Emission":
         """With these of its states, in this order."""
@@ -266,9 +274,13 @@ class Emission(ABC):
         """T × N: log P(observation t | state), and 0 where it is missing."""
         values = checks.series(observations, self.form.width)
         self.form.check(values)
+        return self.log_table(values)
+
+    def log_table(self, values: Array) -> Floats:
+        """The same for checked values."""
         evidence = self.evidence(values, scaled=False)
-        logs: Floats = evidence.logs[evidence.rows]
-        logs += evidence.shifts[evidence.rows, None]
+        logs: Floats = evidence.logs.take(evidence.rows, axis=0)
+        logs += evidence.shifts.take(evidence.rows)[:, None]
         return logs
 
     def compact(self, values: Array) -> Array:
@@ -378,11 +390,20 @@ class Emission(ABC):
             return np.zeros((self.n_states, len(floors)), np.bool_)
         return spikes(self.location_scale()[1] ** 2, occupancy, floors)
 
+    def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
+        """By state and variable, the value on which it has collapsed, if it has."""
+        return self.location_scale()[0]
+
     # How it is written.
 
-    def laws(self) -> tuple[Law, ...]:
-        """Its density, as a sum of these."""
-        return (Law(self.law, range(self.form.n_columns)),)
+    def laws(self) -> tuple[tuple[Law, ...], ...]:
+        """Its density, as a sum of products of these."""
+        return ((Law(self.law, range(self.form.n_columns), range(self.form.width)),),)
+
+    def numbers_of(self, state: int) -> dict[str, float]:
+        """A state's parameters that are single numbers, by their keys."""
+        blocks = (block for block in self.form.own_blocks if len(block.columns) == 1)
+        return {block.parameter.key: float(self.table[state, block.columns.start]) for block in blocks}
 
     def working(self, new: Self) -> Working:
         """How an iteration takes it to `new`. Symbols need none: their update is a share of the counts."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from hmmgui import limits
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.core.emissions.base import Emission, Form
 from hmmgui.core.emissions.evidence import Evidence, by_step, shifted
+from hmmgui.core.emissions.sums import terms_of
 from hmmgui.core.emissions.support import Support
+from hmmgui.core.emissions.working import Law, Sum, Working, numbered
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 
@@ -19,7 +22,6 @@ class Independent(Emission):
 
     family = "independent"
     title = N_("Independent")
-    law = "p"
     children_key = "variables"
     side_by_side = True
     variables: tuple[Emission, ...]
@@ -31,6 +33,8 @@ class Independent(Emission):
         if len({emission.n_states for emission in given}) > 1:
             counts = ", ".join(str(emission.n_states) for emission in given)
             raise InputError(_("The variables differ in their number of states: {counts}.").format(counts=counts))
+        if any(emission.by_state for emission in given):
+            raise InputError(_("Given likelihoods must be the only variable."))
         vars(self)["variables"] = tuple(part for emission in given for part in emission.parts)
         limits.VARIABLES.check(self.form.width)
 
@@ -116,6 +120,39 @@ class Independent(Emission):
     def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
         places = zip(self.variables, self.form.places, strict=True)
         return np.hstack([part.collapsed(occupancy, floors[observed]) for part, (_columns, observed) in places])
+
+    def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
+        places = zip(self.variables, self.form.places, strict=True)
+        return np.hstack([part.spike_locations(occupancy, floors[observed]) for part, (_columns, observed) in places])
+
+    # A document writes each variable by itself, so these two serve the components of a mixture.
+
+    def laws(self) -> tuple[tuple[Law, ...], ...]:
+        places = zip(self.variables, self.form.places, strict=True)
+        return (tuple(law.shifted(at.start, own.start) for part, (at, own) in places for law in part.laws()[0]),)
+
+    def working(self, new: Self) -> Working:
+        sums, updates = [], []
+        parts = zip(self.variables, new.variables, self.form.places, strict=True)
+        for number, (before, after, (_columns, observed)) in enumerate(parts):
+            own = before.working(after)
+            sums += [_of_part(each, number, after, observed) for each in own.sums]
+            updates += [each.numbered(number)._replace(variables=(observed.start,)) for each in own.updates]
+        return Working(tuple(sums), tuple(updates))
+
+
+def _of_part(summed: Sum, number: int, new: Emission, observed: slice) -> Sum:
+    """As it is summed over the columns of all the variables."""
+
+    def given(values: Floats, state: int) -> dict[str, float]:
+        return new.numbers_of(state) | (summed.given(columns_of(values, observed), state) if summed.given else {})
+
+    return summed._replace(
+        letter=numbered(summed.letter, number),
+        values=lambda values, state: terms_of(new, summed, columns_of(values, observed), state),
+        given=given,
+        variables=tuple(observed.start + each for each in summed.variables or range(new.form.width)),
+    )
 
 
 def joint_form(forms: Sequence[Form]) -> Form:

@@ -5,22 +5,31 @@ Templates may hold _{subscripts}, ^{superscripts} and $placeholders. $o is the o
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_
 
+T = TypeVar("T")
+
 _LETTER = re.compile(r"\$([A-Z][A-Za-z]*)")
 
 
 class Law(NamedTuple):
-    """One term of a density, written as weight × name(observation; parameters). Both are columns of the table."""
+    """One factor of a density, written as name(observation; parameters), or with no name as its one parameter."""
 
     name: str
-    parameters: range
-    weight: int | None = None
+    parameters: range  # Columns of the table.
+    observed: range = range(0)  # Columns of the observation.
+
+    def shifted(self, columns: int, variables: int) -> "Law":
+        return Law(
+            self.name,
+            range(self.parameters.start + columns, self.parameters.stop + columns),
+            range(self.observed.start + variables, self.observed.stop + variables),
+        )
 
 
 class Sum(NamedTuple):
@@ -59,6 +68,12 @@ class Update(NamedTuple):
         """Those of the sums that it uses."""
         return _LETTER.findall(self.template)
 
+    def numbered(self, number: int) -> "Update":
+        """For sums whose keys have been `numbered`."""
+        top, bottom = (letter and numbered(letter, number) for letter in (self.top, self.bottom))
+        formula = _LETTER.sub(lambda found: numbered(found[0], number), self.formula)
+        return self._replace(top=top, bottom=bottom, formula=formula)
+
 
 class Working(NamedTuple):
     sums: tuple[Sum, ...]
@@ -68,6 +83,18 @@ class Working(NamedTuple):
 def numbered(letter: str, *numbers: int) -> str:
     """A sum's key among others of its kind. A placeholder can hold only letters."""
     return letter + "".join(f"x{number}" for number in numbers).translate(str.maketrans("0123456789", "abcdefghij"))
+
+
+def remembering(function: Callable[[Floats], T]) -> Callable[[Floats], T]:
+    """Keeps its result for the last observations, which every sum asks about in turn."""
+    kept: list[tuple[Floats, T]] = []
+
+    def remembered(values: Floats) -> T:
+        found = next((each for each in kept[:] if each[0] is values), None) or (values, function(values))
+        kept[:] = [found]
+        return found[1]
+
+    return remembered
 
 
 WEIGHT = Sum(

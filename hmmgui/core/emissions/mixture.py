@@ -1,0 +1,254 @@
+"""In each state, a weighted choice among several emissions of one form."""
+
+from collections.abc import Callable, Iterable
+from typing import Self
+
+import numpy as np
+
+from hmmgui import limits
+from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, normalised, quiet, reestimate_rows
+from hmmgui.core.draws import cumulative, draw_from_rows
+from hmmgui.core.emissions.base import Emission, Form, spikes
+from hmmgui.core.emissions.gaussian import Gaussian
+from hmmgui.core.emissions.independent import joint_form
+from hmmgui.core.emissions.parameters import DISTRIBUTION, Parameter
+from hmmgui.core.emissions.support import REALS, Support
+from hmmgui.core.emissions.working import WEIGHT, Law, Sum, Update, Working, numbered, remembering
+from hmmgui.core.kernels.jit import chunks
+from hmmgui.errors import InputError
+from hmmgui.i18n import N_, _
+
+USUAL_COMPONENTS = 2
+_BLEND = 0.1  # The share of its whole state in a component's first guess, which keeps it from starting as a spike.
+
+
+class Mixture(Emission):
+    """weights[i, k] is P(component k | state i), and each component is an emission with an entry a state.
+
+    The statistics are each component's weight, and then the components' own, side by side.
+    """
+
+    family = "mixture"
+    title = N_("Mixture")
+    suits = N_("states with several peaks")
+    support = REALS
+    parameters = (Parameter("weights", N_("weight"), "w", DISTRIBUTION, "distribution"),)
+    children_key = "components"
+    exact = False
+    joint = True
+    weights: Floats
+    components: tuple[Emission, ...]
+
+    def __init__(self, weights: Values, components: Iterable[Emission]) -> None:
+        self._set(weights)
+        given = vars(self)["components"] = tuple(components) if isinstance(components, Iterable) else ()
+        if len(given) != self.weights.shape[1] or not all(isinstance(each, Emission) for each in given):
+            text = _("“weights” has {count} columns, so “components” must be a list of {count} emissions.")
+            raise InputError(text.format(count=self.weights.shape[1]))
+        if {(each.form, each.n_states) for each in given} != {(given[0].form, self.n_states)}:
+            raise InputError(_("The components must be of one family, with the same keys and an entry for each state."))
+        self.check_form(self.form, self.n_states)
+
+    @classmethod
+    def check_form(cls, form: Form, n_states: int) -> None:
+        limits.COMPONENTS.check(form.size)
+        if any(part.distributions or not part.blocks for child in form.children[:1] for part in child.parts):
+            raise InputError(_("A component must emit numbers, and cannot be a mixture itself."))
+        super().check_form(form, n_states)
+
+    @classmethod
+    def supports_of(cls, form: Form) -> tuple[Support, ...]:
+        return form.children[0].supports if form.children else super().supports_of(form)
+
+    @classmethod
+    def form_for(cls, values: Array, n_symbols: int = 0) -> Form:
+        return mixture_form(joint_form([Form(Gaussian)] * (values.shape[1] if values.ndim > 1 else 1)))
+
+    def _of(self, weights: Floats, components: Iterable[Emission]) -> Self:
+        emission = self._with(weights)
+        vars(emission)["components"] = tuple(components)
+        return emission
+
+    @quiet
+    def _terms(self, values: Array) -> tuple[Floats, Floats]:
+        """K × T × N: each component's part of the density, over the largest part; and the log of that."""
+        logs = np.empty((len(self.components), len(values), self.n_states))
+        for own, component, weights in zip(logs, self.components, log(self.weights.T), strict=True):
+            np.add(component.log_table(values), weights, out=own)
+        top = logs.max(axis=0)
+        logs -= np.where(top > -np.inf, top, 0)
+        # NumPy's exp is several times slower where it underflows.
+        return np.exp(np.maximum(logs, -700)) * (logs > -700), top
+
+    def _shares(self, values: Array) -> Floats:
+        """K × T × N: P(component | observation, state)."""
+        terms = self._terms(values)[0]
+        return np.divide(terms, np.maximum(terms.sum(axis=0), 1), out=terms)
+
+    def _pieces(self, length: int) -> Iterable[slice]:
+        return (slice(*piece) for piece in chunks(0, length, 1 + self.weights.size // 4))
+
+    def log_density(self, values: Floats) -> Floats:
+        logs = np.empty((self.n_states, len(values))).T
+        for piece in self._pieces(len(values)):
+            terms, top = self._terms(values[piece])
+            logs[piece] = top + log(terms.sum(axis=0))
+        return logs
+
+    def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
+        pairs = zip(self.weights.T, self.components, strict=True)
+        return np.asarray(sum(weights * each.cdf(values, variable, above=above) for weights, each in pairs))
+
+    def draw(self, states: Indices, random: np.random.Generator) -> Array:
+        chosen = draw_from_rows(cumulative(self.weights), states, random)
+        drawn = np.concatenate([each.draw(states[chosen == k], random) for k, each in enumerate(self.components)])
+        return drawn[np.argsort(np.argsort(chosen, kind="stable"))]
+
+    @quiet
+    def _pooled(self, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+        """From the components', which are K × N × D."""
+        weights = self.weights.T[:, :, None]
+        mean = np.where(weights > 0, weights * means, 0).sum(axis=0)
+        return mean, np.where(weights > 0, weights * (variances + (means - mean) ** 2), 0).sum(axis=0)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self._pooled(*np.stack([each.moments() for each in self.components], axis=1))
+
+    def _locations_scales(self) -> Floats:
+        return np.stack([each.location_scale() for each in self.components], axis=1)
+
+    def location_scale(self) -> tuple[Floats, Floats]:
+        locations, scales = self._locations_scales()
+        location, variance = self._pooled(locations, scales**2)
+        return location, np.sqrt(variance)
+
+    def placed(self, locations: Floats, scales: Floats) -> Self:
+        """The components keep their places within the state. If they are all alike, they are set apart."""
+        own, widths = self._locations_scales()
+        if (own == own[0]).all() and (widths == widths[0]).all():
+            own = own + widths * np.linspace(-1, 1, len(own))[:, None, None]
+        centre, variance = self._pooled(own, widths**2)
+        stretch = scales / np.sqrt(np.where(variance > 0, variance, 1))
+        places = zip(self.components, locations + (own - centre) * stretch, widths * stretch, strict=True)
+        return self._of(self.weights, (each.placed(location, scale) for each, location, scale in places))
+
+    def empty_statistics(self) -> Floats:
+        size = 1 + self.components[0].empty_statistics().shape[1]
+        return np.zeros((self.n_states, len(self.components) * size))
+
+    def _split(self, statistics: Floats) -> tuple[Floats, list[Floats]]:
+        count = len(self.components)
+        return statistics[:, :count], np.split(statistics[:, count:], count, axis=1)
+
+    @quiet
+    def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
+        if not (present := self.form.present(values)).all():
+            values, weights = values[present], weights[present]
+        counts, views = self._split(statistics)
+        own = [view.copy() for view in views]  # A component's kernel counts on the layout of its own statistics.
+        for piece in self._pieces(len(values)):
+            shares = self._shares(values[piece]) * weights[piece]
+            counts += (np.ones(shares.shape[1]) @ shares).T
+            for component, sums, share in zip(self.components, own, shares, strict=True):
+                component.accumulate(sums, values[piece], share)
+        statistics[:, len(own) :] = np.hstack(own)
+
+    def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
+        counts, views = self._split(statistics)
+        columns = [self.form.own_blocks[0].slice, *(columns for columns, _observed in self.form.places)]
+        held, *locks = (None if locked is None else locked[:, each] for each in columns)
+        parts = zip(self.components, views, locks, strict=True)
+        components = [each.refit(sums, floors, pseudocount, lock) for each, sums, lock in parts]
+        return self._of(reestimate_rows(self.weights, counts, pseudocount, held), components)
+
+    def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Self:
+        """Each state's values are cut into bands along their main axis, a band for each component."""
+        present, n, count = self.form.present(values), self.n_states, len(self.components)
+        values, states = values[present], states[present]
+        whole, bands, components = self.components[0].fitted(values, states, floors), _bands(values, states, count), []
+        for band in range(count):
+            own = bands == band
+            table = whole.fitted(values[own], states[own], floors).table if own.any() else whole.table
+            used = np.bincount(states[own], minlength=n)[:, None] > 0
+            components.append(whole.form.emission(np.where(used, table + _BLEND * (whole.table - table), whole.table)))
+        return self._of(normalised(np.ones((n, count))), components)
+
+    def _spiked(self, occupancy: Floats, floors: Floats) -> Mask:
+        """K × N × D. A component is held against the others of its own state too."""
+        shares, scales = self.weights.T * occupancy, self._locations_scales()[1]
+        among_all = spikes(scales.reshape(-1, len(floors)) ** 2, shares.ravel(), floors).reshape(scales.shape)
+        return among_all | [each.collapsed(own, floors) for each, own in zip(self.components, shares, strict=True)]
+
+    @quiet
+    def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
+        return np.asarray(self._spiked(occupancy, floors).any(axis=0))
+
+    @quiet
+    def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
+        first = self._spiked(occupancy, floors).argmax(axis=0)
+        return np.take_along_axis(self._locations_scales()[0], first[None], axis=0)[0]
+
+    def laws(self) -> tuple[tuple[Law, ...], ...]:
+        places = enumerate(zip(self.components, self.form.places, strict=True))
+        return tuple(
+            (Law("", range(k, k + 1)), *(law.shifted(columns.start, 0) for law in each.laws()[0]))
+            for k, (each, (columns, _observed)) in places
+        )
+
+    def working(self, new: Self) -> Working:
+        shares = remembering(self._shares)
+        sums, weights, updates = [WEIGHT], [], []
+        for k, (before, after) in enumerate(zip(self.components, new.components, strict=True)):
+            own = before.working(after)
+            share = WEIGHT._replace(
+                sentence=N_(
+                    "At each time, ρ is this component’s share of the density of {state}. The component learns from "
+                    "every observation in that proportion."
+                )
+            )
+            # The component's own weight is its share, unless it leaves some observations out.
+            letter = "C" if WEIGHT in own.sums else "W"
+            listed = [share._replace(letter=letter), *(each for each in own.sums if each != WEIGHT)]
+            sums += [_of_component(each, k, shares, after) for each in listed]
+            sentence = N_("The share of this state’s observations that this component is expected to have given.")
+            weights.append(Update(sentence, numbered(letter, k), "C"))
+            updates += [each.numbered(k) for each in own.updates]
+        updates = [each._replace(formula=each.formula.replace("$gamma", "$gamma · ρ_{$t}")) for each in updates]
+        return Working(tuple(sums), (*weights, *updates))
+
+
+def mixture_form(component: Form, count: int = USUAL_COMPONENTS) -> Form:
+    limits.COMPONENTS.check(count)
+    return Form(Mixture, component.width, count, children=(component,) * count)
+
+
+def _of_component(summed: Sum, k: int, shares: Callable[[Floats], Floats], new: Emission) -> Sum:
+    """With each term weighed by the component's share."""
+
+    def given(values: Floats, state: int) -> dict[str, float]:
+        own = new.numbers_of(state) | (summed.given(values, state) if summed.given else {})
+        return own | {"share": float(shares(values)[k, 0, state])}
+
+    return summed._replace(
+        letter=numbered(summed.letter, k),
+        term=f"ρ_{{$t}} · {summed.term}" if summed.term else "ρ_{$t}",
+        values=lambda values, state: shares(values)[k, :, state] * summed.values(values, state),
+        numbers=summed.numbers and f"$share × {summed.numbers}",
+        given=given,
+        component=k,
+    )
+
+
+@quiet
+def _bands(values: Array, groups: Indices, count: int) -> Indices:
+    """Equal bands within each group, along the axis on which the values of a group differ most."""
+    x = values.reshape(len(values), -1).astype(np.float64)
+    ranks = np.where(np.isnan(x), np.nan, x.argsort(axis=0).argsort(axis=0))  # They have no unit and no outlier.
+    seen, sizes = ~np.isnan(ranks), np.bincount(groups)
+    centres = [
+        np.bincount(groups, np.where(s, r, 0)) / np.bincount(groups, s) for r, s in zip(ranks.T, seen.T, strict=True)
+    ]
+    gaps = np.nan_to_num(ranks - np.transpose(centres)[groups])
+    order = np.lexsort((gaps @ np.linalg.eigh(gaps.T @ gaps)[1][:, -1], groups))
+    places = np.argsort(order) - (np.cumsum(sizes) - sizes)[groups]
+    return np.asarray(places * count // sizes[groups])
