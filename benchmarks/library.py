@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from library_cases import JOBS, MAIN, OTHER, SHAPES, Case, Shape, make_case
+from library_cases import FAMILIES, JOBS, MAIN, OTHER, SHAPES, Case, Shape, make_case
 from library_contenders import Job, dynamax_job, hmmgui_job, hmmlearn_job
 
 from hmmgui import core
@@ -188,14 +188,14 @@ def main() -> int:
     groups = {"main": list(MAIN), "other": list(OTHER), "all": list(SHAPES)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shapes", default="main", help=", ".join([*groups, *SHAPES]))
-    parser.add_argument("--families", default=",".join(core.FAMILIES), help="%(default)s")
+    parser.add_argument("--families", default=",".join(FAMILIES), help="%(default)s")
     parser.add_argument("--jobs", default=",".join(JOBS), help="%(default)s")
     parser.add_argument("--peer-file", type=Path, help="keep the peers' measures here, and reuse them")
     parser.add_argument("--warm-only", action="store_true", help="leave out first calls and growth with length")
     options = parser.parse_args()
     shapes = groups.get(options.shapes) or options.shapes.split(",")
     families, jobs = options.families.split(","), options.jobs.split(",")
-    if unknown := {*shapes} - {*SHAPES} | {*families} - {*core.FAMILIES} | {*jobs} - {*JOBS}:
+    if unknown := {*shapes} - {*SHAPES} | {*families} - {*FAMILIES} | {*jobs} - {*JOBS}:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hmmlearn", "dynamax", "jax"))
     print(f"{platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, {versions}\n")

@@ -8,6 +8,7 @@ from hmmgui.core import HMM, Categorical, Emission, Gaussian, Poisson, sample_ma
 from hmmgui.core.arrays import Array
 
 JOBS = ("likelihood", "viterbi", "posterior", "baum-welch", "sampling")
+FAMILIES = ("categorical", "gaussian", "poisson")
 ITERATIONS = 3
 
 

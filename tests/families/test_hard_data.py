@@ -85,6 +85,23 @@ def test_training_survives_an_outlier(emission, outlier):
     assert np.isfinite(trained(emission, values, 30, 0).model.emission.table).all()
 
 
+@pytest.mark.parametrize(("apart", "narrowing"), [(3, 1), (1e7, 1), (3, 1e-7)])
+def test_many_independent_gaussians_are_as_exact_as_each_alone(apart, narrowing):
+    random, states = np.random.default_rng(0), np.arange(400) % 2
+    parts = [Gaussian([1e5 * k, 1e5 * k + apart], [1, 2]) for k in range(4)]
+    values = np.column_stack([part.means[states] + narrowing * random.normal(size=400) for part in parts])
+    values[150, 2] = np.nan
+    whole = core.Independent(parts)
+    statistics = whole.empty_statistics()
+    for steps in np.split(np.arange(400), 4):
+        alone = sum(part.log_likelihoods(column) for part, column in zip(parts, values[steps].T, strict=True))
+        assert whole.log_likelihoods(values[steps]) == pytest.approx(alone, rel=1e-12)
+        whole.accumulate(statistics, values[steps], np.eye(2)[states[steps]])
+    means, variances = whole.refit(statistics, np.zeros(4), 0, None).moments()
+    assert means[1] == pytest.approx(np.nanmean(values[1::2], axis=0), rel=1e-12)
+    assert variances[0] == pytest.approx(np.nanvar(values[::2], axis=0), rel=1e-9 / narrowing * 100, abs=0)
+
+
 def test_the_likeliest_parameters_are_scipys():
     random = np.random.default_rng(0)
     values = 3 + 2 * random.standard_t(2.5, 2000)

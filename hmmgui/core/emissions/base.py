@@ -223,6 +223,7 @@ class Emission(ABC):
     @classmethod
     def check_steps(cls, values: Array) -> None:
         """Refuse steps of several variables that are wrong as a whole."""
+        return
 
     @classmethod
     def neutral_row(cls, form: Form) -> Floats:

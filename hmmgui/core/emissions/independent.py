@@ -9,12 +9,16 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.core.emissions.base import Emission, Form
+from hmmgui.core.emissions.diagonal import Diagonal
 from hmmgui.core.emissions.evidence import Evidence, by_step, shifted
+from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.sums import terms_of
 from hmmgui.core.emissions.support import Support
 from hmmgui.core.emissions.working import Law, Sum, Working, numbered
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
+
+_MANY = 3  # Gaussians, from which it pays to take them together.
 
 
 class Independent(Emission):
@@ -51,7 +55,14 @@ class Independent(Emission):
         vars(emission)["variables"] = tuple(parts)
         return emission
 
+    @cached_property
+    def _diagonal(self) -> Diagonal | None:
+        gaussians = [part for part in self.variables if isinstance(part, Gaussian)]
+        return Diagonal(gaussians) if len(gaussians) == len(self.variables) >= _MANY else None
+
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
+        if self._diagonal and (together := self._diagonal.log_density(values)) is not None:
+            return by_step(*shifted(together), scaled)
         logs, shifts = np.zeros((len(values), self.n_states)), np.zeros(len(values))
         for part, own in self._each(values):
             evidence = part.evidence(own, scaled=False)
@@ -96,6 +107,8 @@ class Independent(Emission):
         return np.hstack([part.empty_statistics() for part in self.variables])
 
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
+        if self._diagonal and self._diagonal.accumulate(statistics, values, weights):
+            return
         for (part, own), view in zip(self._each(values), self.split_statistics(statistics), strict=True):
             # A part's kernel counts on the layout of its own statistics.
             (laid_out := part.empty_statistics())[:] = view

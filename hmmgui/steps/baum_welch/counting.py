@@ -237,26 +237,26 @@ class Counting:
                 partial(self._occupancy, state),
             )
         summed, part = counts.sum_at(column), counts.part
-        new = {
-            block.parameter.key: write.number(float(table[state, 0]), name=block.parameter.symbol + "′")
-            for block in part.form.own_blocks
-            if (table := self.iteration.model.emitter.parts[part.number].table[:, block.slice]).shape[1] == 1
-        }
+        new = self.iteration.model.emitter.parts[part.number].numbers_of(state)
+        names = {block.parameter.key: block.parameter.symbol + "′" for block in part.form.blocks}
 
         def term(time: int) -> tuple[Formula, float]:
             (weight, share), value = self._occupancy(state, time), float(values[np.searchsorted(when, time)])
             step = part.values(self.solution.observations[time : time + 1]).astype(np.float64)
             seen = step.ravel()[list(summed.variables or [0])].tolist()
-            if summed.numbers and not np.isnan(seen).any():
-                given = {"o": seen[0], "p": seen[-1]} | (summed.given(step, state) if summed.given else {})
-                numbers = new | {key: write.number(number) for key, number in given.items()}
+            given = new | {"o": seen[0], "p": seen[-1]} | (summed.given(step, state) if summed.given else {})
+            if summed.numbers and not math.isnan(given["o"]):
+                numbers = {
+                    key: write.number(each, name=names.get(key, "")) for key, each in given.items() if each == each
+                }
                 return times(weight, with_numbers(summed.numbers, **numbers)), share * value
             return weight if value == 1 else times(weight, write.number(value)), share * value
 
         template = f"Σ_{{$t}} [ $gamma · {summed.term} ]" if summed.term else "Σ_{$t} $gamma"
         general = terms.symbol(template, gamma=gamma, **self.observed(summed.variables, part))
         title = _(summed.title).format(state=name)
-        about = [] if summed.component is None else [_("component {number}").format(number=summed.component + 1)]
-        if about := about + self._subjects(summed.variables, part):
+        if summed.component is not None:
+            title = _("{title}, in component {number}").format(title=title, number=summed.component + 1)
+        if about := self._subjects(summed.variables, part):
             title = _("{name}: {value}").format(name=", ".join(about), value=title)
         return _Sum(title, _(summed.sentence).format(state=name), general, when, term)

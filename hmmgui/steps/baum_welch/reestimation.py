@@ -124,8 +124,11 @@ class Reestimation:
             cell.table
         ]
         if self._update(cell.table, cell.column):
-            letter = column_symbol(self._scenario, cell.column)
-            return self._terms.symbol("$letter′$rest_{$i}", letter=letter.rstrip("²"), rest="²" * letter.endswith("²"))
+            block = self._scenario.form.block_at(cell.column)
+            letter = block.parameter.symbol
+            number = column_symbol(self._scenario, cell.column).removeprefix(letter)  # A component's.
+            parts = {"letter": letter.rstrip("²"), "rest": "²" * letter.endswith("²"), "k": number and f",{number}"}
+            return self._terms.symbol("$letter′$rest_{$i$k}", None, "i", "j", **parts)
         return self._terms.symbol(template[0] + "′" + template[1:], o=book.symbols[0])
 
     def _step(self, key: str, row: int, column: int) -> Step:
