@@ -58,9 +58,7 @@ def estimator_for(emission: Emission) -> tuple[str, dict[str, Any], dict[str, Fl
 def _as_gaussian(emission: Emission) -> tuple[str, Floats, Floats]:
     """The covariance type, the means and the covariances."""
     if not all(isinstance(part, Gaussian | MultivariateGaussian) for part in emission.parts):
-        text = _(
-            "hmmlearn has no such emissions: {families}. It has symbols, Poisson counts, Gaussians and their mixtures, one kind to a model."
-        )
+        text = _("hmmlearn has no model with these emissions: {families}.")
         raise InputError(text.format(families=", ".join(dict.fromkeys(part.family for part in emission.parts))))
     means, variances = emission.moments()
     if all(isinstance(part, Gaussian) for part in emission.parts):

@@ -245,10 +245,8 @@ class Counting:
             step = part.values(self.solution.observations[time : time + 1]).astype(np.float64)
             seen = step.ravel()[list(summed.variables or [0])].tolist()
             given = new | {"o": seen[0], "p": seen[-1]} | (summed.given(step, state) if summed.given else {})
-            if summed.numbers and not math.isnan(given["o"]):
-                numbers = {
-                    key: write.number(each, name=names.get(key, "")) for key, each in given.items() if each == each
-                }
+            if summed.numbers and not math.isnan(given["o"] + given["p"]):
+                numbers = {key: write.number(each, name=names.get(key, "")) for key, each in given.items()}
                 return times(weight, with_numbers(summed.numbers, **numbers)), share * value
             return weight if value == 1 else times(weight, write.number(value)), share * value
 
