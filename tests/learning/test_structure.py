@@ -13,6 +13,7 @@ from hmmgui.errors import InputError
 from hmmgui.learning import fit
 from hmmgui.learning.keeping import lost_to_fit, with_fit
 from hmmgui.scenario import Scenario, Series
+from tests.families.samples import SAMPLES
 
 TWO = core.HMM([0.9, 0.1], [[0.8, 0.2], [0.1, 0.9]], core.Gaussian([0, 3], [1, 2]))
 LEFT_TO_RIGHT = core.HMM(
@@ -98,6 +99,16 @@ def test_drawn_symbols_and_their_zeros_stay():
     found = fit(list("zzyzxxyxzzyxx"), like=Scenario.of(model, symbols="zyxw"), pseudocount=1, restarts=4)
     assert found.scenario.symbols == tuple("zyxw")
     assert ((found.model.emission.table == 0) == (model.emission.table == 0)).all()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_family_keeps_its_locks_and_does_no_worse_than_as_drawn(name):
+    drawn = SAMPLES[name].scenario(start=[1, 0])
+    drawn = replace(drawn, sequences=tuple(map(Series, sampled(drawn.model, 60, 2))))
+    drawn = locked(drawn, emission={(0, 0), (1, drawn.form.n_columns - 1)})
+    found = fit(drawn, like=drawn, restarts=4)
+    assert found.model.emitter.table[[0, 1], [0, -1]].tolist() == drawn.model.emitter.table[[0, 1], [0, -1]].tolist()
+    assert found.log_likelihood >= core.log_likelihoods(drawn.model, [s.observations for s in drawn.sequences]).sum()
 
 
 def test_true_states_are_counted_within_a_structure():

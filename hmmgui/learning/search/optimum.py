@@ -78,15 +78,15 @@ def search(
     return Search(structure, restarts, best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
 
 
-def excerpt(structure: Structure, data: Sequences) -> Sequences:
+def excerpt(structure: Structure, data: Sequences, most: int | None = None, pieces: int = _PIECES) -> Sequences:
     """Evenly spread pieces of data that is too long to try many restarts on."""
-    length = len(data.values)
-    if length <= _MOST_STEPS:
+    length, most = len(data.values), most or _MOST_STEPS
+    if length <= most:
         return data
     if structure.ordered:  # A piece might begin or end where the model cannot.
-        stride = -(-length // _MOST_STEPS)
-        return data if len(data) < _PIECES * stride else prepare(structure.like, list(data)[::stride])
-    steps = evenly_spread(length, _MOST_STEPS, _PIECES)
+        stride = -(-length // most)
+        return data if len(data) < pieces * stride else prepare(structure.like, list(data)[::stride])
+    steps = evenly_spread(length, most, pieces)
     begins = np.isin(steps, data.bounds) | (np.diff(steps, prepend=-2) != 1)
     return Sequences(structure.like.emitter, data.values[steps], np.append(np.flatnonzero(begins), len(steps)))
 

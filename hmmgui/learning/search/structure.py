@@ -71,7 +71,7 @@ class Structure:
             start = reestimate_rows(like.start, start, 0, held_start)
             moves = reestimate_rows(like.topology.moves, moves, 0, held_moves)
             for block in self.form.blocks:
-                own, guess, kept = (each[:, block.slice] for each in (like.emitter.table, table, held))
+                own, guess, kept = like.emitter.table[:, block.slice], table[:, block.slice], held[:, block.slice]
                 if block.parameter.shape == "distribution":
                     guess[:] = reestimate_rows(own, guess, 0, kept)
                 else:  # Entries of two covariance matrices may not make a third.

@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from hmmgui.figures.palette import Palette
-from hmmgui.gui.widgets.controls import button, label, plain_tip
+from hmmgui.gui.widgets.controls import button, column, label, plain_tip
 from hmmgui.i18n import _
 from hmmgui.learning import Diagnosis
+
+_LEAST_ROOM = 300  # The height below which a drop-down never scrolls.
 
 
 def whole_field(name: str, least: int, most: int, value: int, tip: str) -> QSpinBox:
@@ -58,17 +60,26 @@ class Options(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setProperty("role", "card")
         self._first = fields[0]
-        form = QFormLayout(self)
+        inner = QWidget()
+        form = QFormLayout(inner)
         for field in fields:
             if isinstance(field, QCheckBox):
                 form.addRow(field)
             else:
                 form.addRow(label(field.accessibleName()), field)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setWidget(inner)
+        inner.setAutoFillBackground(False)
+        self.setLayout(column(self._scroll))
+        self._form = form
         self.button = button(_("Options ▾"), self._drop_down, role="quiet")
 
     def _drop_down(self) -> None:
-        self.adjustSize()
         corner = self.button.mapToGlobal(self.button.rect().bottomRight())
+        wanted, edge = self._form.sizeHint(), 2 * (self.frameWidth() + self._scroll.frameWidth())
+        room = max(self.button.screen().availableGeometry().bottom() - corner.y(), _LEAST_ROOM)
+        bar = self._scroll.verticalScrollBar().sizeHint().width() * (wanted.height() + edge > room)
+        self.resize(wanted.width() + edge + bar, min(wanted.height() + edge, room))
         self.move(corner - QPoint(self.width(), 0))
         self.show()
         self._first.setFocus()

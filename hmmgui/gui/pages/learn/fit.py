@@ -106,8 +106,8 @@ class FitView(View):
         )
         self.setLayout(
             column(
-                row(*fields, self.options.button, self.go, None, self.keep, self.decode),
-                row(self.like, self.count, None, spacing=16),
+                row(*fields, self.options.button, self.go, None),
+                row(self.like, self.count, None, self.keep, self.decode),
                 self.losses,
                 self._stack,
             )
