@@ -1,14 +1,15 @@
 """A data set as its emission families take it: as numbers or as symbols."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
 
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import MISSING, Form
+from hmmgui.core import MISSING, Form, checks
 from hmmgui.core.emissions import family_named
 from hmmgui.core.emissions.independent import joint_form
+from hmmgui.core.emissions.mixture import mixture_form
 from hmmgui.core.emissions.support import Support
 from hmmgui.data.dataset import Dataset
 from hmmgui.errors import InputError
@@ -44,6 +45,30 @@ def for_families(dataset: Dataset, families: str | Sequence[str]) -> tuple[Datas
         for part in [Dataset.joined(own)] if family.joint else own:
             forms.append(family.form_for(part.pooled(), len(part.symbols or ())))
     return Dataset.joined(singles), joint_form(forms)
+
+
+def with_components(form: Form, count: int | None, earlier: Form | None = None) -> Form:
+    """With so many components in each mixture; if it has none, the whole form becomes the component of one.
+
+    A mixture that stands where the `earlier` form had one is given that one's components.
+    """
+    parts = [_part_at(earlier, first, part) for first, part in _placed(form)] if earlier else list(form.parts)
+    if count is None:
+        return joint_form(parts)
+    count = checks.whole_number(count, "components", 1)
+    if not any(part.children for part in parts):
+        return mixture_form(form, count)
+    return joint_form([mixture_form(part.children[0], count) if part.children else part for part in parts])
+
+
+def _placed(form: Form) -> Iterator[tuple[int, Form]]:
+    """Each part, with its first column."""
+    return zip(accumulate((part.width for part in form.parts), initial=0), form.parts, strict=False)
+
+
+def _part_at(earlier: Form, first: int, part: Form) -> Form:
+    old = dict(_placed(earlier)).get(first, part)
+    return old if old.children and (old.family, old.width) == (part.family, part.width) else part
 
 
 def as_support(dataset: Dataset, support: Support) -> Dataset:

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import HMM, Form, Sequences, Training, cancellable, checks, log_likelihoods
+from hmmgui.core import HMM, Form, Mixture, Sequences, Training, cancellable, checks, log_likelihoods
 from hmmgui.core.arrays import Values
 from hmmgui.data import Dataset, attach, foreign_states
-from hmmgui.data.families import Families
+from hmmgui.data.families import Families, with_components
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.arrays import dataset_of
@@ -67,6 +67,7 @@ def fit(
     states: int | None = None,
     family: Families = None,
     *,
+    components: int | None = None,
     like: Scenario | HMM | None = None,
     start: Literal["free", "stationary"] = "free",
     shared_variance: bool = False,
@@ -82,7 +83,8 @@ def fit(
 
     `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
     off or `states` asks for another number. `like` keeps that model's names, families, zeros, locks and end
-    state. Cancelling `progress` returns the best so far.
+    state. `components` makes each state a mixture of so many, of `family` or else Gaussian.
+    Cancelling `progress` returns the best so far.
     """
     if start not in ("free", "stationary"):
         raise InputError(_("“start” must be “free” or “stationary”."))
@@ -95,14 +97,18 @@ def fit(
             family = family or [
                 each.form.family.family for each in data.variables if data.hidden for _name in each.names
             ]
+        if components is not None and not family:
+            family = Mixture.family
         with cancellable(progress):
             dataset, form, reasons = with_families(_dataset(data, family), family, shared_variance)
+        form = with_components(form, components, data.form if isinstance(data, Scenario) else None)
+        reasons = reasons if components is None else ("",) * len(form.parts)
         if isinstance(data, Scenario) and data.first_guess and form == data.form:
             reasons = tuple(new or old.reason for new, old in zip(reasons, data.variables, strict=True))
         structure = constrained(blank_model(form, 1))
     else:
         like = Scenario.of(like) if isinstance(like, HMM) else like
-        if family or states not in (None, len(like.states)):
+        if family or components or states not in (None, len(like.states)):
             raise InputError(_("The model whose structure is kept decides the families and the number of states."))
         structure, states = constrained(like.model, locks_of(like), drawn=True), len(like.states)
         dataset = _dataset(data, like.form.family.family if like.form.symbolic else None)

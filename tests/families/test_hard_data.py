@@ -183,3 +183,13 @@ def test_a_state_on_a_line_and_a_component_on_a_value_have_collapsed(unit):
 def test_what_is_wrong_is_named(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_a_fit_takes_a_number_of_components():
+    counts = core.sample(model_of(Mixture([[0.3, 0.7]], [Poisson([2]), Poisson([20])])), 300, seed=0).observations
+    found = hmmgui.fit(counts, 1, "poisson", components=2)
+    assert found.model.emission.table[0] == pytest.approx([0.3, 0.7, 2, 20], rel=0.2)
+    assert hmmgui.fit(found.scenario, 1).log_likelihood == pytest.approx(found.log_likelihood)
+    assert hmmgui.fit(counts, 1, components=3).model.emission.form.children == (core.Form(Gaussian),) * 3
+    with pytest.raises(InputError, match="must emit numbers"):
+        hmmgui.fit(list("abba"), 1, "categorical", components=2)

@@ -93,12 +93,7 @@ def test_a_fit_is_as_likely_as_the_truth(sample):
     scenario = sample.scenario()
     drawn = hmmgui.Scenario.of(scenario.model)
     seen = core.sample(scenario.model, 600, seed=2).observations
-    found = hmmgui.fit(
-        replace(drawn, sequences=(Series(seen),)),
-        2,
-        restarts=6,
-        like=drawn if any(part.family.joint for part in scenario.form.parts) else None,
-    )
+    found = hmmgui.fit(replace(drawn, sequences=(Series(seen),)), 2, restarts=6)
     assert found.model.emission.form == scenario.form
     assert found.log_likelihood >= core.log_likelihood(scenario.model, seen)
     assert found.log_likelihood == pytest.approx(core.log_likelihood(found.model, seen))

@@ -52,6 +52,8 @@ __all__ = [
 def family_named(name: object) -> type[Emission]:
     """In any letter case, and with spaces or underscores for hyphens."""
     key = "-".join(str(name).lower().replace("_", " ").split())
+    if key == Likelihoods.family:
+        return Likelihoods
     if key not in FAMILIES:
         text = _("The family “{family}” is unknown. Use one of: {known}.")
         raise InputError(text.format(family=shorten(str(name)), known=", ".join(FAMILIES)))

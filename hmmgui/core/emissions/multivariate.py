@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions import covariance
 from hmmgui.core.emissions.base import HANDFUL, NO_WEIGHT, Emission, Form, spikes
 from hmmgui.core.emissions.covariance import COVARIANCE, variances_of
+from hmmgui.core.emissions.diagonal import FURTHEST
 from hmmgui.core.emissions.parameters import REAL, Parameter
 from hmmgui.core.emissions.special import normal_cdf
 from hmmgui.core.emissions.support import REALS
-from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working, numbered
+from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working, numbered, remembering
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 
@@ -47,7 +48,7 @@ class MultivariateGaussian(Emission):
     def __init__(self, means: Values, covariances: Values) -> None:
         self._set(means, covariances)
         matrices, (n, width) = self.covariances, self.means.shape
-        self.check_size(self.form, n)
+        self.check_form(self.form, n)
         if matrices.shape[1:] != (width, width):
             text = _("“means” has {count} variables, so each of “covariances” must be {count} × {count}.")
             raise InputError(text.format(count=width))
@@ -64,7 +65,7 @@ class MultivariateGaussian(Emission):
             raise InputError(text.format(number=[*map(covariance.is_covariance, matrices)].index(False) + 1))
 
     @classmethod
-    def check_size(cls, form: Form, n_states: int) -> None:
+    def check_form(cls, form: Form, n_states: int) -> None:
         limits.VARIABLES.check(form.width)
         limits.COVARIANCE_CELLS.check(n_states * form.width**2)
 
@@ -83,19 +84,32 @@ class MultivariateGaussian(Emission):
     def _whitening_of(self, seen: Mask) -> tuple[Floats, Floats]:
         return self._whitening if seen.all() else covariance.whitening(self.covariances[:, seen][:, :, seen])
 
+    def _squares(self, x: Floats, means: Floats, white: Floats) -> Floats:
+        """N × T: |W (x − μ)|². About a common centre one product serves all states, unless it would lose digits."""
+        (n, width), centre = means.shape, means.mean(axis=0)
+        squares, offsets = np.empty((n, len(x))), (means - centre)[:, :, None]
+        near = len(x) > width and (np.abs(white) @ np.abs(offsets) < FURTHEST**2).all()
+        stacked = np.concatenate([white, -white @ offsets], axis=2).reshape(n * width, -1)
+        for piece in self._pieces(len(x)):
+            if near:
+                gaps = np.ones((width + 1, len(x[piece])))
+                np.subtract(x[piece].T, centre[:, None], out=gaps[:-1])
+                z = (stacked @ gaps).reshape(n, width, -1)
+            else:
+                z = white @ (np.ascontiguousarray(x[piece].T) - means[:, :, None])
+            np.einsum("ndt,ndt->nt", z, z, out=squares[:, piece])
+        return squares
+
     def log_density(self, values: Floats) -> Floats:
         values = values.reshape(len(values), self.form.width)
         logs = np.empty((self.n_states, len(values)))
         for steps, seen in _patterns(values):
-            (white, peaks), means = self._whitening_of(seen), self.means[:, seen, None]
+            white, peaks = self._whitening_of(seen)
             x = values[steps] if seen.all() else values[steps][:, seen]
-            squares = np.empty((self.n_states, len(x)))
-            for piece in self._pieces(len(x)):
-                # The mean goes first: states may lie so far apart that no common centre keeps the digits.
-                z = white @ (np.ascontiguousarray(x[piece].T) - means)
-                np.einsum("ndt,ndt->nt", z, z, out=squares[:, piece])
-            logs[:, steps] = (peaks - seen.sum() * math.log(math.tau) / 2)[:, None] - squares / 2
-        return np.fmax(logs, -np.inf, out=logs).T  # An overflow may have left inf − inf.
+            squares = self._squares(x, self.means[:, seen], white * math.sqrt(0.5))
+            logs[:, steps] = np.subtract((peaks - seen.sum() * math.log(math.tau) / 2)[:, None], squares, out=squares)
+        logs[np.isnan(logs)] = -np.inf  # An overflow may have left inf − inf.
+        return logs.T
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
         return normal_cdf(values, self.means[:, variable], self.covariances[:, variable, variable], above)
@@ -199,15 +213,41 @@ class MultivariateGaussian(Emission):
         )
         return spiked
 
+    def _gaps(self, values: Floats) -> list[tuple[Indices | slice, Mask, Floats, Floats]]:
+        """For each set of steps that lack the same variables: those, and their expected values and covariance."""
+        found, values = [], values.reshape(len(values), -1)
+        for steps, seen in _patterns(values):
+            if not seen.all():
+                slopes, left = self._conditional(seen)
+                found.append((steps, ~seen, self._completed(values[steps], seen, slopes)[:, ~seen], left))
+        return found
+
     def working(self, new: Self) -> Working:
-        width, expected = self.form.width, _Expectations(self)
+        width, gaps = self.form.width, remembering(self._gaps)
+
+        def expected(values: Floats, state: int, variable: int) -> Floats:
+            column = values.reshape(len(values), -1)[:, variable].copy()
+            for steps, lacking, means, _left in gaps(values):
+                if lacking[variable]:
+                    column[steps] = means[state, lacking[:variable].sum()]
+            return column
 
         def product(pair: tuple[int, int], values: Floats, state: int) -> Floats:
-            first, second = (expected.values(values, state, each) - new.means[state, each] for each in pair)
-            return np.asarray(first * second + expected.covariances(values, state, *pair))
+            first, second = (expected(values, state, each) - new.means[state, each] for each in pair)
+            products: Floats = first * second
+            for steps, lacking, _means, left in gaps(values):
+                if lacking[pair[0]] and lacking[pair[1]]:
+                    products[steps] += left[state, lacking[: pair[0]].sum(), lacking[: pair[1]].sum()]
+            return products
 
         def given(pair: tuple[int, int], values: Floats, state: int) -> dict[str, float]:
-            return dict(zip(("a", "b"), new.means[state, pair].tolist(), strict=True))
+            first, second = (float(expected(values, state, each)[0]) for each in pair)
+            if np.isnan(values.ravel()[list(pair)]).all():  # The expected product is not the product of those.
+                first = math.nan
+            return {"o": first, "p": second, "a": new.means[state, pair[0]], "b": new.means[state, pair[1]]}
+
+        def given_one(variable: int, values: Floats, state: int) -> dict[str, float]:
+            return dict.fromkeys("op", float(expected(values, state, variable)[0]))
 
         totals = [
             TOTAL._replace(
@@ -216,7 +256,8 @@ class MultivariateGaussian(Emission):
                     "Each observation counts as far as {state} is likely to have given it. A missing one counts as "
                     "what that state expects of it, given the step’s other variables."
                 ),
-                values=partial(expected.values, variable=k),
+                values=partial(expected, variable=k),
+                given=partial(given_one, k),
                 variables=(k,),
             )
             for k in range(width)
@@ -241,40 +282,6 @@ class MultivariateGaussian(Emission):
         sentence = N_("The weighted average of the products of the distances from the new means.")
         updates = [AVERAGE._replace(top=each.letter) for each in totals]
         return Working((WEIGHT, *totals, *products), (*updates, *(Update(sentence, q.letter, "C") for q in products)))
-
-
-class _Expectations:
-    """What a state expects of the missing variables. Those of the last observations asked about are kept."""
-
-    def __init__(self, emission: MultivariateGaussian) -> None:
-        self._emission = emission
-        self._last: tuple[Floats | None, int, list[Any]] = None, 0, []
-
-    def _gaps(self, values: Floats, state: int) -> list[Any]:
-        """For each set of steps that lack the same variables: the steps, their completed values, their covariance."""
-        known, known_state, gaps = self._last
-        if known is values and known_state == state:
-            return gaps
-        alone, gaps, x = self._emission._with(*(a[[state]] for a in self._emission._arguments().values())), [], values
-        for steps, seen in _patterns(x := x.reshape(len(x), -1)):
-            if not seen.all():
-                (slopes, left), matrix = alone._conditional(seen), np.zeros((len(seen),) * 2)
-                matrix[np.ix_(~seen, ~seen)] = left[0]
-                gaps.append((steps, alone._completed(x[steps], seen, slopes)[0], matrix))
-        self._last = values, state, gaps
-        return gaps
-
-    def values(self, values: Floats, state: int, variable: int) -> Floats:
-        column = values.reshape(len(values), -1)[:, variable].copy()
-        for steps, full, _matrix in self._gaps(values, state):
-            column[steps] = full[variable]
-        return column
-
-    def covariances(self, values: Floats, state: int, first: int, second: int) -> Floats:
-        column = np.zeros(len(values))
-        for steps, _full, matrix in self._gaps(values, state):
-            column[steps] = matrix[first, second]
-        return column
 
 
 def _patterns(values: Floats) -> Iterator[tuple[Indices | slice, Mask]]:

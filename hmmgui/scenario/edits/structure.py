@@ -167,13 +167,35 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
     if (codes := _new_codes(len(old), sources)) is not None:
         sequences = (s if s.states is None else replace(s, states=codes[s.states]) for s in after.sequences)
         after = replace(after, sequences=tuple(sequences))
+    if scenario.form.family.by_state:
+        return _following_states(after, sources)
     return after if scenario.hidden else _following_alphabet(scenario, after, sources)
+
+
+def _following_states(after: Scenario, sources: Sequence[int]) -> Scenario:
+    """Observations that have a column a state. A new state's likelihoods are 0, so that no result changes."""
+    n, (variable,) = len(sources), after.variables
+    if list(sources) == list(range(after.form.width)):
+        return after
+
+    def followed(series: Series) -> Series:
+        old = series.observations.reshape(len(series), after.form.width)
+        new = np.column_stack([old, 0 * old[:, 0]])[:, sources]  # A missing step stays missing.
+        return replace(series, observations=new if n > 1 else new[:, 0])
+
+    width = max(n, 1)
+    return replace(
+        after,
+        variables=(replace(variable, form=replace(variable.form, width=width), names=("",) * width),),
+        sequences=tuple(map(followed, after.sequences)) if n else (),
+        models=(),
+    )
 
 
 def _with_last_state_filled(scenario: Scenario) -> Scenario:
     last, end, emission = len(scenario.states) - 1, scenario.end, scenario.emission
     stop = 0 if end is None else FIRST_END
-    if emission is not None:
+    if emission is not None and emission.values.size:
         row = Grid.side_by_side([further_state(p.form, emission.values[:last, p.columns]) for p in scenario.parts])
         entries = {(last, j): row.typed.get((0, j), value) for j, value in enumerate(row.values[0].tolist())}
         emission = emission.with_entries(entries)

@@ -68,7 +68,7 @@ def _box(current: str, several: bool) -> QComboBox:
     box.setAccessibleName(_("Emission family"))
     box.addItem(_("Automatic"), None)
     for key, family in FAMILIES.items():
-        if several or not family.joint or key == current:
+        if several or not family.joint or family.children_key or key == current:
             box.addItem(_(family.title), key)
             box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
     box.setCurrentIndex(max(box.findData(current), 0))
