@@ -21,7 +21,7 @@ SEQUENCES = re.compile(
 )
 TIMES = _names("time date datetime timestamp ts datum zeit fecha 时间 时刻 日期 时间戳")
 DATE_WORDS = _names("date datetime timestamp 日期")
-STEPS = _names("t step timestep period frame tick epoch wave 期 步")  # Times only if their values agree.
+STEPS = _names("t step timestep period frame tick position epoch wave 期 步")  # Times only if their values agree.
 # The parts of a date and time, coarsest first, each with the number after which it starts again.
 PARTS = (
     (_names("year yr yyyy jahr année año 年 年份 年度"), 0),

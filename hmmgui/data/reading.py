@@ -141,6 +141,8 @@ class Reader:
                 self._allow(_("tagged text"))
                 return _noted(tagged.read_vertical(text), _("tagged text"))
             delimiter = find_delimiter(opening)
+            if delimiter == " " and source.is_table and re.match(r"\w+\n(?!\n)", start):  # One heading, one column.
+                delimiter = NO_DELIMITER
             if top := self._find_table(text, delimiter):
                 from hmmgui.data.readers.sheet import Sheet, body_of_text
 

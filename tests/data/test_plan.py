@@ -67,6 +67,8 @@ def test_the_oldest_row_comes_first_however_times_are_written(values, times):
         ("session_id,page|7,1|7,3|9,2|9,2|9,1", [[1, 3], [2, 2, 1]]),
         ("name,visit,x|a,1,5.4|a,2,1.2|a,3,3.3|b,1,2.2|b,2,1.1|b,3,4", [[5.4, 1.2, 3.3], [2.2, 1.1, 4]]),
         ("who,week,x|b,2,1.5|a,3,2.5|a,1,3.5|b,1,4.5|a,2,5.5", [[4.5, 1.5], [3.5, 5.5, 2.5]]),
+        ("date,x|2024-01-03,1|2024-01-04,7|2024-01-05,2|2024-01-01,9|2024-01-02,4", [[9, 4, 1, 7, 2]]),
+        ("stage|Stage 1|Stage 2|Stage 1", [["Stage 1", "Stage 2", "Stage 1"]]),
         ("shop,item,week,n|1,a,1,5|1,a,2,7|1,b,1,3|1,b,2,9|2,a,1,4|2,a,2,8", [[5, 7], [3, 9], [4, 8]]),
         ("subject,session,x|a,1,1.5|a,1,2|a,2,3|a,2,1|b,1,4|b,1,2", [[1.5, 2], [3, 1], [4, 2]]),
         ("Date,Time,x|2024-01-02,09:00,3.5|2024-01-01,10:00,2.5|2024-01-01,09:00,7", [[7, 2.5, 3.5]]),
@@ -103,6 +105,7 @@ def test_a_table_with_one_sensible_reading(values, text, expected):
         ("age,y1,y2,y3|42,a,b,a|18,b,b,a", "--wide y1:y3", {"wide": "y1:y3"}, [list("aba"), list("bba")]),
         ("kind,x|a,1|b,2|a,4|total,9", "kind, x", {"column": "x"}, [[1, 2, 4, 9]]),
         ("step,x|5.4,1.5|1.2,7|3.3,2", "step, x", {"column": ["x", "1"]}, [[[1.5, 5.4], [7, 1.2], [2, 3.3]]]),
+        ("1Y,2Y|1.5,2.5|1.25,2|1,3", "1Y, 2Y", {"column": "2Y"}, [[2.5, 2, 3]]),
         ("0|100.5|99.5", "--header", {"header": True}, [[100.5, 99.5]]),
         (
             "d,x|02/01/2024,1|01/03/2024,7|03/02/2024,3|01/01/2024,4",
@@ -116,6 +119,20 @@ def test_two_readings_make_a_question_that_can_be_answered(values, text, questio
     with pytest.raises(InputError, match=question):
         values(text)
     assert values(text, **answer) == expected
+
+
+def test_uneven_times_that_start_again_are_never_sorted_together(values):
+    rows = [
+        (fish, f"{step + (step * step + fish) % 7 / 10 + fish / 100},{step * 5 % 7}")
+        for fish in (1, 2)
+        for step in range(15)
+    ]
+    expected = [[step * 5 % 7 for step in range(15)]] * 2
+    assert values("fish,time,x|" + "|".join(f"f{fish},{row}" for fish, row in rows)) == expected
+    unnamed = "time,x|" + "|".join(row for _fish, row in rows)
+    with pytest.raises(InputError, match=r"Line 17: .*start again"):
+        values(unnamed)
+    assert values(unnamed, time_column="time", sequence_column="time") == expected
 
 
 def test_a_clock_that_is_put_back_leaves_the_rows_as_they_are(values):

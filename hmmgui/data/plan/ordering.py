@@ -60,6 +60,17 @@ def repeats(keys: Floats, groups: Codes) -> int:
     return int(np.count_nonzero(changes == 0))
 
 
+def starts_again(keys: Floats, groups: Codes) -> bool:
+    """Whether the times run on, then go back over the same stretch. Sorting would shuffle such runs together."""
+    changes = steps(keys, groups)[0]
+    back = np.count_nonzero(changes * direction(changes) < 0)
+    if not 0 < back <= len(changes) / 3:
+        return False
+    return bool(
+        np.count_nonzero(abs(np.diff(np.lexsort((keys, groups)))) != 1) > max(3 * back, len(keys) / 4) + groups.max()
+    )
+
+
 def time_keys(columns: Sequence[Column], groups: Codes | None = None) -> list[Floats]:
     """One number a row that rises with time, for each way to read these columns, of which the first is coarsest.
 

@@ -25,13 +25,15 @@ def find_headed_sequences(plan: Plan) -> None:
 
 
 def find_sequences(plan: Plan, states: list[Column]) -> None:
-    """The columns that explain why times repeat. With no times, one that labels sets of rows is in doubt."""
+    """The columns that explain why times repeat. Any other that labels sets of rows is in doubt."""
     able = [c for c in plan.spare if c.key not in headings.CALENDAR and c.kind != "dates" and can_label(c)]
     timed = bool(plan.time_column and plan.time_column[0].readings)
     if timed and able:
         plan.sequence_column += _explaining(plan, able)
-    if plan.sequence_column or (timed and is_headed_time(plan.time_column[0])):
+    if plan.sequence_column:
         return
+    if timed and is_headed_time(plan.time_column[0]):  # Names after the time are things that change with it.
+        able = [column for column in able if column.index < plan.time_column[0].index and column.kind == "names"]
     able = [c for c in able if c not in states and c.key not in headings.OBSERVATIONS | headings.REMARKS]
     plan.sequence_column = [column for column in able if is_identifier(column) and labels_series(column, 1)][:1]
     for column in () if plan.sequence_column else filter(labels_series, able):
@@ -67,9 +69,12 @@ def labels_series(column: Column, shortest: int = 3) -> bool:
 
 
 def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
-    """The column, or else the pair, with the fewest values within each of which the times do not repeat."""
+    """The column, or else the pair, with the fewest values within which the times neither repeat nor start again."""
     keys = ordering.time_keys(plan.time_column)[0]
-    if not (ties := ordering.repeats(keys, plan.groups())):
+    ties = ordering.repeats(keys, plan.groups())
+    if not ties and ordering.in_order(
+        ordering.steps(ordering.time_keys(plan.time_column, plan.groups())[0], plan.groups())[0]
+    ):
         return []
     # A measurement may tell the repeats apart by chance, but has far more values than any time has rows.
     most = 2 * np.unique(keys, return_counts=True)[1].max() * (ties > FEW_TIES * len(keys))
@@ -79,7 +84,11 @@ def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
             codes, named = plan.groups(*columns), is_identifier(columns[0])
             count = ordering.count(codes)
             likely = count * 2 <= len(keys) + 1 and (count <= most or named or ordering.in_blocks(codes))
-            if likely and ordering.repeats(keys, codes) <= FEW_TIES * ties:
+            if likely and (
+                ordering.repeats(keys, codes) <= FEW_TIES * ties
+                if ties
+                else ordering.in_order(ordering.steps(keys, codes)[0])
+            ):
                 found.append(((not named, columns[0].kind != "names", count), list(columns), codes))
         if found:
             merit, best, codes = min(found, key=lambda each: each[0])

@@ -68,7 +68,8 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
             return
     plan.keys = keys if plan.order == "sorted" else None
     chosen = options.time_column is not None, options.sequence_column is not None
-    if plan.ties and not all(chosen) and (plan.order == "sorted" or not (any(chosen) or _are_events(plan, changes))):
+    doubt = plan.ties or (plan.order == "sorted" and ordering.starts_again(keys, groups))
+    if doubt and not all(chosen) and (plan.order == "sorted" or not (any(chosen) or _are_events(plan, changes))):
         text = _(
             "The times in “{name}” repeat or start again. Choose the column that tells the sequences apart "
             "(--sequence-column), begin a sequence each time (--sequence-column {option} --time-column {option}), "

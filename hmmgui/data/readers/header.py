@@ -154,13 +154,18 @@ class Top:
         return bracketed or len(words) > 1 or any(_UNIT.fullmatch(word) or not re.search(r"\d", word) for word in words)
 
     def _is_numbered_header(self, index: int) -> bool:
-        """Dates or years above the steps of a wide table; or 0, 1, 2, as pandas heads columns that have no names."""
+        """Dates, years or 1Y, 2Y as headings; or 0, 1, 2, as pandas heads columns that have no names."""
         cells, beneath = self._rows[index][: width_of(self._rows[index])], self._rows[index + 1 :]
         if not beneath:
             return False
         steps = [cell for cell in cells if is_value(cell)]
         if len(steps) > 2 and all(map(is_date, steps)):
             return sum(map(is_date, beneath[0])) < 2
+        worded = [
+            [bool(re.search(r"[^\W\deE]", cell)) for cell in row if looks_numeric(cell)] for row in (cells, *beneath)
+        ]
+        if len(worded[0]) > 1 and all(worded[0]) and not any(map(any, worded[1:])):
+            return True
         numbers = [int(cell) for cell in steps if re.fullmatch(r"\d{1,4}", cell)]
         if len(numbers) == len(steps) > 2 and len({b - a for a, b in pairwise(numbers)} - {0}) == 1 < len(set(numbers)):
             labelled = not is_value(cells[0]) and (not cells[0] or self._is_known(cells[0]))
