@@ -72,6 +72,8 @@ def variable_name(scenario: Scenario, index: int) -> str:
     """That of one column of the observations."""
     if name := scenario.variable_names[index]:
         return name
+    if scenario.form.family.by_state and scenario.states:
+        return scenario.states[index]
     return _("observation") if scenario.form.width == 1 else _("variable {number}").format(number=index + 1)
 
 
@@ -83,6 +85,8 @@ def part_name(scenario: Scenario, part: Part) -> str:
 def part_title(scenario: Scenario, part: Part) -> str:
     """That of its table. A lone variable with no name goes by its family."""
     family = _(part.form.family.title)
+    if part.form.family.by_state:
+        return family
     if scenario.form.width == 1 and not part.variable.names[0]:
         return _("{family} emissions").format(family=family)
     return part_name(scenario, part) + ("" if part.form.symbolic else f"  ·  {family}")

@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from hmmgui.core import FAMILIES
+from hmmgui.core import FAMILIES, Emission
 from hmmgui.gui.panels.model_actions import edit_asking, remove_variable_asking, set_family_asking
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, literal
 from hmmgui.i18n import _
 from hmmgui.scenario import Part, Scenario
 from hmmgui.scenario.edits import forms, variables
-from hmmgui.scenario.edits.families import family_of
+from hmmgui.scenario.edits.families import CHOICES, family_of
 from hmmgui.scenario.labels import described, part_name
 
 _MOST_COMPONENTS = 8  # On offer.
@@ -50,14 +50,11 @@ def fill_variable_menu(menu: QMenu, session: Session, parent: QWidget, number: i
     scenario, edit = session.scenario, partial(edit_asking, parent, session)
     _empty(menu)
     present, count = family_of(scenario, number), len(scenario.variables)
-    choices: dict[str | None, str] = {
-        key: described(family)
-        for key, family in FAMILIES.items()
-        if key == present or not forms.is_multivariate(family)
-    }
+    offered = (key for key in CHOICES if key == present or _suits(CHOICES[key], scenario, number))
+    choices: dict[str | None, str] = {key: described(CHOICES[key]) for key in offered}
     for key, text in (choices | ({None: _("None (a visible chain)")} if count == 1 else {})).items():
         action(menu, text, partial(set_family_asking, parent, session, key, number), checked=key == present)
-    if not scenario.hidden:
+    if not scenario.hidden or scenario.form.family.by_state:
         return
     menu.addSeparator()
     _add_options(menu, scenario.parts[number], edit)
@@ -69,6 +66,14 @@ def fill_variable_menu(menu: QMenu, session: Session, parent: QWidget, number: i
             move = partial(variables.move_variable, number=number, to=to)
             action(menu, text, partial(edit, _("Move variable"), move)).setEnabled(0 <= to < count)
         action(menu, _("Remove variable"), partial(remove_variable_asking, parent, session, number))
+
+
+def _suits(family: type[Emission], scenario: Scenario, number: int) -> bool:
+    """A variable of several columns is parted before it takes a family of one, and the reverse."""
+    form = scenario.variables[number].form
+    if family.by_state:
+        return len(scenario.variables) == 1
+    return family.joint if form.width > 1 and not form.family.by_state else not forms.is_multivariate(family)
 
 
 def _add_options(menu: QMenu, part: Part, edit: Edit) -> None:

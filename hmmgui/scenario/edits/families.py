@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hmmgui import limits
 from hmmgui.core import FAMILIES, MISSING, Form
+from hmmgui.core.emissions import Likelihoods
 from hmmgui.errors import InputError
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.edits.reshaping import even_rows
@@ -21,6 +22,7 @@ from hmmgui.scenario.variables import Variable
 from hmmgui.text.numerals import exact_text, parse_number
 
 Array = NDArray[np.float64]
+CHOICES = {**FAMILIES, Likelihoods.family: Likelihoods}  # What a variable can be changed to.
 
 
 def family_of(scenario: Scenario, variable: int = 0) -> str | None:
@@ -37,21 +39,33 @@ def set_family(scenario: Scenario, family: str | None, variable: int = 0) -> Sce
         return replace(edit_variable(scenario, variable, lambda single: set_family(single, family)), models=models)
     name = scenario.variable_names[0] if scenario.form.width == 1 else ""
     bare = replace(scenario, emission=None, variables=(Variable.of_symbols((), name),), models=models)
+    if family is not None and CHOICES[family].by_state:
+        width = max(len(scenario.states), 1)
+        given, none = Variable(Form(CHOICES[family], width), ("",) * width), Grid(np.zeros((len(scenario.states), 0)))
+        return replace(bare, variables=(given,), emission=none, sequences=())
+    if _takes_symbols(family) and _is_unreadable(scenario, family):
+        return replace(bare, emission=Grid(np.zeros((len(scenario.states), 0))), sequences=())
     if _takes_symbols(family):
         return _with_symbols_for_values(scenario, bare) if scenario.numeric else _with_symbols(bare, bare.states)
     sequences = tuple(series for series in _converted(scenario, family) if series is not None)
     if family is None:
         return replace(bare, sequences=sequences)
-    form = FAMILIES[family].form_for(np.concatenate([np.empty(0), *(series.observations for series in sequences)]))
-    table = placed_table(form, *locations_and_scales(scenario))
-    return replace(bare, variables=(Variable(form, (name,)),), emission=table, sequences=sequences)
+    locations, scales = locations_and_scales(scenario)
+    width = 1 if _is_unreadable(scenario, family) else scenario.form.width
+    none = np.empty((0, width) if width > 1 else 0)
+    form = CHOICES[family].form_for(np.concatenate([none, *(series.observations for series in sequences)]))
+    variable = Variable(form, scenario.variable_names if width > 1 else (name,))
+    table = placed_table(form, locations[:, :width], scales[:, :width])
+    return replace(bare, variables=(variable,), emission=table, sequences=sequences)
 
 
 def lost_sequences(scenario: Scenario, family: str | None, variable: int = 0) -> list[int]:
     """Those whose observations of this variable the family cannot read."""
-    if family == family_of(scenario, variable) or _takes_symbols(family):
+    if family == family_of(scenario, variable):
         return []
     scenario = scenario if family is None else only_variable(scenario, variable)
+    if _takes_symbols(family) and not _is_unreadable(scenario, family):
+        return []
     numbers = _numbers(scenario)
     return [
         index
@@ -64,6 +78,8 @@ def keeps_rivals(scenario: Scenario, family: str | None, variable: int = 0) -> b
     """Whether the further models can still read the observations."""
     if not scenario.hidden:
         return _takes_symbols(family)
+    if _is_unreadable(only_variable(scenario, variable), family):
+        return False
     return family is not None and not _takes_symbols(family) and not scenario.variables[variable].form.symbolic
 
 
@@ -88,7 +104,14 @@ def placed_table(form: Form, locations: Array, scales: Array) -> Grid:
 
 
 def _takes_symbols(family: str | None) -> bool:
-    return family is not None and Form(FAMILIES[family]).symbolic
+    return family is not None and Form(CHOICES[family]).symbolic
+
+
+def _is_unreadable(single: Scenario, family: str | None) -> bool:
+    """Whether no observation of this document, whatever its value, is one of the family's."""
+    if single.form.family.by_state or (family is not None and CHOICES[family].by_state):
+        return True
+    return single.form.width > 1 and (family is None or not CHOICES[family].joint)
 
 
 def _tidy(table: Array) -> Array:
@@ -100,6 +123,8 @@ def locations_and_scales(scenario: Scenario) -> tuple[Array, Array]:
     n, numbers = len(scenario.states), _numbers(scenario)
     scales = np.ones((n, scenario.form.width))
     locations = scales.cumsum(axis=0)
+    if scenario.form.family.by_state:
+        return locations, scales
     if scenario.numeric:
         with suppress(InputError):
             locations, scales = scenario.form.emission(scenario.grids["emission"].values).location_scale()
@@ -136,7 +161,7 @@ def _converted(scenario: Scenario, family: str | None) -> list[Series | None]:
 def _as_observed(scenario: Scenario, series: Series, family: str | None, numbers: Array) -> NDArray[Any] | None:
     """The same observations as numbers, or as states; None if any of them is not one."""
     observations = series.observations
-    if scenario.form.width > 1:
+    if _is_unreadable(scenario, family):
         return None
     if family is None and scenario.numeric:
         distinct, places = np.unique(observations, return_inverse=True)
@@ -149,7 +174,7 @@ def _as_observed(scenario: Scenario, series: Series, family: str | None, numbers
         return None if ((converted == MISSING) & (observations != MISSING)).any() else converted
     values = observations if scenario.numeric else np.append(numbers, math.nan)[observations]
     known = values[~np.isnan(values)] if scenario.numeric else values[observations != MISSING]
-    misfit = np.isnan(known) | FAMILIES[family].support.excludes(known)
+    misfit = np.isnan(known) | CHOICES[family].support.excludes(known)
     return None if misfit.any() else values
 
 

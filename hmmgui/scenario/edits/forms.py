@@ -21,13 +21,13 @@ def add_variable(scenario: Scenario, family: str) -> Scenario:
     """It is missing at every step, so no result changes. Rivals get it too."""
     if not scenario.hidden:
         return set_family(scenario, family)
-    if scenario.open_vocabulary:
-        raise InputError(_("An open vocabulary must be the only variable."))
+    if _stands_alone(scenario):
+        raise InputError(_("An open vocabulary, or given likelihoods, must be the only variable."))
     variable = Variable.of_symbols()
     unseen = tuple(replace(series, observations=variable.form.unseen(len(series))) for series in scenario.sequences)
     empty = Grid(np.zeros((len(scenario.states), 0)))
     new = set_family(replace(scenario, variables=(variable,), emission=empty, sequences=unseen, models=()), family)
-    models = (add_variable(rival, family) for rival in scenario.models if rival.hidden and not rival.open_vocabulary)
+    models = (add_variable(rival, family) for rival in scenario.models if rival.hidden and not _stands_alone(rival))
     return replace(joined_variables(scenario, [*each_variable(scenario), new]), models=tuple(models))
 
 
@@ -112,6 +112,10 @@ def set_components(scenario: Scenario, number: int, count: int) -> Scenario:
         )
 
     return edit_variable(scenario, number, resized)
+
+
+def _stands_alone(scenario: Scenario) -> bool:
+    return scenario.open_vocabulary or scenario.form.family.by_state
 
 
 def _reformed(scenario: Scenario, variable: Variable, table: Grid) -> Scenario:

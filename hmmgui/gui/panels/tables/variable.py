@@ -124,7 +124,7 @@ class VariableTable(QWidget):
         self.view.select(cell)
 
     def ask_for_name(self) -> None:
-        if not self.view.commands.may_edit():
+        if self.part.form.family.by_state or not self.view.commands.may_edit():
             return
         session, part = self._session, self.part
 
