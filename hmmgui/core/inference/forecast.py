@@ -61,7 +61,7 @@ def forecast(model: HMM, observations: Values, steps: int) -> Forecast:
     """
     steps = checks.whole_number(steps, "steps", 1)
     values = single(model, observations).values
-    limits.OBSERVATIONS.check(len(values) + steps)
+    limits.OBSERVATIONS.check((len(values) + steps) * model.emitter.form.width)
     symbols = model.emission.table if model.emission is not None and model.emission.form.symbolic else None
     limits.TRELLIS_CELLS.check(steps * (model.n_states if symbols is None else max(symbols.shape)))
     try:
