@@ -193,3 +193,12 @@ def test_a_fit_takes_a_number_of_components():
     assert hmmgui.fit(counts, 1, components=3).model.emission.form.children == (core.Form(Gaussian),) * 3
     with pytest.raises(InputError, match="must emit numbers"):
         hmmgui.fit(list("abba"), 1, "categorical", components=2)
+
+
+def test_spikes_are_told_from_what_is_merely_unseen():
+    def collapsed(*arguments, **options):
+        return any(each.kind == "collapsed" for each in hmmgui.fit(*arguments, restarts=2, **options).diagnoses)
+
+    assert collapsed([1.5, 2.5], 2, components=3)
+    unseen = np.column_stack([np.random.default_rng(0).normal(size=(100, 2)), np.full(100, np.nan)])
+    assert not collapsed(unseen, 1, "multivariate-gaussian")

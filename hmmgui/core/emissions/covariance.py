@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hmmgui.core.arrays import Floats, Mask
+from hmmgui.core.arrays import Array, Floats, Mask
 from hmmgui.core.emissions.parameters import REAL, Constraint
 from hmmgui.core.emissions.support import FLOOR_SHARE
 
@@ -14,7 +14,7 @@ _SCORING_STEPS = 25
 _HALVINGS = 40
 
 
-def variances_of(matrices: Floats) -> Floats:
+def variances_of(matrices: Array) -> Floats:
     return matrices.diagonal(axis1=-2, axis2=-1)
 
 

@@ -18,7 +18,7 @@ _NEWTON_STEPS = 4
 
 def trials(present: Floats) -> Floats:
     """N × NODES: the values at which to sum the objective."""
-    return present.clip(1e-300, 1e300)[:, None] * np.exp(_OFFSETS)
+    return np.outer(present.clip(1e-300, 1e300), np.exp(_OFFSETS))
 
 
 @quiet

@@ -83,7 +83,8 @@ class Mixture(Emission):
     def _shares(self, values: Array) -> Floats:
         """K × T × N: P(component | observation, state)."""
         terms = self._terms(values)[0]
-        return np.divide(terms, np.maximum(terms.sum(axis=0), 1), out=terms)
+        terms /= np.maximum(terms.sum(axis=0), 1)
+        return terms
 
     def _pieces(self, length: int) -> Iterable[slice]:
         return (slice(*piece) for piece in chunks(0, length, 1 + self.weights.size // 4))
@@ -176,8 +177,11 @@ class Mixture(Emission):
     def _spiked(self, occupancy: Floats, floors: Floats) -> Mask:
         """K × N × D. A component is held against the others of its own state too."""
         shares, scales = self.weights.T * occupancy, self._locations_scales()[1]
+        # Several components may divide one observation among them, and none is then unused.
+        shares = np.where(shares * len(shares) >= 0.5, np.maximum(shares, 0.5), shares)
         among_all = spikes(scales.reshape(-1, len(floors)) ** 2, shares.ravel(), floors).reshape(scales.shape)
-        return among_all | [each.collapsed(own, floors) for each, own in zip(self.components, shares, strict=True)]
+        among_all |= [each.collapsed(own, floors) for each, own in zip(self.components, shares, strict=True)]
+        return among_all
 
     @quiet
     def collapsed(self, occupancy: Floats, floors: Floats) -> Mask:
@@ -185,8 +189,8 @@ class Mixture(Emission):
 
     @quiet
     def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
-        first = self._spiked(occupancy, floors).argmax(axis=0)
-        return np.take_along_axis(self._locations_scales()[0], first[None], axis=0)[0]
+        heaviest = (self._spiked(occupancy, floors) * self.weights.T[:, :, None]).argmax(axis=0)
+        return np.asarray(np.take_along_axis(self._locations_scales()[0], heaviest[None], axis=0)[0])
 
     def laws(self) -> tuple[tuple[Law, ...], ...]:
         places = enumerate(zip(self.components, self.form.places, strict=True))

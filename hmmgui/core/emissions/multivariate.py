@@ -162,7 +162,8 @@ class MultivariateGaussian(Emission):
                 slopes, left = self._conditional(seen)
                 for piece in self._pieces(len(x)):
                     _add_moments(*parts, self._completed(x[piece], seen, slopes), shares[:, piece])
-                parts[2][:, *np.ix_(~seen, ~seen)] += shares.sum(axis=1)[:, None, None] * left
+                rows, columns = np.ix_(~seen, ~seen)
+                parts[2][:, rows, columns] += shares.sum(axis=1)[:, None, None] * left
 
     @quiet
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
@@ -184,22 +185,23 @@ class MultivariateGaussian(Emission):
             used &= covariance.score(matrices, scatter) >= covariance.score(self.covariances, scatter)
         matrices = np.where(used[:, None, None], matrices, self.covariances)
         for state in np.flatnonzero(held[:, matrix_block.slice].any(axis=1)):
-            own = matrix_block.unpacked(held[state, None, matrix_block.slice])[0]
+            own = matrix_block.unpacked(held[state, None, matrix_block.slice].astype(np.float64))[0] > 0
             matrices[state] = covariance.likeliest_with(self.covariances[state], own, scatter[state], floors)
         return self._with(means, matrices)
 
     @quiet
     def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Self:
-        """A missing variable is taken at its state's mean."""
+        """A missing variable is taken at its state's mean, and one that a state never sees is as in all the data."""
         values = values.reshape(len(values), -1).astype(np.float64, copy=False)
         means, matrices = self.means.copy(), self.covariances.copy()
         overall = _means(values, self.means[0])
+        spread = _means((values - overall) ** 2, variances_of(self.covariances[0]))
         for state in np.unique(states):
             own = values[states == state]
             means[state] = _means(own, overall)
             gaps = np.nan_to_num(own - means[state])
             gaps /= np.sqrt(np.maximum((~np.isnan(own)).sum(axis=0), 1))
-            matrices[state] = gaps.T @ gaps
+            matrices[state] = gaps.T @ gaps + np.diag(np.where(np.isnan(own).all(axis=0), spread, 0))
         return self._with(means, covariance.floored(matrices, floors))
 
     @quiet

@@ -127,7 +127,7 @@ def _distinct(values: Array) -> tuple[Floats, Indices]:
         return distinct.astype(np.float64), as_rows(rows)
     places = counts - MISSING
     occurs = np.bincount(places) > 0
-    return np.flatnonzero(occurs) + float(MISSING), as_rows((np.cumsum(occurs) - 1)[places])
+    return (np.flatnonzero(occurs) + MISSING).astype(np.float64), as_rows((np.cumsum(occurs) - 1)[places])
 
 
 def _log_probabilities(counts: Floats, means: Floats, sizes: Floats) -> Floats:

@@ -251,7 +251,7 @@ class Counting:
             return weight if value == 1 else times(weight, write.number(value)), share * value
 
         template = f"Σ_{{$t}} [ $gamma · {summed.term} ]" if summed.term else "Σ_{$t} $gamma"
-        general = terms.symbol(template, gamma=gamma, **self.observed(summed.variables, part))
+        general = terms.symbol(template, None, "i", "j", gamma=gamma, **self.observed(summed.variables, part))
         title = _(summed.title).format(state=name)
         if summed.component is not None:
             title = _("{title}, in component {number}").format(title=title, number=summed.component + 1)
