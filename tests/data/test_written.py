@@ -18,8 +18,8 @@ from hmmgui.data.segments import decode, steps_table
 from hmmgui.data.summary import observed
 from hmmgui.errors import InputError
 from hmmgui.export.tables import csv_bytes
-from hmmgui.scenario.file.reading import load
-from hmmgui.scenario.file.writing import save
+from hmmgui.scenario.file.reading import from_json, load
+from hmmgui.scenario.file.writing import save, to_json
 from hmmgui.text.cells import guarded, unguarded
 
 AWKWARD = [" ", "NA", "?", "=1+1", "007", "7", "7.0", "1,5", 'a"b', "rain", "Rain", "'NA", "'s", "a\nb", "e\u0301", "-"]
@@ -134,6 +134,32 @@ def test_exported_steps_are_read_back_the_same(read, model_of, count):
     series = scenario.series(names, name="twin", times=np.arange(len(names), 0.0, -1))
     table = csv_bytes(steps_table(decode(replace(scenario, sequences=(series,) * count))))
     assert listed(read(table)) == listed(read(table, scenario=scenario)) == [names] * count
+
+
+@pytest.mark.parametrize(
+    ("transform", "columns"), [("log-returns", ["x"]), ("difference", ["x", "y"]), ("track", ["y", "x"])]
+)
+def test_a_saved_model_applies_its_transform_to_data_but_not_to_its_own_tables(run, tmp_path, transform, columns):
+    data, model, steps, drawn = (tmp_path / name for name in ("data.csv", "model.json", "steps.csv", "drawn.csv"))
+    pd.DataFrame(np.random.default_rng(0).uniform(50, 60, (60, 3)), columns=["x", "y", "z"]).to_csv(data)
+    words = [word for name in columns for word in ("--column", name)]
+    options = ["--transform", transform, "--family", "gaussian", "--states", 2, "--restarts", 1, "--output", model]
+    fitted = json.loads(run("fit", data, *words, *options, "--json").stdout)
+    run("export", model, "--what", "states", "--output", steps)
+    for file in (data, steps, model):
+        scored = json.loads(run("score", model, "--data", file, "--json").stdout)
+        assert scored["log_likelihood"] == pytest.approx(fitted["log_likelihood"])
+        assert scored["read"]["observations"] == fitted["read"]["observations"] == 59 + (transform == "track")
+    sampled = json.loads(run("sample", model, "--length", 5, "--output", drawn, "--json").stdout)
+    assert listed(read_dataset(drawn, None, load(model))) == [sampled["sequences"][0]["observations"]]
+
+
+@pytest.mark.parametrize("times", [["2024-01-30", "2024-01-31"], ["2024-01-31 09:00", "2024-01-31 09:30"]])
+def test_dates_are_saved_and_exported_as_they_were_written(read, model_of, times):
+    scenario = attach(model_of(), read(f"date,x\n{times[0]},1.5\n{times[1]},7\n"))
+    assert json.loads(to_json(scenario))["sequences"][0]["times"] == times
+    assert from_json(to_json(scenario)) == scenario
+    assert [row[1] for row in steps_table(decode(scenario))] == times
 
 
 @pytest.mark.parametrize("library", [pd, pl])
