@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
-from hmmgui.figures.plot import Image, Plot, PlotGrid
+from hmmgui.figures.plot import Image, Line, Plot, PlotGrid
 from hmmgui.figures.series.keys import Keys, data_title
 from hmmgui.figures.series.stack import stacked_bars
 from hmmgui.figures.series.timeline import Timeline
@@ -18,6 +18,7 @@ from hmmgui.text.names import visible
 _MOST_ROWS = 16_000  # Qt draws no image of more than 32,767.
 _MOST_COLUMNS = 1000
 _MOST_BARS = 300
+_MOST_PARTED = 40
 
 
 class AllSequences:
@@ -69,7 +70,13 @@ class AllSequences:
         frame = Plot("", x_label, "", [], x_range, whole_x=timeline.spacing >= 1, x_names=ticks)
         image = Image(self.cells, [*colours, palette.paper], x_range, y_range)
         plots = [
-            replace(frame, items=[image], y_range=y_range, y_names=self._names),
+            replace(frame, items=[image, *self._gaps(x_range, palette)], y_range=y_range, y_names=self._names),
             replace(frame, y_label=_("share"), items=stacked_bars(self._borders, self.shares, colours), y_range=(0, 1)),
         ]
         return PlotGrid(self.title, plots, self.keys.legend(palette), stacked=True, heights=(2, 1))
+
+    def _gaps(self, x_range: tuple[float, float], palette: Palette) -> list[Line]:
+        """Between the rows, where they are few."""
+        count = len(self.cells)
+        rows = range(1, count if count <= _MOST_PARTED else 0)
+        return [Line(x_range, [row - 0.5] * 2, palette.paper) for row in rows]
