@@ -17,13 +17,16 @@ class Grouping:
 
     names: tuple[str, ...]
     of_state: NDArray[np.int16]
-    first_states: tuple[int, ...]  # A group has the colour of its first state.
+    colours: tuple[int, ...]  # A state that stands alone keeps its colour, and the groups take the first that are left.
 
     @classmethod
     def of(cls, states: Sequence[str], groups: Mapping[str, str]) -> "Grouping":
         numbers: dict[str, int] = {}
         of_state = np.array([numbers.setdefault(groups.get(state, state), len(numbers)) for state in states], np.int16)
-        return cls(tuple(numbers), of_state, tuple(np.unique(of_state, return_index=True)[1].tolist()))
+        _groups, firsts, sizes = np.unique(of_state, return_index=True, return_counts=True)
+        left = iter(np.flatnonzero(sizes[of_state] > 1).tolist())
+        colours = (first if size == 1 else next(left) for first, size in zip(firsts.tolist(), sizes, strict=True))
+        return cls(tuple(numbers), of_state, tuple(colours))
 
     @property
     def merges(self) -> bool:

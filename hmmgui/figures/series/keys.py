@@ -49,7 +49,7 @@ class Keys:
         return places.take(path)
 
     def colour(self, group: int, palette: Palette) -> str:
-        return palette.state(self.grouping.first_states[group])
+        return palette.state(self.grouping.colours[group])
 
     def colours(self, palette: Palette) -> list[str]:
         """By place."""
