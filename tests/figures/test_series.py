@@ -9,6 +9,7 @@ from scipy import stats
 from hmmgui.core import sample_many
 from hmmgui.data.segments import decode, decode_possible
 from hmmgui.data.transforms import _track
+from hmmgui.export.painting.pictures import plot_svg
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.plot import Bars, Image, Line
 from hmmgui.figures.series.histogram import Histograms
@@ -154,3 +155,26 @@ def test_an_impossible_sequence_does_not_hide_the_others():
     scenario = sampled(KIND | {"probabilities": [[1, 0], [1, 0]]}, 1)
     scenario = replace(scenario, sequences=tuple(scenario.series(list(text)) for text in ("aa", "ab", "a")))
     assert [each.index for each in decode_possible(scenario)] == [0, 2]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [[1, 0, 0, 2, 2]],
+        [[np.nan] * 5] * 3,
+        [[0, np.nan, 1, 7, 7]] * 2000,
+        [[1e100, 6.3, np.nan, -1e100, 0], [1e-300, -6.3, 1, 1e100, np.nan]],
+    ],
+    ids=["one step", "all missing", "constant", "extreme"],
+)
+def test_awkward_data_is_drawn(steps, qapp):
+    decoded = decode(replace(sampled([STEP, TURN, KIND, BOTH], 1), sequences=(Series(np.array(steps, float)),)))
+    charts = [
+        Overview(decoded[0]).whole.plot(LIGHT),
+        Histograms(decoded).plot(LIGHT),
+        Scatter.of(decoded).picture(LIGHT, 1, 3),
+        Track(decoded[0]).picture(LIGHT),
+        AllSequences(decoded).plot(LIGHT),
+    ]
+    for chart in charts:
+        assert LIGHT.muted in plot_svg(chart)
