@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hmmgui.core import sample_many
+from hmmgui.core import HMM, sample_many
+from hmmgui.core.emissions.likelihoods import Likelihoods
 from hmmgui.data.segments import decode, decode_possible
 from hmmgui.data.transforms import _track
 from hmmgui.export.painting.pictures import plot_svg
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.plot import Bars, Image, Line
 from hmmgui.figures.series.histogram import Histograms
-from hmmgui.figures.series.pair import Scatter, ellipses
+from hmmgui.figures.series.pair import Scatter, ellipses, paired_variables
 from hmmgui.figures.series.sequences import AllSequences
 from hmmgui.figures.series.stack import Overview, Stretch
 from hmmgui.figures.series.track import Track, rebuilt
 from hmmgui.learning.likeness import likeness_order
-from hmmgui.scenario import Series
+from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.file.reading import from_tree
 
 STEP = {"variable": "step", "family": "gamma", "means": [1, 5], "variances": [0.25, 4], "zeros": [0.3, 0.1]}
@@ -106,6 +107,22 @@ def test_an_ellipse_lies_two_deviations_from_its_mean():
         away = points[:, ::-1] - mean
         assert np.einsum("pi,ij,pj->p", away, np.linalg.inv(covariance), away) == pytest.approx(4)
     assert emission.correlations(0, 1).tolist() == [0, 0]
+
+
+def test_a_mixtures_correlation_is_that_of_its_draws():
+    component = {key: value for key, value in BOTH.items() if key != "variables"}
+    components = [component, component | {"means": [[-4, 5], [9, 15]]}]
+    tree = {"family": "mixture", "variables": ["u", "v"], "weights": [[0.3, 0.7], [0.5, 0.5]], "components": components}
+    emission = sampled(tree, 1).model.emitter
+    drawn = [emission.draw(np.full(50_000, state), np.random.default_rng(0)) for state in (0, 1)]
+    assert emission.correlations(0, 1) == pytest.approx([np.corrcoef(each.T)[0, 1] for each in drawn], abs=0.015)
+
+
+def test_given_likelihoods_get_no_curves_or_ellipses():
+    scenario = Scenario.of(HMM([1, 0], [[0.5, 0.5]] * 2, Likelihoods(2)))
+    scenario = replace(scenario, sequences=(Series(np.array([[0.5, 0], [2, 3]])),))
+    assert not paired_variables(scenario)
+    assert not any(of_kind(plot, Line) for plot in Histograms(decode(scenario)).grid(LIGHT).plots)
 
 
 def test_a_sampled_scatter_keeps_each_step_with_its_state():

@@ -115,6 +115,14 @@ class Mixture(Emission):
     def moments(self) -> tuple[Floats, Floats]:
         return self._pooled(*np.stack([each.moments() for each in self.components], axis=1))
 
+    def correlations(self, first: int, second: int) -> Floats:
+        """What the components have within them, and what lies between their centres."""
+        (locations, scales), (location, scale) = self._locations_scales(), self.location_scale()
+        spreads, offsets = scales / scale, (locations - location) / scale
+        within = [each.correlations(first, second) for each in self.components] * spreads[..., first]
+        shares = within * spreads[..., second] + offsets[..., first] * offsets[..., second]
+        return np.asarray((self.weights.T * shares).sum(axis=0))
+
     def _locations_scales(self) -> Floats:
         return np.stack([each.location_scale() for each in self.components], axis=1)
 

@@ -10,7 +10,7 @@ from hmmgui.core.arrays import Array, Floats
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Chart, Item, Line, Plot, PlotGrid, Text
-from hmmgui.figures.series.keys import Keys, axis_name, data_title, value_range
+from hmmgui.figures.series.keys import Keys, axis_name, data_title, distributed, value_range
 from hmmgui.figures.series.stack import MOST_EXPORTED, partial_title
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
@@ -55,6 +55,7 @@ class _Histogram:
     def __init__(self, scenario: Scenario, keys: Keys, variable: int, values: Array) -> None:
         self._scenario, self._keys, self._variable, self._count = scenario, keys, variable, len(values)
         self._name = axis_name(scenario, variable)
+        self._modelled = variable in distributed(scenario)
         self._count_values(values)
 
     def _count_values(self, values: Array) -> None:
@@ -68,14 +69,14 @@ class _Histogram:
         steps = self._scenario.form.unseen(len(points))  # With the other variables missing, this is its marginal.
         steps.reshape(len(points), self._scenario.form.width)[:, self._variable] = points
         weights = self._keys.state_weights
-        if not len(points):
-            return np.zeros((0, len(self._keys.weights)))
+        if not (len(points) and self._modelled):
+            return np.zeros((len(points), len(self._keys.weights)))
         densities = np.exp(self._scenario.model.log_emissions(steps).clip(max=600))
         return self._keys.grouping.summed(densities * (self._count * weights / weights.sum()))
 
     def _lines(self, x: Array, y: Floats, palette: Palette, weight: float = 2, dots: float = 0) -> list[Item]:
-        keys = self._keys
-        return [Line(x, y[:, group], keys.colour(group, palette), weight=weight, dots=dots) for group in keys.drawn]
+        keys, groups = self._keys, self._keys.drawn if self._modelled else []
+        return [Line(x, y[:, group], keys.colour(group, palette), weight=weight, dots=dots) for group in groups]
 
 
 class _Numbers(_Histogram):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmgui.core.arrays import Array, Floats
+from hmmgui.core.emissions.support import Support
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line
@@ -60,6 +61,12 @@ class Keys:
 
     def legend(self, palette: Palette) -> list[Line]:
         return [Line([], [], self.colour(g, palette), self.label(g), weight=6) for g in self.drawn if self.label(g)]
+
+
+def distributed(scenario: Scenario) -> dict[int, Support]:
+    """The variables of which the model has a distribution. Given likelihoods have none."""
+    parts = (part for part in scenario.parts if not part.form.family.by_state)
+    return {index: support for part in parts for index, support in enumerate(part.form.supports, part.observed.start)}
 
 
 def axis_name(scenario: Scenario, variable: int, longest: int = 40) -> str:

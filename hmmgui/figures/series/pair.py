@@ -12,7 +12,7 @@ from hmmgui.core.arrays import Array, Floats
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Item, Line, Plot
-from hmmgui.figures.series.keys import Keys, axis_name, data_title, value_range
+from hmmgui.figures.series.keys import Keys, axis_name, data_title, distributed, value_range
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
@@ -23,7 +23,7 @@ _MOST_ELLIPSES = 40
 
 def paired_variables(scenario: Scenario) -> list[int]:
     """Those that can be plotted against each other: the numbers, if there are two or more."""
-    numbers = [index for index, support in enumerate(scenario.form.supports) if not support.symbolic]
+    numbers = [index for index, support in distributed(scenario).items() if not support.symbolic]
     return numbers if len(numbers) > 1 else []
 
 

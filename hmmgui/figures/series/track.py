@@ -8,7 +8,7 @@ from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Item, Line, Plot
-from hmmgui.figures.series.keys import Keys, axis_name, value_range
+from hmmgui.figures.series.keys import Keys, axis_name, distributed, value_range
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
@@ -18,7 +18,7 @@ _MOST_DOTS = 1500
 
 def step_and_turn(scenario: Scenario) -> tuple[int, int] | None:
     """The first variable of lengths and the first of angles."""
-    supports = list(enumerate(scenario.form.supports))
+    supports = distributed(scenario).items()
     lengths = [index for index, support in supports if support.least == 0 and not support.whole]
     angles = [index for index, support in supports if support.circular]
     return (lengths[0], angles[0]) if lengths and angles else None

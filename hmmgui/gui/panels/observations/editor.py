@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
@@ -264,4 +263,4 @@ def _same_alphabet(one: Scenario, other: Scenario) -> bool:
 
 def _cut(series: Series, length: int) -> Series:
     words = None if series.words is None else series.words[:length]
-    return replace(series, observations=series.observations[:length], words=words, states=None, times=None)
+    return Series(series.observations[:length], series.name, words=words)
