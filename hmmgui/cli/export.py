@@ -9,14 +9,17 @@ import click
 from hmmgui import learning
 from hmmgui.cli.options import FILE, require_sequence, require_sequences, scenario_and_data
 from hmmgui.cli.stepping import Stepping, stepping_options
+from hmmgui.data.outlook import Outlook, has_numbers
 from hmmgui.data.segments import Decoded, decode, decode_possible, segments_table, steps_table
 from hmmgui.errors import InputError
 from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import exercise_sheet, exercise_solution, lab_report, report, solution_path
 from hmmgui.figures.graph import graph_drawing
+from hmmgui.figures.learning.checks import CheckFigures
 from hmmgui.figures.learning.training import training_curve, training_plot
 from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.series.fan import Fan
 from hmmgui.figures.series.histogram import Histograms
 from hmmgui.figures.series.pair import Scatter, paired_variables
 from hmmgui.figures.series.sequences import AllSequences
@@ -25,6 +28,7 @@ from hmmgui.figures.series.track import Track, has_track
 from hmmgui.figures.trellis import trellis_drawing
 from hmmgui.files import read_bytes, write_bytes
 from hmmgui.i18n import _
+from hmmgui.learning.checking.verdict import check
 from hmmgui.learning.training import History, TrainSettings, only_sequence
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -99,6 +103,19 @@ class _Exportables:
 
     def sequences(self) -> Exportable:
         return exportable.figure(_("All sequences"), AllSequences(self._all(), self._notation.first_time).plot(LIGHT))
+
+    def forecast(self) -> Exportable:
+        scenario, stepping = self._scenario, self._stepping
+        require_sequence(scenario, stepping.sequence)
+        if not has_numbers(scenario):
+            raise InputError(_("Only a forecast of numbers can be drawn as a fan."))
+        outlook = Outlook.of(scenario, stepping.sequence, stepping.options.ahead, self._notation.first_time)
+        return exportable.figure(_("Forecast"), Fan(outlook).chart(LIGHT))
+
+    def check(self) -> Exportable:
+        require_sequences(self._scenario)
+        figures = CheckFigures(check(self._scenario), self._variables[0] if self._variables else 0)
+        return exportable.figure(_("Check"), figures.chart(LIGHT))
 
     def table(self) -> Exportable:
         return self._table(self._stepping.trace(self._algorithm, self._scenario).table())

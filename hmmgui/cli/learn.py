@@ -18,6 +18,7 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.learning import Diagnosis, LabSettings, comparison
+from hmmgui.learning.checking.bootstrap import intervals_of_fit
 from hmmgui.learning.fitting import MOST_STATES
 from hmmgui.learning.search.selection import candidates_table
 from hmmgui.learning.training import History, TrainSettings, data_name, only_sequence
@@ -93,6 +94,7 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
     help=_("A stationary start is the long-run distribution of the transitions."),
 )
 @click.option("--shared-variance", is_flag=True, help=_("All states have the same variance."))
+@click.option("--intervals", is_flag=True, help=_("A 95% interval for each parameter, by parametric bootstrap."))
 @data_options
 @_seed
 @_integer_option(
@@ -105,7 +107,13 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
 @_output
 @json_option
 def fit(
-    data: Path, read_options: ReadOptions, like: Path | None, output: Path | None, as_json: bool, **settings: Any
+    data: Path,
+    read_options: ReadOptions,
+    like: Path | None,
+    intervals: bool,
+    output: Path | None,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     drawn = open_scenario(like) if like else None
     source = (
@@ -122,10 +130,23 @@ def fit(
     }
     if len(found.candidates) > 1 and not as_json:
         print_table(candidates_table(found.candidates))
+    try:
+        if intervals and not progress.cancelled:
+            with waiting() as progress:
+                bounds = intervals_of_fit(found, seed=settings["seed"], progress=progress)
+            if as_json:
+                tree["intervals"] = bounds.tree()
+            else:
+                print_table(bounds.table())
+    finally:  # The fit is not lost with its intervals.
+        _print_fit(found, tree if as_json else None, output)
+
+
+def _print_fit(found: learning.Fit, tree: dict[str, Any] | None, output: Path | None) -> None:
     headline = _("Log-likelihood: {value} (ln, of {data})").format(
         value=format_number(found.log_likelihood, 9), data=data_name(found.scenario)
     )
-    _save_and_print(found.scenario, found.diagnoses, tree if as_json else None, headline, output)
+    _save_and_print(found.scenario, found.diagnoses, tree, headline, output)
 
 
 @click.command(help=_("Decode, and compare with the true states."))

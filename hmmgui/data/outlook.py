@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hmmgui.core import Forecast
+from hmmgui.core import Forecast, forecast
 from hmmgui.core.arrays import Floats
 from hmmgui.data.later_times import later_times
 from hmmgui.i18n import _
@@ -13,12 +13,23 @@ from hmmgui.scenario.labels import variable_name
 from hmmgui.table import Entry, Table
 
 
+def has_numbers(scenario: Scenario) -> bool:
+    return scenario.hidden and not all(support.symbolic for support in scenario.form.supports)
+
+
 @dataclass(frozen=True, eq=False)
 class Outlook:
     scenario: Scenario
     index: int
     forecast: Forecast
     first_time: int = 1
+
+    @classmethod
+    def of(cls, scenario: Scenario, index: int, steps: int, first_time: int = 1) -> "Outlook":
+        with scenario.naming_impossible([index], first_time):
+            return cls(
+                scenario, index, forecast(scenario.model, scenario.sequences[index].observations, steps), first_time
+            )
 
     @cached_property
     def times(self) -> list[Any]:

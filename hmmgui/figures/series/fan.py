@@ -15,7 +15,7 @@ _PAST = 40  # Steps, or three for each that is forecast.
 
 class Fan:
     def __init__(self, outlook: Outlook) -> None:
-        self._outlook, forecast = outlook, outlook.forecast
+        self.outlook, forecast = outlook, outlook.forecast
         series, steps = outlook.scenario.sequences[outlook.index], len(forecast.states)
         means, quantiles = forecast.means, forecast.at_levels(_LEVELS)
         assert means is not None
@@ -32,8 +32,8 @@ class Fan:
         self._time = "t" if series.times is None else _("time")
 
     def chart(self, palette: Palette) -> PlotGrid:
-        plots = [self._plot(variable, palette) for variable in self._outlook.variables]
-        return PlotGrid(self._outlook.scenario.sequence_name(self._outlook.index), plots)
+        plots = [self._plot(variable, palette) for variable in self.outlook.variables]
+        return PlotGrid(self.outlook.scenario.sequence_name(self.outlook.index), plots)
 
     def _plot(self, variable: int, palette: Palette) -> Plot:
         known, colour = len(self._past), palette.state(0)
@@ -53,5 +53,5 @@ class Fan:
             Line(x, means, colour, _("mean"), dots=dots),
             Line(across, bounds[:, 2], palette.ink, _("median"), weight=1, dashed=True),
         ]
-        name = visible(variable_name(self._outlook.scenario, variable), 40)
+        name = visible(variable_name(self.outlook.scenario, variable), 40)
         return Plot("", self._time, name, [*items, *keys], whole_x=not (self._x % 1).any(), x_names=self._names)

@@ -38,6 +38,7 @@ TABS: dict[str, list[Page]] = {
         Page("em", N_("EM")),
         Page("baum-welch", N_("Inside one iteration")),
         Page("fit", N_("Fit to data"), needs="nothing", stepped=False),
+        Page("check", N_("Check"), observations=False, stepped=False),
         Page("lab", N_("Lab"), needs="model", observations=False, stepped=False),
         Page("compare", N_("Compare models"), stepped=False),
     ],
@@ -71,6 +72,10 @@ def view_class(key: str) -> type[View]:
             from hmmgui.gui.pages.learn.fit import FitView
 
             return FitView
+        case "check":
+            from hmmgui.gui.pages.learn.check import CheckView
+
+            return CheckView
         case "lab":
             from hmmgui.gui.pages.learn.lab import LabView
 

@@ -17,6 +17,7 @@ from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.highlight import Highlight
 
 if TYPE_CHECKING:
+    from hmmgui.learning.checking.bootstrap import Intervals
     from hmmgui.steps.step import Step
 
 # Fields that no result depends on.
@@ -81,6 +82,12 @@ class Session(QObject):
     def shown(self) -> Scenario:
         """What the graph and the tables show."""
         return self.preview or self.scenario
+
+    @property
+    def intervals(self) -> "Intervals | None":
+        """Those of the numbers that the tables show, if they have been found. `previewed` says when they come or go."""
+        found = self.results.get("intervals")
+        return found.result if found and not self.preview else None
 
     @property
     def highlight(self) -> Highlight:

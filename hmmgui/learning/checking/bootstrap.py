@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,8 @@ from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.training import naming_impossible, sequences_of
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Cell, Scenario
+from hmmgui.scenario.file.writing import model_tree
+from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.table import Entry, Table
 
@@ -53,6 +56,15 @@ class Intervals:
     def title(self) -> str:
         return _("95% intervals, from {count:,} bootstrap samples").format(count=self.samples)
 
+    def tree(self) -> dict[str, Any]:
+        """Laid out as the model is in a file, with a pair for each number."""
+        ends = (replace(self.scenario, **self._grids(end)) for end in (0, 1))
+        paired: dict[str, Any] = _paired(*(model_tree(each, spelled=False) for each in ends))
+        return paired
+
+    def _grids(self, end: int) -> dict[str, Any]:
+        return {table: Grid.of(bounds[..., end]) for table, bounds in self.bounds.items()}
+
     def table(self) -> Table:
         names, ends = list(self.scenario.grids), np.cumsum([grid.values.size for grid in self.scenario.grids.values()])
 
@@ -63,6 +75,14 @@ class Intervals:
             return [parameter_name(self.scenario, cell), float(values[cell.row, cell.column]), *self.of(cell)]
 
         return Table(self.title, [_("parameter"), _("estimate"), "2.5%", "97.5%"], int(ends[-1]), row)
+
+
+def _paired(low: Any, high: Any) -> Any:
+    if isinstance(low, dict):
+        return {key: _paired(low[key], high[key]) for key in low}
+    if isinstance(low, list):
+        return list(map(_paired, low, high))
+    return [low, high] if type(low) in (int, float) else low
 
 
 def intervals(

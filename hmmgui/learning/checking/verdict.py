@@ -22,6 +22,8 @@ from hmmgui.learning.keeping import has_true_states
 from hmmgui.learning.search.restarts import Trainer
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.labels import variable_name
+from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number, shorten
 
 _FEW = 50  # Observations.
@@ -41,6 +43,19 @@ class Check:
     def residuals(self) -> list[np.ndarray]:
         """For each sequence, laid out as its observations; NaN for a symbol or a missing value."""
         return self.joined.by_sequence()
+
+    def table(self) -> Table:
+        """The residuals, a row a step."""
+        scenario, joined = self.scenario, self.joined
+        indices = [index for index, series in enumerate(scenario.sequences) if len(series)]
+
+        def row(step: int) -> list[Entry]:
+            values = (float(joined.midpoints(variable)[step]) for variable in joined.ordered)
+            name = scenario.sequence_name(indices[joined.data.containing(step)])
+            return [name, int(joined.positions[step]) + 1, *(value if value == value else None for value in values)]
+
+        header = [_("sequence"), "t", *(variable_name(scenario, variable) for variable in joined.ordered)]
+        return Table(_("Pseudo-residuals"), header, len(joined.data.values), row)
 
     def remedied(self, remedy: Remedy, progress: Progress | None = None) -> Scenario:
         """The scenario after one of the findings' remedies, fitted again."""

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Qt
 
 from hmmgui.core import is_small
+from hmmgui.data.outlook import Outlook, has_numbers
 from hmmgui.errors import InputError
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
+from hmmgui.figures.plot import PlotGrid
+from hmmgui.figures.series.fan import Fan
 from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.pages.trellis.options import OptionsBar
@@ -30,6 +34,10 @@ from hmmgui.steps.trace import Options, Phase, Trace
 from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Table
 
+if TYPE_CHECKING:
+    from hmmgui.gui.widgets.grid_canvas import GridCanvas
+
+_LONGEST_EXERCISE = 30  # A longer sequence is data, and its forecast opens as a chart.
 # Where to go for a number that the page in view only uses.
 _HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
 
@@ -52,6 +60,9 @@ class TrellisView(View):
         self._bookmarks: dict[str, _Bookmark] = {}
         self._sought: Place | None = None
         self._listed: Phase | None = None
+        self._fan: tuple[object, Fan] | None = None  # With what it was made for.
+        self._chart_chosen: bool | None = None
+        self.chart: GridCanvas | None = None
         self._build()
         self.player.neighbour = self._neighbour
         self.player.moved.connect(self.show_step)
@@ -72,11 +83,14 @@ class TrellisView(View):
         self.table.clicked.connect(self._choose_row)
         self.as_table = button(_("Table"), self.refresh, _("The same numbers as a table"), "quiet")
         self.as_table.setCheckable(True)
+        self.as_chart = button(_("Chart"), self._choose_chart, _("The forecast as a fan, after the data"), "quiet")
+        self.as_chart.setCheckable(True)
         self.copy = button(_("Copy"), self.table.copy, _("Copy the table, to paste into a spreadsheet"), "quiet")
         for cover in (self.problem, self.table, None):  # From now on the panel owns them.
             self.panel.cover(cover)
         self.panel.tools.insertWidget(0, self.controls)
         self.panel.tools.addWidget(self.copy)
+        self.panel.tools.addWidget(self.as_chart)
         self.panel.tools.addWidget(self.as_table)
         layout = row(self.panel, self.path_list)
         layout.setStretch(0, 7)
@@ -137,6 +151,8 @@ class TrellisView(View):
 
     def figures(self) -> dict[str, Figure]:
         trace, index, layout = self.trace, self.player.index, self.panel.canvas.arrangement()
+        if fan := self._shown_fan:
+            return {_("Forecast"): fan.chart}
         if trace is None or layout is None or self._made_for is None:
             return {}
 
@@ -148,7 +164,13 @@ class TrellisView(View):
         return {_("Trellis"): figure}
 
     def tables(self) -> list[Table]:
+        if fan := self._shown_fan:
+            return [fan.outlook.table()]
         return self.trace.tables() if self.trace and self._made_for else []
+
+    @property
+    def _shown_fan(self) -> Fan | None:
+        return self._fan[1] if self._fan and self._made_for and self.as_chart.isChecked() else None
 
     def _turn_page(self) -> None:
         canvas = self.panel.canvas
@@ -164,6 +186,7 @@ class TrellisView(View):
 
     def _start_afresh(self) -> None:
         self._bookmarks.clear()
+        self._fan = self._chart_chosen = None
         self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
         self.controls.continuation.clear()
 
@@ -199,9 +222,41 @@ class TrellisView(View):
         self.path_list.setVisible(self._shown_page == "paths" and not practising and not tabular)
         self.controls.show_for(self._shown_page)
         set_role(self.controls.continuation, "")
-        self.panel.cover(self.table if tabular else None)
+        series = self.session.series
+        chartable = self._shown_page == "forecast" and has_numbers(self.session.scenario) and not practising
+        is_data = series is not None and (series.times is not None or len(series) > _LONGEST_EXERCISE)
+        charted = chartable and not tabular and (is_data if self._chart_chosen is None else self._chart_chosen)
+        self.as_chart.setVisible(chartable)
+        self.as_chart.setChecked(charted)
+        self.panel.cover(self.table if tabular else self._charted() if charted else None)
         self._listed = None
         self.show_step()
+
+    def _choose_chart(self) -> None:
+        self._chart_chosen = self.as_chart.isChecked()
+        self.as_table.setChecked(False)
+        self.refresh()
+
+    def _charted(self) -> "GridCanvas":
+        """The chart, which is empty until its fan has been worked out."""
+        from hmmgui.gui.widgets.grid_canvas import GridCanvas  # It loads pyqtgraph.
+
+        session, made_for = self.session, self._made_for
+        chart = self.chart = self.chart or GridCanvas(session, _("Forecast"))
+        wanted = made_for, session.settings.notation.first_time
+
+        def show(fan: Fan) -> None:
+            self._fan = wanted, fan
+            chart.show_grid(fan.chart(session.palette))
+
+        if self._fan and self._fan[0] == wanted:
+            show(self._fan[1])
+        elif made_for:
+            self._fan = None
+            chart.show_grid(PlotGrid("", []))
+            outlook = partial(Outlook.of, session.scenario, session.sequence_index, made_for[2].ahead, wanted[1])
+            session.jobs.run("fan", lambda _progress: Fan(outlook()), show)
+        return chart
 
     def _show_in_tables(self, trace: Trace, step: Step) -> None:
         listing = not self.path_list.isHidden()

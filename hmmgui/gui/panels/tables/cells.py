@@ -16,6 +16,7 @@ from hmmgui.scenario.edits import values
 
 Key = Qt.Key
 NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
+INTERVAL_HEIGHT = 12  # Of the line beneath a number.
 _LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
 _RETURNING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)  # A menu or a dialog.
 
@@ -93,7 +94,12 @@ class CellDelegate(QStyledItemDelegate):
         text, face = fitted(model.label(cell), option.rect.width() - 10, *sizes, used)
         painter.setFont(face)
         painter.setPen(QColor(palette.ink if value or used else palette.muted))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        interval, below = model.interval(cell), round(INTERVAL_HEIGHT * scale)
+        painter.drawText(box.adjusted(0, 0, 0, -below * bool(interval)), Qt.AlignmentFlag.AlignCenter, text)
+        if interval:
+            text, face = fitted(interval, option.rect.width() - 4, round(SMALLEST_SIZE * scale), sizes[1])
+            painter.setFont(face)
+            painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, text)
         if (old := model.former_value(cell)) is not None:
             _paint_trend(painter, box, value > old, QColor(palette.good if value > old else palette.bad))
         if values.is_locked(model.scenario, cell):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 
@@ -18,7 +18,11 @@ from hmmgui.scenario.grid import TableName
 from hmmgui.scenario.labels import parameter_name, part_columns
 from hmmgui.scenario.review import Finding
 from hmmgui.steps.formula.writer import used_value, value_before
+from hmmgui.text.intervals import interval_text
 from hmmgui.text.numerals import exact_text, format_number
+
+if TYPE_CHECKING:
+    from hmmgui.learning.checking.bootstrap import Intervals
 
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
@@ -38,13 +42,14 @@ class MatrixModel(QAbstractTableModel):
         self.scenario = session.shown
         self.problems: dict[tuple[TableName, int], Finding] = {}
         self.search = ""
+        self._intervals: Intervals | None = None
         self._names: Sequence[str] = ()
         self._sources: Sequence[int] = ()  # Of the columns on show, among `_names`.
         self._rows = 0
         self.refresh()
 
     def refresh(self, search: str | None = None) -> None:
-        scenario = self.session.shown
+        scenario, self._intervals = self.session.shown, self.session.intervals
         part = scenario.parts[self.variable] if self.table == "emission" and scenario.hidden else None
         names = part_columns(scenario, part) if part else ()
         if self.table == "transition":
@@ -123,6 +128,11 @@ class MatrixModel(QAbstractTableModel):
     def label(self, cell: Cell) -> str:
         return self.scenario.grids[cell.table].label(cell.row, cell.column, self.session.settings.notation.digits)
 
+    def interval(self, cell: Cell, digits: int = 2) -> str:
+        """Empty unless intervals are on show and the number is uncertain."""
+        low, high = self._intervals.of(cell) if self._intervals else (0, 0)
+        return interval_text(low, high, digits) if low < high else ""
+
     def problem_at(self, cell: Cell) -> Finding | None:
         return self.problems.get((cell.summed_in, 0 if cell.table == "start" else cell.row))
 
@@ -181,6 +191,8 @@ class MatrixModel(QAbstractTableModel):
             lines.append(_("It is used as {value}, since its row is scaled to sum to 1.").format(value=used))
         if (old := self.former_value(cell)) is not None:
             lines.append(_("It was {value}.").format(value=exact_text(old)))
+        if interval := self.interval(cell, 3):
+            lines.append(_("95% interval: {interval}").format(interval=interval))
         if problem := self.problem_at(cell):
             lines.append(problem.message)
         if values.is_locked(scenario, cell):

@@ -5,6 +5,7 @@ from itertools import pairwise
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from hmmgui.gui.panels.tables.cells import INTERVAL_HEIGHT
 from hmmgui.gui.panels.tables.heading import Heading
 from hmmgui.gui.panels.tables.stack import VariableStack
 from hmmgui.gui.panels.tables.variable import VariableTable
@@ -102,6 +103,8 @@ class TablesPanel(QWidget):
             return _("A preview: ▲ rose, ▼ fell. Point at a value to see what it was.")
         if self._session.preview:
             return _("A preview, so it cannot be edited.")
+        if intervals := self._session.intervals:
+            return intervals.title
         if len(notices) > 1:
             text = _("{count} rows are off by what looks like rounding, so they are scaled to sum to 1.")
             return text.format(count=len(notices))
@@ -131,9 +134,10 @@ class TablesPanel(QWidget):
         note = 0 if self.note.isHidden() else self.note.heightForWidth(self.width())
         frames, rows = self.variables.measure(self.width())
         room = self.height() - self.heading.maximumHeight() - frame - 6 - frames - note
-        height = min(room // max(1, count + rows), round(_HIGHEST_ROW * scale))
-        if height < round(_LOWEST_ROW * scale):
-            height = round(_SCROLLED_ROW * scale)
+        below = INTERVAL_HEIGHT * bool(self._session.intervals)
+        height = min(room // max(1, count + rows), round((_HIGHEST_ROW + below / 2) * scale))
+        if height < round((_LOWEST_ROW + below) * scale):
+            height = round((_SCROLLED_ROW + below) * scale)
         view.set_row_height(height)
         view.setMaximumHeight(max(view.minimumHeight(), frame + count * height))
         self.variables.set_row_height(height)
