@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from hmmgui.core import Forecast, forecast
 from hmmgui.core.arrays import Floats
 from hmmgui.data.later_times import later_times
@@ -11,6 +13,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.labels import variable_name
 from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_number
 
 
 def has_numbers(scenario: Scenario) -> bool:
@@ -48,6 +51,16 @@ class Outlook:
         assert means is not None
         assert quantiles is not None
         return [float(means[step].reshape(-1)[variable]), *quantiles[step].reshape(-1, 3)[variable].tolist()]
+
+    def sentence(self, step: int, variable: int) -> str:
+        mean, low, median, high = (format_number(value, 4) for value in self.summary(step, variable))
+        time = self.times[step]
+        time = f"t = {time}" if self.scenario.sequences[self.index].times is None else time
+        if np.isnan(self.summary(step, variable)[0]):
+            text = _("{time}: median {median}, and 90% from {low} to {high}")
+        else:
+            text = _("{time}: mean {mean}, median {median}, and 90% from {low} to {high}")
+        return text.format(time=time, mean=mean, median=median, low=low, high=high)
 
     def table(self) -> Table:
         scenario, forecast, headings = self.scenario, self.forecast, [_("mean"), "5%", "50%", "95%"]

@@ -15,7 +15,7 @@ from hmmgui.text.numerals import format_number
 Kind = Literal[
     "converged", "stopped", "cancelled", "counted", "symmetric", "merged", "unused", "collapsed", "set-aside",
     "no-sound-fit", "agreement", "disagreement", "little-data", "excerpt", "choice", "at-limit", "ambiguous",
-    "family",
+    "family", "trend", "spike", "wrong-family",
 ]  # fmt: skip
 
 _NOT_WARNINGS = ("converged", "counted", "agreement", "disagreement", "excerpt", "choice", "family")

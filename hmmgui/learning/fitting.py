@@ -16,6 +16,8 @@ from hmmgui.data.families import Families, with_components
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.arrays import dataset_of
+from hmmgui.learning.checking.causes import causes
+from hmmgui.learning.checking.findings import Finding
 from hmmgui.learning.counting import (
     blank_and_data,
     counted_scenario,
@@ -135,7 +137,18 @@ def fit(
     best = chosen(candidates).search
     found = _described(dataset, like, candidates, best, best.best)
     cancelled = progress is not None and progress.cancelled
-    return replace(found, diagnoses=(*about_families, *_about_choice(candidates, sizes, cancelled), *found.diagnoses))
+    faults: list[Diagnosis] = []
+    with suppress(Cancelled), cancellable(progress):
+        faults = [] if cancelled else list(map(_as_diagnosis, causes(found.scenario)))
+    choice = [each for each in _about_choice(candidates, sizes, cancelled) if not (faults and each.kind == "at-limit")]
+    return replace(found, diagnoses=(*faults, *about_families, *choice, *found.diagnoses))
+
+
+def _as_diagnosis(cause: Finding) -> Diagnosis:
+    assert cause.kind in ("trend", "spike", "wrong-family")
+    remedies = " / ".join(remedy.label for remedy in cause.remedies)
+    advice = _("Remedy (see Check): {remedies}.").format(remedies=remedies)
+    return Diagnosis(cause.kind, f"{cause.text} {advice}" if remedies else cause.text)
 
 
 def _dataset(data: Dataset | Scenario | Values, family: Families) -> Dataset:

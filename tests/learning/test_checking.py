@@ -108,6 +108,14 @@ def test_prices_trend_and_their_returns_do_not(shared):
     assert not {"trend", "dependence"} & set(kinds(returns))
 
 
+def test_a_fit_names_the_cause_and_does_not_ask_for_more_states():
+    walk = np.random.default_rng(0).normal(size=500).cumsum()
+    diagnoses = hmmgui.fit(walk, most_states=3, restarts=2).diagnoses
+    assert (diagnoses[0].kind, diagnoses[0].warning) == ("trend", True)
+    assert "Take differences" in diagnoses[0].text
+    assert not any("More may fit better" in each.text for each in diagnoses)
+
+
 def test_a_noisy_line_trends_but_one_change_of_level_does_not():
     noise = np.random.default_rng(0).normal(size=200)
     assert kinds(hmmgui.check(hmmgui.fit(noise + np.arange(200) / 20, 3, restarts=4))) == ["trend"]
@@ -117,9 +125,9 @@ def test_a_noisy_line_trends_but_one_change_of_level_does_not():
 def test_the_elks_steps_are_skewed(shared):
     steps = read_dataset(shared / "data/elk_steps.csv", ReadOptions(column=("step",)))
     check = hmmgui.check(hmmgui.fit(steps, 2, "gaussian"))
-    assert kinds(check) == ["family"]
+    assert kinds(check) == ["wrong-family"]
     assert "skewed. Gamma fits better" in check.findings[0].text
-    assert not {"family", "shape"} & set(kinds(after(check)))
+    assert not {"wrong-family", "shape"} & set(kinds(after(check)))
 
 
 @pytest.mark.parametrize(
@@ -174,6 +182,7 @@ def test_dependence_in_time_between_variables_and_among_symbols():
     assert "at lag 1" in hmmgui.check(hmmgui.fit(noise[1:, 0] + 0.5 * noise[:-1, 0], 1)).findings[0].text
     together = hmmgui.check(hmmgui.fit(noise @ [[1, 1], [0, 1]], 1, "gaussian"))
     assert "correlation of 0.7" in together.findings[0].text
+    assert after(together).passed
     assert "comes 1 step after" in hmmgui.check(hmmgui.fit(list("abc" * 50), 1)).findings[0].text
 
 

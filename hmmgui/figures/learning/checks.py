@@ -13,6 +13,7 @@ from hmmgui.text.names import visible
 
 _MOST_POINTS = 600
 _MOST_STATES = 6
+_FEWEST_STAYS = 3
 
 
 class CheckFigures:
@@ -39,7 +40,11 @@ class CheckFigures:
         ]
         self._quantiles = normal[kept], ordered[kept]
         commonest = sorted(check.stays, key=lambda stays: -len(stays.lengths))[:_MOST_STATES]
-        self._stays = [(stays, stays.survival()) for stays in check.stays if stays in commonest and stays.ended.any()]
+        self._stays = [
+            (stays, stays.survival())
+            for stays in check.stays
+            if stays in commonest and stays.ended.sum() >= _FEWEST_STAYS
+        ]
 
     def chart(self, palette: Palette) -> PlotGrid:
         plots = [self._distribution(palette), self._autocorrelation(palette)]
@@ -76,9 +81,9 @@ class CheckFigures:
         names = None
         if alphabet := scenario.alphabets[self.variable]:
             names, centres = [visible(alphabet.names[int(each)], 8) for each in centres], np.arange(len(centres))
-        bars = Bars(centres, seen, 0.9 * width, palette.faint)
+        bars = Bars(centres, seen, 0.9 * width, palette.tint(palette.line, 0.7))
         line = Line(centres, expected, palette.ink, _("model"), 0 if names else 2, dots=6 if names else 0)
-        items: list[Bars | Line] = [bars, Line([], [], palette.faint, _("data"), weight=8), line]
+        items: list[Bars | Line] = [bars, Line([], [], palette.tint(palette.line, 0.7), _("data"), weight=8), line]
         name = visible(variable_name(scenario, self.variable), 30)
         return Plot(
             _("Distribution"), name, "", items, whole_x=self.check.joined.supports[self.variable].whole, x_names=names

@@ -29,6 +29,7 @@ class Fan:
         if not all(isinstance(time, int | float) for time in times) or not (np.diff(times) > 0).all():
             self._names = ["" if time is None else visible(str(time), 20) for time in times]
         self._x = np.arange(len(times)) if self._names else np.array(times)
+        self._titles = {variable: outlook.sentence(0, variable) for variable in outlook.variables}
         self._time = "t" if series.times is None else _("time")
 
     def chart(self, palette: Palette) -> PlotGrid:
@@ -54,4 +55,11 @@ class Fan:
             Line(across, bounds[:, 2], palette.ink, _("median"), weight=1, dashed=True),
         ]
         name = visible(variable_name(self.outlook.scenario, variable), 40)
-        return Plot("", self._time, name, [*items, *keys], whole_x=not (self._x % 1).any(), x_names=self._names)
+        return Plot(
+            self._titles[variable],
+            self._time,
+            name,
+            [*items, *keys],
+            whole_x=not (self._x % 1).any(),
+            x_names=self._names,
+        )

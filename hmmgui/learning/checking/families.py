@@ -38,8 +38,8 @@ def better_family(scenario: Scenario, data: Sequences, variable: int) -> Finding
     if not rivals:
         return None
     whole = len(data.values)
-    data = excerpt(Structure(model), data, MOST_STEPS, 20)
     blank = blank_model(scenario.form, model.n_states)
+    data = excerpt(Structure(blank), data, MOST_STEPS, 20)
     model = Guesser(Structure(blank), data).softened(
         HMM(blank.start, normalised(model.transition), model.emission), 0.01
     )
@@ -64,7 +64,7 @@ def better_family(scenario: Scenario, data: Sequences, variable: int) -> Finding
     text = _("{family} fits better, by about {gain} in ln P(O).")
     text = text.format(family=_(family.title), gain=format_number(float(f"{gain * whole / len(data.values):.2g}"), 9))
     remedy = family_remedy(scenario, variable, family)
-    return Finding("family", about(scenario, variable, f"{fault} {text}"), (remedy,), variable)
+    return Finding("wrong-family", about(scenario, variable, f"{fault} {text}"), (remedy,), variable)
 
 
 def robust_family(scenario: Scenario, variable: int) -> type[Emission] | None:

@@ -16,7 +16,7 @@ from hmmgui.text.names import visible
 LEVEL = 0.01
 MOST_OF_A_KIND = 2
 
-Kind = Literal["trend", "unfitted", "spike", "family", "shape", "dependence", "stays", "start"]
+Kind = Literal["trend", "unfitted", "spike", "wrong-family", "shape", "dependence", "stays", "start"]
 
 
 @dataclass(frozen=True)
