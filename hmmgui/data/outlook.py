@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmgui.core import Forecast, forecast
 from hmmgui.core.arrays import Floats
+from hmmgui.core.inference.forecast import emits_numbers
 from hmmgui.data.later_times import later_times
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
@@ -17,7 +18,7 @@ from hmmgui.text.numerals import format_number
 
 
 def has_numbers(scenario: Scenario) -> bool:
-    return scenario.hidden and not all(support.symbolic for support in scenario.form.supports)
+    return scenario.hidden and emits_numbers(scenario.form)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,8 @@ class Outlook:
     @property
     def variables(self) -> list[int]:
         """Those that are numbers."""
-        return [variable for variable, support in enumerate(self.scenario.form.supports) if not support.symbolic]
+        supports = self.scenario.form.supports if has_numbers(self.scenario) else ()
+        return [variable for variable, support in enumerate(supports) if not support.symbolic]
 
     def summary(self, step: int, variable: int) -> list[float]:
         """The mean, and the quantiles at 5, 50 and 95%."""

@@ -9,6 +9,7 @@ import pytest
 import hmmgui
 from hmmgui import core
 from hmmgui.cli.export import _Exportables
+from hmmgui.data.outlook import has_numbers
 from hmmgui.gui.pages import PAGES
 from hmmgui.gui.pages.data.results import views_of
 from hmmgui.scenario import Cell
@@ -20,7 +21,7 @@ from tests.steps.displayed import chains, evaluate, shown
 
 EXPORTS = {
     ".svg": ["trellis", "graph", "network"],
-    ".png": ["likelihood", "series", "histograms", "pair", "map", "sequences"],
+    ".png": ["likelihood", "series", "histograms", "pair", "map", "sequences", "check", "forecast"],
     ".csv": ["table", "start", "transitions", "emissions", "segments", "states"],
     ".html": ["report", "lab"],
     ".pdf": ["steps"],
@@ -94,6 +95,9 @@ def test_the_commands_give_the_cores_numbers(sample, file, run):
     posterior = core.posterior(scenario.model, scenario.sequences[0])
     assert np.array(result("table", "posterior", file)["sequences"][0]["values"]) == pytest.approx(posterior)
     assert len(result("forecast", file, "--steps", 2)["sequences"][0]["states"]) == 2
+    residuals = np.array(result("check", file)["sequences"][0]["residuals"], float)
+    assert residuals.shape == scenario.sequences[0].observations.shape
+    np.testing.assert_allclose(residuals, hmmgui.check(scenario).residuals[0])
     assert result("train", file, "--iterations", 2)["log_likelihoods"][0] == pytest.approx(total)
     drawn = result("sample", file, "--length", 5, "--seed", 1)["sequences"]
     assert sample.scenario(sequences=drawn).sequences[0].observations == pytest.approx(
@@ -110,6 +114,8 @@ def test_every_export_is_written(sample, file, run, qapp):
             done = run("export", file, "--what", what, "--output", output)
             if what == "script":  # The sample has a missing observation.
                 assert (done.exit_code, "hmmlearn" in done.stderr) == (2, True)
+            elif what == "forecast" and not has_numbers(sample.scenario()):
+                assert (done.exit_code, "forecast of numbers" in done.stderr) == (2, True)
             elif what in unsuited:
                 assert (done.exit_code, f"A {what} needs" in done.stderr) == (2, True)
             else:

@@ -9,7 +9,7 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Values, quiet, shares
-from hmmgui.core.emissions import Emission
+from hmmgui.core.emissions import Emission, Form
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.forward import log_filtered
 from hmmgui.core.inference.predictive import mixture_means, mixture_quantiles
@@ -19,6 +19,10 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
 LEVELS = (0.05, 0.5, 0.95)
+
+
+def emits_numbers(form: Form) -> bool:
+    return not form.family.by_state and not all(support.symbolic for support in form.supports)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +51,7 @@ class Forecast:
         return self._by_variable(partial(mixture_quantiles, levels=levels))
 
     def _by_variable(self, summary: Callable[[Emission, Floats], Floats]) -> Floats | None:
-        if self.emission is None or all(support.symbolic for support in self.emission.form.supports):
+        if self.emission is None or not emits_numbers(self.emission.form):
             return None
         found = summary(self.emission, self.states)
         return found if self.emission.form.width > 1 else found[:, 0]

@@ -80,7 +80,11 @@ def is_robust(scenario: Scenario, variable: int) -> bool:
 
 def family_remedy(scenario: Scenario, variable: int, family: type[Emission]) -> Remedy:
     changed = _part(scenario, variable)
-    names = tuple((family if part == changed else part.form.family).family for part in scenario.parts)
+    names = tuple(
+        (family if part == changed else part.form.family).family
+        for part in scenario.parts
+        for _name in part.variable.names
+    )
     options = " ".join(f"--family {name}" for name in (names if len(set(names)) > 1 else names[:1]))
     return Remedy(_("Use {family}").format(family=_(family.title)), options, families=names)
 

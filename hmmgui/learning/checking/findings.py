@@ -26,7 +26,7 @@ class Remedy:
     label: str
     options: str = ""  # Those of `hmmgui fit` that do the same.
     transform: str = ""
-    families: tuple[str, ...] = ()  # One for each of the document's variables.
+    families: tuple[str, ...] = ()  # One for each column of the observations.
     missing: tuple[tuple[int, int], ...] = ()  # Steps, counted through all the sequences, and their variables.
     stationary: bool = False
 

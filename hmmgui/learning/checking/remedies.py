@@ -40,9 +40,10 @@ def _transformed(scenario: Scenario, name: str, progress: Progress) -> Scenario:
 def _refitted(scenario: Scenario, remedy: Remedy, progress: Progress) -> Scenario:
     structure, changed = structure_of(scenario), _without(scenario, remedy.missing)
     stationary, shared = remedy.stationary or structure.stationary, structure.shared_variance and not remedy.families
-    drawn = structure.drawn and len(remedy.families) in (0, len(scenario.parts))
-    for number, family in enumerate(remedy.families if drawn else ()):
-        changed = set_family(changed, family, number)
+    # A drawn model's families can be exchanged, but not joined.
+    drawn = structure.drawn and len(remedy.families) in (0, scenario.form.width)
+    for part in scenario.parts if drawn and remedy.families else ():
+        changed = set_family(changed, remedy.families[part.observed.start], part.number)
     found = fit(
         changed,
         len(scenario.states),

@@ -7,6 +7,8 @@ import numpy as np
 from hmmgui.core import HMM, Emission, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices, Mask
 from hmmgui.core.inference.predictive import mixture_cdf, predicted_states
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
 from hmmgui.learning.training import naming_impossible, sequences_of
 from hmmgui.scenario import Scenario
 
@@ -20,6 +22,8 @@ class Residuals:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.model, self.data = scenario, scenario.model, sequences_of(scenario)
         self.emission, self.supports = self.model.emitter, self.model.emitter.form.supports
+        if self.emission.by_state:
+            raise InputError(_("Given likelihoods do not say what a state emits, so this model cannot be checked."))
         with naming_impossible(scenario):
             self.beliefs = predicted_states(self.model, self.data)
         self.ordered = [variable for variable, support in enumerate(self.supports) if not support.symbolic]

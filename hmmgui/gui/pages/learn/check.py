@@ -3,13 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox
-
 from hmmgui.figures.learning.checks import CheckFigures
 from hmmgui.gui.pages.learn.findings import FindingList
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.results import CachedResult, Inputs, model_inputs
 from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
 from hmmgui.i18n import _
@@ -38,9 +37,7 @@ class CheckView(View):
         self._intervals: CachedResult[Intervals] = self.cached("intervals", _inputs)
         self._intervals.on_end = self._intervals_ended
         self.verdict = label(role="heading", wrap=True)
-        self.variable = QComboBox()
-        self.variable.setAccessibleName(_("Variable"))
-        self.variable.activated.connect(self._choose)
+        self.variable = choice_box(_("Variable"), self._choose, 8)
         tip = _("95% intervals in the tables, from fitting the model again to data that is sampled from it.")
         self.bootstrap = button(_("Find intervals"), self._toggle_intervals, tip)
         self.findings = FindingList()
@@ -80,8 +77,7 @@ class CheckView(View):
         self.verdict.setText(found.verdict)
         self.findings.show_findings(found.findings)
         self.findings.setEnabled(not remedying)
-        self.variable.clear()
-        self.variable.addItems([visible(variable_name(scenario, k), 20) for k in range(scenario.form.width)])
+        offer(self.variable, [visible(variable_name(scenario, k), 20) for k in range(scenario.form.width)])
         self.variable.setCurrentIndex(figures.variable)
         self.variable.setVisible(scenario.form.width > 1)
         shown = _("Hide intervals") if self._intervals.result else _("Find intervals")
@@ -90,7 +86,8 @@ class CheckView(View):
         self.bootstrap.setVisible(not any(finding.kind == "unfitted" for finding in found.findings))
         self.plots.show_grid(figures.chart(self.session.palette))
 
-    def _choose(self, variable: int) -> None:
+    def _choose(self) -> None:
+        variable = self.variable.currentIndex()
         if shown := self.result:
             self._run.start(lambda _progress: CheckFigures(shown.check, variable))
 
