@@ -25,7 +25,7 @@ def takes_symbols(family: Families) -> bool:
 
 
 def one_each(families: Families, count: int) -> list[str | None]:
-    names = [families] if isinstance(families, str) else list(families or [None])
+    names: list[str | None] = [families] if isinstance(families, str) else list(families or [None])
     if len(names) not in (1, count):
         text = _("There are {families} families for {variables} variables. Give one for all, or one for each.")
         raise InputError(text.format(families=len(names), variables=count))
