@@ -16,7 +16,7 @@ from hmmgui.scenario.edits.placing import emission_of
 from hmmgui.text.numerals import format_number
 
 MOST_CURVES = 8
-_MARGIN, _TOP, _FOOT = 7, 6, 15
+_MARGIN, _TOP, _CAPTION, _FOOT = 7, 6, 13, 15
 _REACH = 7  # Pixels from a curve within which it is picked up.
 _TICK_SIZE = 10
 
@@ -43,6 +43,7 @@ class Densities:
     ) -> None:
         """`index` counts the variable's own columns of the observations. A drag holds the axis at `span`."""
         self._lit, self._index, self._size, self._support = lit, index, size, part.form.supports[index]
+        self._top = _TOP + _CAPTION * (part.form.width > 1)
         self.states = list(range(min(MOST_CURVES, len(scenario.states))))
         self.states += sorted(set(lit) - set(self.states))[:1]
         self._emission = emission_of(scenario, part, self.states)
@@ -108,12 +109,12 @@ class Densities:
         observed = float(wrapped(np.array(observed))) if self._support.circular else observed
         if self.span[0] <= observed <= self.span[1]:
             x, heights = self.x(observed), self._density(np.array([observed]))[0]
-            shapes.append(Curve([(x, self._y(0) + 3), (x, _TOP)], palette.accent, 1.2, dashed=True))
+            shapes.append(Curve([(x, self._y(0) + 3), (x, self._top)], palette.accent, 1.2, dashed=True))
             lit = (height for state, height in zip(self.states, heights.tolist(), strict=True) if state in self._lit)
             shapes += [_dot((x, self._y(height)), 3.2, palette.accent, palette.paper) for height in lit]
         if caption:
             shapes.insert(
-                0, Text(_MARGIN, _TOP, elide(caption, self._size[0] - _MARGIN, 11), palette.muted, 11, "start")
+                0, Text(_MARGIN, _TOP + 2, elide(caption, self._size[0] - _MARGIN, 11), palette.muted, 11, "start")
             )
         return Drawing(*self._size, palette.paper, shapes)
 
@@ -141,7 +142,7 @@ class Densities:
 
     def _y(self, height: float) -> float:
         base = self._size[1] - _FOOT
-        return base - min(height / self._tallest, 1.06) * (base - _TOP)
+        return base - min(height / self._tallest, 1.06) * (base - self._top)
 
     def _curves(self, palette: Palette) -> Iterator[Shape]:
         xs = list(map(self.x, self._values.tolist()))

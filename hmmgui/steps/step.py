@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from hmmgui.scenario import Series
 from hmmgui.steps.formula.names import listed, sentences
 from hmmgui.steps.formula.tree import Formula, Group, Span, joined, mapped, spans
 from hmmgui.steps.highlight import Highlight
@@ -59,6 +60,7 @@ class Step:
     highlight: Highlight = field(default_factory=Highlight)
     marks: Marks = field(default_factory=Marks)
     answer: Answer | None = None
+    series: Series | None = None  # What its times refer to. A sample or a continuation is not the document's.
 
     @property
     def prose(self) -> str:

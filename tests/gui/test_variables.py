@@ -211,6 +211,38 @@ def test_a_lock_or_escape_keeps_a_curve_where_it_was(window):
     assert window.scenario == before
 
 
+@pytest.mark.parametrize("page", ["forward", "sampling"])
+def test_the_curves_mark_the_observation_that_the_step_uses(window, page):
+    window.session.open(example("animal-track").load())
+    window.session.page_requested.emit(page)
+    view = window.workspace.stage.view
+    view.player.go(1)
+    plot = table(window, 1).plots[0]
+    mark = next(shape for shape in plot.drawing.shapes if getattr(shape, "dashed", False))
+    assert mark.points[0][0] == pytest.approx(plot.densities.x(view.trace.solution.observations[0, 1]))
+
+
+@pytest.mark.parametrize("name", ["shanghai-trip", "old-faithful", "animal-track"])
+def test_every_entry_of_a_variables_menu_leaves_a_window_that_draws_and_undoes(window, answers, name):
+    def paths(menu):
+        menu.aboutToShow.emit()
+        for action in menu.actions():
+            if action.menu():
+                yield from ([action.text(), *rest] for rest in paths(action.menu()))
+            elif action.text() and action.isEnabled():
+                yield [action.text()]
+
+    window.session.open(before := example(name).load())
+    for path in list(paths(table(window, 0).menu)):
+        pick(table(window, 0).menu, *path)
+        for graph in ("emissions", "unrolled"):
+            window.session.configure(graph=graph)
+            window.grab()
+        assert window.scenario != before or path[0].startswith(("Rename", before.variables[0].form.family.title))
+        window.session.undo_stack.undo()
+        assert window.scenario == before
+
+
 def test_hundreds_of_variables_make_few_tables_and_each_can_be_reached(window):
     window.session.open(gaussians(400, 3))
     stack = window.workspace.tables.variables

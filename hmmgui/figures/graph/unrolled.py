@@ -145,7 +145,7 @@ class _Network:
             yield self._arrow(centre + along * self._radius, below - along * radius, lit)
             # The middle one of three stands lower, clear of its neighbours.
             share = 0.66 if 2 * place + 1 == count else 0.42 if count == 3 else 0.5
-            spot = complex(centre.real + 0.75 * (below - centre).real, centre.imag + share * self._drop)
+            spot = complex(centre.real + 0.88 * (below - centre).real, centre.imag + share * self._drop)
             factors.append(self._factor(spot, self._given(name, self._state(time)), lit))
             value, words = self._value(part, time), part_name(scenario, part)
             fill, tip = palette.faint if value != "?" else palette.paper, f"{words} = {value}" if value else words

@@ -59,9 +59,9 @@ class Curves(Canvas):
         return self.densities.drawing(session.palette, observed, name * (part.form.width > 1), not session.preview)
 
     def _observed(self, part: Part) -> float:
-        step, series = self._session.step, self._session.series
-        time = step.marks.time_used if step else None
-        if series is None or time is None or not 0 <= time < len(series) or self._session.preview:
+        step = self._session.step
+        series, time = (step.series, step.marks.time_used) if step else (None, None)
+        if series is None or time is None or not 0 <= time < len(series):
             return math.nan
         return float(series.observations[time : time + 1].ravel()[part.observed.start + self.index])
 

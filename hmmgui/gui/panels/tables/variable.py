@@ -26,7 +26,7 @@ from hmmgui.text.names import visible
 
 _SEARCHED_FROM = 13  # Symbols.
 _PLOT_SHARES = {1: 0.5, 2: 0.4, 3: 0.32}  # Of the width, by the table's columns. With more, the plots go beneath.
-_PLOT_HEIGHT, _TALLEST_PLOT = 62, 150
+_PLOT_HEIGHT, _TALLEST_PLOT = 68, 150
 _MOST_PLOTS = 4
 
 
