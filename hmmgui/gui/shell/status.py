@@ -47,7 +47,7 @@ class Status(QWidget):
         parts = [ngettext("{count:,} state", "{count:,} states", states).format(count=states)]
         if scenario.symbolic:
             parts.append(ngettext("{count:,} symbol", "{count:,} symbols", symbols).format(count=symbols))
-        elif (width := scenario.form.width) > 1 and scenario.form.n_columns:
+        elif (width := scenario.form.width) > 1 and not scenario.form.family.by_state:
             parts.append(ngettext("{count:,} variable", "{count:,} variables", width).format(count=width))
         parts.append(ngettext("{count:,} observation", "{count:,} observations", length).format(count=length))
         self.counts.setText("  ·  ".join(parts))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from hmmgui.gui.panels.tables.heading import HEIGHT
-from hmmgui.gui.panels.tables.variable import VariableTable, frame_height
+from hmmgui.gui.panels.tables.variable import VariableTable, frame_height, plots_beneath
 from hmmgui.gui.panels.tables.view import SCROLL_BAR
 from hmmgui.gui.state.session import Session
 from hmmgui.scenario import Cell
@@ -89,7 +89,8 @@ class VariableStack(QAbstractScrollArea):
         ends = [part.columns.stop for part in self._scenario.parts]
         numbers = sorted({bisect_right(ends, cell.column) for cell in cells if cell.table == "emission"} - {len(ends)})
         tops, seen = self._tops(), self.verticalScrollBar().value()
-        if numbers and not any(seen <= tops[k] and tops[k + 1] <= seen + self.height() for k in numbers):
+        # A table that is taller than the room is seen as well as it can be when it fills the room.
+        if numbers and not any((tops[k] - seen) * (seen + self.height() - tops[k + 1]) >= 0 for k in numbers):
             self._scroll_to(min(numbers, key=lambda number: abs(tops[number] - seen)))
         for table in self.tables:
             table.view.bring_into_view(cells)
@@ -134,9 +135,10 @@ class VariableStack(QAbstractScrollArea):
 
     def _tops(self) -> list[int]:
         """With the bottom of the last. A table too tall for the room scrolls by itself, beneath its headings."""
+        rooms = (self.height() + plots_beneath(part.form) for part in self._scenario.parts)  # Rows come before plots.
         heights = (
-            frame + min(self._rows_height(rows), max(self.height() - frame, _LEAST_ROWS // 2))
-            for frame, rows in self._sizes()
+            frame + min(self._rows_height(rows), max(room - frame, _LEAST_ROWS // 2))
+            for (frame, rows), room in zip(self._sizes(), rooms, strict=True)
         )
         return list(accumulate(heights, initial=0))
 

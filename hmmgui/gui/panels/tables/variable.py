@@ -32,10 +32,11 @@ _MOST_PLOTS = 4
 
 def frame_height(form: Form, scale: float) -> int:
     """What a variable takes besides its rows and any scroll bar."""
-    return round(HEIGHT * scale) + (round(HEADER * scale) + _plots_beneath(form) if form.n_columns else 0)
+    return round(HEIGHT * scale) + (round(HEADER * scale) + plots_beneath(form) if form.n_columns else 0)
 
 
-def _plots_beneath(form: Form) -> int:
+def plots_beneath(form: Form) -> int:
+    """Their height."""
     return _PLOT_HEIGHT if _has_plots(form) and not _plot_share(form) else 0
 
 
@@ -102,7 +103,7 @@ class VariableTable(QWidget):
 
     def arrange(self, box: QRect, row_height: int) -> None:
         form, width, top = self.part.form, box.width(), self.heading.maximumHeight()
-        beside, beneath = round(width * _plot_share(form)), _plots_beneath(form)
+        beside, beneath = round(width * _plot_share(form)), plots_beneath(form)
         height = box.height() - top - beneath
         self.setGeometry(box)
         self.heading.setGeometry(0, 0, width, top)
