@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
-from hmmgui.core import FAMILIES, MISSING, Form
+from hmmgui.core import FAMILIES, MISSING, Emission, Form
 from hmmgui.core.emissions import Likelihoods
 from hmmgui.errors import InputError
 from hmmgui.scenario.document import Scenario
@@ -22,7 +22,8 @@ from hmmgui.scenario.variables import Variable
 from hmmgui.text.numerals import exact_text, parse_number
 
 Array = NDArray[np.float64]
-CHOICES = {**FAMILIES, Likelihoods.family: Likelihoods}  # What a variable can be changed to.
+# What a variable can be changed to.
+CHOICES: dict[str, type[Emission]] = {**FAMILIES, Likelihoods.family: Likelihoods}
 
 
 def family_of(scenario: Scenario, variable: int = 0) -> str | None:
