@@ -53,11 +53,11 @@ def set_family(scenario: Scenario, family: str | None, variable: int = 0) -> Sce
         return replace(bare, sequences=sequences)
     locations, scales = locations_and_scales(scenario)
     width = 1 if _is_unreadable(scenario, family) else scenario.form.width
-    none = np.empty((0, width) if width > 1 else 0)
-    form = CHOICES[family].form_for(np.concatenate([none, *(series.observations for series in sequences)]))
-    variable = Variable(form, scenario.variable_names if width > 1 else (name,))
+    no_steps = np.empty((0, width) if width > 1 else 0)
+    form = CHOICES[family].form_for(np.concatenate([no_steps, *(series.observations for series in sequences)]))
+    changed = Variable(form, scenario.variable_names if width > 1 else (name,))
     table = placed_table(form, locations[:, :width], scales[:, :width])
-    return replace(bare, variables=(variable,), emission=table, sequences=sequences)
+    return replace(bare, variables=(changed,), emission=table, sequences=sequences)
 
 
 def lost_sequences(scenario: Scenario, family: str | None, variable: int = 0) -> list[int]:

@@ -1,7 +1,7 @@
 """One view for every algorithm that is stepped through on the trellis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -136,7 +136,7 @@ class TrellisView(View):
         self.session.show_preview(preview, preview and self.session.scenario)
         self.panel.show_scene(Scene(self.trace.board(index), step.marks))
         self._show_in_tables(self.trace, step)
-        self.explain(step)
+        self.explain(replace(step, series=self.trace.solution.series))
 
     def go_to(self, place: Place) -> None:
         """To the step that works out a cell, on another page if need be."""
