@@ -76,8 +76,7 @@ def test_a_full_covariance_is_for_correlation_within_a_state():
 
 def test_a_fit_says_why_only_if_it_chose():
     values = np.random.default_rng(0).poisson(regimes(2, 9))
-    kind, text = fit(values, 1).diagnoses[0]
-    assert (kind, text.split(",")[0]) == ("family", "Poisson")
+    assert dict(fit(values, 1).diagnoses)["family"].startswith("Poisson, because")
     assert "family" not in dict(fit(values, 1, "poisson").diagnoses)
 
 
