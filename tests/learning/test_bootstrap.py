@@ -54,6 +54,13 @@ def test_what_is_locked_or_tied_stays_so():
     assert np.diff(tied.bounds["start"]).max() < 0.4
 
 
+def test_a_state_that_is_never_seen_has_no_interval_for_its_emission():
+    model = HMM([1, 0], [[1, 0], [0.5, 0.5]], CLEAR.emission)
+    found = hmmgui.intervals(model, hmmgui.sample(model, 100, 0).observations, samples=40)
+    assert np.isnan(found.bounds["emission"]).all(axis=(1, 2)).tolist() == [False, True]
+    assert found.tree()["emission"]["means"][1] is None
+
+
 def test_an_angle_near_a_half_turn_has_a_narrow_interval():
     model = HMM([1], [[1]], VonMises([3.14], [5]))
     low, high = hmmgui.intervals(model, hmmgui.sample(model, 200, 0).observations).of(Cell("emission", 0, 0))

@@ -177,6 +177,16 @@ def test_a_model_that_is_not_fitted_is_told_so_first():
     assert after(check).passed
 
 
+def test_a_certain_start_that_other_sequences_contradict_is_unfitted():
+    data = [each.observations for each in hmmgui.sample_many(LEVELS, 10, 30, 0)]
+    assert kinds(hmmgui.check(replace(LEVELS, start=[1, 0]), data)) == ["unfitted"]
+
+
+def test_counts_sampled_with_seed_0_share_no_random_numbers_with_the_check():
+    model = replace(LEVELS, emission=Poisson([0.5, 3]))
+    assert hmmgui.check(model, hmmgui.sample(model, 30_000, 0).observations).passed
+
+
 def test_dependence_in_time_between_variables_and_among_symbols():
     noise = np.random.default_rng(0).normal(size=(1001, 2))
     assert "at lag 1" in hmmgui.check(hmmgui.fit(noise[1:, 0] + 0.5 * noise[:-1, 0], 1)).findings[0].text

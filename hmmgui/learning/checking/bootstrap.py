@@ -42,7 +42,7 @@ _WORTH_THREADS = 10_000  # Trellis cells. A shorter pass is mostly Python, and t
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """95% intervals. `bounds` has each of the scenario's tables, with a pair for each number."""
+    """95% intervals. `bounds` has each of the scenario's tables, with a pair for each number, or NaN if it has none."""
 
     scenario: Scenario
     bounds: Mapping[str, Floats]
@@ -120,6 +120,7 @@ def intervals(
             progress.message = _("Sample {done:,} of {count:,}").format(done=done, count=samples)
     if len(found) < _FEWEST_SAMPLES:
         progress.check()
+    if 2 * len(found) < samples and not progress.cancelled:
         raise InputError(_("Too few samples could be refitted. The data is too short for intervals."))
     bounds = _percentiles(model, np.array(found), (len(pattern.values) / len(data.values)) ** 0.5)
     return Intervals(scenario, _as_tables(scenario, _widened(bounds, model, structure, counts, data)), len(found))
@@ -139,17 +140,22 @@ def _numbers(model: HMM) -> Floats:
 def _refit(
     model: HMM, structure: Structure, pattern: Sequences, counted: bool, progress: Progress, random: np.random.Generator
 ) -> Floats | None:
-    """None if a state collapsed that had not."""
+    """None if a state collapsed that had not. A state that the sample never shows has NaN for its emission."""
     with compiled(), cancellable(progress):
         progress.check()
         data, states = _sample_like(model, pattern, random)
         if counted:
-            return _numbers(counted_within(structure, data, states, 0.0))
-        run = Trainer(structure, data).train(model, 300, 0.01)
-        if run.collapsed and not model.emitter.collapsed(run.occupancy, data.floors).any():
-            return None
-        matched = matched_to(run.model, data, states)
-        return _numbers(matched if structure.holds(matched) else run.model)
+            refitted = counted_within(structure, data, states, 0.0)
+        else:
+            run = Trainer(structure, data).train(model, 300, 0.01)
+            if run.collapsed and not model.emitter.collapsed(run.occupancy, data.floors).any():
+                return None
+            matched = matched_to(run.model, data, states)
+            refitted = matched if structure.holds(matched) else run.model
+    numbers = _numbers(refitted)
+    seen = np.bincount(states[model.emitter.form.present(data.values)], minlength=model.n_states)
+    numbers[seen == 0, 1 + model.topology.n_targets :] = np.nan
+    return numbers
 
 
 def _sample_like(model: HMM, pattern: Sequences, random: np.random.Generator) -> tuple[Sequences, Indices]:
@@ -169,13 +175,17 @@ def _sample_like(model: HMM, pattern: Sequences, random: np.random.Generator) ->
 
 
 def _percentiles(model: HMM, found: Floats, scale: float) -> Floats:
-    """N × columns × 2. An angle's interval lies round its estimate, and may pass ±π."""
+    """N × columns × 2. An angle's interval lies round its estimate, and may pass ±π. NaN if most samples are."""
     estimates, first = _numbers(model), 1 + model.topology.n_targets
     errors = found - estimates
     for block in model.emission.form.blocks if model.emission else ():
         if block.parameter.constraint is ANGLE:
             errors[:, :, first:][:, :, block.slice] = wrapped(errors[:, :, first:][:, :, block.slice])
-    low, high = np.quantile(errors, _TAILS, axis=0, method="weibull") * scale
+    ranks = np.multiply.outer(_TAILS, (counts := np.count_nonzero(~np.isnan(errors), axis=0)) + 1) - 1
+    ranks = np.rint(ranks).astype(np.intp).clip(0, np.maximum(counts - 1, 0))
+    low, high = (
+        np.where(2 * counts < len(errors), np.nan, np.take_along_axis(np.sort(errors, axis=0), ranks, 0)) * scale
+    )
     return np.stack([estimates + np.minimum(low, 0), estimates + np.maximum(high, 0)], axis=-1)
 
 

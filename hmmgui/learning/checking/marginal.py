@@ -39,7 +39,7 @@ class Marginal(NamedTuple):
             values, edges = wrapped(values), np.linspace(-math.pi, math.pi, bins + 1)
         else:
             if not (values % 1).any():  # Each bin takes as many whole numbers as the next.
-                width = max(1, round(width))
+                width = max(1.0, np.rint(width))
                 low, bins = low - 0.5, int(np.ptp(values) // width) + 1
             edges = low + width * np.arange(-2, bins + 3)  # The model may expect values beyond the data's.
             edges = edges[edges + width > support.least]

@@ -58,6 +58,11 @@ class Residuals:
         return self._found[variable]
 
 
+def seeded(stream: int) -> np.random.Generator:
+    """Always the same numbers, and not those of a small seed, with which the data itself may have been sampled."""
+    return np.random.default_rng([0x5EED_C4EC, stream])
+
+
 def column(data: Sequences, variable: int) -> Floats:
     """One variable's values, with NaN for the missing."""
     values = data.values.reshape(len(data.values), -1)[:, variable]
@@ -81,7 +86,7 @@ def normal_scores(emission: Emission, beliefs: Floats, values: Floats, variable:
     if not (seen := ~np.isnan(values)).all():
         beliefs, values = beliefs[seen], values[seen]
     atoms = support.whole | (values == support.least)
-    parts = np.array([np.full(len(values), 0.5), np.random.default_rng(variable).random(len(values))])
+    parts = np.array([np.full(len(values), 0.5), seeded(variable + 1).random(len(values))])
 
     def tails(steps: Mask | slice, above: bool) -> Floats:
         rows, x, jumps = beliefs[steps], values[steps], atoms[steps]

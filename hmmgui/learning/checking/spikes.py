@@ -16,7 +16,6 @@ _MOST = 3  # More are a heavy tail.
 _INFLATED = 1.5  # A ratio of variances.
 _RETRAINING = 10
 _SHORT = 80
-_LONG = 100_000  # Steps, past which one iteration shows all that a reading changes.
 
 
 class Spike(NamedTuple):
@@ -52,7 +51,7 @@ def _spike(residuals: Residuals, variable: int) -> Spike | None:
         return None
     model, cells = residuals.model, tuple((step, variable) for step in steps.tolist())
     rest = blanked(residuals.data, model, cells)
-    without = baum_welch(model, rest, _RETRAINING if count < _LONG else 1).model
+    without = baum_welch(model, rest, _RETRAINING).model
     occupancy = ~np.isnan(rest.values.reshape(len(values), -1)[:, variable]) @ np.vstack(posterior_many(without, rest))
     kept = occupancy * (occupancy >= 2)
     beliefs = np.tile(kept / kept.sum(), (len(steps), 1))

@@ -12,13 +12,14 @@ from hmmgui.learning.checking.dependence import between_variables, dependence
 from hmmgui.learning.checking.families import MOST_STEPS
 from hmmgui.learning.checking.findings import LEVEL, MOST_OF_A_KIND, Finding, Remedy, about
 from hmmgui.learning.checking.remedies import remedied
-from hmmgui.learning.checking.residuals import Residuals, first_steps
+from hmmgui.learning.checking.residuals import Residuals, first_steps, seeded
 from hmmgui.learning.checking.shape import shape_p
 from hmmgui.learning.checking.spikes import spikes
 from hmmgui.learning.checking.stays import Stays, odd_stays, stays_along
 from hmmgui.learning.checking.structure import is_recurrent, structure_of
 from hmmgui.learning.checking.trend import trend
 from hmmgui.learning.keeping import has_true_states
+from hmmgui.learning.search.guesses import Guesser
 from hmmgui.learning.search.restarts import Trainer
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -79,7 +80,7 @@ def check(scenario: Scenario) -> Check:
     """Raises InputError for an impossible sequence."""
     residuals = Residuals(scenario)
     model, data = residuals.model, residuals.data
-    path = draw_paths(model, data, np.random.default_rng(0))
+    path = draw_paths(model, data, seeded(0))
     stays = stays_along(model, data, path)
     if first := trend(residuals) or _unfitted(residuals):
         return Check((first,), residuals, stays)
@@ -106,8 +107,11 @@ def _unfitted(residuals: Residuals) -> Finding | None:
     structure = structure_of(scenario)
     # Pieces from within a sequence would not begin as the model does.
     data = first_steps(residuals.data, model, 5 * MOST_STEPS)
-    run = Trainer(structure, data).train(model, 9, 0.1)
-    gain = run.log_likelihood - run.curve[0]
+    if not model.emitter.form.present(data.values).any():
+        return None
+    # Training never leaves a zero, such as those of a start that was learned from one sequence.
+    run = Trainer(structure, data).train(Guesser(structure, data).softened(model, 0.01), 9, 0.1)
+    gain = run.log_likelihood - float(log_likelihoods(model, data).sum())
     chance = chdtri(max(structure.free_parameters, 1), LEVEL / 2) / 2
     if run.collapsed or gain <= max(chance, 0.002 * len(data.values)):
         return None
