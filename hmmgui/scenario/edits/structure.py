@@ -175,20 +175,17 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
 def _following_states(after: Scenario, sources: Sequence[int]) -> Scenario:
     """Observations that have a column a state. A new state's likelihoods are 0, so that no result changes."""
     n, (variable,) = len(sources), after.variables
+    variable = replace(variable, form=replace(variable.form, width=n or 1), names=after.states or ("",))
     if list(sources) == list(range(after.form.width)):
-        return after
+        return replace(after, variables=(variable,))
 
     def followed(series: Series) -> Series:
         old = series.observations.reshape(len(series), after.form.width)
         new = np.column_stack([old, 0 * old[:, 0]])[:, sources]  # A missing step stays missing.
         return replace(series, observations=new if n > 1 else new[:, 0])
 
-    width = max(n, 1)
     return replace(
-        after,
-        variables=(replace(variable, form=replace(variable.form, width=width), names=("",) * width),),
-        sequences=tuple(map(followed, after.sequences)) if n else (),
-        models=(),
+        after, variables=(variable,), sequences=tuple(map(followed, after.sequences if n else ())), models=()
     )
 
 

@@ -114,7 +114,7 @@ def suggested_path(scenario: Scenario, series: Series | None) -> str:
     known = None if series is None else series.states if scenario.hidden else series.observations
     if known is not None and 0 < len(known) <= _LONGEST_SUGGESTED and MISSING not in known:
         path = known
-    elif scenario.partial:
+    elif scenario.partial or scenario.form.family.by_state:  # These cannot be sampled.
         path = np.arange(min(4, len(scenario.states)))
     else:
         with interpreted():

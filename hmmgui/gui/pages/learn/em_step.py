@@ -54,7 +54,7 @@ def largest_changes(before: Scenario, after: Scenario) -> list[Cell]:
         moved = np.abs(grid.values - old)
         if table == "emission" and after.numeric:
             moved = distances(before.model.emitter, after.model.emitter)
-        rows = [int(moved.argmax())] if table == "start" else range(len(moved))
+        rows = [int(moved.argmax())] if table == "start" else range(len(moved) if moved.size else 0)
         found += [(float(moved[row].max()), Cell(table, row, int(moved[row].argmax()))) for row in rows]
     found.sort(key=lambda change: -change[0])
     return [cell for size, cell in found[:_CHANGES_SHOWN] if size > _STILL]
