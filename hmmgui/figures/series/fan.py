@@ -30,7 +30,7 @@ class Fan:
             self._names = ["" if time is None else visible(str(time), 20) for time in times]
         self._x = np.arange(len(times)) if self._names else np.array(times)
         self._titles = {variable: outlook.sentence(0, variable) for variable in outlook.variables}
-        self._time = "t" if series.times is None else _("time")
+        self._time = "t" if series.times is None else ""
 
     def chart(self, palette: Palette) -> PlotGrid:
         plots = [self._plot(variable, palette) for variable in self.outlook.variables]

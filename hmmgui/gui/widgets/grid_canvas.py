@@ -22,9 +22,9 @@ class GridCanvas(QWidget):
 
     drawn = Signal()
 
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, least_height: int = _LEAST_HEIGHT) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._least_height = session, least_height
         self.grid = PlotGrid("", [])
         self._fitted = 0, 0
         self.item = GridItem()
@@ -63,7 +63,7 @@ class GridCanvas(QWidget):
         grid, scale = self.grid, self._session.settings.text_scale
         width, height = self.width() / scale, self.height() / scale
         columns = max(1, min(grid.columns, int(width // _LEAST_WIDTH)))
-        rows = (height - _AXIS) // _LEAST_STACKED if grid.stacked else height // _LEAST_HEIGHT
+        rows = (height - _AXIS) // _LEAST_STACKED if grid.stacked else height // self._least_height
         return min(max(1, int(rows)), replace(grid, columns=columns).rows), columns
 
     def _draw_rows(self) -> None:

@@ -24,9 +24,10 @@ def shape_p(residuals: Residuals, variable: int) -> float:
     moments = np.polynomial.legendre.legvander(2 * ndtr(scores[seen]) - 1, 4).mean(axis=0) * np.sqrt([1, 3, 5, 7, 9])
     chances = [normal_p(each * math.sqrt(count)) for each in moments[1:] if abs(each) > _NOTICEABLE]
     far, expected = np.count_nonzero(np.abs(scores) > _FAR), count * normal_p(_FAR)
-    if far > 1.5 * expected:
+    circular = residuals.supports[variable].circular  # A circle has neither tails nor a range.
+    if far > 1.5 * expected and not circular:
         chances.append(float(binomial_p(np.array(far), np.array(expected), np.array(count))))
-    if not residuals.supports[variable].circular:  # As when a model expects negative lengths.
+    if not circular:  # As when a model expects negative lengths.
         steps = seen[:_MOST_STEPS]
         least = np.full(len(steps), residuals.values(variable)[steps].min())
         support = residuals.supports[variable]

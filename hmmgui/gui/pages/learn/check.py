@@ -42,7 +42,7 @@ class CheckView(View):
         self.bootstrap = button(_("Find intervals"), self._toggle_intervals, tip)
         self.findings = FindingList()
         self.findings.chosen.connect(self._apply)
-        self.plots = GridCanvas(session, _("Check"))
+        self.plots = GridCanvas(session, _("Check"), least_height=155)
         top = row(self.verdict, self.variable, self.bootstrap)
         top.setStretch(0, 1)
         layout = column(top, self.findings, self.plots)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
 
@@ -23,6 +23,7 @@ class FindingList(QScrollArea):
         self.buttons: list[QPushButton] = []
         self._beside = True
         self.setAccessibleName(_("What happened"))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -40,7 +41,13 @@ class FindingList(QScrollArea):
         content, page = self.widget(), self.parentWidget()
         if content is None or page is None:
             return QSize(0, 0)
-        return QSize(0, min(content.heightForWidth(self.width()) + 2, round(_MOST_OF_THE_PAGE * page.height())))
+        width = self.width() - self.verticalScrollBar().sizeHint().width()  # Or the bar could cause the need for it.
+        return QSize(0, min(content.heightForWidth(width) + 2, round(_MOST_OF_THE_PAGE * page.height())))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
