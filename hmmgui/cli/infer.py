@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from hmmgui import core, limits
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
+from hmmgui.core.inference.paths import viterbi_and_tie
 from hmmgui.core.inference.tables import SequenceTables, log_filtered_shares
+from hmmgui.core.inference.viterbi import connected
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -84,13 +86,15 @@ def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
         names = parse_names(text, scenario.state_alphabet)
         if None in names:
             raise InputError(_("A path needs a state at every step."))
-        lengths = sorted({len(series) for series in scenario.sequences})
-        if len(names) not in lengths:
+        path, model = scenario.state_alphabet.encode(names).astype(np.intp), scenario.model
+        lengths, count = sorted({len(series) for series in scenario.sequences}), len(model.emitting(path))
+        if count not in lengths:
             problem = _("The path has {count} states, but the observations number {lengths}.")
-            raise InputError(problem.format(count=len(names), lengths=", ".join(map(str, lengths[:10]))))
-    path = scenario.state_alphabet.encode(names)
+            if model.silent:
+                problem = _("The path has {count} states that emit, but the observations number {lengths}.")
+            raise InputError(problem.format(count=count, lengths=", ".join(map(str, lengths[:10]))))
     return _for_each_sequence(
-        scenario, lambda model, seen: core.path_log_probability(model, seen, path) if len(seen) == len(path) else None
+        scenario, lambda model, seen: core.path_log_probability(model, seen, path) if len(seen) == count else None
     )
 
 
@@ -106,13 +110,12 @@ def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
 @json_option
 def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> None:
     def by_step(model: core.HMM, seen: NDArray[Any]) -> core.ViterbiResult:
-        path = core.posterior_path(model, seen)
+        path = connected(model, core.posterior_path(model, seen))
         return core.ViterbiResult(path, core.path_log_probability(model, seen, path))
 
     if method == "viterbi":
-        with scenario.naming_impossible(first_time=first_time):
-            paths = core.viterbi_many(scenario.model, [series.observations for series in scenario.sequences])
-        extras = [{"tied": tied} for tied in _for_each_sequence(scenario, core.viterbi_tied)]
+        found = _for_each_sequence(scenario, viterbi_and_tie, first_time)
+        paths, extras = [best for best, _tied in found], [{"tied": tied} for _best, tied in found]
     else:
         paths, extras = _for_each_sequence(scenario, by_step, first_time), [{}] * len(scenario.sequences)
     entries = (

@@ -9,10 +9,9 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Values, quiet
-from hmmgui.core.counts import Counts, Locks, expected_counts, path_counts, reestimate
+from hmmgui.core.counts import Counts, Locks, best_path_counts, expected_counts, reestimate
 from hmmgui.core.emissions.coordinates import movement
 from hmmgui.core.inference.forward import score
-from hmmgui.core.inference.viterbi import ViterbiPass
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
 from hmmgui.progress import Cancelled, Progress, cancellable
@@ -72,7 +71,7 @@ def _evaluate(model: HMM, data: Sequences, hard: bool, counting: bool) -> tuple[
     forward = score(model, data)
     forward.require_possible()
     total = float(forward.totals.sum())
-    return total, path_counts(model, data, ViterbiPass(model, data).paths(), total) if counting else None
+    return total, best_path_counts(model, data, total) if counting else None
 
 
 def baum_welch(

@@ -9,6 +9,7 @@ import numpy as np
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, reestimate_rows
 from hmmgui.core.inference.smoothing import Smoother
+from hmmgui.core.inference.viterbi import ViterbiPass
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare
 from hmmgui.core.sequences import state_paths as joined_paths
@@ -28,7 +29,7 @@ class Counts(NamedTuple):
 
     @property
     def occupancy(self) -> Floats:
-        """The number of steps spent in each state."""
+        """The number of visits to each state."""
         occupancy: Floats = self.transition.sum(axis=1) + self.end
         return occupancy
 
@@ -77,12 +78,20 @@ def expected_counts(model: HMM, sequences: Iterable[Values]) -> Counts:
     return Counts(float(smoother.forward.totals.sum()), moves[-2], moves[:-2], moves[-1], statistics)
 
 
-def path_counts(model: HMM, data: Sequences, states: Indices, log_likelihood: float = np.nan) -> Counts:
-    """The counts along known paths, joined as the sequences are."""
+def path_counts(
+    model: HMM, data: Sequences, states: Indices, log_likelihood: float = np.nan, bounds: Indices | None = None
+) -> Counts:
+    """The counts along known paths, joined. With silent states their `bounds` are not the sequences'."""
     statistics = _empty_statistics(model)
     if model.emission is not None:
-        model.emission.accumulate_known(statistics, data.values, states)
-    return Counts(log_likelihood, *count_moves(states, data.bounds, model.n_states), statistics)
+        model.emission.accumulate_known(statistics, data.values, model.emitting(states))
+    moves = count_moves(states, data.bounds if bounds is None else bounds, model.n_states)
+    return Counts(log_likelihood, *moves, statistics)
+
+
+def best_path_counts(model: HMM, data: Sequences, log_likelihood: float) -> Counts:
+    recursion = ViterbiPass(model, data)
+    return path_counts(model, data, recursion.paths(), log_likelihood, recursion.bounds)
 
 
 def reestimate(model: HMM, counts: Counts, data: Sequences, pseudocount: float, locks: Locks) -> HMM:
@@ -105,5 +114,6 @@ def count_model(
     The template gives the shape, and the parameters of states that never occur. Its zeros get no pseudocount.
     """
     data = prepare(template_model, sequences)
-    counts = path_counts(template_model, data, joined_paths(template_model, state_paths, data))
+    states, bounds = joined_paths(template_model, state_paths, data)
+    counts = path_counts(template_model, data, states, bounds=bounds)
     return reestimate(template_model, counts, data, checks.amount(pseudocount, "pseudocount"), Locks())

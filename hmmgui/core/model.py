@@ -1,5 +1,6 @@
 """The model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -7,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from hmmgui.core import checks
-from hmmgui.core.arrays import Floats, Values, read_only
+from hmmgui.core.arrays import Floats, Indices, Mask, Values, read_only
 from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.emissions import Emission, of_symbols
-from hmmgui.core.topology import Topology
+from hmmgui.core.topology import Topology, silence_problem, silent_order
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -22,6 +23,7 @@ class HMM:
 
     transition[i, j] is P(next state j | state i). With `end`, P(stop | state i), each row and its end sum to 1.
     A `partial` model is an excerpt of a larger one: its rows may sum to less than 1 and are used as they stand.
+    `silent` lists the states that emit nothing. The emission may leave them out; its rows for them are not used.
     """
 
     start: Floats
@@ -29,6 +31,7 @@ class HMM:
     emission: Emission | None
     end: Floats | None
     partial: bool
+    silent: tuple[int, ...]
     minus_one_is_label = False  # Its document has a symbol “-1”, which a caller's −1 may mean in place of MISSING.
 
     def __init__(
@@ -38,6 +41,8 @@ class HMM:
         emission: Emission | None = None,
         end: Values | None = None,
         partial: bool = False,
+        *,
+        silent: Iterable[int] = (),
     ) -> None:
         vars(self).update(
             start=checks.probabilities(start, "start", 1),
@@ -46,27 +51,30 @@ class HMM:
             end=None if end is None else checks.probabilities(end, "end", 1),
             partial=bool(partial),
         )
+        self._set_silent(silent)
         self._check_shapes()
         self._check_sums()
+        if self.silent:
+            silent_order(self.transition, self.silent)
 
     @classmethod
     def on(cls, topology: Topology, emission: Emission | None, partial: bool = False) -> Self:
-        return cls(topology.start, topology.transition, emission, topology.end, partial)
+        return cls(topology.start, topology.transition, emission, topology.end, partial, silent=topology.silent)
 
     def _reestimated(self, start: Floats, moves: Floats, emission: Emission | None) -> Self:
         """Without the checks: an M-step's result is valid, and searches make many thousands."""
-        model, topology = object.__new__(type(self)), Topology(read_only(start), read_only(moves))
+        model, topology = object.__new__(type(self)), Topology(read_only(start), read_only(moves), self.silent)
         vars(model).update(start=start, transition=topology.transition, end=topology.end, topology=topology)
-        vars(model).update(emission=emission, partial=self.partial)
+        vars(model).update(emission=emission, partial=self.partial, silent=self.silent)
         return model
 
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (self.start, self.transition, self.emission, self.end, self.partial)
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        return self.on, (self.topology, self.emission, self.partial)
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, HMM)
-            and (self.emission, self.partial) == (other.emission, other.partial)
+            and (self.emission, self.partial, self.silent) == (other.emission, other.partial, other.silent)
             and all(np.array_equal(getattr(self, key), getattr(other, key)) for key in ("start", "transition", "end"))
         )
 
@@ -84,15 +92,42 @@ class HMM:
 
     @cached_property
     def topology(self) -> Topology:
-        return Topology.of(self.start, self.transition, self.end)
+        return Topology.of(self.start, self.transition, self.end, self.silent)
 
     @cached_property
     def dynamics(self) -> Dynamics:
-        return Dynamics(self.start, self.transition, self.end)
+        return Dynamics(self.start, self.transition, self.end, self.silent)
+
+    @cached_property
+    def emits(self) -> Mask:
+        emits = np.ones(self.n_states, np.bool_)
+        emits[list(self.silent)] = False
+        return read_only(emits)
+
+    def emitting(self, path: Indices) -> Indices:
+        """A path without its silent states, which leaves one state for each observation."""
+        return path[self.emits[path]] if self.silent else path
 
     def log_emissions(self, observations: Values) -> Floats:
         """T × N: log P(observation t | state), and 0 where it is missing."""
         return self.emitter.log_likelihoods(observations)
+
+    def _set_silent(self, silent: Iterable[int]) -> None:
+        if isinstance(silent, str) or not isinstance(silent, Iterable):
+            raise InputError(_("“silent” must be a list of the indices of states."))
+        listed = list(silent)
+        if any(isinstance(state, bool | np.bool_) for state in listed):
+            raise InputError(_("“silent” must be a list of the indices of states."))
+        states = vars(self)["silent"] = tuple(sorted({checks.whole_number(state, "silent", 0) for state in listed}))
+        if not states:
+            return
+        if states[-1] >= self.n_states:
+            message = _("“silent” has {state}, but a state's index from 0 to {most} is needed.")
+            raise InputError(message.format(state=states[-1], most=self.n_states - 1))
+        if problem := silence_problem(len(states), self.n_states, hidden=self.emission is not None):
+            raise InputError(problem)
+        if isinstance(self.emission, Emission) and self.emission.n_states == self.n_states - len(states):
+            vars(self)["emission"] = self.emission.of_states(np.maximum(self.emits.cumsum() - 1, 0))
 
     def _check_shapes(self) -> None:
         n = self.n_states
@@ -117,7 +152,10 @@ class HMM:
         self._check_rows("transition", self.topology.moves, with_end=self.topology.stops)
         if self.emission is not None:
             for block in self.emission.form.distributions:
-                self._check_rows(block.parameter.key, self.emission.table[:, block.slice])
+                rows = self.emission.table[:, block.slice]
+                if self.silent:
+                    rows = np.where(self.emits[:, None], rows, block.neutral())
+                self._check_rows(block.parameter.key, rows)
 
     def _wrong(self, totals: Values) -> Values:
         return (totals - 1 if self.partial else abs(totals - 1)) > SUM_TOLERANCE

@@ -35,7 +35,7 @@ class Sequences:
 
     def split(self, joined: Array) -> list[Array]:
         """An array with one entry for each step, cut into one for each sequence."""
-        return [joined[first:last] for first, last in pairwise(self.bounds.tolist())]
+        return split(joined, self.bounds)
 
     def containing(self, step: int) -> int:
         return int(self.bounds.searchsorted(step, side="right")) - 1 if step else 0
@@ -64,6 +64,10 @@ class Sequences:
 
     def impossible(self, sequence: int, time: int) -> ImpossibleSequence:
         return impossible(time, int(self.bounds[sequence + 1] - self.bounds[sequence]), sequence, len(self))
+
+
+def split(joined: Array, bounds: Indices) -> list[Array]:
+    return [joined[first:last] for first, last in pairwise(bounds.tolist())]
 
 
 def single(model: HMM, observations: Values) -> Sequences:
@@ -110,22 +114,35 @@ def _join(listed: list[Values], width: int) -> tuple[Array, Indices]:
     return checks.series(np.concatenate(listed), width), bounds
 
 
-def state_paths(model: HMM, paths: Iterable[Values], data: Sequences) -> Indices:
-    """One path for each sequence, checked and joined."""
+def state_paths(model: HMM, paths: Iterable[Values], data: Sequences) -> tuple[Indices, Indices]:
+    """One path for each sequence, checked and joined, and their bounds."""
     listed = [checks.series(path) for path in paths]
     if len(listed) != len(data):
         message = _("The number of paths ({paths}) differs from the number of sequences ({sequences}).")
         raise InputError(message.format(paths=len(listed), sequences=len(data)))
-    for index, (path, length) in enumerate(zip(listed, np.diff(data.bounds), strict=True)):
-        if len(path) != length:
-            message = _("The path has length {path}, but the sequence has length {length}.")
-            raise InputError(in_sequence(message.format(path=len(path), length=length), index, len(data)))
-    states = np.concatenate(listed)
+    states, bounds = np.concatenate(listed), np.cumsum([0, *map(len, listed)])
     wrong = ~((states >= 0) & (states < model.n_states) & (states == np.floor(states)))
     if wrong.any():
         step = int(wrong.argmax())
-        index = data.containing(step)
+        index = int(bounds.searchsorted(step, side="right")) - 1
         message = _("Step {time} of the path is {value}, but a state's index from 0 to {most} is needed.")
-        message = message.format(time=step - data.bounds[index] + 1, value=states[step], most=model.n_states - 1)
+        message = message.format(time=step - bounds[index] + 1, value=states[step], most=model.n_states - 1)
         raise InputError(in_sequence(message, index, len(data)))
-    return states.astype(np.intp, copy=False)
+    states = states.astype(np.intp, copy=False)
+    for index, (path, length) in enumerate(zip(split(states, bounds), np.diff(data.bounds), strict=True)):
+        if problem := path_problem(model, path, length):
+            raise InputError(in_sequence(problem, index, len(data)))
+    return states, bounds
+
+
+def path_problem(model: HMM, path: Indices, length: int) -> str:
+    """Why these states are no path for so many observations, if they are not."""
+    if (count := len(model.emitting(path))) != length:
+        if model.silent:
+            message = _("The path has {path} states that emit, but the sequence has length {length}.")
+        else:
+            message = _("The path has length {path}, but the sequence has length {length}.")
+        return message.format(path=count, length=length)
+    if model.silent and model.end is None and not model.emits[path[-1]]:
+        return _("Without an end state, a path stops at the state that emits the last observation.")
+    return ""

@@ -1,10 +1,15 @@
 """Where a model can start, move and stop, and with what probabilities."""
 
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, read_only, reestimate_rows
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
 
 
 class Topology(NamedTuple):
@@ -12,10 +17,13 @@ class Topology(NamedTuple):
 
     start: Floats
     moves: Floats
+    silent: tuple[int, ...] = ()  # The states that emit nothing, in rising order.
 
     @classmethod
-    def of(cls, start: Floats, transition: Floats, end: Floats | None = None) -> "Topology":
-        return cls(start, transition if end is None else read_only(np.column_stack([transition, end])))
+    def of(
+        cls, start: Floats, transition: Floats, end: Floats | None = None, silent: tuple[int, ...] = ()
+    ) -> "Topology":
+        return cls(start, transition if end is None else read_only(np.column_stack([transition, end])), silent)
 
     @property
     def n_states(self) -> int:
@@ -48,7 +56,8 @@ class Topology(NamedTuple):
     def reordered(self, order: Indices) -> "Topology":
         """State i of the result is state order[i]."""
         targets = np.append(order, np.arange(self.n_states, self.n_targets))
-        return Topology(self.start[order], self.moves[np.ix_(order, targets)])
+        silent = tuple(np.flatnonzero(np.isin(order, self.silent)).tolist())
+        return Topology(self.start[order], self.moves[np.ix_(order, targets)], silent)
 
     def with_guess(self, start: Floats, transition: Floats, stop: float) -> "Topology":
         """A guess that knows of no zeros and no end, given this topology's. `stop` is the guess for P(end | state)."""
@@ -56,7 +65,42 @@ class Topology(NamedTuple):
         return Topology(
             reestimate_rows(self.start, start * (self.start > 0), 0, None),
             reestimate_rows(self.moves, moves * self.arrows, 0, None),
+            self.silent,
         )
+
+
+class SilentLoop(InputError):
+    """Silent states that lead to each other, so that a path could go round for ever without emitting."""
+
+    def __init__(self, states: Sequence[int], names: Sequence[str] = ()) -> None:
+        self.states = states
+        message = _("A loop of silent states alone: {loop}. Let one of them emit, or remove one of its arrows.")
+        super().__init__(message.format(loop=" → ".join(f"“{names[i]}”" if names else str(i) for i in states)))
+
+
+def silence_problem(n_silent: int, n_states: int, *, hidden: bool) -> str:
+    """Why so many states cannot be silent, if they cannot."""
+    if n_silent and not hidden:
+        return _("Every state of a visible chain is seen, so none can be silent.")
+    return _("Every state is silent. At least one must emit.") if n_silent == n_states else ""
+
+
+def silent_order(transition: Floats, silent: Sequence[int]) -> tuple[int, ...]:
+    """The silent states, each after all that lead to it, and otherwise in the model's order."""
+    states = np.array(silent, np.intp)
+    sorter = TopologicalSorter({j: states[transition[states, j] > 0].tolist() for j in silent})
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        raise SilentLoop(error.args[1]) from None
+    order: list[int] = []
+    ready: list[int] = []
+    while sorter.is_active():
+        for state in sorter.get_ready():
+            heappush(ready, state)
+        order.append(heappop(ready))
+        sorter.done(order[-1])
+    return tuple(order)
 
 
 def count_moves(states: Indices, bounds: Indices, n: int) -> tuple[Floats, Floats, Floats]:

@@ -85,8 +85,10 @@ class Scenario(Parameters):
             names = _checked("symbols", own, size) or tuple(map(str, range(size)))
             variables.append(Variable(form, ("",) * form.width, names))
         _checked("symbols", given, 0)
+        names = _checked("states", states, model.n_states) or tuple(f"S{i + 1}" for i in range(model.n_states))
         return cls(
-            states=_checked("states", states, model.n_states) or tuple(f"S{i + 1}" for i in range(model.n_states)),
+            states=names,
+            silent=frozenset(names[state] for state in model.silent),
             variables=tuple(variables) or cls.variables,
             partial=model.partial,
             **_grids_of(model),
@@ -95,7 +97,8 @@ class Scenario(Parameters):
     def with_model(self, model: HMM) -> "Scenario":
         """New numbers of the same shape, as after training. Locks stay, and the spelling of what did not move."""
         fresh = _grids_of(model)
-        if fresh.keys() != self.grids.keys() or (model.n_states, model.emitter.form) != (len(self.states), self.form):
+        shape = fresh.keys(), model.n_states, model.emitter.form, model.silent
+        if shape != (self.grids.keys(), len(self.states), self.form, self.silent_states):
             raise InputError(_("The model must have the same states, symbols and tables as the scenario."))
         grids: dict[str, Any] = {}
         for table, old in self.grids.items():
@@ -130,9 +133,10 @@ class Scenario(Parameters):
         model = HMM(
             start @ values["transition"] if self.start_before else start,
             values["transition"],
-            self.form.emission(values["emission"]) if self.hidden else None,
+            self.form.emission(self.with_neutral_silent(values["emission"])) if self.hidden else None,
             end=values["end"][:, 0] if "end" in values else None,
             partial=self.partial,
+            silent=self.silent_states,
         )
         vars(model)["minus_one_is_label"] = any("-1" in each.names for each in self.alphabets if each)
         return model

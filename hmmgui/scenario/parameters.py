@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from hmmgui.core.arrays import Floats
 from hmmgui.core.emissions import Form, symbols_form
 from hmmgui.core.emissions.independent import joint_form
 from hmmgui.i18n import _
@@ -25,6 +26,25 @@ class Parameters:
     end: Grid | None = None  # N × 1
     partial: bool = False
     start_before: bool = False  # `start` is for the step before the first observation.
+    silent: frozenset[str] = frozenset()  # The states that emit nothing. Their rows of `emission` are not used.
+
+    @cached_property
+    def silent_states(self) -> tuple[int, ...]:
+        return tuple(index for index, state in enumerate(self.states) if state in self.silent)
+
+    @cached_property
+    def emitting_states(self) -> tuple[int, ...]:
+        return tuple(index for index, state in enumerate(self.states) if state not in self.silent)
+
+    def emits(self, state: int) -> bool:
+        return self.states[state] not in self.silent
+
+    def with_neutral_silent(self, table: Floats) -> Floats:
+        """An emission table with valid rows for the silent states."""
+        if self.silent and table.size:
+            table = table.copy()
+            table[list(self.silent_states)] = self.form.neutral(1).table
+        return table
 
     @property
     def grids(self) -> dict[TableName, Grid]:

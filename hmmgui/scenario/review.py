@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.core.topology import SilentLoop, silence_problem, silent_order
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.edits.reshaping import picked, transposed
@@ -64,6 +65,8 @@ def review(scenario: Parameters) -> Review:
         problems += _out_of_range(scenario, each)
         totals = np.sum([grid.row_sums for grid in grids], axis=0)
         gaps = np.maximum(totals - 1, 0) if scenario.partial else np.abs(totals - 1)
+        if table == "emission":
+            gaps[list(scenario.silent_states)] = 0
         if (gaps > EXACT).any():
             divisor = np.where(gaps > EXACT, totals, 1)[:, None]
             if table == "emission" and scenario.numeric:
@@ -97,7 +100,22 @@ def review(scenario: Parameters) -> Review:
     if scenario.start_before and scenario.end is not None:
         text = _("A start before the first observation cannot be combined with an end state.")
         problems.append(Finding(text, "start", 0))
+    if scenario.silent:
+        problems += _silent_problems(scenario)
     return Review(tuple(problems), tuple(notices), divisors)
+
+
+def _silent_problems(scenario: Parameters) -> Iterator[Finding]:
+    silent = scenario.silent_states
+    if problem := silence_problem(len(silent), len(scenario.states), hidden=scenario.hidden):
+        yield Finding(problem, "transition", silent[0])
+    if scenario.start_before:
+        text = _("A start before the first observation cannot be combined with silent states.")
+        yield Finding(text, "start", 0)
+    try:
+        silent_order(scenario.transition.values, silent)
+    except SilentLoop as loop:
+        yield Finding(str(SilentLoop(loop.states, scenario.states)), "transition", loop.states[0])
 
 
 def _distributions(scenario: Parameters) -> Iterator[_Distributions]:
@@ -136,6 +154,8 @@ def _variable_label(part: Part) -> str:
 def _out_of_range(scenario: Parameters, each: _Distributions) -> Iterator[Finding]:
     for grid, names in zip(each.grids, (each.names, [_("end")]), strict=False):
         for row in np.flatnonzero(grid.values.min(axis=1) < 0).tolist():
+            if each.table == "emission" and not scenario.emits(row):
+                continue
             column = int(grid.values[row].argmin())
             message = _("{row} include {value} for “{column}”, but a probability lies between 0 and 1.").format(
                 row=_row_name(scenario, each, row), value=grid.label(row, column), column=names[column]
@@ -171,6 +191,8 @@ def _only_rounded(grids: Sequence[Grid], row: int, total: float) -> bool:
 def _bad_parameters(scenario: Parameters, part: Part) -> Iterator[Finding]:
     """Each family knows its own ranges; asking it a row at a time finds the state."""
     values = scenario.grids["emission"].values[:, part.columns].copy()
+    if scenario.silent:
+        values[list(scenario.silent_states)] = part.form.neutral(1).table
     for block in part.form.distributions:  # Their sums and ranges are reported above.
         values[:, block.slice] = block.neutral()
     try:

@@ -29,6 +29,40 @@ def joint(model, observations, *, stop=True):
     return probabilities
 
 
+def walks(model, observations):
+    """P(path, the observations that it emits) for every possible path that has begun, silent states included."""
+    found = {}
+
+    def extend(path, seen, probability):
+        for state, move in enumerate(model.transition[path[-1]] if path else model.start):
+            emits = state not in model.silent
+            if emits and seen == len(observations):
+                continue
+            symbol = observations[seen] if emits else None
+            factor = Fraction(move) * Fraction(1 if symbol is None else model.emission.probabilities[state, symbol])
+            if factor:
+                found[*path, state] = probability * factor
+                extend((*path, state), seen + emits, probability * factor)
+
+    extend((), 0, Fraction(1))
+    return found
+
+
+def cells(model, path):
+    """(observations so far, state) for each state of the path."""
+    return list(zip(itertools.accumulate(int(state not in model.silent) for state in path), path, strict=True))
+
+
+def joint_with_silent(model, observations):
+    """P(path, observations) for every possible whole path."""
+    end = [int(state not in model.silent) for state in range(model.n_states)] if model.end is None else model.end
+    return {
+        path: probability * Fraction(end[path[-1]])
+        for path, probability in walks(model, observations).items()
+        if cells(model, path)[-1][0] == len(observations) and end[path[-1]]
+    }
+
+
 def by_state(probabilities, time, n_states, combine=sum):
     return [combine(p for path, p in probabilities.items() if path[time] == state) for state in range(n_states)]
 
@@ -49,6 +83,21 @@ def small_cases(draw):
     model = HMM(draw(rows(1, n))[0], moves[:, :n], emission, moves[:, n] if stops else None)
     symbols = [*range(n if visible else 2)] * 2 + [None]
     return model, draw(st.lists(st.sampled_from(symbols), min_size=1, max_size=5))
+
+
+@st.composite
+def silent_cases(draw):
+    n, stops = draw(st.integers(2, 4)), draw(st.booleans())
+    order = draw(st.permutations(range(n)))
+    silent = order[: draw(st.integers(1, min(n - 1, 3)))]
+    moves = draw(rows(n, n + stops))
+    for place, state in enumerate(silent):
+        moves[state, silent[: place + 1]] = 0
+        moves[state, order[-1]] += not moves[state].any()
+    moves /= moves.sum(axis=1, keepdims=True)
+    end = moves[:, n] if stops else None
+    model = HMM(draw(rows(1, n))[0], moves[:, :n], Categorical(draw(rows(n, 2))), end, silent=silent)
+    return model, draw(st.lists(st.sampled_from([0, 1, 0, 1, None]), min_size=1, max_size=2 + (n < 4)))
 
 
 def extreme_case(seed, n, length):

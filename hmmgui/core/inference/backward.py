@@ -3,6 +3,8 @@
 That is the forward recursion's prediction, with time reversed and every arrow turned round.
 """
 
+import numpy as np
+
 from hmmgui.core.arrays import Floats, Values
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.inference.forward import log_predictions
@@ -12,8 +14,15 @@ from hmmgui.core.sequences import Sequences, single
 
 def log_beta(model: HMM, observations: Values) -> Floats:
     """T × N: log P(observations after t, and the stop if the model has one | state at t)."""
+    return log_beta_rows(model, observations)[bool(model.silent) :]
+
+
+def log_beta_rows(model: HMM, observations: Values) -> Floats:
+    """With silent states, this has a first row more: their β before the first observation."""
     data = single(model, observations)
-    reverse = Dynamics(model.dynamics.moves[-1, : model.n_states], model.transition.T, None)
+    reverse = Dynamics(model.dynamics.moves[-1, : model.n_states], model.transition.T, None, model.silent)
     backwards = Sequences(model.emitter, data.values[::-1], data.bounds)
     logs, log_scales, _forward_pass = log_predictions(reverse, model.emitter, backwards)
+    if model.silent:
+        logs[-1, model.emits] = -np.inf
     return logs[::-1] + log_scales[::-1, None]

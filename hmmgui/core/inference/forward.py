@@ -6,14 +6,17 @@ docs/numerics.md gives the argument.
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmgui import limits
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, shares
+from hmmgui.core.arrows import Arrows
 from hmmgui.core.dynamics import Dynamics, Moves
 from hmmgui.core.emissions import Emission
+from hmmgui.core.inference.arguments import ALPHA, NEVER, NOTHING, PREDICTED, Chunk, EvidenceArrays, TrellisArrays
+from hmmgui.core.inference.sparse.forward import forward as sparse_forward
 from hmmgui.core.kernels.jit import Kernel, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import (
     Padded,
@@ -41,14 +44,6 @@ LEAST_MASS = 1e-200
 LEAST_TOTAL = 1e-60
 RESCALE_BELOW = 1e-20
 LOG_SCALED_AGAIN_ABOVE = math.log(1e-170)
-NEVER = -1
-# What a Trellis holds.
-NOTHING, ALPHA, PREDICTED = range(3)
-
-# first, last, s, bounds: steps first … last of the sequences that `bounds` divides, entered in sequence s.
-Chunk: TypeAlias = tuple[int, int, int, Indices]
-EvidenceArrays: TypeAlias = tuple[Indices, Floats, Floats, Floats]
-TrellisArrays: TypeAlias = tuple[int, int, Floats, Mask, Floats]
 
 
 class Trellis(NamedTuple):
@@ -198,6 +193,8 @@ class ForwardPass:
         self.impossible_at.fill(NEVER)
 
     def run(self, first: int, last: int, trellis: Trellis = _NO_TRELLIS) -> "ForwardPass":
+        if self.dynamics.arrows:
+            return self._run_sparse(self.dynamics.arrows, first, last, trellis)
         data, moves, n = self.data, self.dynamics.arrays, self.dynamics.n_states
         kernel = _forward.for_job(recursion_seconds(n, len(data.values) - first), n)
         carried, in_logs = np.zeros(n), False
@@ -205,6 +202,15 @@ class ForwardPass:
             evidence = self.emission.evidence(data.values[start:stop])
             chunk = start, stop, data.containing(start), data.bounds
             in_logs = kernel(moves, evidence[:], chunk, carried, in_logs, self.totals, self.impossible_at, trellis[:])
+        return self
+
+    def _run_sparse(self, arrows: Arrows, first: int, last: int, trellis: Trellis) -> "ForwardPass":
+        data, columns = self.data, np.empty((2, arrows.n_states + 1, 2))
+        kernel = sparse_forward.for_job(arrows.seconds(len(data.values) - first))
+        for start, stop in chunks(first, last, arrows.n_states):
+            evidence = self.emission.evidence(data.values[start:stop])
+            chunk = start, stop, data.containing(start), data.bounds
+            kernel(arrows.arrays, evidence[:], chunk, columns, self.totals, self.impossible_at, trellis[:])
         return self
 
     def require_possible(self) -> None:
@@ -235,37 +241,46 @@ def impossible_at(model: HMM, observations: Values) -> int | None:
 
 
 def log_predictions(dynamics: Dynamics, emission: Emission, data: Sequences) -> tuple[Floats, Floats, ForwardPass]:
-    """For one sequence, log α_t before the evidence of step t: as scaled rows, and the log of each row's scale."""
+    """For one sequence, log α_t before the evidence of step t: as scaled rows, and the log of each row's scale.
+
+    Silent states come between the steps: row t has their α after step t − 1, and so there is one row more.
+    """
     length = len(data.values)
-    trellis = Trellis.empty(PREDICTED, length, dynamics.n_states)
+    trellis = Trellis.empty(PREDICTED, length + bool(dynamics.arrows), dynamics.n_states)
     forward = ForwardPass(dynamics, emission, data).run(0, length, trellis)
     quiet(np.log)(trellis.rows, out=trellis.rows, where=~trellis.in_logs[:, None])
     return trellis.rows, trellis.log_scales, forward
 
 
 def log_alpha(model: HMM, observations: Values) -> Floats:
-    """T × N: log P(observations up to t, state at t)."""
-    data = single(model, observations)
-    logs, log_scales, _forward_pass = log_predictions(model.dynamics, model.emitter, data)
+    """T × N: log P(observations up to t, state at t). A silent state is at t if it comes after observation t."""
+    data, silent = single(model, observations), list(model.silent)
+    rows, log_scales, _forward_pass = log_predictions(model.dynamics, model.emitter, data)
+    rows += log_scales[:, None]
+    logs, passed = rows[: len(data.values)], rows[1:, silent]
     logs += model.log_emissions(data.values)
-    logs += log_scales[:, None]
+    if silent:
+        logs[:, silent] = passed
+    return logs
+
+
+def _log_filtered(model: HMM, observations: Values, *, stopping: bool) -> Floats:
+    data = single(model, observations)
+    rows, _log_scales, forward = log_predictions(model.dynamics, model.emitter, data)
+    logs = rows[: len(data.values)]
+    if stopping or forward.impossible_at[0] < len(logs):
+        forward.require_possible()
+    evidence = model.emitter.evidence(data.values, scaled=False)
+    logs += evidence.logs[evidence.rows]
+    logs[:, list(model.silent)] = -np.inf
     return logs
 
 
 def log_filtered(model: HMM, observations: Values) -> Floats:
-    """T × N: log α, with each row on a scale of its own. Whether the sequence can stop is not asked."""
-    data = single(model, observations)
-    logs, _log_scales, forward = log_predictions(model.dynamics, model.emitter, data)
-    if forward.impossible_at[0] < len(logs):
-        forward.require_possible()
-    evidence = model.emitter.evidence(data.values, scaled=False)
-    logs += evidence.logs[evidence.rows]
-    return logs
+    """T × N: log α of the emitting states, each row on a scale of its own. Whether it can stop is not asked."""
+    return _log_filtered(model, observations, stopping=False)
 
 
 def filtered(model: HMM, observations: Values) -> Floats:
-    """T × N: P(state at t | observations up to t)."""
-    logs = log_filtered(model, observations)
-    if (logs[-1] + model.dynamics.log_end).max() == -np.inf:
-        raise single(model, observations).impossible(0, len(logs))
-    return shares(logs)
+    """T × N: P(state emits observation t | observations up to t)."""
+    return shares(_log_filtered(model, observations, stopping=True))

@@ -18,7 +18,6 @@ from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.factors import factor_pairs
 from hmmgui.core.inference.viterbi import viterbi
 from hmmgui.core.model import HMM
-from hmmgui.core.topology import Topology
 
 _TIE = 1e-8  # A lead, in logs, that is no more than the rounding of the rebalanced row.
 _CLEAR = 10 * _TIE
@@ -94,12 +93,12 @@ class Sweep:
     def _beyond(self, arc: Sequence[HMM]) -> tuple[HMM, Array]:
         """The model three times as far from the chord as the middle of the arc, and the observations for it."""
         start = _extrapolated([model.dynamics.log_start[None] for model in arc])[0]
-        moves = _extrapolated([log(model.topology.moves) for model in arc])
+        moves = _extrapolated([log(model.topology.moves) for model in arc], scaled=not arc[0].silent)
         emission, observations = arc[0].emission, self._observations
         if emission != arc[2].emission:  # No family has such likelihoods, so each distinct value becomes a symbol.
             values, observations = self._distinct
             emission = of_symbols(_extrapolated([model.log_emissions(values).T for model in arc], by_column=True))
-        return HMM.on(Topology(start, moves), emission, partial=True), observations
+        return arc[0]._reestimated(start, moves, emission), observations
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:
@@ -109,10 +108,12 @@ class Sweep:
 
 
 @quiet
-def _extrapolated(logs: Sequence[Floats], *, by_column: bool = False) -> Floats:
-    """Scaled so that no row sums to more than a half. Every path takes as many factors, so none gains by that."""
+def _extrapolated(logs: Sequence[Floats], *, by_column: bool = False, scaled: bool = True) -> Floats:
+    """Scaled so that no row sums to more than a half. No path gains by that, if all take as many factors."""
     beyond = np.nan_to_num(3 * logs[1] - logs[0] - logs[2], nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
-    table: Floats = np.exp(beyond - beyond.max(axis=0 if by_column else None)) / (2 * beyond.shape[1])
+    if scaled:
+        beyond -= beyond.max(axis=0 if by_column else None) + np.log(2 * beyond.shape[1])
+    table: Floats = np.exp(beyond)
     return table
 
 

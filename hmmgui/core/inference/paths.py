@@ -3,12 +3,14 @@
 import heapq
 import itertools
 import math
+from functools import cached_property
 
 import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import checks
-from hmmgui.core.arrays import Indices, Values, quiet
+from hmmgui.core.arrays import Floats, Indices, Values, quiet
+from hmmgui.core.arrows import Arrows
 from hmmgui.core.inference.factors import Path, factor_pairs
 from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
 from hmmgui.core.kernels.jit import chunks
@@ -24,7 +26,7 @@ _RIVALS_COMPARED = 16
 def path_log_probability(model: HMM, observations: Values, path: Values) -> float:
     """log P(path, observations)."""
     data = single(model, observations)
-    named = Path(model, state_paths(model, [path], data))
+    named = Path(model, state_paths(model, [path], data)[0])
     return float(named.move_logs(named.moves).sum() + named.emission_logs(data.values, named.times).sum())
 
 
@@ -39,7 +41,11 @@ class _Detours:
         self.model = model
         self.recursion = ViterbiPass(model, single(model, observations), keep=True)
         self.best = self.recursion.paths()
-        self._into = np.vstack([model.dynamics.log_transition.T, model.dynamics.log_end])
+        self.past_the_last = len(self.best)
+
+    @cached_property
+    def _into(self) -> Floats:
+        return np.vstack([self.model.dynamics.log_transition.T, self.model.dynamics.log_end])
 
     @quiet
     def cheapest(self, path: Indices, before: int, count: int) -> list[tuple[float, int, int]]:
@@ -65,13 +71,50 @@ class _Detours:
         return np.concatenate([self.recursion.path_to(step, state), path[step + 1 :]])
 
 
+class _SparseDetours(_Detours):
+    """Paths differ in length, so steps count back from the last state, which is −1, to the start before the first."""
+
+    def __init__(self, model: HMM, observations: Values, arrows: Arrows) -> None:
+        super().__init__(model, observations)
+        self._arrows, self.past_the_last = arrows, 0
+
+    def _with_start(self, path: Indices) -> tuple[Indices, Indices]:
+        """The states, and their rows of δ."""
+        return np.append(self.model.n_states, path), np.append(0, self.model.emits[path].cumsum())
+
+    def cheapest(self, path: Indices, before: int, count: int) -> list[tuple[float, int, int]]:
+        (states, rows), arrows = self._with_start(path), self._arrows
+        following = np.append(path, self.model.n_states)
+        found: list[tuple[float, int, int]] = []
+        for first, last in chunks(0, len(states) + before, arrows.most_into):
+            into, places = arrows.into(following[first:last])
+            sources, steps = arrows.sources[into], places + first
+            scores = self.recursion.delta[rows[steps], sources] + arrows.log_weights[into]
+            taken = sources == states[steps]
+            losses = np.where(taken, np.inf, scores[taken][places] - scores)
+            least = np.argsort(losses, kind="stable")[:count]
+            least = least[losses[least] < np.inf]
+            detours = losses[least].tolist(), (steps[least] - len(states)).tolist(), sources[least].tolist()
+            found = sorted([*found, *zip(*detours, strict=True)])[:count]
+        return found
+
+    def take(self, path: Indices, step: int, state: int) -> Indices:
+        row = int(self._with_start(path)[1][step])
+        return np.concatenate([self.recursion.path_to(row, state), path[len(path) + step + 1 :]])
+
+
+def _detours(model: HMM, observations: Values) -> _Detours:
+    arrows = model.dynamics.arrows
+    return _SparseDetours(model, observations, arrows) if arrows else _Detours(model, observations)
+
+
 def best_paths(model: HMM, observations: Values, k: int) -> list[ViterbiResult]:
     """The k likeliest paths, best first; fewer if fewer are possible."""
     k = checks.whole_number(k, "k", 1)
-    detours = _Detours(model, observations)
+    detours = _detours(model, observations)
     path, log_probability = detours.best, float(detours.recursion.totals[0])
-    step = len(path)
-    limits.TRELLIS_CELLS.check(min(k, model.n_states ** min(step, 64)) * step)
+    step, most = detours.past_the_last, k if model.silent else model.n_states ** min(len(path), 64)
+    limits.TRELLIS_CELLS.check(min(k, most) * len(path))
     results = [ViterbiResult(path, log_probability)]
     waiting: list[tuple[float, int, Indices, int, int]] = []
     order = itertools.count()
@@ -90,15 +133,24 @@ def best_paths(model: HMM, observations: Values, k: int) -> list[ViterbiResult]:
 
 def viterbi_tied(model: HMM, observations: Values) -> bool:
     """Whether another path is as likely as the best, to within the rounding of the factors in which they differ."""
-    detours = _Detours(model, observations)
+    return _tied(_detours(model, observations))
+
+
+def viterbi_and_tie(model: HMM, observations: Values) -> tuple[ViterbiResult, bool]:
+    """`viterbi` and `viterbi_tied`, in one pass."""
+    detours = _detours(model, observations)
+    return ViterbiResult(detours.best, float(detours.recursion.totals[0])), _tied(detours)
+
+
+def _tied(detours: _Detours) -> bool:
     best, values = detours.best, detours.recursion.data.values
     # Rounding builds up in δ along a sequence, so δ only picks the rivals, which are then compared exactly.
     delta = detours.recursion.delta
     rounding = _ROUNDING * len(best) * (1024 - delta.min(where=delta > -np.inf, initial=0))
-    for loss, step, state in detours.cheapest(best, len(best), _RIVALS_COMPARED):
+    for loss, step, state in detours.cheapest(best, detours.past_the_last, _RIVALS_COMPARED):
         if loss > rounding:
             break
-        ours, theirs = np.hstack(factor_pairs(model, values, best, detours.take(best, step, state)))
+        ours, theirs = np.hstack(factor_pairs(detours.model, values, best, detours.take(best, step, state)))
         differ = ours != theirs
         terms = np.concatenate([ours[differ], -theirs[differ]])
         if math.fsum(terms) <= _ROUNDING * (np.abs(terms) + 1).sum():

@@ -13,7 +13,9 @@ import numpy as np
 from hmmgui.core.arrays import Floats, Indices, Values, log_sum
 from hmmgui.core.dynamics import Moves
 from hmmgui.core.errors import impossible
-from hmmgui.core.inference.forward import ALPHA, Chunk, ForwardPass, Trellis, TrellisArrays, impossible_at
+from hmmgui.core.inference.arguments import ALPHA, Chunk, TrellisArrays
+from hmmgui.core.inference.forward import ForwardPass, Trellis, impossible_at
+from hmmgui.core.inference.sparse.smoothing import smooth as sparse_smooth
 from hmmgui.core.kernels.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import (
     Number,
@@ -151,6 +153,10 @@ class Smoother:
         n = model.n_states
         self.model, self.data = model, data
         self.forward = ForwardPass(model.dynamics, model.emitter, data)
+        if arrows := model.dynamics.arrows:
+            self._rows, self._arrow_sums = np.zeros((4, n + 1)), np.zeros((2, len(arrows.sources)))
+            self._rows[0, :n] = model.dynamics.log_before
+            return
         memory = padded(n + 1 + counting * (2 * n + 2), n)
         self._transposed, self._carried = memory[:n], memory[n, :n]
         self._transposed[:, :n] = model.transition.T
@@ -165,11 +171,16 @@ class Smoother:
         self.forward.run(first, last, trellis)
         if self.forward.totals[data.containing(first) : data.containing(last)].min() == -np.inf:
             self.forward.require_possible()
-        kernel = _smooth.for_job(recursion_seconds(n, len(data.values) - first), n)
+        dynamics, left = self.model.dynamics, len(data.values) - first
         buffer = np.empty((min(last - first, chunk_steps(n)), n))
         for near, far in chunks(0, last - first, n):
             chunk = last - far, last - near, data.containing(last - near - 1), data.bounds
-            kernel(self.model.dynamics.arrays, self._transposed, trellis[:], chunk, self._carried, buffer, self._sums)
+            if arrows := dynamics.arrows:
+                sparse = sparse_smooth.for_job(arrows.seconds(left))
+                sparse(arrows.arrays, trellis[:], chunk, self._rows, buffer, self._arrow_sums)
+            else:
+                dense = _smooth.for_job(recursion_seconds(n, left), n)
+                dense(dynamics.arrays, self._transposed, trellis[:], chunk, self._carried, buffer, self._sums)
             yield last - far, buffer[: far - near]
 
     def pieces(self) -> Iterator[tuple[int, Floats]]:
@@ -182,6 +193,10 @@ class Smoother:
     def move_counts(self) -> Floats:
         """The expected transitions, then a row for the starts and one for the ends."""
         n = self.model.n_states
+        if arrows := self.model.dynamics.arrows:
+            moves = np.zeros((n + 1, n + 1))
+            moves[arrows.sources, arrows.targets] = self._arrow_sums[0]
+            return np.vstack([moves[:, :n], moves[:n, n]])
         _counting, counts, unweighted = self._sums
         counts = counts[:, :n].copy()
         counts[:n] += unweighted[:, :n] * self.model.transition
@@ -203,7 +218,7 @@ def _table(model: HMM, data: Sequences) -> Floats:
 
 
 def posterior(model: HMM, observations: Values) -> Floats:
-    """T × N: γ_t(i) = P(state i at t | all observations)."""
+    """T × N: γ_t(i) = P(state i emits observation t | all observations), which is 0 if it is silent."""
     return _table(model, single(model, observations))
 
 
@@ -223,12 +238,16 @@ def likeliest_states(gamma: Floats) -> Indices:
 
 
 def log_pair_posterior(model: HMM, observations: Values, log_alpha: Floats, log_beta: Floats, t: int) -> Floats:
-    """N × N: log ξ_t(i, j) = log P(state i at t, state j at t + 1 | all observations), from the two tables."""
+    """N × N: log ξ_t(i, j) = log P(state i at t, state j at t + 1 | all observations), from the two tables.
+
+    A move into a silent state j stays at t.
+    """
     if not 0 <= t < len(log_alpha) - 1:
         raise InputError(_("No transition follows step {time}.").format(time=t + 1))
     later = model.log_emissions(observations[t + 1 : t + 2])[0] + log_beta[t + 1]
+    later = np.where(model.emits, later, log_beta[t])
     logs: Floats = log_alpha[t][:, None] + model.dynamics.log_transition + later
-    total = log_sum(logs)
+    total = log_sum(logs[:, model.emits])
     if total == -np.inf:
         raise impossible(impossible_at(model, observations) or 0, len(log_alpha))
     return logs - total

@@ -6,33 +6,64 @@ from functools import cached_property
 
 import numpy as np
 
-from hmmgui.core.arrays import Array, Floats, log, log_sum, quiet, shares
-from hmmgui.core.inference.backward import log_beta
+from hmmgui.core.arrays import Array, Floats, Indices, log, log_sum, quiet, shares
+from hmmgui.core.inference.backward import log_beta_rows
 from hmmgui.core.inference.forward import filtered, log_alpha, log_filtered
 from hmmgui.core.inference.smoothing import posterior
-from hmmgui.core.inference.viterbi import ViterbiResult, ViterbiTable, viterbi, viterbi_table
+from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult, ViterbiTable, viterbi
 from hmmgui.core.kernels.jit import interpreted
 from hmmgui.core.model import HMM
+from hmmgui.core.sequences import single
 
 _NEAR_UNDERFLOW = 1e-250
 
 
 class SequenceTables:
+    """Time −1 is the column before the first observation. `first` is −1 if a path can pass a silent state there."""
+
     def __init__(self, model: HMM, observations: Array) -> None:
         self.model, self.observations = model, observations
         self.length, self.n_states = len(observations), model.n_states
+        self.first = -int(model.start[list(model.silent)].any())
+
+    def has_cell(self, time: int, state: int) -> bool:
+        """Whether a path could be here at all: without an end, none goes on after the last observation."""
+        if self.model.emits[state]:
+            return time >= 0
+        return self.first <= time < self.length - (self.model.end is None)
+
+    def column(self, table: str, time: int) -> Floats:
+        """Of "alpha", "beta" or "delta"."""
+        if table == "alpha":
+            return self.alpha[time] if time >= 0 else self.model.dynamics.log_before
+        rows = self._beta_rows if table == "beta" else self._viterbi_rows.log_delta
+        row: Floats = rows[time + bool(self.model.silent)]
+        return row
+
+    def pointers(self, time: int) -> Indices:
+        """Viterbi's, as in a ViterbiTable."""
+        row: Indices = self._viterbi_rows.backpointers[time + bool(self.model.silent)]
+        return row
 
     @cached_property
     def alpha(self) -> Floats:
         return log_alpha(self.model, self.observations)
 
     @cached_property
+    def _beta_rows(self) -> Floats:
+        return log_beta_rows(self.model, self.observations)
+
+    @cached_property
     def beta(self) -> Floats:
-        return log_beta(self.model, self.observations)
+        return self._beta_rows[-self.length :]
+
+    @cached_property
+    def _viterbi_rows(self) -> ViterbiTable:
+        return ViterbiPass(self.model, single(self.model, self.observations), keep=True).table()
 
     @cached_property
     def viterbi(self) -> ViterbiTable:
-        return viterbi_table(self.model, self.observations)
+        return ViterbiTable(*(rows[-self.length :] for rows in self._viterbi_rows))
 
     @cached_property
     def best(self) -> ViterbiResult:
@@ -63,42 +94,52 @@ class SequenceTables:
         return bisect_left(range(self.length), True, key=lambda time: bool(self.alpha[time].max() == -math.inf))
 
     def log_emissions(self, time: int) -> Floats:
+        """−inf for the silent states."""
         with interpreted():
-            row: Floats = self.model.log_emissions(self.observations[time : time + 1])[0]
-        return row
+            return np.where(self.model.emits, self.model.log_emissions(self.observations[time : time + 1])[0], -np.inf)
 
     def filtered(self, time: int) -> Floats:
-        """The logs of P(state | the observations so far)."""
+        """The logs of P(state | the observations so far); for a silent state, that it is passed before the next."""
+        if time < 0:
+            return self.model.dynamics.log_before
         if time >= len(self.filter_logs):
             return np.full(self.n_states, -np.inf)
-        row: Floats = self.filter_logs[time] - log_sum(self.filter_logs[time])
-        return row
+        return self.model.dynamics.with_silent(self.filter_logs[time] - log_sum(self.filter_logs[time]))
 
     @quiet
     def predicted(self, time: int) -> Floats:
-        """The logs of P(state | the observations before this one)."""
+        """The logs of P(state emits now | the observations before this one)."""
         dynamics = self.model.dynamics
-        if not time:
-            return dynamics.log_start
         before = self.filtered(time - 1)
         masses = np.exp(before) @ self.model.transition
         logs = log(masses)
         tiny, possible = np.flatnonzero(masses < _NEAR_UNDERFLOW), np.flatnonzero(before > -np.inf)
         terms = before[possible, None] + dynamics.log_transition[np.ix_(possible, tiny)]
         logs[tiny] = np.logaddexp.reduce(terms, axis=0, initial=-np.inf)
-        return logs
+        return np.where(self.model.emits, logs if time else np.logaddexp(logs, dynamics.log_start), -np.inf)
 
     def smoothed(self, time: int | slice) -> Floats:
-        """log γ. `posterior` is the more exact, so α and β are used only where it would underflow."""
+        """log γ. `posterior` is the more exact, so α and β are used only where it would underflow.
+
+        For a silent state it is the probability that the path passes it in this column.
+        """
+        if time == -1:
+            return self.column("alpha", -1) + self.column("beta", -1) - self.log_total
         logs, tiny = log(self.posterior[time]), self.posterior[time] < _NEAR_UNDERFLOW
         if tiny.any():
             logs[tiny] = (self.alpha[time] + self.beta[time])[tiny] - self.log_total
         return logs
 
+    def onward(self, time: int) -> Floats:
+        """For each state, log P(what is left to see | a move from this column leads to it)."""
+        later = self.log_emissions(time + 1) + self.beta[time + 1] if time + 1 < self.length else -np.inf
+        return np.where(self.model.emits, later, self.column("beta", time) if self.model.silent else 0.0)
+
     def pair(self, time: int, origin: int) -> Floats:
-        """log ξ from one state to each."""
-        onward = self.model.dynamics.log_transition[origin] + self.log_emissions(time + 1) + self.beta[time + 1]
-        total = log_sum(onward)
+        """log ξ from one state to each. A move to a silent state stays in the column."""
+        dynamics = self.model.dynamics
+        onward = dynamics.log_transition[origin] + self.onward(time)
+        total = log_sum(np.append(onward, dynamics.log_end[origin] if time + 1 == self.length else -np.inf))
         row: Floats = onward if total == -math.inf else onward - total + self.smoothed(time)[origin]
         return row
 

@@ -1,6 +1,6 @@
 """The Viterbi algorithm: δ_t(j) = b_j(o_t) max_i δ_{t−1}(i) a_ij, in logs, and the backtracking."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,21 +8,26 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
+from hmmgui.core.arrows import Arrows
+from hmmgui.core.emissions import of_symbols
 from hmmgui.core.emissions.evidence import Evidence, row_for_each
 from hmmgui.core.errors import ImpossibleSequence
-from hmmgui.core.inference.forward import Chunk, EvidenceArrays, score
-from hmmgui.core.kernels.jit import Kernel, chunks, helper, recursion_seconds
+from hmmgui.core.inference.arguments import RECENTRE_BELOW, Chunk, EvidenceArrays
+from hmmgui.core.inference.forward import score
+from hmmgui.core.inference.sparse import viterbi as sparse
+from hmmgui.core.kernels.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import add, best_product, load, new_row, store, subtract
 from hmmgui.core.model import HMM
-from hmmgui.core.sequences import Sequences, prepare, single
+from hmmgui.core.sequences import Sequences, prepare, single, split
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
-# δ is kept near 0, where floats are finest: its differences decide the path.
-RECENTRE_BELOW = -256.0
+_FAINTEST = 1e-320
 
 
 class ViterbiResult(NamedTuple):
+    """The path names the silent states that it passes; `model.emitting(path)` has one state an observation."""
+
     path: Indices
     log_probability: float
 
@@ -32,7 +37,10 @@ class ViterbiResult(NamedTuple):
 
 
 class ViterbiTable(NamedTuple):
-    """backpointers[t, j] is the best state at t − 1 on the way to state j at t. The first row is 0."""
+    """backpointers[t, j] is the best state at t − 1 on the way to state j at t. The first row is 0.
+
+    With silent states, a silent j's is a state at t, and in the first row N stands for the start.
+    """
 
     log_delta: Floats
     backpointers: Indices
@@ -101,42 +109,81 @@ def _viterbi(
 
 
 class ViterbiPass:
-    """The recursion over some sequences. With `keep`, for a single one, log δ_t is delta[t] + log_scales[t]."""
+    """The recursion over some sequences. With `keep`, for a single one, log δ_t is delta[t] + log_scales[t].
+
+    With silent states those and `pointers` begin with the column before the first observation, and δ has the start
+    as a last state.
+    """
 
     def __init__(
         self, model: HMM, data: Sequences, *, keep: bool = False, pins: Mapping[int, int] | None = None
     ) -> None:
-        n, length = model.n_states, len(data.values)
-        longest = length if len(data) == 1 else int(np.diff(data.bounds).max())
+        n, length, arrows = model.n_states, len(data.values), model.dynamics.arrows
+        longest, more = length if len(data) == 1 else int(np.diff(data.bounds).max()), int(bool(arrows))
         limits.TRELLIS_CELLS.check(longest * n)
-        self.model, self.data = model, data
-        self.totals, self._paths = np.zeros(len(data)), np.empty(length, np.intp)
-        self.pointers = np.empty((longest, n), np.uint16)
+        self.model, self.data, self._pins = model, data, pins
+        self.totals, self.bounds = np.zeros(len(data)), data.bounds  # The bounds are those of the joined paths.
+        self.pointers = np.empty((longest + more, n), np.uint16)
         self.pointers[0] = 0
-        self.delta, self.log_scales = np.empty((length * keep, n)), np.empty(length * keep)
-        table = keep, self.delta, self.log_scales
-        kernel, carried = _viterbi.for_job(recursion_seconds(n, length), n), np.zeros(n)
-        for start, stop in chunks(0, length, n):
-            evidence = model.emitter.evidence(data.values[start:stop], scaled=False)
-            if pins:
-                evidence = _pinned(evidence, pins, start)
-            chunk = start, stop, data.containing(start), data.bounds
-            kernel(
-                model.dynamics.log_moves, evidence[:], chunk, carried, self.totals, self.pointers, self._paths, table
-            )
+        self.delta, self.log_scales = np.empty(((length + more) * keep, n + more)), np.zeros((length + more) * keep)
+        self._table = keep, self.delta, self.log_scales
+        self._paths = self._run_sparse(arrows) if arrows else self._run()
+
+    def _chunks(self, first: int, last: int) -> Iterator[tuple[EvidenceArrays, Chunk]]:
+        data = self.data
+        for start, stop in chunks(first, last, self.model.n_states):
+            evidence = self.model.emitter.evidence(data.values[start:stop], scaled=False)
+            if self._pins:
+                evidence = _pinned(evidence, self._pins, start)
+            yield evidence[:], (start, stop, data.containing(start), data.bounds)
+
+    def _run(self) -> Indices:
+        n, length, log_moves = self.model.n_states, len(self.data.values), self.model.dynamics.log_moves
+        kernel = _viterbi.for_job(recursion_seconds(n, length), n)
+        carried, paths = np.zeros(n), np.empty(length, np.intp)
+        for evidence, chunk in self._chunks(0, length):
+            kernel(log_moves, evidence, chunk, carried, self.totals, self.pointers, paths, self._table)
+        return paths
+
+    def _run_sparse(self, arrows: Arrows) -> Indices:
+        n, data = arrows.n_states, self.data
+        kernel = sparse.viterbi.for_job(arrows.seconds(len(data.values)))
+        lengths, halves = np.zeros(len(data), np.intp), data.halves(n)
+        pieces: dict[int, list[Array]] = {first: [] for first, _last in halves}
+
+        def run(first: int, last: int) -> None:
+            pointers, columns = np.empty_like(self.pointers) if first else self.pointers, np.empty((2, n + 1))
+            # A path may pass every silent state before its first observation, and after each.
+            states = np.empty((len(pointers) + 2 * chunk_steps(n)) * (len(self.model.silent) + 1), np.uint16)
+            paths = self.model.emits, states, lengths
+            for evidence, chunk in self._chunks(first, last):
+                written = kernel(arrows.arrays, evidence, chunk, columns, self.totals, pointers, paths, self._table)
+                pieces[first].append(states[:written].copy())
+
+        run_in_threads(run, halves)
+        self.bounds = np.append(0, lengths.cumsum())
+        return np.concatenate([piece for half in pieces.values() for piece in half], dtype=np.intp)
 
     def paths(self) -> Indices:
-        """The best paths, joined as the sequences are."""
+        """The best paths, joined."""
         if self.totals[self.totals.argmin()] == -np.inf:
             score(self.model, self.data).require_possible()
             raise ImpossibleSequence(_("The best path is too improbable to be computed."))
         return self._paths
 
-    def path_to(self, step: int, state: int) -> Indices:
-        """The best path of a single sequence up to this cell."""
-        path = np.empty(step + 1, np.intp)
+    def path_to(self, row: int, state: int) -> Indices:
+        """The best path of a single sequence up to this cell of `pointers`."""
+        if self.model.silent:
+            states = np.empty((row + 1) * (len(self.model.silent) + 1), np.uint16)
+            length = sparse.backtrack.for_job(row * 1e-6)(self.pointers, self.model.emits, row, state, states)
+            return states[:length].astype(np.intp)
+        path = np.empty(row + 1, np.intp)
         _backtrack_kernel.for_job(len(path) * 3e-7)(self.pointers, state, path)
         return path
+
+    def table(self) -> ViterbiTable:
+        log_delta = self.delta[:, : self.model.n_states] + self.log_scales[:, None]
+        return ViterbiTable(log_delta, self.pointers.astype(np.intp))
 
 
 def _pinned(evidence: Evidence, pins: Mapping[int, int], first: int) -> Evidence:
@@ -160,7 +207,7 @@ def viterbi(model: HMM, observations: Values, pins: Mapping[int, int] | None = N
     recursion = ViterbiPass(model, data, pins=pins)
     if pins and recursion.totals[0] == -np.inf:
         score(model, data).require_possible()
-        reached = ViterbiPass(model, data, keep=True, pins=pins).delta.max(axis=1) > -np.inf
+        reached = ViterbiPass(model, data, keep=True, pins=pins).delta[-len(data.values) :].max(axis=1) > -np.inf
         raise ImpossibleSequence(_("No possible path goes through the pinned states."), int(reached.sum()))
     return ViterbiResult(recursion.paths(), float(recursion.totals[0]))
 
@@ -168,10 +215,27 @@ def viterbi(model: HMM, observations: Values, pins: Mapping[int, int] | None = N
 def viterbi_many(model: HMM, sequences: Iterable[Values]) -> list[ViterbiResult]:
     data = prepare(model, sequences)
     recursion = ViterbiPass(model, data)
-    return list(map(ViterbiResult, data.split(recursion.paths()), recursion.totals.tolist()))
+    return list(map(ViterbiResult, split(recursion.paths(), recursion.bounds), recursion.totals.tolist()))
 
 
 def viterbi_table(model: HMM, observations: Values) -> ViterbiTable:
     """T × N: log δ, without the end probabilities, and the backpointers. Of equals the lowest state wins."""
-    recursion = ViterbiPass(model, single(model, observations), keep=True)
-    return ViterbiTable(recursion.delta + recursion.log_scales[:, None], recursion.pointers.astype(np.intp))
+    table, first = ViterbiPass(model, single(model, observations), keep=True).table(), bool(model.silent)
+    return ViterbiTable(table.log_delta[first:], table.backpointers[first:])
+
+
+def connected(model: HMM, states: Indices) -> Indices:
+    """These emitting states with the likeliest silent states around them, and none where no way leads through."""
+    if not model.silent:
+        return states
+    visible = HMM.on(model.topology, of_symbols(np.eye(model.n_states)), model.partial)
+    data = single(visible, states)
+    recursion = ViterbiPass(visible, data)
+    if recursion.totals[0] == -np.inf:
+        start, moves = model.start.copy(), model.topology.moves.copy()
+        # Arrows too faint to be taken where there is another way.
+        start[states[0]] += _FAINTEST
+        moves[states[:-1], states[1:]] += _FAINTEST
+        moves[states[-1], model.n_states :] += _FAINTEST
+        recursion = ViterbiPass(visible._reestimated(start, moves, visible.emission), data)
+    return recursion.paths()

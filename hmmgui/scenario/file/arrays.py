@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,6 +13,7 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario.file.json_text import repeated
+from hmmgui.scenario.file.schema import keys_of
 from hmmgui.scenario.grid import Grid, Index, kept_spelling
 from hmmgui.text.numerals import exact_text, parse_number, shorten
 
@@ -44,27 +45,58 @@ def read_numbers(items: list[Any], names: Sequence[str] = ()) -> NDArray[np.floa
     return values
 
 
-def read_matrix(rows: Any, states: Sequence[str], columns: Sequence[str]) -> Grid:
+def is_silent(entry: Any, state: str, silent: Container[str]) -> bool:
+    """Whether this state's entry is to be passed over."""
+    if state in silent and entry is not None:
+        raise InputError(_("“{state}” is silent, so its entry must be null.").format(state=state))
+    return state in silent
+
+
+def read_moves(rows: Any, states: Sequence[str]) -> Grid:
+    """A matrix, or for each state that has arrows their targets and probabilities."""
+    if not isinstance(rows, dict):
+        return read_matrix(rows, states, states)
+    values, places = np.zeros((len(states), len(states))), {state: index for index, state in enumerate(states)}
+    typed: dict[Index, str] = {}
+
+    def place(name: str) -> int:
+        if name not in places:
+            raise InputError(_("“{name}” is not a state.").format(name=shorten(name)))
+        return places[name]
+
+    for state, row in rows.items():
+        origin = place(state)
+        with naming(_("row “{state}”").format(state=state)):
+            targets, entries = list(map(place, keys_of(row))), list(row.values())
+            values[origin, targets] = read_numbers(entries, list(row))
+        typed |= {(origin, targets[index]): text for index, text in _spellings(entries).items()}
+    return Grid(values, typed)
+
+
+def read_matrix(rows: Any, states: Sequence[str], columns: Sequence[str], silent: Container[str] = ()) -> Grid:
     shape = {len(row) if isinstance(row, list) else None for row in read_list(rows)}
     if len(rows) == len(columns) != len(states) and shape == {len(states)}:
         raise InputError(_("There is a column for each state. Transpose the matrix: each state has a row."))
     read_list(rows, len(states))
-    values = np.empty((len(states), len(columns)))
+    values = np.zeros((len(states), len(columns)))
     typed: dict[Index, str] = {}
     for index, row in enumerate(rows):
+        if is_silent(row, states[index], silent):
+            continue
         with naming(_("row “{state}”").format(state=states[index])):
             values[index] = read_numbers(read_list(row, len(columns)), columns)
         typed |= {(index, column): text for column, text in _spellings(row).items()}
     return Grid(values, typed)
 
 
-def read_columns(columns: dict[str, Any], states: Sequence[str]) -> Grid:
+def read_columns(columns: dict[str, Any], states: Sequence[str], silent: Container[str] = ()) -> Grid:
     """Lists with one entry a state, by key."""
-    values = np.empty((len(states), len(columns)))
+    values = np.zeros((len(states), len(columns)))
     typed: dict[Index, str] = {}
     for index, (key, column) in enumerate(columns.items()):
         with naming(f"“{key}”"):
-            values[:, index] = read_numbers(read_list(column, len(states)), states)
+            entries = zip(read_list(column, len(states)), states, strict=True)
+            values[:, index] = read_numbers([0 if is_silent(x, state, silent) else x for x, state in entries], states)
         typed |= {(row, index): text for row, text in _spellings(column).items()}
     return Grid(values, typed)
 

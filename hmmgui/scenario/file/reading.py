@@ -14,7 +14,7 @@ from hmmgui.files import naming, read_bytes
 from hmmgui.i18n import _
 from hmmgui.scenario.document import Scenario, Stop, Transform
 from hmmgui.scenario.file import schema
-from hmmgui.scenario.file.arrays import distinct, read_columns, read_list, read_matrix, read_names, read_numbers
+from hmmgui.scenario.file.arrays import distinct, read_columns, read_list, read_moves, read_names, read_numbers
 from hmmgui.scenario.file.emissions import read_emission
 from hmmgui.scenario.file.json_text import parse_json
 from hmmgui.scenario.labels import variable_name
@@ -136,15 +136,19 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
     limits.STATES.check(len(keys.states))
     states = distinct(keys.states, "states")
     with naming("“transition”"):
-        transition = read_matrix(keys.transition, states, states)
+        transition = read_moves(keys.transition, states)
+    silent = frozenset(distinct(keys.silent, "silent"))
+    if stray := set(silent) - set(states):
+        raise InputError(_("“silent” names “{name}”, which is not a state.").format(name=shorten(min(stray))))
     with naming("“emission”"):
         variables, emission = (
-            (Scenario.variables, None) if keys.emission is None else read_emission(keys.emission, states)
+            (Scenario.variables, None) if keys.emission is None else read_emission(keys.emission, states, silent)
         )
     if stray := keys.positions.keys() - set(states):
         raise InputError(_("“positions” names “{name}”, which is not a state.").format(name=shorten(min(stray))))
     scenario = Scenario(
         states=states,
+        silent=silent,
         start=read_columns({"start": keys.start}, states),
         transition=transition,
         end=None if keys.end is None else read_columns({"end": keys.end}, states),
@@ -159,6 +163,8 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
     )
     if scenario.variable_names == ("",):
         scenario = scenario.with_variable_names([keys.quantity])
+    if silent and emission is not None:
+        scenario = replace(scenario, emission=replace(emission, values=scenario.with_neutral_silent(emission.values)))
     scenario = _with_locks(scenario, keys.locked)
     return scenario.as_first_guess() if keys.first_guess else scenario
 

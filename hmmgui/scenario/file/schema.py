@@ -53,6 +53,7 @@ class ModelKeys(Keys):
     title: str | None = None
     description: str | None = None
     states: list[str]
+    silent: list[str] = []
     start: Bulk
     start_before: bool = False
     transition: Bulk

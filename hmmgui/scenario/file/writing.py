@@ -18,6 +18,11 @@ from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Series, listed
 
 _CHUNK = 2_000  # Entries a line, so that other threads get their turn while a long list is written.
+_MOST_DENSE = 12  # States whose matrix is easy to read, whatever its zeros.
+
+
+class _Line(dict[str, Any]):
+    """Keys that are written on one line."""
 
 
 def save(scenario: Scenario | HMM, path: str | PathLike[str]) -> None:
@@ -38,18 +43,21 @@ def to_json(scenario: Scenario) -> str:
     return _layout(head | scene | _given(extras), "") + "\n"
 
 
-def model_tree(scenario: Scenario, *, spelled: bool = True) -> dict[str, Any]:
-    """The model's keys; fractions stay as typed unless `spelled` is off."""
-    rows = {table: _rows(grid, spelled) for table, grid in scenario.grids.items()}
-    tree: dict[str, Any] = {"states": list(scenario.states), "start": [row[0] for row in rows["start"]]}
+def model_tree(scenario: Scenario, *, spelled: bool = True, sparse: bool = False) -> dict[str, Any]:
+    """The model's keys; fractions stay as typed unless `spelled` is off. With `sparse`, arrows stand for the matrix."""
+    grids = scenario.grids.items()
+    rows = {table: _rows(grid, spelled) for table, grid in grids if not (sparse and table == "transition")}
+    tree: dict[str, Any] = {"states": list(scenario.states)}
+    tree |= _given({"silent": [scenario.states[state] for state in scenario.silent_states]})
+    tree["start"] = [row[0] for row in rows["start"]]
     tree |= _given({"start_before": scenario.start_before, "partial": scenario.partial})
-    tree["transition"] = rows["transition"]
+    tree["transition"] = _arrows(scenario) if sparse else rows["transition"]
     if "end" in rows:
         tree["end"] = [row[0] for row in rows["end"]]
     if "emission" in rows:
         # The name of an only variable is written as `quantity`, which a visible chain can have too.
         variables = scenario.variables if scenario.form.width > 1 else [replace(scenario.variables[0], names=("",))]
-        tree["emission"] = emission_tree(variables, rows["emission"])
+        tree["emission"] = emission_tree(variables, rows["emission"], scenario.silent_states)
     return tree
 
 
@@ -73,7 +81,8 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
         "sequences": [series_tree(scenario, series) for series in scenario.sequences],
     }
-    return _given({"title": scenario.title, "description": scenario.description}) | model_tree(scenario) | _given(rest)
+    model = model_tree(scenario, sparse=bool(scenario.silent) and _mostly_zeros(scenario.transition))
+    return _given({"title": scenario.title, "description": scenario.description}) | model | _given(rest)
 
 
 def _stop_tree(stop: Stop, base: dict[str, Any]) -> dict[str, Any]:
@@ -99,6 +108,19 @@ def _rows(grid: Grid, spelled: bool) -> list[list[Any]]:
     return rows
 
 
+def _mostly_zeros(grid: Grid) -> bool:
+    return len(grid.values) > _MOST_DENSE and 4 * int(np.count_nonzero(grid.values)) < grid.values.size
+
+
+def _arrows(scenario: Scenario) -> dict[str, _Line]:
+    grid, states = scenario.transition, scenario.states
+    rows = {state: _Line() for state in states}
+    origins, targets = np.nonzero(grid.values)
+    for i, j, value in zip(origins.tolist(), targets.tolist(), listed(grid.values[origins, targets]), strict=True):
+        rows[states[i]][states[j]] = grid.typed.get((i, j), value)
+    return rows
+
+
 def _given(tree: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in tree.items() if value}
 
@@ -106,12 +128,13 @@ def _given(tree: dict[str, Any]) -> dict[str, Any]:
 def _layout(value: Any, indent: str) -> str:
     """One key a line, and one matrix row a line."""
     inner = indent + "  "
-    if isinstance(value, dict) and value:
+    if isinstance(value, dict) and value and not isinstance(value, _Line):
         lines = [f"{inner}{_compact(key)}: {_layout(item, inner)}" for key, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list) and len(value) > _CHUNK and isinstance(value[0], list):  # Steps of several variables.
+    first = next((item for item in value if item is not None), None) if isinstance(value, list) else None
+    if isinstance(first, list) and len(value) > _CHUNK:  # Steps of several variables.
         return "[\n" + ",\n".join(inner + _compact(item) for item in value) + f"\n{indent}]"
-    if isinstance(value, list) and value and isinstance(value[0], list | dict):
+    if isinstance(first, list | dict):
         return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
     if isinstance(value, list):
         return (

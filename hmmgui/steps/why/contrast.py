@@ -28,7 +28,7 @@ class Contrast:
 
     def __init__(self, solution: Solution, rival: Indices) -> None:
         self.solution, self.best, self.rival = solution, solution.best.path, rival
-        self.moves, self.states = differences(self.best, rival)
+        self.moves, self.states = differences(solution.model, self.best, rival)
         self.stretches = stretches(self.states)
         moved, emitted = factor_pairs(solution.model, solution.observations, self.best, rival)
         self.move_leads, self.emission_leads = moved[0] - moved[1], emitted[0] - emitted[1]
