@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from hmmgui.core.arrays import Floats, Indices, log_sum
+from hmmgui.core.arrays import Floats, Indices, Mask, log_sum
 from hmmgui.i18n import _
 from hmmgui.steps.formula.names import visible
 from hmmgui.steps.formula.notation import Notation
@@ -23,6 +23,7 @@ class Layer:
     """One table of the trellis. `logs(time)` gives a column as natural logs, with NaN for a cell left blank.
 
     Scaled, each column is divided by its sum. `direction` is the way in which the table is filled: +1, or −1.
+    Only the `summed` states count in the sum. Time −1 has no scale factor of its own.
     """
 
     def __init__(
@@ -35,11 +36,16 @@ class Layer:
         *,
         scaled: bool = False,
         direction: int = 1,
+        summed: Mask | None = None,
     ) -> None:
         self.key, self.caption, self.length, self.notation = key, caption, length, notation
         self.scaled, self.direction = scaled, direction
         self._logs = lru_cache(128)(logs)
-        self.log_sum = lru_cache(128)(lambda time: log_sum(self._logs(time)))
+        self.summed = summed
+        self.log_sum = lru_cache(128)(self._log_sum)
+
+    def _log_sum(self, time: int) -> float:
+        return log_sum(self._logs(time) if self.summed is None or time < 0 else self._logs(time)[self.summed])
 
     def column(self, time: int) -> Floats:
         """The logs of a column, after any scaling."""
@@ -62,6 +68,7 @@ class Layer:
 
     def log_scale(self, time: int) -> float:
         """The log of this column's divisor: the product of all scale factors so far. A column of zeros has none."""
+        time = max(time, 0) if self.direction < 0 else time
         if not self.scaled or not 0 <= time < self.length or self.log_sum(time) == -math.inf:
             return 0.0
         return self.log_sum(time)
@@ -100,14 +107,21 @@ class Board:
     beside_filled: CellTest = _always
     joint: str = " → "  # Between the two numbers of a cell.
     compact: bool = False  # No arrow is ever labelled, so the columns may stand close.
-    pointers: Indices | None = None  # Drawn for the cells that are filled.
+    pointers: Callable[[int], Indices] | None = None  # By time. Drawn for the cells that are filled.
     path: Indices | None = None
-    path_times: range | None = None  # The part of the path to draw; None is all of it.
+    path_times: range | None = None  # The places in the path to draw; None is all of it.
     footers: tuple[Footer, ...] = ()
-    first: int = 0  # −1 where the start is for the step before the first observation.
+    start_before: bool = False  # Every state has a cell for the step before the first observation.
     revealed: int | None = None  # The observations from this column on are not shown yet.
     lit: CellTest | None = None  # For sums over time, whose terms are too many for a step's marks.
     arrows: Callable[[int], Iterable[Arrow]] | None = None
+
+    @property
+    def first(self) -> int:
+        return -1 if self.start_before else self.solution.first
+
+    def has_cell(self, time: int, state: int) -> bool:
+        return self.start_before or self.solution.has_cell(time, state)
 
     @property
     def truth(self) -> Indices | None:
@@ -131,21 +145,42 @@ class Board:
             header += states
 
         @lru_cache(64)
-        def row(time: int) -> list[Entry]:
-            entries: list[Entry] = [time + notation.first_time]
-            entries.append(self.solution.scenario.observation_text(self.solution.series, time))
+        def row(number: int) -> list[Entry]:
+            solution, time = self.solution, number + self.solution.first
+            seen = solution.scenario.observation_text(solution.series, time) if time >= 0 else None
+            entries: list[Entry] = [time + notation.first_time, seen]
             for layer in layers:
-                entries += [None if math.isnan(log) else notation.entry(log) for log in layer.column(time).tolist()]
-            entries += [footer.entry(time) for footer in self.footers]
+                entries += [
+                    notation.entry(log) if self.has_cell(time, state) and not math.isnan(log) else None
+                    for state, log in enumerate(layer.column(time).tolist())
+                ]
+            entries += [footer.entry(time) if time >= 0 else None for footer in self.footers]
             if self.pointers is not None:
-                pairs = zip(self.pointers[time].tolist(), self.layer.column(time).tolist(), strict=True)
-                entries += [states[before] if time and log > -math.inf else None for before, log in pairs]
+                entries += [origins[self.pointer(time, state)] for state in range(len(states))]
             return entries
 
+        origins = dict[int | None, str | None](enumerate([*states, _("start")])) | {None: None}
         heading = title if self.beside else f"{title}: {formula_text(self.layer.caption)}"
-        return Table(self.solution.titled(heading), header, self.solution.length, row)
+        return Table(self.solution.titled(heading), header, self.solution.length - self.solution.first, row)
+
+    def pointer(self, time: int, state: int) -> int | None:
+        """A cell's backpointer, if it has one; N is the start."""
+        if self.pointers is None or not self.solution.has_cell(time, state) or self.layer.log(time, state) == -math.inf:
+            return None
+        return (
+            int(self.pointers(time)[state]) if self.solution.source_time(time, state) >= self.solution.first else None
+        )
 
 
 def filled_up_to(time: int, state: int, direction: int = 1) -> CellTest:
     """A test for the cells up to this one, in the order of filling: by column, and from the top."""
     return lambda when, which: (when * direction, which) <= (time * direction, state)
+
+
+def filled_in_order(solution: Solution, time: int, state: int, direction: int = 1) -> CellTest:
+    """The same in the order of `states_at`. State N stands for the whole column."""
+    if not solution.model.silent or state == solution.n_states:
+        return filled_up_to(time, state, direction)
+    order = solution.states_at(time, direction)
+    done = set(order[: order.index(state) + 1])
+    return lambda when, which: when * direction < time * direction or (when == time and which in done)

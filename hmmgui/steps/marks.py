@@ -7,7 +7,7 @@ from hmmgui.steps.formula.tree import Place
 
 
 class Arrow(NamedTuple):
-    """From `origin` at `time` to `target` one step later."""
+    """From `origin` at `time` to `target` one step later, or in the same column if the target is silent."""
 
     time: int
     origin: int

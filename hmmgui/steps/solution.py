@@ -1,13 +1,16 @@
 """One sequence of a scenario, with the core's tables for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from hmmgui import core
+from hmmgui.core.arrays import Floats
+from hmmgui.core.inference.factors import Path
 from hmmgui.core.inference.tables import SequenceTables
+from hmmgui.core.inference.viterbi import connected
 from hmmgui.errors import InputError
 from hmmgui.scenario import Scenario, Series
 from hmmgui.steps.formula.path_text import PathText
@@ -40,7 +43,7 @@ class Solution(SequenceTables):
         self.series = scenario.sequences[index] if series is None else series
         model = scenario.model
         if open_ended and model.end is not None:
-            model = core.HMM(model.start, model.transition, model.emission, partial=True)
+            model = core.HMM(model.start, model.transition, model.emission, partial=True, silent=model.silent)
         super().__init__(model, self.series.observations)
         self.known = self.length if known is None else known
         self._cache: dict[object, Any] = {}
@@ -73,7 +76,35 @@ class Solution(SequenceTables):
 
     @cached_property
     def posterior_text(self) -> PathText:
-        return PathText(core.likeliest_states(self.posterior))
+        """The likeliest state for each observation, and the likeliest silent states between those."""
+        return PathText(connected(self.model, core.likeliest_states(self.posterior)))
+
+    @cached_property
+    def best_path(self) -> Path:
+        return Path(self.model, self.best.path)
+
+    def states_at(self, time: int, direction: int = 1) -> Sequence[int]:
+        """A column's cells, in the order in which they can be worked out going forwards (+1) or backwards (−1)."""
+        silent = self.model.dynamics.silent_order
+        emitting = self.scenario.emitting_states if time >= 0 else ()
+        if not silent or not self.has_cell(time, silent[0]):
+            return emitting
+        return (*emitting, *silent) if direction > 0 else (*silent[::-1], *emitting)
+
+    def source_time(self, time: int, state: int) -> int:
+        """The column from which the arrows into a cell come."""
+        return time - int(self.model.emits[state])
+
+    def target_time(self, time: int, state: int) -> int:
+        """The column in which an arrow from this time reaches a state."""
+        return time + int(self.model.emits[state])
+
+    def move_times(self, origin: int, target: int) -> range:
+        """The columns from which this move can be made."""
+        return range(-self.has_cell(-1, origin), self.length - bool(self.model.emits[target] or self.model.end is None))
+
+    def only_emitting(self, logs: Floats, blank: float = -np.inf) -> Floats:
+        return np.where(self.model.emits, logs, blank)
 
     def require_possible(self, first_time: int, before: int | None = None) -> None:
         if self.impossible_at is not None and (before is None or self.impossible_at < before):

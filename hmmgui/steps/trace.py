@@ -1,14 +1,15 @@
 """An algorithm as a sequence of steps, each made on demand in a time that does not depend on the sequence's length."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from itertools import pairwise
+from typing import ClassVar, NamedTuple, Self
 
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.steps.board import Board
+from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Place
@@ -28,6 +29,14 @@ class Options:
     alone: bool = False  # EM learns from the chosen sequence only.
 
 
+class Task(NamedTuple):
+    """What one of a column's steps works out: a Place without its time."""
+
+    state: int
+    layer: str
+    onward: int | None = None
+
+
 @dataclass(frozen=True)
 class Phase:
     """`width` steps for each of `times`. The functions are given the time, and the step's number within it."""
@@ -40,6 +49,7 @@ class Phase:
     layers: tuple[str, ...] = ()  # The keys of the tables whose cells it computes, one step a state for each.
     table: Callable[[], Table] | None = None  # Shown and copied in place of the board's table.
     preview: Scenario | None = None  # The model to show meanwhile.
+    tasks: Sequence[Task] = ()  # One for each number, where those do not simply run through the states.
 
     def __len__(self) -> int:
         return len(self.times) * self.width
@@ -47,6 +57,50 @@ class Phase:
 
 def single_step(name: str, step: Callable[[], Step], board: Board, time: int = 0, layer: str = "") -> Phase:
     return Phase(name, range(time, time + 1), 1, lambda _time, _k: step(), lambda _time, _k: board, (layer,))
+
+
+def task_phases(
+    name: str,
+    times: range,
+    tasks_at: Callable[[int], Sequence[Task]],
+    step: Callable[[int, Task], Step],
+    board: Callable[[int, Task], Board],
+) -> list[Phase]:
+    """One phase, unless the first or the last column has other tasks than the rest, as with silent states."""
+
+    def phase(part: range, tasks: Sequence[Task]) -> Phase:
+        layers = tuple(dict.fromkeys(task.layer for task in tasks))
+        return Phase(
+            name,
+            part,
+            len(tasks),
+            lambda time, k: step(time, tasks[k]),
+            lambda time, k: board(time, tasks[k]),
+            layers,
+            tasks=tasks,
+        )
+
+    edges = sorted({1, len(times) - 1} - {0, len(times)}) if times else []
+    cuts = [0, *(k for k in edges if tasks_at(times[k - 1]) != tasks_at(times[k])), len(times)]
+    return [phase(times[first:last], tasks_at(times[first])) for first, last in pairwise(cuts) if first < last]
+
+
+def cell_phases(
+    name: str,
+    solution: Solution,
+    layer: Layer,
+    times: range,
+    step: Callable[[int, int], Step],
+    board: Callable[[int, int], Board],
+) -> list[Phase]:
+    """A step for each cell of these columns. The functions are given the time and the state."""
+    return task_phases(
+        name,
+        times,
+        lambda time: [Task(state, layer.key) for state in solution.states_at(time, layer.direction)],
+        lambda time, task: step(time, task.state),
+        lambda time, task: board(time, task.state),
+    )
 
 
 class Trace(ABC):
@@ -131,6 +185,12 @@ class Trace(ABC):
                 number = phase.layers.index(layer) * n + max(0, place.state)
                 if place.onward is not None and phase.width == n * n:
                     number = place.state * n + place.onward
+                if phase.tasks and place.state >= 0:
+                    if (task := Task(place.state, layer, place.onward)) not in phase.tasks:
+                        return None
+                    number = phase.tasks.index(task)
+                elif phase.tasks:
+                    number = [task.layer for task in phase.tasks].index(layer)
                 return start + phase.times.index(place.time) * phase.width + min(number, phase.width - 1)
             start += len(phase)
         return None

@@ -44,6 +44,10 @@ class Path:
     def moves(self) -> Indices:
         return np.arange(self.n_moves)
 
+    def places_at(self, time: int) -> range:
+        """Which of the states are in this column."""
+        return range(*self.columns.searchsorted([time, time + 1]).tolist())
+
     def arrows_of(self, move: int) -> range:
         """Arrow k leads into states[k], and the one past the last state is the stop."""
         if not self.model.silent:

@@ -9,9 +9,11 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import checks
-from hmmgui.core.arrays import Floats, Indices, Values, quiet
+from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
 from hmmgui.core.arrows import Arrows
+from hmmgui.core.emissions import of_symbols
 from hmmgui.core.inference.factors import Path, factor_pairs
+from hmmgui.core.inference.forward import log_likelihood
 from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
 from hmmgui.core.kernels.jit import chunks
 from hmmgui.core.model import HMM
@@ -28,6 +30,14 @@ def path_log_probability(model: HMM, observations: Values, path: Values) -> floa
     data = single(model, observations)
     named = Path(model, state_paths(model, [path], data)[0])
     return float(named.move_logs(named.moves).sum() + named.emission_logs(data.values, named.times).sum())
+
+
+def log_path_count(model: HMM, observations: Array) -> float:
+    """The log of the number of paths that are possible: the likelihood, were every possible factor 1."""
+    topology, possible = model.topology, model.log_emissions(observations) > -np.inf
+    patterns, symbols = np.unique(possible, axis=0, return_inverse=True)
+    ones = model._reestimated(np.sign(topology.start), np.sign(topology.moves), of_symbols(patterns.T.astype(float)))
+    return log_likelihood(ones, symbols.ravel())
 
 
 class _Detours:

@@ -63,7 +63,8 @@ class SequenceTables:
 
     @cached_property
     def viterbi(self) -> ViterbiTable:
-        return ViterbiTable(*(rows[-self.length :] for rows in self._viterbi_rows))
+        log_delta, pointers = self._viterbi_rows
+        return ViterbiTable(log_delta[-self.length :], pointers[-self.length :])
 
     @cached_property
     def best(self) -> ViterbiResult:
@@ -95,6 +96,8 @@ class SequenceTables:
 
     def log_emissions(self, time: int) -> Floats:
         """−inf for the silent states."""
+        if time < 0:
+            return np.full(self.n_states, -np.inf)
         with interpreted():
             return np.where(self.model.emits, self.model.log_emissions(self.observations[time : time + 1])[0], -np.inf)
 

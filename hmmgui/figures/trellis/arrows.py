@@ -9,17 +9,18 @@ import numpy as np
 from hmmgui.figures.drawing import Curve, Point, Shape, Text, text_width
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis.layout import Layout
-from hmmgui.figures.trellis.scene import Scene
+from hmmgui.figures.trellis.scene import Scene, path_cells
 from hmmgui.steps.marks import Arrow
 
 _MOST_FAINT_LINES = 200
+_LEAST_STRAIGHT = 18
 
 
 def arrow_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
-    board, gaps = scene.board, layout.times[:-1]
-    arrows = [arrow for arrow in scene.marks.arrows if arrow.time in gaps]
-    if board.arrows:
-        arrows += [arrow for time in gaps for arrow in board.arrows(time)]
+    arrows = list(scene.marks.arrows)
+    if scene.board.arrows:
+        arrows += [arrow for time in layout.times for arrow in scene.board.arrows(time)]
+    arrows = [arrow for arrow in arrows if _in_view(layout, arrow)]
     return [
         *_mesh(layout, palette),
         *_pointers(scene, layout, palette),
@@ -27,6 +28,32 @@ def arrow_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
         *_step_arrows(arrows, scene, layout, palette),
         *(_labels(arrows, layout, palette) if layout.mode == "numbers" else ()),
     ]
+
+
+def _in_view(layout: Layout, arrow: Arrow) -> bool:
+    """Whether the columns of both its ends are."""
+    return arrow.time in layout.times and layout.board.solution.target_time(arrow.time, arrow.target) in layout.times
+
+
+def _within_column(layout: Layout, arrow: Arrow) -> bool:
+    return not layout.board.solution.model.emits[arrow.target]
+
+
+def _arc(layout: Layout, arrow: Arrow, lift: float = 0) -> tuple[Point, ...]:
+    """A move to a silent state: straight to a neighbour where there is room, and else round the right of the column."""
+    x, rows = layout.x(arrow.time), arrow.target - arrow.origin
+    y0, y1 = (min(max(layout.y(state), layout.body_top), layout.body_bottom) for state in arrow[1:3])
+    inset = math.copysign(layout.cell_height / 2, rows)
+    if abs(rows) == 1 and layout.row_pitch - layout.cell_height >= _LEAST_STRAIGHT * layout.scale:
+        y0, y1 = (
+            y + side * inset * (state in layout.states)
+            for y, side, state in ((y0, 1, arrow.origin), (y1, -1, arrow.target))
+        )
+        return (x + lift, y0), (x + lift, y1)
+    edge = x + layout.cell_width / 2
+    reach = min((16 + 5 * abs(rows)) * layout.scale, 0.6 * (layout.pitch - layout.cell_width)) + lift
+    y0, y1 = y0 + 0.4 * inset, y1 - 0.4 * inset
+    return (edge, y0), (edge + reach, y0 + 0.15 * (y1 - y0)), (edge + reach, y1 - 0.15 * (y1 - y0)), (edge, y1)
 
 
 def _ends(layout: Layout, time: int, origin: int, target: int, lift: float = 0) -> tuple[Point, Point]:
@@ -46,6 +73,10 @@ def _line(
     top, bottom = layout.body_top, layout.body_bottom
     if max(y0, y1) <= top or min(y0, y1) >= bottom:
         return
+    if _within_column(layout, arrow):
+        headed = arrow.target in layout.states and layout.mode == "numbers"
+        yield Curve(_arc(layout, arrow, lift), colour, weight * layout.scale, headed, dashed)
+        return
 
     def inside(x: float, y: float) -> Point:
         kept = min(max(y, top), bottom)
@@ -56,13 +87,17 @@ def _line(
 
 
 def _mesh(layout: Layout, palette: Palette) -> Iterator[Shape]:
-    rows = slice(layout.states.start, layout.states.stop)
-    moves = np.argwhere(layout.board.solution.model.transition[rows, rows]) + rows.start
+    board, rows = layout.board, slice(layout.states.start, layout.states.stop)
+    moves = np.argwhere(board.solution.model.transition[rows, rows]) + rows.start
     if len(moves) * (len(layout.times) - 1) <= _MOST_FAINT_LINES:
         colour = palette.tint(palette.faint, 0.8)
         for origin, target in moves.tolist():
-            for time in layout.times[:-1]:
-                yield Curve(_ends(layout, time, origin, target), colour)
+            for arrow in (Arrow(time, origin, target) for time in layout.times):
+                if _in_view(layout, arrow) and board.has_cell(arrow.time, origin):
+                    if not _within_column(layout, arrow):
+                        yield Curve(_ends(layout, *arrow[:3]), colour)
+                    elif board.has_cell(arrow.time, target):
+                        yield Curve(_arc(layout, arrow), colour)
 
 
 def _pointers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
@@ -71,10 +106,12 @@ def _pointers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]
         return
     colour = palette.muted if board.path is None and len(layout.states) <= 5 else palette.line
     busy = marks.cell[:2] if marks.cell and board.path is None else None
-    for time in range(max(1, layout.times.start + 1), layout.times.stop):
+    for time in layout.times:
         for state in layout.states:
-            if board.filled(time, state) and (time, state) != busy and board.layer.log(time, state) > -math.inf:
-                yield from _line(layout, Arrow(time - 1, int(board.pointers[time, state]), state), colour, 1.5)
+            origin = board.pointer(time, state) if board.filled(time, state) and (time, state) != busy else None
+            if origin is not None and origin < board.solution.n_states:
+                arrow = Arrow(board.solution.source_time(time, state), origin, state)
+                yield from _line(layout, arrow, colour, 1.5) if _in_view(layout, arrow) else ()
 
 
 def _paths(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
@@ -83,16 +120,19 @@ def _paths(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
     paths = scene.overlay.paths
     for number, path in enumerate(paths):
         lift = (number - (len(paths) - 1) / 2) * min(6 * layout.scale, 0.6 * layout.cell_height / len(paths))
-        for time in range(max(0, layout.times.start), min(layout.times.stop, len(path.states)) - 1):
-            arrow = Arrow(time, int(path.states[time]), int(path.states[time + 1]))
+        for (_number, before), (_next, after) in pairwise(
+            path_cells(scene.board.solution.model, path.states, layout.times)
+        ):
+            arrow = Arrow(before.time, before.state, after.state)
             if arrow.origin >= 0 and arrow.target >= 0:
                 yield from _line(layout, arrow, path.colour, path.weight, dashed=path.dashed, lift=lift)
 
 
 def _step_arrows(arrows: list[Arrow], scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
     pointed = scene.pointed
-    if pointed and pointed.onward is not None and pointed.time in layout.times[:-1]:
-        yield from _line(layout, Arrow(pointed.time, pointed.state, pointed.onward), palette.ink, 5)
+    if pointed and pointed.onward is not None and pointed.time in layout.times:
+        arrow = Arrow(pointed.time, pointed.state, pointed.onward)
+        yield from _line(layout, arrow, palette.ink, 5) if _in_view(layout, arrow) else ()
     alone = len({arrow[1:3] for arrow in arrows if arrow.kind == "used"}) == 1
     for arrow in sorted(arrows, key=lambda arrow: arrow.kind == "used"):
         if arrow.kind == "used":
@@ -122,6 +162,10 @@ def _labels(arrows: list[Arrow], layout: Layout, palette: Palette) -> Iterator[S
         share = edge if origins > targets else 1 - edge if targets > origins else 0.5
         x, y = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
         y -= 0.95 * size if arrow.origin == arrow.target and layout.row_pitch > 3.6 * size else 0
+        if _within_column(layout, arrow):
+            arc = Curve(_arc(layout, arrow), palette.ink)
+            x, y = arc.at(0.5 if len(arc.points) == 2 or origins == targets else 0.3 if origins > targets else 0.7)
+            x = min(x + width / 2 + 7, layout.width - width / 2 - 1)
         crowded = any(abs(x - other[0]) < width and abs(y - other[1]) < size for other in taken)
         if width <= room + 8 and not crowded:
             taken.append((x, y))

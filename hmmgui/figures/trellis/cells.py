@@ -24,6 +24,7 @@ def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
             shape
             for time in layout.times
             for state in layout.states
+            if scene.board.has_cell(time, state)
             for shape in _cell(Place(time, state), Place(time, state) in path, scene, layout, palette)
         ),
         *_footers(scene, layout, palette),
@@ -135,6 +136,7 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
         fill,
         stroke,
         weight,
+        dashed=not board.solution.model.emits[state],
         target=place,
         tip=tip,
     )

@@ -102,6 +102,7 @@ def _path(
     states: NDArray[Any], layout: Layout, colour: str, weight: float, dashed: bool, lift: float
 ) -> Iterator[Shape]:
     """The path, sampled at one time step for each pixel."""
+    states = layout.board.solution.model.emitting(states)
     times = range(layout.times.start, min(layout.times.stop, len(states)))
     if not times:
         return

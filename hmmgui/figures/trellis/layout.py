@@ -35,7 +35,7 @@ class Layout:
         self.body_top = _HEADER * scale
         body = max(1.0, height - self.body_top - _footer_rows(board) * _FOOTER * scale - 2)
         n, cell = board.solution.n_states, _cell_width(board) * scale
-        gap = (_COMPACT_GAP if board.compact else _NATURAL_GAP) * scale
+        gap = (_COMPACT_GAP if board.compact and not board.solution.model.silent else _NATURAL_GAP) * scale
         self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
         wanted = max(viewport.count or self.natural, 1)
         count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (_LEAST_ROW * scale))))
@@ -76,12 +76,15 @@ class Layout:
     def place_at(self, point: Point) -> Place | None:
         time = self.times.start + math.floor((point[0] - self.left) / self.pitch)
         place = Place(time, self.states.start + math.floor((point[1] - self.body_top) / self.row_pitch))
-        return place if self.shows(place) else None
+        return place if self.shows(place) and self.board.has_cell(*place[:2]) else None
 
     def following(self, scene: Scene) -> Viewport:
         """The smallest scroll that brings a step into view."""
         marks = scene.marks
-        times = [arrow.time + side for arrow in marks.arrows[:1] for side in (0, 1)]
+        solution = self.board.solution
+        times = [
+            time for arrow in marks.arrows for time in (arrow.time, solution.target_time(arrow.time, arrow.target))
+        ]
         times += [] if marks.time is None else [marks.time]
         viewport = self.viewport
         if times and self.mode == "numbers":

@@ -42,7 +42,7 @@ class Summary:
         # A short one is made while painting, which must never wait for a compilation.
         with interpreted() if is_small(solution.n_states, solution.length) else nullcontext():
             beliefs, truth = solution.beliefs(), solution.series.states
-            self.best = solution.best.path if solution.impossible_at is None else None
+            self.best = solution.best_path.emitting if solution.impossible_at is None else None
         self._beliefs = PrefixSums(len(beliefs), solution.n_states, beliefs.__getitem__)
         self.best_shares = None if self.best is None else _colour_shares(self.best, solution.n_states)
         self.true_shares = None if truth is None else _colour_shares(truth, solution.n_states)

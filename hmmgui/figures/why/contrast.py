@@ -28,8 +28,9 @@ def why_scene(
     contrast, solution = comparison.contrast, comparison.contrast.solution
     terms = Terms(solution, notation)
     caption = terms.write.logged(terms.symbol("P($i | O)")) if posterior else terms.quantity(terms.book.emission)
-    layer = Layer("why", caption, solution.smoothed if posterior else solution.log_emissions, solution.length, notation)
-    board = Board(solution, layer, lit=lambda time, state: bool(contrast.best[time] == state))
+    logs = solution.smoothed if posterior else lambda time: solution.only_emitting(solution.log_emissions(time), np.nan)
+    layer, best = Layer("why", caption, logs, solution.length, notation, summed=solution.model.emits), contrast.paths[0]
+    board = Board(solution, layer, lit=lambda time, state: any(best.states[k] == state for k in best.places_at(time)))
     paths = [PathLine(contrast.best, palette.accent)]
     if comparison.focus:
         paths.append(PathLine(contrast.rival, palette.ink, 2, dashed=True))
@@ -55,8 +56,8 @@ def _factors(comparison: Comparison, layout: Layout, palette: Palette, top: floa
     rows = rows if comparison.focus else rows[:1]
     for (name, colour), y in zip(rows, ys, strict=False):
         yield Text(2, y, name, colour, _fitted(name, layout.left - 4, size), "start")
-    for time in layout.times:
-        x, paths = layout.x(time), (contrast.best, contrast.rival)
+    for time in range(max(layout.times.start, 0), layout.times.stop):
+        x, paths = layout.x(time), contrast.paths
         texts = [formula_text(terms.write.product(*step_factors(terms, path, time))) for path in paths]
         after, before = contrast.running(np.array([time + (time == last), time - 1]))
         for text, (_name, colour), y in zip(texts, rows, ys, strict=False):
@@ -73,7 +74,11 @@ def _factors(comparison: Comparison, layout: Layout, palette: Palette, top: floa
 def _curve(comparison: Comparison, layout: Layout, palette: Palette, top: float) -> Iterator[Shape]:
     if not comparison.focus:
         return
-    contrast, size, times = comparison.contrast, 11 * layout.scale, layout.times
+    contrast, size, times = (
+        comparison.contrast,
+        11 * layout.scale,
+        range(max(layout.times.start, 0), max(layout.times.stop, 1)),
+    )
     shown = np.unique(np.linspace(times[0], times[-1], min(len(times), int(layout.across))).round().astype(np.intp))
     ratios = -contrast.running(shown + (shown == contrast.solution.length - 1))
     finite = ratios[np.isfinite(ratios)]

@@ -1,68 +1,28 @@
 """Brute force: every path's probability. Their sum is forward's result, and their maximum Viterbi's."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from hmmgui import core
-from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.inference.factors import Path
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.algorithms.impossible import impossible_phase
+from hmmgui.steps.algorithms.listing import Listing, all_listed
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula.factors import step_factors
+from hmmgui.steps.formula.factors import step_factors, stop_factors
 from hmmgui.steps.formula.names import sentences
-from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.terms import KEPT_TERMS, folded
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, Span, joined, largest, parameters_in, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
-from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table, text_width
 from hmmgui.text.numerals import format_exp
 
-MOST_LISTED = 5_000
-_BEST_FEW = 10
 _SIDE_CHARACTERS = 24
-_MOST_KEPT_CELLS = 3_000_000
-
-
-def _all_listed(n_states: int, length: int) -> bool:
-    return length * math.log(n_states) <= math.log(MOST_LISTED)
-
-
-class Listing:
-    """All the paths in dictionary order, or else the best few."""
-
-    def __init__(self, solution: Solution) -> None:
-        n, length, model = solution.n_states, solution.length, solution.model
-        self.complete = _all_listed(n, length)
-        self.paths: Indices = np.empty((0, length), np.intp)
-        if self.complete:
-            self.paths = np.arange(n**length)[:, None] // n ** np.arange(length - 1, -1, -1) % n
-        elif solution.impossible_at is None:
-            count = max(2, min(_BEST_FEW, _MOST_KEPT_CELLS // length))
-            self.paths = np.array([each.path for each in core.best_paths(solution.model, solution.observations, count)])
-        paths = Path(model, self.paths)
-        moves = paths.move_logs(paths.moves)
-        factors = moves[:, :length] + paths.emission_logs(solution.observations, paths.times)
-        self.later = factors[:, KEPT_TERMS:].sum(axis=1)
-        self.running = factors.cumsum(axis=1)
-        self.logs = self.running[:, -1] + moves[:, length:].sum(axis=1)
-        self.sums, self.maxima = np.logaddexp.accumulate(self.logs), np.maximum.accumulate(self.logs)
-        # Where each runner-up first leaves the best path, which is the place to look at.
-        runners_up = () if self.complete else range(1, len(self.paths))
-        self.detours = {number: int((self.paths[number] != self.paths[0]).argmax()) for number in runners_up}
-        self._texts = {} if self.complete else dict(enumerate(map(PathText, self.paths)))
-
-    def text(self, number: int, name: Callable[[int], str]) -> str:
-        return (self._texts.get(number) or PathText(self.paths[number])).text(name)
 
 
 class PathsTrace(Trace):
@@ -71,7 +31,7 @@ class PathsTrace(Trace):
     @classmethod
     def size(cls, scenario: Scenario, index: int, options: Options) -> int:
         length = len(scenario.sequences[index])
-        return length if _all_listed(len(scenario.states), length) else 3 * length
+        return length if all_listed(len(scenario.states), length) else 3 * length
 
     def plan(self) -> list[Phase]:
         solution = self.solution
@@ -87,13 +47,14 @@ class PathsTrace(Trace):
     def step_of(self, place: Place, near: int = -1) -> int | None:
         """A click on a cell reroutes the path on show through it."""
         listing = self._listing
-        if place.layer or not len(listing.paths) or place.time < 0:
+        if place.layer or not len(listing.paths) or place.time < self.solution.first:
             return super().step_of(place, near) if place.layer == "impossible" else None
         shown = near if 0 <= near < len(listing.paths) else int(listing.logs.argmax())
-        if not listing.complete:
-            return next(iter(np.flatnonzero(listing.paths[:, place.time] == place.state).tolist()), None)
+        if not listing.complete or self.solution.model.silent:
+            logs = (listing.column(number, place.time)[place.state] for number in range(len(listing.paths)))
+            return next((number for number, log in enumerate(logs) if not math.isnan(log)), None)
         weight: int = self.solution.n_states ** (self.solution.length - 1 - place.time)
-        return shown + (place.state - int(listing.paths[shown, place.time])) * weight
+        return shown + (place.state - int(listing.paths[shown][place.time])) * weight
 
     def table(self, index: int = -1) -> Table:
         listing, entry = self._listing, self.notation.entry
@@ -122,22 +83,20 @@ class PathsTrace(Trace):
 
     def _board(self, number: int, _only: int) -> Board:
         caption = self.write.logged(Span(_("product so far")))
-        layer = Layer("product", caption, partial(self._column, number), self.solution.length, self.notation)
+        layer = Layer("product", caption, partial(self._listing.column, number), self.solution.length, self.notation)
         layer.long_texts = self._long_texts  # The same for every path, so that the trellis stays still.
         return Board(self.solution, layer, path=self._listing.paths[number], compact=True)
 
-    def _column(self, number: int, time: int) -> Floats:
-        column = np.full(self.solution.n_states, np.nan)
-        column[self._listing.paths[number, time]] = self._listing.running[number, time]
-        return column
-
     def _path(self, number: int, _only: int) -> Step:
         terms, write, listing = self.terms, self.write, self._listing
-        path, log, length = listing.paths[number], float(listing.logs[number]), self.solution.length
-        written = path[: KEPT_TERMS if length > KEPT_TERMS + 1 else length].tolist()
+        path, log, length = listing.path(number), float(listing.logs[number]), self.solution.length
+        written = path.emitting[: KEPT_TERMS if length > KEPT_TERMS + 1 else length].tolist()
         factors = [factor for time in range(len(written)) for factor in step_factors(terms, path, time, accent=True)]
         if rest := length - len(written):
-            factors += [folded(write.probability(float(listing.later[number])), rest), *terms.stops(int(path[-1]))]
+            factors += [
+                folded(write.probability(float(listing.later[number])), rest),
+                *stop_factors(terms, path, accent=True),
+            ]
         numbers = write.product(*factors)
         emitted = (terms.emitted(time, state).parameters for time, state in enumerate(written))
         if listing.complete:
@@ -194,11 +153,12 @@ class PathsTrace(Trace):
         )
 
     def _count_text(self, each: int = 1) -> str:
-        n, length = self.solution.n_states, self.solution.length
-        log = length * math.log(n) + math.log(max(each, 1))
-        return f"{n**length * each:,}" if log < 27 else format_exp(log, 3)
+        log = self._listing.log_count + math.log(max(each, 1))
+        return f"{round(math.exp(log)):,}" if log < 27 else format_exp(log, 3)
 
     def _cost(self) -> str:
+        if self.solution.model.silent:
+            return _("With silent states paths differ in length, and only the possible ones are counted here.")
         n, length, stops = self.solution.n_states, self.solution.length, self.solution.model.topology.stops
         each, recursion = 2 * length - 1 + stops, n + (length - 1) * n * (n + 1) + n * stops
         text = _(

@@ -14,7 +14,7 @@ from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
-from hmmgui.steps.trace import Options, Phase, Trace, single_step
+from hmmgui.steps.trace import Options, Phase, Trace, cell_phases, single_step
 
 
 class ContinuationTrace(Trace):
@@ -37,18 +37,19 @@ class ContinuationTrace(Trace):
             if solution.impossible_at is None
             else impossible_phase(alpha)
         )
+        times = range(known, reached(self.terms))
         return [
             single_step(_("now"), self._now, alpha.board(known - 1, n)),
-            Phase(
-                _("recursion"), range(known, reached(self.terms)), n, partial(next_cell, alpha), alpha.board, ("alpha",)
-            ),
+            *cell_phases(_("recursion"), solution, alpha.layer, times, partial(next_cell, alpha), alpha.board),
             last,
         ]
 
     def _sum(self, time: int) -> tuple[Formula, Gathered]:
         alpha = self._alpha
-        total = self.terms.total(alpha.layer.column(time), partial(alpha.cell, time))
-        return self.write.summed(self.terms.index("i"), alpha.symbol(time)), total
+        total = self.terms.total(
+            alpha.layer.column(time), partial(alpha.cell, time), self.terms.scenario.emitting_states
+        )
+        return self.write.summed(self.terms.emitting_index("i"), alpha.symbol(time)), total
 
     def _now(self) -> Step:
         last = self.solution.known - 1

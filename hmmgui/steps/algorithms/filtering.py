@@ -1,24 +1,25 @@
 """Filtering, as predict and then update."""
 
-from hmmgui.core.arrays import log_sum
+import numpy as np
+
+from hmmgui.core.arrays import Floats, log_sum
 from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import impossible_phase
-from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, start_phases
-from hmmgui.steps.board import Board, Layer, filled_up_to
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, passing_step, start_phases
+from hmmgui.steps.board import Board, Layer, filled_in_order, filled_up_to
 from hmmgui.steps.formula.terms import Terms, largest_terms
 from hmmgui.steps.formula.tree import Formula, Place, Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Step, equation, restated
-from hmmgui.steps.trace import Phase, Trace
+from hmmgui.steps.trace import Phase, Task, Trace, task_phases
 
 
 def filtered_layer(terms: Terms) -> Layer:
     solution = terms.solution
     solution.precompute("filter_logs")
-    return Layer(
-        "filtered", terms.write.logged(Span(_("filtered"))), solution.filtered, solution.length, terms.notation
-    )
+    caption = terms.write.logged(Span(_("filtered")))
+    return Layer("filtered", caption, solution.filtered, solution.length, terms.notation, summed=solution.model.emits)
 
 
 class FilteringTrace(Trace):
@@ -28,35 +29,50 @@ class FilteringTrace(Trace):
         terms, solution = self.terms, self.solution
         self._filtered = filtered_layer(terms)
         caption = self.write.logged(Span(_("predicted")))
-        self._predicted = Layer("predicted", caption, solution.predicted, solution.length, self.notation)
-        times = range(solution.length)[: solution.impossible_at]
-        steps = Phase("", times, 2 * solution.n_states, self._step, self._board, ("predicted", "filtered"))
+        self._predicted = Layer("predicted", caption, self._predictions, solution.length, self.notation)
+        times = range(solution.first, len(range(solution.length)[: solution.impossible_at]))
+        phases = [*start_phases(terms), *task_phases("", times, self._tasks, self._step, self._board)]
         if solution.impossible_at is None:
-            return [*start_phases(terms), steps]
-        return [*start_phases(terms), steps, impossible_phase(Recursion(terms, "alpha", solution.alpha))]
+            return phases
+        return [*phases, impossible_phase(Recursion(terms, "alpha", solution.alpha))]
 
-    def _board(self, time: int, number: int) -> Board:
-        updated = filled_up_to(time, number - self.solution.n_states)
-        return Board(self.solution, self._filtered, updated, self._predicted, filled_up_to(time, number))
+    def _predictions(self, time: int) -> Floats:
+        return self.solution.only_emitting(self.solution.predicted(max(time, 0)), np.nan)
 
-    def _step(self, time: int, number: int) -> Step:
-        n = self.solution.n_states
-        return self._update(time, number - n) if number >= n else self._predict(time, number)
+    def _tasks(self, time: int) -> list[Task]:
+        states = self.solution.states_at(time)
+        predictions = [Task(state, "predicted") for state in states if self.solution.model.emits[state]]
+        return [*predictions, *(Task(state, "filtered") for state in states)]
+
+    def _board(self, time: int, task: Task) -> Board:
+        predicted, updated = filled_up_to(time, task.state), filled_up_to(time, -1)
+        if task.layer == "filtered":
+            predicted, updated = (
+                filled_up_to(time, self.solution.n_states),
+                filled_in_order(self.solution, time, task.state),
+            )
+        return Board(self.solution, self._filtered, updated, self._predicted, predicted)
+
+    def _step(self, time: int, task: Task) -> Step:
+        if not self.solution.model.emits[task.state]:
+            return passing_step(self.terms, self._filtered, self._belief(time), time, task.state)
+        return self._update(time, task.state) if task.layer == "filtered" else self._predict(time, task.state)
+
+    def _belief(self, time: int) -> str:
+        return self.book.filtered if time >= 0 else f"P({self.book.state} = $i)"
 
     def _predict(self, time: int, state: int) -> Step:
-        terms, write = self.terms, self.write
-        left, result = terms.quantity(self.book.predicted, time, "j"), terms.result(self._predicted.log(time, state))
-        if time:
+        terms = self.terms
+        result = terms.result(self._predicted.log(time, state))
+        symbol = self.book.predicted if time else f"P({self.book.state} = $i)"
+        left, named = (terms.quantity(symbol, time, each) for each in ("j", terms.named(state)))
+        if time > self.solution.first:
             arrivals = Arrivals(terms, self._filtered, time, state)
-            general = write.product(
-                terms.quantity(self.book.filtered, time - 1), terms.quantity(self.book.move), sign=" · "
-            )
-            named = terms.quantity(self.book.predicted, time, terms.named(state))
-            lines = [equation(left, write.summed(terms.index("i"), general)), restated(named, arrivals.formula)]
+            general = arrivals.general(terms.quantity(self._belief(time - 1), time - 1))
+            lines = [equation(left, general), restated(named, arrivals.formula)]
             sentence = _("Before looking at the observation, carry what was believed a step ago along the transitions.")
             parameters, marks = arrivals.parameters, arrivals.marks
         else:
-            left, named = (terms.quantity(f"P({self.book.state} = $j)", 0, j=j) for j in ("j", terms.named(state)))
             lines = [equation(left, terms.quantity(self.book.start, i="j")), restated(named, terms.start(state))]
             sentence = _("Nothing has been seen yet, so the prediction is the start probability.")
             parameters, marks = terms.start_cells([state]), Marks(0, Place(0, state))
@@ -72,15 +88,18 @@ class FilteringTrace(Trace):
 
     def _update(self, time: int, state: int) -> Step:
         terms, write = self.terms, self.write
-        logs = self._predicted.column(time) + self.solution.log_emissions(time)
-        emitted = {each: terms.emitted(time, each, accent=each == state) for each in {state, *largest_terms(logs)}}
+        logs = self.solution.only_emitting(self._predicted.column(time)) + self.solution.log_emissions(time)
+        among = terms.scenario.emitting_states
+        shown = [among[k] for k in largest_terms(logs[list(among)])]
+        emitted = {each: terms.emitted(time, each, accent=each == state) for each in {state, *shown}}
 
         def term(each: int) -> Formula:
             return write.product(terms.cell(self._predicted, time, each), *emitted[each].factors)
 
         general = write.product(terms.quantity(self.book.predicted, time, "j"), *emitted[state].symbols, sign=" · ")
         if not time:
-            general = write.product(terms.quantity(self.book.start, i="j"), *emitted[state].symbols, sign=" · ")
+            prior = self._belief(-1) if self.solution.first else self.book.start
+            general = write.product(terms.quantity(prior, 0, "j"), *emitted[state].symbols, sign=" · ")
         if emitted[state].factors:
             sentence = _("Weigh the prediction by seeing “{observation}”, and divide by the total c over all states.")
         else:
@@ -94,7 +113,7 @@ class FilteringTrace(Trace):
             sentence.format(observation=terms.observed(time)),
             (
                 equation(terms.quantity(self.book.filtered, time, "j"), write.ratio(general, write.logged(Span("c")))),
-                restated(named, write.ratio(term(state), terms.total(logs, term).formula)),
+                restated(named, write.ratio(term(state), terms.total(logs, term, among).formula)),
                 equation(None, halfway, terms.result(self._filtered.log(time, state)), note=emitted[state].note),
             ),
             _("update"),

@@ -10,8 +10,8 @@ from hmmgui.core.arrays import Floats, log, log_sum
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.labels import column_heading, column_symbol, variable_name
-from hmmgui.steps.algorithms.recursion import Arrivals
-from hmmgui.steps.board import Board, Footer, Layer, filled_up_to
+from hmmgui.steps.algorithms.recursion import Arrivals, passing_step
+from hmmgui.steps.board import Board, Footer, Layer, filled_in_order, filled_up_to
 from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.terms import Which, folded, largest_terms
 from hmmgui.steps.formula.tree import Formula, Place, Span, bold, joined, plus, symbolic, times
@@ -19,10 +19,11 @@ from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
-from hmmgui.steps.trace import Options, Phase, Trace, single_step
+from hmmgui.steps.trace import Options, Phase, Task, Trace, single_step, task_phases
 from hmmgui.table import Entry
 
 _MOST_OUTPUTS = 8
+_SYMBOL = "p_{$t}($i)"
 
 
 class _Output(NamedTuple):
@@ -52,31 +53,51 @@ class ForecastTrace(Trace):
         if solution.impossible_at is not None:
             core.forecast(solution.model, solution.observations[:known], solution.length - known)  # Says why not.
         solution.precompute("filter_logs")
-        self._layer = Layer("forecast", self._symbol(None), solution.filtered, solution.length, self.notation)
+        self._layer = Layer(
+            "forecast",
+            self._symbol(None),
+            solution.filtered,
+            solution.length,
+            self.notation,
+            summed=solution.model.emits,
+        )
         self._outputs = solution.cached(_outputs)
-        width, ahead = solution.n_states + len(self._outputs), range(known, solution.length)
+        now = self._board(known - 1, Task(solution.scenario.emitting_states[-1], "forecast"))
         return [
-            single_step(_("now"), self._now, self._board(known - 1, width)),
-            Phase(_("forecast"), ahead, width, self._step, self._board, ("forecast", "output")),
+            single_step(_("now"), self._now, now),
+            *task_phases(_("forecast"), range(known - 1, solution.length), self._tasks, self._step, self._board),
         ]
 
+    def _tasks(self, time: int) -> list[Task]:
+        solution = self.solution
+        cells = [Task(state, "forecast") for state in solution.states_at(time)]
+        if time < solution.known:
+            return cells[len(solution.scenario.emitting_states) :]
+        return [*cells, *(Task(row, "output") for row in range(len(self._outputs)))]
+
     def step_of(self, place: Place, near: int = -1) -> int | None:
-        return 0 if place.time == self.solution.known - 1 and not place.layer else super().step_of(place, near)
+        step = super().step_of(place, near)
+        return 0 if step is None and place.time == self.solution.known - 1 and not place.layer else step
 
     def _symbol(self, time: int | None, letter: Which = "i") -> Formula:
-        return self.terms.quantity("p_{$t}($i)", time, letter)
+        return self.terms.quantity(_SYMBOL, time, letter)
 
     def _cell(self, time: int, state: int) -> Span:
         return self.terms.cell(self._layer, time, state)
 
-    def _board(self, time: int, number: int) -> Board:
-        solution, filled = self.solution, filled_up_to(time, number)
+    def _beliefs(self, time: int) -> Floats:
+        return self.solution.only_emitting(self._layer.column(time))
+
+    def _board(self, time: int, task: Task) -> Board:
+        solution, outputs = self.solution, task.layer == "output"
+        filled = filled_in_order(solution, time, solution.n_states if outputs else task.state)
+        shown = filled_up_to(time, task.state if outputs else -1)
 
         def footer(row: int, output: _Output) -> Footer:
             return Footer(
                 self._heading(output),
                 partial(self._output_entry, output),
-                lambda when: when >= solution.known and filled(when, solution.n_states + row),
+                lambda when: when >= solution.known and shown(when, row),
                 lambda when: Place(when, row, "output"),
             )
 
@@ -95,12 +116,16 @@ class ForecastTrace(Trace):
         if time < self.solution.known:
             return None
         if output.mean_of is not None:
-            return float(np.exp(self._layer.column(time)) @ output.values)
-        return self.notation.entry(log_sum(self._layer.column(time) + log(output.values)))
+            return float(np.exp(self._beliefs(time)) @ output.values)
+        return self.notation.entry(log_sum(self._beliefs(time) + log(output.values)))
+
+    def _likeliest(self, time: int) -> list[int]:
+        emitting = self.solution.scenario.emitting_states
+        return [emitting[k] for k in largest_terms(self._layer.column(time)[list(emitting)])]
 
     def _now(self) -> Step:
         terms, last = self.terms, self.solution.known - 1
-        shown = largest_terms(self._layer.column(last))
+        shown = self._likeliest(last)
         beliefs = [self.write.probability(self._layer.log(last, i), Place(last, i, "filtered"), state=i) for i in shown]
         named = [symbolic("$name: $value", name=terms.name(i), value=p) for i, p in zip(shown, beliefs, strict=True)]
         return Step(
@@ -113,17 +138,18 @@ class ForecastTrace(Trace):
             marks=Marks(last, lit=frozenset(Place(last, state) for state in shown)),
         )
 
-    def _step(self, time: int, number: int) -> Step:
-        row = number - self.solution.n_states
-        if row < 0:
-            return self._state(time, number)
+    def _step(self, time: int, task: Task) -> Step:
+        if task.layer == "forecast":
+            if self.solution.model.emits[task.state]:
+                return self._state(time, task.state)
+            return passing_step(self.terms, self._layer, _SYMBOL, time, task.state)
+        row = task.state
         return self._symbol_step(time, row) if self._outputs[row].mean_of is None else self._mean(time, row)
 
     def _state(self, time: int, state: int) -> Step:
         terms, write = self.terms, self.write
         arrivals = Arrivals(terms, self._layer, time, state)
-        term = write.product(self._symbol(time - 1), terms.quantity(self.book.move), sign=" · ")
-        general, numbers, proviso = write.summed(terms.index("i"), term), arrivals.formula, ""
+        general, numbers, proviso = arrivals.general(self._symbol(time - 1)), arrivals.formula, ""
         if self.solution.model.partial:
             going_on = write.probability(log_sum(self.solution.predicted(time)), name="c")
             general, numbers = write.ratio(general, write.logged(Span("c"))), write.ratio(numbers, going_on)
@@ -148,6 +174,7 @@ class ForecastTrace(Trace):
         total = terms.total(
             self._layer.column(time) + log(self._outputs[row].values),
             lambda i: write.product(self._cell(time, i), terms.parameter(Cell("emission", i, column))),
+            scenario.emitting_states,
         )
         name = visible(column_heading(scenario, column), 40)
         general = write.product(self._symbol(time), terms.quantity(self.book.emission, o=name), sign=" · ")
@@ -156,7 +183,9 @@ class ForecastTrace(Trace):
             _("Forecast of “{symbol}” at t = {time}").format(symbol=name, time=terms.time(time)),
             sentences(_("Each state gives it with its own probability, weighed by the forecast of that state."), few),
             (
-                equation(terms.quantity("P($o = $name)", time, name=name), write.summed(terms.index("i"), general)),
+                equation(
+                    terms.quantity("P($o = $name)", time, name=name), write.summed(terms.emitting_index("i"), general)
+                ),
                 equation(None, total.formula),
                 equation(None, terms.result(total.log)),
             ),
@@ -166,16 +195,16 @@ class ForecastTrace(Trace):
         )
 
     def _mean(self, time: int, row: int) -> Step:
-        terms, write, logs = self.terms, self.write, self._layer.column(time)
-        (means, column, variable), shown = self._outputs[row], largest_terms(logs)
+        terms, write, logs = self.terms, self.write, self._beliefs(time)
+        (means, column, variable), shown = self._outputs[row], self._likeliest(time)
         scenario = self.solution.scenario
         cells = {} if column is None else {i: Cell("emission", i, column) for i in shown}
         products = np.exp(logs) * means
         parts = [
             times(write.power(self._cell(time, i)), write.number(means[i], cells.get(i), accent=True)) for i in shown
         ]
-        if len(shown) < len(logs):
-            parts.append(folded(write.number(np.delete(products, shown).sum()), len(logs) - len(shown)))
+        if rest := len(scenario.emitting_states) - len(shown):
+            parts.append(folded(write.number(np.delete(products, shown).sum()), rest))
         letter = "E" if column is None else column_symbol(scenario, column)
         title, left = _("The expected observation at t = {time}"), "E[$o]"
         if scenario.form.width > 1:
@@ -199,14 +228,15 @@ class ForecastTrace(Trace):
 def _outputs(solution: Solution) -> list[_Output]:
     """The symbols, or the likeliest of many; and the means, of the variables that have them."""
     scenario, emission, outputs = solution.scenario, solution.model.emitter, []
-    beliefs, means = np.exp(solution.filtered(solution.known)), emission.moments()[0]
+    beliefs, emits = np.exp(solution.only_emitting(solution.filtered(solution.known))), solution.model.emits
+    means = np.where(emits[:, None], emission.moments()[0], 0)
     for part in scenario.parts:
         table = emission.table[:, part.columns.start : part.columns.stop]
         if part.form.symbolic:
             outputs += [_Output(table[:, k], part.columns[k]) for k in largest_terms(log(beliefs @ table))]
         for variable in range(part.observed.start, part.observed.stop):
             if np.isfinite(means[:, variable]).all():
-                same = np.flatnonzero((table == means[:, [variable]]).all(axis=0)).tolist()
+                same = np.flatnonzero((table == means[:, [variable]])[emits].all(axis=0)).tolist()
                 columns = (part.columns[k] for k in same if part.form.block_at(k).parameter.location)
                 outputs.append(_Output(means[:, variable], next(columns, None), variable))
     return outputs[:_MOST_OUTPUTS]

@@ -4,7 +4,8 @@ from functools import partial
 
 from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import impossible_phase
-from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, filling_phases, silent_sentence
+from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Phase, Trace, single_step
@@ -18,31 +19,28 @@ class ForwardTrace(Trace):
 
 
 def forward_phases(alpha: Recursion) -> list[Phase]:
-    solution, n = alpha.solution, alpha.solution.n_states
+    solution = alpha.solution
     if solution.impossible_at is None:
         last = single_step(_("termination"), partial(_termination, alpha), alpha.board(), solution.length - 1, "total")
     else:
         last = impossible_phase(alpha)
-    return [
-        *start_phases(alpha.terms),
-        Phase(_("initialisation"), range(1), n, lambda _time, j: first_cell(alpha, j), alpha.board, ("alpha",)),
-        Phase(_("recursion"), range(1, reached(alpha.terms)), n, partial(next_cell, alpha), alpha.board, ("alpha",)),
-        last,
-    ]
+    return [*filling_phases(alpha, partial(next_cell, alpha), alpha.board), last]
 
 
 def next_cell(alpha: Recursion, time: int, state: int) -> Step:
     terms = alpha.terms
     arrivals, emitted = Arrivals(terms, alpha.layer, time, state), terms.emitted(time, state)
-    if emitted.factors:
+    if not terms.scenario.emits(state):
+        sentence = _("Add up every way of arriving at {state}. No emission weighs the sum.")
+    elif emitted.factors:
         sentence = _("Add up every way of arriving at {state}, then weigh the sum by seeing “{observation}” there.")
     else:
         sentence = _("Add up every way of arriving at {state}. The observation is missing, so nothing weighs the sum.")
-    words = {"state": terms.name(state), "time": terms.time(time), "observation": terms.observed(time)}
+    words = {"state": terms.name(state), "time": terms.time(time), "observation": terms.observed(max(time, 0))}
     return Step(
         _("All ways to be at {state} at t = {time}").format(**words),
-        sentence.format(**words),
-        tuple(alpha.lines(time, state, "j", alpha.arrival_sides(time, arrivals, emitted), emitted.note)),
+        sentences(silent_sentence(terms, time, state), sentence.format(**words)),
+        tuple(alpha.lines(time, state, "j", alpha.arrival_sides(arrivals, emitted), emitted.note)),
         highlight=Highlight(arrivals.parameters | emitted.parameters, states=frozenset({state})),
         marks=arrivals.marks,
         answer=alpha.layer.answer(time, state),
@@ -53,7 +51,11 @@ def _termination(alpha: Recursion) -> Step:
     terms, write, solution = alpha.terms, alpha.write, alpha.solution
     last = solution.length - 1
     logs = alpha.layer.column(last) + solution.model.dynamics.log_end
-    total = terms.total(logs, lambda state: write.product(alpha.cell(last, state), *terms.stops(state)))
+    total = terms.total(
+        logs,
+        lambda state: write.product(alpha.cell(last, state), *terms.stops(state)),
+        terms.along_arrows(solution.model.dynamics.log_end),
+    )
     general = write.summed(terms.index("i"), write.product(alpha.symbol(last), *terms.stop_symbols(), sign=" · "))
     if solution.model.end is not None:
         sentence = _("Every path ends in the last column and then stops, so these terms add up to the whole sequence.")

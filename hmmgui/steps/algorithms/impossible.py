@@ -6,10 +6,10 @@ from itertools import islice, product
 
 import numpy as np
 
-from hmmgui.core.arrays import Floats, Indices
+from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
-from hmmgui.steps.algorithms.recursion import Recursion
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.highlight import Highlight
@@ -30,14 +30,14 @@ class ImpossibleTrace(Trace):
         return [impossible_phase(Recursion(self.terms, "alpha", self.solution.alpha))]
 
 
-def impossible_phase(table: Recursion, pointers: Indices | None = None) -> Phase:
-    """With pointers the table is Viterbi's, and takes the best where the forward table adds."""
+def impossible_phase(table: Recursion, *, best: bool = False) -> Phase:
+    """With `best` the table is Viterbi's, and takes the best where the forward table adds."""
     solution = table.solution
     assert solution.impossible_at is not None
     time = min(solution.impossible_at, solution.length - 1)
     explain = _cannot_stop if solution.impossible_at == solution.length else _cannot_go_on
-    board = table.board(time, solution.n_states, pointers=pointers)
-    return single_step(_("impossible"), partial(explain, table, time, pointers is not None), board, time, "impossible")
+    board = table.board(time, solution.n_states, pointers=solution.pointers if best else None)
+    return single_step(_("impossible"), partial(explain, table, time, best), board, time, "impossible")
 
 
 def _possible(logs: Floats) -> list[int]:
@@ -69,13 +69,15 @@ def _cannot_stop(table: Recursion, time: int, best: bool) -> Step:
 
 def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
     terms, solution = table.terms, table.solution
-    reached = _possible(table.layer.column(time - 1)) if time else []
-    arriving = solution.model.transition[reached].any(axis=0) if time else solution.model.start > 0
+    moved = time > solution.first
+    reached = _possible(table.layer.column(time - 1)) if moved else []
+    arriving = solution.model.transition[reached].any(axis=0) | (solution.model.start > 0) & (time == 0)
+    arriving &= solution.model.emits
     reachable: list[int] = np.flatnonzero(arriving).tolist()
     able = _possible(solution.log_emissions(time))
     blocked = list(islice(product(reached, able), _MOST_LIT))
     zeros = {cell for state in reachable[:_MOST_LIT] for cell in terms.emitted(time, state).parameters}
-    zeros |= {Cell("transition", *pair) for pair in blocked} if time else terms.start_cells(able[:_MOST_LIT])
+    zeros |= {Cell("transition", *pair) for pair in blocked} | terms.start_cells([] if time else able[:_MOST_LIT])
     # Both kinds of zero get a line, where there are both.
     shown = sorted(list(dict.fromkeys(able[:1] + reachable[:1] + able + reachable))[:_MOST_LINES])
     words = {
@@ -87,8 +89,8 @@ def _cannot_go_on(table: Recursion, time: int, best: bool) -> Step:
     if not able:
         why = _("No state can give “{observation}”.")
     elif not reachable:
-        why = _("The paths so far end at {alive}, with no way on.") if time else _("No state can be started at.")
-    elif time:
+        why = _("The paths so far end at {alive}, with no way on.") if moved else _("No state can be started at.")
+    elif moved:
         why = _(
             "Paths can reach only {reachable}, where “{observation}” has probability 0. "
             "It needs {able}, but every transition there from {alive} is 0."
@@ -113,7 +115,10 @@ def _zero_cell(table: Recursion, time: int, state: int, reached: list[int], best
     """Only the zeros are accented."""
     terms, write, model = table.terms, table.write, table.solution.model
     arriving: Formula = terms.start(state, accent=not model.start[state])
-    if time:
+    if model.silent and time > table.solution.first:
+        winner = int(table.solution.pointers(time)[state]) if best else None
+        arriving = Arrivals(terms, table.layer, time, state, winner).formula
+    elif time:
         logs = table.layer.column(time - 1)[reached] + model.dynamics.log_transition[reached, state]
 
         def term(index: int) -> Formula:

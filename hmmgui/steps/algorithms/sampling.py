@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from hmmgui import core
 from hmmgui.core.arrays import Floats, log
+from hmmgui.core.inference.factors import Path
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
-from hmmgui.steps.board import Board, Layer, filled_up_to
+from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.terms import largest_terms
 from hmmgui.steps.formula.tree import Formula, Place, Span, joined, symbolic
@@ -18,9 +21,17 @@ from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Table
 
 
-class SamplingTrace(Trace):
-    """Its solution stops at the end of the sample if the model did, and is open-ended if the sample was cut short."""
+class _Drawn(Solution):
+    """It stops at the end of the sample if the model did, and is open-ended if the sample was cut short."""
 
+    def __init__(self, scenario: Scenario, index: int, options: Options) -> None:
+        states, observations = core.sample(scenario.model, options.draws, options.seed, silent=True)
+        self.path = Path(scenario.model, states)
+        series = Series(observations, states=self.path.emitting)
+        super().__init__(scenario, index, series, open_ended=len(series) == options.draws)
+
+
+class SamplingTrace(Trace):
     title = N_("Sampling")
 
     @classmethod
@@ -29,53 +40,77 @@ class SamplingTrace(Trace):
 
     @classmethod
     def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
-        drawn = core.sample(scenario.model, options.draws, options.seed)
-        series = Series(drawn.observations, states=drawn.states)
-        return Solution(scenario, index, series, open_ended=len(series) == options.draws)
+        return _Drawn(scenario, index, options)
 
     def plan(self) -> list[Phase]:
         solution = self.solution
-        assert solution.series.states is not None
-        self._states, self._model = solution.series.states, solution.scenario.model
-        self._layer = Layer(
-            "chance", self.write.logged(Span(_("chance"))), self._chances, solution.length, self.notation
-        )
-        width = 1 if self._model.emission is None else 2
-        phases = [Phase("", range(solution.length), width, self._step, self._board)]
+        assert isinstance(solution, _Drawn)
+        self._path, self._states, self._model = solution.path, solution.path.states, solution.scenario.model
+        caption = self.write.logged(Span(_("chance")))
+        self._layer = Layer("chance", caption, self._column, solution.length, self.notation, summed=self._model.emits)
+        # Each place in the path has a step for its move, and one for its observation if that is drawn too.
+        self._firsts = np.append(0, (1 + self._model.emits[self._states] * solution.scenario.hidden).cumsum())
+        if self._model.silent:
+            phases = [Phase("", range(self._firsts[-1]), 1, self._nth_step, self._nth_board)]
+        else:
+            phases = [Phase("", range(solution.length), int(self._firsts[1]), self._step, self._board)]
         if solution.model.end is not None:
-            phases.append(single_step(_("stop"), self._stop, self._board(solution.length - 1, 1)))
+            phases.append(single_step(_("stop"), self._stop, self._board(len(self._states) - 1, 1)))
         return phases
 
+    def _place(self, step: int) -> tuple[int, int]:
+        place = int(self._firsts.searchsorted(step, "right")) - 1
+        return place, step - int(self._firsts[place])
+
+    def _nth_step(self, step: int, _only: int) -> Step:
+        return self._step(*self._place(step))
+
+    def _nth_board(self, step: int, _only: int) -> Board:
+        return self._board(*self._place(step))
+
     def step_of(self, place: Place, near: int = -1) -> int | None:
-        return place.time * self.phases[0].width if place.layer in ("", "chance") else None
+        if place.layer not in ("", "chance") or not (places := self._path.places_at(place.time)):
+            return None
+        return int(self._firsts[next((k for k in places if self._states[k] == place.state), places[0])])
 
     def table(self, index: int = -1) -> Table:
         scenario, series = self.solution.scenario, self.solution.series
 
-        def row(time: int) -> list[str | int]:
-            return [self.terms.time(time), scenario.states[self._states[time]], scenario.observation_text(series, time)]
+        def row(place: int) -> list[str | int | None]:
+            time, state = int(self._path.columns[place]), int(self._states[place])
+            seen = scenario.observation_text(series, time) if scenario.emits(state) else None
+            return [self.terms.time(time), scenario.states[state], seen]
 
-        return Table(_(self.title), [self.book.t, _("State"), _("Observed")], len(series), row)
+        return Table(_(self.title), [self.book.t, _("State"), _("Observed")], len(self._states), row)
 
-    def _chances(self, time: int) -> Floats:
+    def _chances(self, place: int) -> Floats:
         dynamics = self._model.dynamics
-        return dynamics.log_transition[int(self._states[time - 1])] if time else dynamics.log_start
+        return dynamics.log_transition[int(self._states[place - 1])] if place else dynamics.log_start
 
-    def _board(self, time: int, number: int) -> Board:
-        seen = time + (number or self._model.emission is None)
-        filled = filled_up_to(time, self.solution.n_states)
+    def _column(self, time: int) -> Floats:
+        """The chances of the draw that chose an emitting state, and the chance of each silent state that was passed."""
+        column = np.full(self.solution.n_states, np.nan)
+        for place in self._path.places_at(time):
+            state, chances = self._states[place], self._chances(place)
+            drawn_from = self._model.emits if self._model.emits[state] else state
+            column[drawn_from] = chances[drawn_from]
+        return column
+
+    def _board(self, place: int, number: int) -> Board:
+        time, emits = int(self._path.columns[place]), self._model.emits
+        passed = self._states[self._path.places_at(time)[0] : place + 1].tolist()
         return Board(
             self.solution,
             self._layer,
-            filled,
+            lambda when, state: when < time or (when == time and (bool(emits[state]) or state in passed)),
             path=self._states,
-            path_times=range(time + 1),
-            revealed=seen,
+            path_times=range(place + 1),
+            revealed=time + bool(number or self._model.emission is None or not emits[passed[-1]]),
             compact=True,
         )
 
-    def _step(self, time: int, number: int) -> Step:
-        return self._emit(time) if number else self._move(time)
+    def _step(self, place: int, number: int) -> Step:
+        return self._emit(int(self._path.columns[place])) if number else self._move(place)
 
     def _odds(self, choices: list[tuple[str, Span]], drawn: int, count: int) -> Formula:
         items = [
@@ -84,12 +119,13 @@ class SamplingTrace(Trace):
         ]
         return joined(",   ", items + [Span("…")] * (count > len(choices)))
 
-    def _move(self, time: int, stopping: bool = False) -> Step:
+    def _move(self, place: int, stopping: bool = False) -> Step:
         terms, n = self.terms, self.solution.n_states
-        state = n if stopping else int(self._states[time])
-        shown = sorted({*largest_terms(self._chances(time)), state} - {n})
-        if time:
-            origin = int(self._states[time - 1])
+        state = n if stopping else int(self._states[place])
+        time = self.solution.length if stopping else int(self._path.columns[place])
+        shown = sorted({*largest_terms(self._chances(place)), state} - {n})
+        if place:
+            origin = int(self._states[place - 1])
             targets = self.solution.scenario.targets
             cells = {each: Cell.move(origin, each, n) for each in (*shown, *range(n, len(targets)))}
             choices = [
@@ -104,9 +140,14 @@ class SamplingTrace(Trace):
             sentence = _("The first state is drawn with the start probabilities.")
         drawn = list(cells).index(state)
         outcome = Span(choices[drawn][0], bold=True, state=None if stopping else state)
+        silent = _("It is silent, so nothing is emitted and another move follows.")
         return Step(
             _("Draw the state at t = {time}").format(time=terms.time(time)),
-            sentences(sentence, _("This time the draw gives {outcome}.").format(outcome=outcome.text)),
+            sentences(
+                sentence,
+                _("This time the draw gives {outcome}.").format(outcome=outcome.text),
+                silent if state in self._model.silent else "",
+            ),
             (
                 equation(self.write.logged(law), self._odds(choices, drawn, n + (n in cells))),
                 equation(terms.symbol(self.book.state, time), outcome),
@@ -117,12 +158,12 @@ class SamplingTrace(Trace):
         )
 
     def _stop(self) -> Step:
-        step = self._move(self.solution.length, stopping=True)
+        step = self._move(len(self._states), stopping=True)
         sentence = _("This time the draw gives the end, so the sequence stops here.")
         return replace(step, title=_("The sequence stops"), sentence=sentence, phase="")
 
     def _emit(self, time: int) -> Step:
-        terms, scenario, state = self.terms, self.solution.scenario, int(self._states[time])
+        terms, scenario, state = self.terms, self.solution.scenario, int(self._path.emitting[time])
         emitted, rivals = terms.emitted(time, state), frozenset[Cell]()
         outcome = equation(terms.symbol(self.book.observation, time), Span(terms.observed(time), bold=True))
         if scenario.numeric:

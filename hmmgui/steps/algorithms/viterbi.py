@@ -7,7 +7,7 @@ from functools import partial
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.impossible import impossible_phase
-from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, first_cell, reached, start_phases
+from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, filling_phases, silent_sentence
 from hmmgui.steps.board import Board
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import ties
@@ -24,17 +24,16 @@ class ViterbiTrace(Trace):
     title = N_("Viterbi algorithm")
 
     def plan(self) -> list[Phase]:
-        solution, n, last = self.solution, self.solution.n_states, self.solution.length - 1
-        self._pointers = solution.viterbi.backpointers
+        solution = self.solution
         self._delta = delta = Recursion(self.terms, "delta", solution.viterbi.log_delta)
-        filling = [
-            *start_phases(self.terms),
-            Phase(_("initialisation"), range(1), n, lambda _time, j: first_cell(delta, j), self._filling, ("delta",)),
-            Phase(_("recursion"), range(1, reached(self.terms)), n, self._next_cell, self._filling, ("delta",)),
-        ]
+        filling = filling_phases(delta, self._next_cell, self._filling)
         if solution.impossible_at is not None:
-            return [*filling, impossible_phase(delta, self._pointers)]
-        self._path = solution.best_text.path
+            return [*filling, impossible_phase(delta, best=True)]
+        self._path, self._columns = (
+            solution.best_text.path,
+            solution.best_path.columns if solution.model.silent else range(solution.length),
+        )
+        last = len(self._path) - 1
         return [
             *filling,
             single_step(_("termination"), self._termination, self._tracing(last, 0)),
@@ -53,16 +52,17 @@ class ViterbiTrace(Trace):
         return replace(table, title=f"{table.title}, {formula_text(terms.symbol(self.book.pointer))}", header=header)
 
     def _filling(self, time: int, state: int) -> Board:
-        return self._delta.board(time, state, pointers=self._pointers)
+        return self._delta.board(time, state, pointers=self.solution.pointers)
 
-    def _tracing(self, time: int, _number: int) -> Board:
-        return self._delta.board(pointers=self._pointers, path=self._path, path_times=range(time, len(self._path)))
+    def _tracing(self, place: int, _number: int) -> Board:
+        known = range(place, len(self._path))
+        return self._delta.board(pointers=self.solution.pointers, path=self._path, path_times=known)
 
     def _next_cell(self, time: int, state: int) -> Step:
         terms, delta = self.terms, self._delta
-        winner = int(self._pointers[time, state])
+        winner = int(self.solution.pointers(time)[state])
         arrivals, emitted = Arrivals(terms, delta.layer, time, state, winner), terms.emitted(time, state)
-        sides = delta.arrival_sides(time, arrivals, emitted, best=True)
+        sides = delta.arrival_sides(arrivals, emitted, best=True)
         winners = ties(arrivals.logs)
         pointer = joined(" = ", [terms.symbol(self.book.pointer, time, terms.named(state)), self._state(winner)])
         lines = delta.lines(time, state, "j", sides, pointer if winners else None)
@@ -73,7 +73,7 @@ class ViterbiTrace(Trace):
             tuple(lines),
             highlight=Highlight(arrivals.parameters | emitted.parameters, arrivals.rivals, frozenset({state})),
             marks=arrivals.marks,
-            answer=delta.layer.answer(time, state, winners),
+            answer=delta.layer.answer(time, state, () if self.solution.n_states in winners else winners),
         )
 
     def _verdict(self, time: int, state: int, winner: int, winners: tuple[int, ...]) -> str:
@@ -84,18 +84,22 @@ class ViterbiTrace(Trace):
             text = _("{state} cannot give “{observation}”, so every path through this cell dies.")
         elif len(winners) > 1:
             text = _("The ways from {tied} tie. The backpointer takes {winner}; another would do as well.")
+        elif winner == self.solution.n_states:
+            text = _("Of the ways to arrive, starting at {state} is the likeliest, so the path would begin here.")
         elif winner == state:
             text = _("Of the ways to arrive, staying at {state} is the likeliest, so the backpointer goes there.")
         else:
             text = _("Of the ways to arrive, coming from {winner} is the likeliest, so the backpointer goes there.")
+        missing = self.solution.model.emits[state] and self.solution.missing(time)
         return sentences(
+            silent_sentence(terms, time, state),
             text.format(
                 state=terms.name(state),
                 winner=terms.name(winner),
                 tied=terms.names(winners),
-                observation=terms.observed(time),
+                observation=terms.observed(max(time, 0)),
             ),
-            _("The observation is missing, so it weighs nothing.") if self.solution.missing(time) else "",
+            _("The observation is missing, so it weighs nothing.") if missing else "",
         )
 
     def _termination(self) -> Step:
@@ -103,7 +107,10 @@ class ViterbiTrace(Trace):
         last, winner, log = solution.length - 1, int(self._path[-1]), solution.best.log_probability
         logs = delta.layer.column(last) + solution.model.dynamics.log_end
         best = terms.maximum(
-            logs, lambda i: write.product(delta.cell(last, i), *terms.stops(i, accent=i == winner)), winner
+            logs,
+            lambda i: write.product(delta.cell(last, i), *terms.stops(i, accent=i == winner)),
+            winner,
+            terms.along_arrows(solution.model.dynamics.log_end),
         )
         general = terms.symbol(
             "max_{$i} [ $term ]", term=write.product(delta.symbol(last), *terms.stop_symbols(), sign=" · ")
@@ -115,10 +122,11 @@ class ViterbiTrace(Trace):
         else:
             text = _("The best path ends at {state}. Its backpointers lead back through the rest of it.")
         sentence = text.format(state=terms.name(winner), tied=terms.names(winners))
+        chosen = Span(_("last state")) if solution.model.silent else self._chosen(last)
         return Step(
             _("Where the best path ends"),
-            sentence if last else self._named(0),
-            (*lines, replace(result, note=joined(" = ", [self._chosen(last), self._state(winner)]))),
+            sentence if len(self._path) > 1 else self._named(0),
+            (*lines, replace(result, note=joined(" = ", [chosen, self._state(winner)]))),
             highlight=Highlight(
                 terms.stop_cells([winner]), terms.stop_cells(set(best.shown) - {winner}), frozenset({winner})
             ),
@@ -126,35 +134,41 @@ class ViterbiTrace(Trace):
             answer=Answer(log, self.notation.text(log), winners),
         )
 
-    def _backtrack(self, time: int, _number: int) -> Step:
-        terms, state, later = self.terms, int(self._path[time]), int(self._path[time + 1])
+    def _backtrack(self, place: int, _number: int) -> Step:
+        """`place` counts along the path, and is the time unless there are silent states."""
+        terms, state, later = self.terms, int(self._path[place]), int(self._path[place + 1])
+        time, later_time = int(self._columns[place]), int(self._columns[place + 1])
         winners = ties(self._delta.layer.column(time) + self.solution.model.dynamics.log_transition[:, later])
         tie = _("Here {tied} tie, so another path is just as good.").format(tied=terms.names(winners))
         followed = _("The backpointer of {later} leads to {state}.")
-        pointer = partial(symbolic, self.book.pointer, t=terms.time(time + 1))
-        known = Span(terms.name(later), state=later, source=Place(time + 1, later, "delta"))
+        pointer = partial(symbolic, self.book.pointer, t=terms.time(later_time))
+        known = Span(terms.name(later), state=later, source=Place(later_time, later, "delta"))
+        wanted, given = self._chosen(time), self._chosen(later_time)
+        if self.solution.model.silent:
+            wanted, given = Span(_("state before")), Span(_("state"))
         lines = [
-            equation(self._chosen(time), pointer(i=self._chosen(time + 1))),
+            equation(wanted, pointer(i=given)),
             equation(None, pointer(i=known)),
             equation(None, self._state(state)),
         ]
+        title = _("Back to t = {time}") if time < later_time else _("Back within t = {time}")
         return Step(
-            _("Back to t = {time}").format(time=terms.time(time)),
+            title.format(time=terms.time(time)),
             sentences(
                 followed.format(later=terms.name(later), state=terms.name(state)),
                 tie if len(winners) > 1 else "",
-                self._named(time),
+                self._named(place),
             ),
             tuple(lines),
             highlight=Highlight(frozenset({Cell("transition", state, later)}), states=frozenset({state})),
-            marks=Marks(time, Place(time, state), arrows=(Arrow(time, state, later),), whole=not time),
+            marks=Marks(time, Place(time, state), arrows=(Arrow(time, state, later),), whole=not place),
             answer=Answer(states=tuple(sorted({state, *winners}))),
         )
 
-    def _named(self, time: int) -> str:
+    def _named(self, place: int) -> str:
         path = self.solution.best_text
-        if time:
-            return _("The path from here on: {path}").format(path=path.text(self.terms.name, time))
+        if place:
+            return _("The path from here on: {path}").format(path=path.text(self.terms.name, place))
         density = self.solution.scenario.form.is_density
         text = _("The best path is {path}, with density {value}.")
         text = text if density else _("The best path is {path}, with probability {value}.")

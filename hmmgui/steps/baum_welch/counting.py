@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from hmmgui.i18n import _
 from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell, Part
 from hmmgui.scenario.labels import column_heading, part_name, variable_name
+from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.algorithms.smoothing import gamma_layer
 from hmmgui.steps.baum_welch.iteration import Iteration
 from hmmgui.steps.board import Board
@@ -38,6 +39,7 @@ from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number, shorten
 
 _OFF_THE_TRELLIS = -2
+_MOST_TABLED_PAIRS = 2500
 
 
 @dataclass(frozen=True)
@@ -59,24 +61,41 @@ class Counting:
     def phases(self) -> list[Phase]:
         pairs = partial(self.pair_table, self.terms.notation)
         return [
-            Phase(
-                _("expected counts"),
-                range(len(counts)),
-                counts.shape[1],
-                partial(self._step, key),
-                partial(self.board, key),
+            replace(
+                self.phase(_("expected counts"), key, counts.shape[1], self._step, self.board),
                 table=pairs if key == "transition" else None,
             )
             for key, counts in self.iteration.total.items()
         ]
+
+    def rows(self, key: str) -> Sequence[int]:
+        """Those of a tally that are worked out: a silent state has no emissions."""
+        return self.solution.scenario.emitting_states if key == "emission" else range(len(self.iteration.total[key]))
+
+    def phase(
+        self,
+        name: str,
+        key: str,
+        width: int,
+        step: Callable[[str, int, int], Step],
+        board: Callable[[str, int, int], Board],
+    ) -> Phase:
+        rows = self.rows(key)
+        return Phase(
+            name,
+            range(len(rows)),
+            width,
+            lambda k, column: step(key, rows[k], column),
+            lambda k, column: board(key, rows[k], column),
+        )
 
     def step_of(self, place: Place) -> int | None:
         """Among the counting steps, for the source of a `count`."""
         start = 0
         for key, counts in self.iteration.total.items():
             if place.layer == f"{key} count" and place.onward is not None:
-                return start + place.state * int(counts.shape[1]) + place.onward
-            start += counts.size
+                return start + self.rows(key).index(place.state) * int(counts.shape[1]) + place.onward
+            start += len(self.rows(key)) * counts.shape[1]
         return None
 
     def count(self, key: str, row: int, column: int) -> Span:
@@ -135,7 +154,7 @@ class Counting:
         if cell.table == "transition":
             return replace(board, arrows=partial(self._flow, row, column))
         if cell.table != "emission":
-            when = 0 if cell.table == "start" else solution.length - 1
+            when = solution.target_time(-1, cell.row) if cell.table == "start" else solution.length - 1
             return replace(board, lit=lambda time, state: (time, state) == (when, cell.row))
 
         def counts(time: int, state: int) -> bool:
@@ -146,19 +165,30 @@ class Counting:
 
     def pair_table(self, notation: Notation) -> Table:
         solution, states = self.solution, self.solution.scenario.states
-        origins = range(min(len(states), max(1, 2500 // len(states))))
+        pairs, times = self._tabled_pairs(), range(solution.first, solution.length - (not solution.model.silent))
 
         @lru_cache(64)
-        def row(time: int) -> list[Entry]:
-            logs = (log for origin in origins for log in solution.pair(time, origin).tolist())
-            return [self.terms.time(time), *map(notation.entry, logs)]
+        def row(number: int) -> list[Entry]:
+            time, logs = times[number], cache(partial(solution.pair, times[number]))
+            entries = (notation.entry(logs(i)[j]) if time in solution.move_times(i, j) else None for i, j in pairs)
+            return [self.terms.time(time), *entries]
 
-        header = [self.terms.book.t, *(f"{states[origin]} → {target}" for origin in origins for target in states)]
-        title = _("Expected moves ξ") if len(origins) == len(states) else _("Expected moves ξ, from the first states")
-        return Table(solution.titled(notation.labelled(title)), header, solution.length - 1, row)
+        header = [self.terms.book.t, *(f"{states[origin]} → {states[target]}" for origin, target in pairs)]
+        whole = not pairs or not solution.model.transition[pairs[-1][0] + 1 :].any()
+        title = _("Expected moves ξ") if whole else _("Expected moves ξ, from the first states")
+        return Table(solution.titled(notation.labelled(title)), header, len(times), row)
+
+    def _tabled_pairs(self) -> list[list[int]]:
+        """Whole rows of the transitions; with silent states, only their arrows."""
+        model = self.solution.model
+        shown = model.transition > 0 if model.silent else np.ones(model.transition.shape, np.bool_)
+        rows = max(1, int(shown.sum(axis=1).cumsum().searchsorted(_MOST_TABLED_PAIRS, "right")))
+        pairs: list[list[int]] = np.argwhere(shown[:rows]).tolist()
+        return pairs
 
     def _flow(self, origin: int, target: int, time: int) -> Iterator[Arrow]:
-        yield Arrow(time, origin, target, label=self.terms.notation.text(self.solution.pair(time, origin)[target]))
+        if time in self.solution.move_times(origin, target):
+            yield Arrow(time, origin, target, label=self.terms.notation.text(self.solution.pair(time, origin)[target]))
 
     def _step(self, key: str, row: int, column: int) -> Step:
         write, iteration, cell = self.terms.write, self.iteration, self.cell(key, row, column)
@@ -199,6 +229,8 @@ class Counting:
     def _move_sum(self, cell: Cell) -> _Sum:
         terms, solution, state = self.terms, self.solution, cell.row
         name, gamma = terms.name(state), partial(self._occupancy, state)
+        if solution.model.silent and cell.table != "transition":
+            return self._edge_sum(cell)
         if cell.table == "start":
             title = _("Expected starts at {state}").format(state=name)
             sentence = _("A sequence starts here as often as it is here at its first step.")
@@ -217,9 +249,33 @@ class Counting:
             _("Expected moves from {origin} to {target}").format(origin=name, target=terms.name(cell.column)),
             _("Add up the probability of this move at every time. Each term is written on its arrow."),
             terms.symbol("Σ_{$t} $xi", xi=terms.symbol(terms.book.xi)),
-            range(solution.length - 1),
+            solution.move_times(state, cell.column),
             move,
         )
+
+    def _edge_sum(self, cell: Cell) -> _Sum:
+        """The starts or the stops. With silent states a path can be in the first or last column without either."""
+        terms, write, solution, state = self.terms, self.terms.write, self.solution, cell.row
+        if cell.table == "start":
+            title, time = _("Expected starts at {state}"), solution.target_time(-1, state)
+            sentence = _("The paths that begin with this very state, as a share of all paths.")
+            table, emitted = Recursion(terms, "beta", solution.beta, direction=-1), terms.emitted(time, state, "i")
+            symbols = [terms.quantity(terms.book.start), *emitted.symbols, table.symbol(time)]
+            numbers = [terms.start(state), *emitted.factors, table.cell(time, state)]
+            log = solution.model.dynamics.log_start[state] + solution.onward(-1)[state]
+        else:
+            title, time = _("Expected stops after {state}"), solution.length - 1
+            sentence = _("The paths that stop straight after this state, as a share of all paths.")
+            table = Recursion(terms, "alpha", solution.alpha)
+            symbols, numbers = (
+                [table.symbol(time), *terms.stop_symbols()],
+                [table.cell(time, state), *terms.stops(state)],
+            )
+            log = solution.alpha[time, state] + solution.model.dynamics.log_end[state]
+        general = write.ratio(write.product(*symbols, sign=" · "), terms.quantity(terms.book.total))
+        term = write.ratio(write.product(*numbers), write.probability(solution.log_total))
+        value = math.exp(log - solution.log_total)
+        return _Sum(title.format(state=terms.name(state)), sentence, general, [time], lambda _time: (term, value))
 
     def _emission_sum(self, state: int, column: int) -> _Sum:
         terms, write = self.terms, self.terms.write

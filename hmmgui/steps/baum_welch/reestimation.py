@@ -42,14 +42,16 @@ class Reestimation:
         self._logs = notation.logs
         self._counting, self._iteration, self._terms = counting, counting.iteration, counting.terms
         self._scenario, self._write = counting.solution.scenario, counting.terms.write
-        self._shapes = {key: counts.shape for key, counts in self._iteration.total.items()}
+        self._shapes = {
+            key: (len(counting.rows(key)), counts.shape[1]) for key, counts in self._iteration.total.items()
+        }
         if self._scenario.numeric:
-            self._shapes["emission"] = self._iteration.model.emitter.table.shape
+            self._shapes["emission"] = len(counting.rows("emission")), self._scenario.form.n_columns
 
     def phases(self) -> list[Phase]:
         phases = [
-            Phase(_("new parameters"), range(rows), columns, partial(self._step, key), partial(self._board, key))
-            for key, (rows, columns) in self._shapes.items()
+            self._counting.phase(_("new parameters"), key, columns, self._step, self._board)
+            for key, (_rows, columns) in self._shapes.items()
         ]
         whole: Board = replace(self._counting.board("start", 0, 0), lit=None)
         phases.append(single_step(_("result"), self._result, whole))
@@ -59,8 +61,8 @@ class Reestimation:
         def row(number: int) -> list[Entry]:
             for key, (rows, columns) in self._shapes.items():
                 if number < rows * columns:
-                    cell = self._cell(key, *divmod(number, columns))
-                    parts = self._parts(key, *divmod(number, columns))
+                    place = self._counting.rows(key)[number // columns], number % columns
+                    cell, parts = self._cell(key, *place), self._parts(key, *place)
                     return [
                         parameter_name(self._scenario, cell),
                         value_before(self._scenario, cell),

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from hmmgui.i18n import N_, _
 from hmmgui.learning.training import only_sequence
 from hmmgui.scenario import Cell, Scenario
@@ -11,7 +13,7 @@ from hmmgui.steps.algorithms.smoothing import Smoother
 from hmmgui.steps.baum_welch.counting import Counting
 from hmmgui.steps.baum_welch.iteration import Iteration
 from hmmgui.steps.baum_welch.reestimation import Reestimation
-from hmmgui.steps.board import Board, filled_up_to
+from hmmgui.steps.board import Board, filled_in_order
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Formula, Place, Span
@@ -19,7 +21,7 @@ from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
-from hmmgui.steps.trace import Options, Phase, Trace
+from hmmgui.steps.trace import Options, Phase, Task, Trace, cell_phases, task_phases
 from hmmgui.table import Table
 
 # With more pairs than this, ξ gets one step for each state, on its likeliest move.
@@ -51,21 +53,17 @@ class BaumWelchTrace(Trace):
         both = Board(solution, smoother.beta.layer, beside=smoother.alpha.layer, joint=" | ")
 
         def gamma_board(time: int, state: int) -> Board:
-            return Board(solution, smoother.gamma, filled_up_to(time, state))
+            return Board(solution, smoother.gamma, filled_in_order(solution, time, state))
 
+        times = range(solution.first, solution.length)
+        pairs = [Phase(_("moves ξ"), times[:-1], self._pairs, self._nth_pair, lambda _t, _k: both, ("xi",))]
+        if solution.model.silent:
+            pairs = task_phases(_("moves ξ"), times, self._arrows, self._arrow, lambda _t, _task: both)
         self._before_counts = [
             *(replace(phase, name=_("forward")) for phase in forward_phases(smoother.alpha)),
             *(replace(phase, name=_("backward")) for phase in backward_phases(smoother.beta)),
-            Phase(_("states γ"), range(solution.length), n, smoother.step, gamma_board, ("gamma",)),
-            Phase(
-                _("moves ξ"),
-                range(solution.length - 1),
-                self._pairs,
-                self._pair,
-                lambda _t, _k: both,
-                ("xi",),
-                self._xi,
-            ),
+            *cell_phases(_("states γ"), solution, smoother.gamma, times, smoother.step, gamma_board),
+            *(replace(phase, table=self._xi) for phase in pairs),
         ]
         return [*self._before_counts, *self._counting.phases(), *self._update.phases()]
 
@@ -81,11 +79,30 @@ class BaumWelchTrace(Trace):
     def _xi(self) -> Table:
         return self._counting.pair_table(self.notation)
 
-    def _pair(self, time: int, number: int) -> Step:
+    def _arrows(self, time: int) -> list[Task]:
+        """With silent states, ξ has a step for each arrow that leaves a cell of this column."""
+        solution = self.solution
+        return [
+            Task(origin, "xi", target)
+            for origin in solution.states_at(time)
+            for target in np.flatnonzero(solution.model.transition[origin]).tolist()
+            if time in solution.move_times(origin, target)
+        ]
+
+    def _arrow(self, time: int, task: Task) -> Step:
+        assert task.onward is not None
+        return self._pair(time, task.state, task.onward)
+
+    def _nth_pair(self, time: int, number: int) -> Step:
+        if self._pairs == self.solution.n_states**2:
+            return self._pair(time, *divmod(number, self.solution.n_states))
+        step = self._pair(time, number, int(self.solution.pair(time, number).argmax()))
+        remark = _("With so many states, only the likeliest move from each is worked out here.")
+        return replace(step, sentence=sentences(step.sentence, remark))
+
+    def _pair(self, time: int, origin: int, target: int) -> Step:
         terms, write, solution, smoother = self.terms, self.write, self.solution, self._smoother
-        alpha, beta, later, n = smoother.alpha, smoother.beta, time + 1, solution.n_states
-        every = self._pairs == n * n
-        origin, target = divmod(number, n) if every else (number, int(solution.pair(time, number).argmax()))
+        alpha, beta, later = smoother.alpha, smoother.beta, solution.target_time(time, target)
         log, emitted = float(solution.pair(time, origin)[target]), terms.emitted(later, target)
         general = write.product(
             alpha.symbol(time), terms.quantity(self.book.move), *emitted.symbols, beta.symbol(later, "j"), sign=" · "
@@ -96,17 +113,17 @@ class BaumWelchTrace(Trace):
         below: tuple[Formula, Formula] = terms.quantity(self.book.total), smoother.total()
         scaling = ""
         if alpha.layer.scaled:
-            scale = alpha.layer.log_scale(time) + beta.layer.log_scale(later)
-            below = Span("c"), write.probability(solution.log_total - scale, name="c")
-            scaling = _("c is the sum of these products over all moves at this time.")
+            below, scaling = (Span("c"), smoother.scaled_total(time, later)), smoother.scaled_total_sentence()
         words = {"origin": terms.name(origin), "target": terms.name(target), "time": terms.time(time)}
         words["later"] = terms.time(later)
+        title = _("Moving from {origin} to {target} between t = {time} and {later}, given everything")
+        if later == time:
+            title = _("Moving from {origin} to {target} within t = {time}, given everything")
         return Step(
-            _("Moving from {origin} to {target} between t = {time} and {later}, given everything").format(**words),
+            title.format(**words),
             sentences(
                 _("The past up to the arrow, the arrow itself and the future after it, as a share of all paths."),
                 scaling,
-                "" if every else _("With so many states, only the likeliest move from each is worked out here."),
             ),
             (
                 equation(terms.quantity(self.book.xi, time), write.ratio(general, below[0])),

@@ -33,7 +33,7 @@ _MOST_RUNS_IN_FULL = 30
 
 
 class Emitted(NamedTuple):
-    """The emission factor of one state at one time. A missing observation has none, so these are lists."""
+    """The emission factor of one state at one time. A missing observation or a silent state has none."""
 
     symbols: list[Formula]
     factors: list[Formula]
@@ -59,7 +59,8 @@ class Terms:
         return time + self.notation.first_time
 
     def name(self, state: int) -> str:
-        return shorten(self.scenario.states[state], 40)
+        """State N is the start, as a backpointer has it."""
+        return shorten(self.scenario.states[state], 40) if state < len(self.scenario.states) else _("start")
 
     def names(self, states: Sequence[int]) -> str:
         shown = states if len(states) <= _MOST_NAMES else states[: _MOST_NAMES - 1]
@@ -68,7 +69,8 @@ class Terms:
     def decoding(self, path: PathText) -> str:
         """A decoded path, in full unless it is long; a tagger's is written as word/TAG."""
         if self.scenario.open_vocabulary and len(path.path) <= _LONGEST_SENTENCE:
-            return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(path.path))
+            states = self.solution.model.emitting(path.path)
+            return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(states))
         return path.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL)
 
     def observed(self, time: int) -> str:
@@ -77,6 +79,10 @@ class Terms:
     def index(self, letter: str) -> Span:
         """The book's letter for the state that we call "i" or "j"."""
         return Span(self.book.states["ij".index(letter)])
+
+    def emitting_index(self, letter: str) -> Formula:
+        """For a sum that leaves the silent states out."""
+        return joined(" ", [self.index(letter), Span(_("emitting"))]) if self.scenario.silent else self.index(letter)
 
     def named(self, state: int) -> Span:
         """A state's name, for use in a symbol in place of its letter."""
@@ -148,7 +154,7 @@ class Terms:
         return frozenset() if self.solution.model.end is None else frozenset(Cell("end", state) for state in states)
 
     def emitted(self, time: int, state: int, letter: str = "j", *, accent: bool = True) -> Emitted:
-        if self.solution.missing(time):
+        if not self.scenario.emits(state) or self.solution.missing(time):
             return Emitted([], [], frozenset())
         name = f"P({self.observed(time)} | {self.name(state)})"
         if not self.scenario.hidden:
@@ -167,14 +173,31 @@ class Terms:
         worked = self.write.product(*(factor.law or factor.number for factor in factors))
         return Emitted([symbol], numbers, cells, joined(" = ", [symbol, *[worked] * (worked != whole), whole]))
 
-    def total(self, logs: Floats, term: Callable[[int], Formula]) -> Gathered:
+    def along_arrows(self, log_moves: Floats, otherwise: int | None = None) -> list[int] | None:
+        """With silent states, a sum has terms only for the moves that exist; without, for all states."""
+        if not self.scenario.silent:
+            return None
+        found: list[int] = np.flatnonzero(log_moves > -math.inf).tolist()
+        return found or [self.scenario.emitting_states[0] if otherwise is None else otherwise]
+
+    def total(self, logs: Floats, term: Callable[[int], Formula], among: Sequence[int] | None = None) -> Gathered:
+        if among is not None:
+            some = self.total(logs[list(among)], lambda k: term(among[k]))
+            return some._replace(shown=[among[k] for k in some.shown])
         shown = largest_terms(logs)
         terms = [term(index) for index in shown]
         if len(shown) < len(logs):
             terms.append(folded(self.write.probability(log_sum(np.delete(logs, shown))), len(logs) - len(shown)))
         return Gathered(self.write.total(*terms), shown, log_sum(logs))
 
-    def maximum(self, logs: Floats, term: Callable[[int], Formula], winner: int) -> Gathered:
+    def maximum(
+        self, logs: Floats, term: Callable[[int], Formula], winner: int, among: Sequence[int] | None = None
+    ) -> Gathered:
+        if among is not None:
+            some = self.maximum(
+                logs[list(among)], lambda k: term(among[k]), among.index(winner) if winner in among else 0
+            )
+            return some._replace(shown=[among[k] for k in some.shown])
         shown = sorted({*largest_terms(logs), winner})
         alive = logs[winner] > -math.inf
         terms = [bold(term(index)) if index == winner and alive else term(index) for index in shown]

@@ -20,6 +20,7 @@ class Mistake(Enum):
     FILTERED_FOR_SMOOTHED = N_("Only the past is used, as in filtering: smoothing also weighs what comes after.")
     LARGEST_CELL = N_("The largest cell is taken too soon: multiply each by its transition, and then compare.")
     LARGEST_TRANSITION = N_("The largest transition is taken too soon: multiply each by its cell, and then compare.")
+    SILENT_FROM_WRONG_COLUMN = N_("A move into a silent state uses up no observation, so it stays within its column.")
     GREEDY = N_("Greedy backtracking: follow the backpointer, and not the largest cell of the column.")
     POINTER_OF_WRONG_STEP = N_("The backpointer is from the wrong column: use that of the path's next cell.")
 

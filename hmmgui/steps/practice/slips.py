@@ -46,7 +46,9 @@ def iteration_slips(model: HMM, before: Floats, state: int) -> list[Slip]:
 
 def _values(trace: Trace, index: int, step: Step, board: Board) -> Wrong:
     solution, layer, cell = trace.solution, board.layer, step.marks.cell
-    if "xi" in trace.phase(index).layers:
+    if solution.model.silent and layer.key != "product":
+        yield from _with_silent(solution, step, board, trace.phase(index).layers)
+    elif "xi" in trace.phase(index).layers:
         yield from _pair(solution, *step.marks.arrows[0][:3])
     elif layer.key == "product" and board.path is not None:
         yield from _whole_path(solution, board.path)
@@ -68,6 +70,46 @@ def _values(trace: Trace, index: int, step: Step, board: Board) -> Wrong:
         yield from _update(solution, cell)
     elif layer.key in ("filtered", "forecast", "start") and (cell.time or layer.key == "start"):
         yield from _arriving(solution.model, layer.column(cell.time - 1), cell.state, best=False)
+
+
+def _with_silent(solution: Solution, step: Step, board: Board, layers: tuple[str, ...]) -> Wrong:
+    layer, cell = board.layer, step.marks.cell
+    if "xi" in layers or layer.key == "gamma":
+        if step.answer and step.answer.log is not None and (cell or "xi" in layers):
+            yield Mistake.NOT_NORMALISED, step.answer.log + solution.log_total
+    elif cell is None:
+        if layer.key in ("alpha", "delta") and step.marks.time is not None and solution.known == solution.length:
+            yield from _termination(solution, layer)
+    elif layer.key in ("alpha", "delta"):
+        scale = layer.log_factor(cell.time) if layer.scaled and solution.model.emits[cell.state] else 0.0
+        yield from ((mistake, value - scale) for mistake, value in _forward_with_silent(solution, layer, cell))
+    elif layer.key == "beta" and cell.time < solution.length - 1:
+        emits, moves = solution.model.emits, solution.model.dynamics.log_transition[cell.state]
+        scale = layer.log_factor(cell.time) if cell.time >= 0 and layer.scaled else 0.0
+        later, here = layer.column(cell.time + 1) - scale, layer.column(cell.time)
+        emitted = later + solution.log_emissions(cell.time + 1)
+        yield Mistake.NO_EMISSION, log_sum(moves + np.where(emits, later, here))
+        yield Mistake.MAXIMUM_FOR_SUM, (moves + np.where(emits, emitted, here)).max()
+        yield Mistake.SILENT_FROM_WRONG_COLUMN, log_sum(moves + np.where(emits, emitted, later))
+    elif layer.key == "filtered" and board.filled(*cell[:2]) and solution.model.emits[cell.state]:
+        yield from _update(solution, cell)
+
+
+def _forward_with_silent(solution: Solution, layer: Layer, cell: Place) -> Wrong:
+    (time, state), dynamics, best = cell[:2], solution.model.dynamics, layer.key == "delta"
+    right, wrong = (np.max, log_sum) if best else (log_sum, np.max)
+
+    def ways(source: int) -> Floats:
+        start = dynamics.log_start[state] if source < 0 else -np.inf
+        return np.append(layer.column(source) + dynamics.log_transition[:, state], start)
+
+    source, emits = solution.source_time(time, state), solution.model.emits[state]
+    emitted = solution.log_emissions(time)[state] if emits else 0.0
+    if emits:
+        yield Mistake.NO_EMISSION, right(ways(source))
+    elif time >= 0:
+        yield Mistake.SILENT_FROM_WRONG_COLUMN, right(ways(time - 1))
+    yield Mistake.SUM_FOR_MAXIMUM if best else Mistake.MAXIMUM_FOR_SUM, wrong(ways(source)) + emitted
 
 
 def _arriving(model: HMM, before: Floats, state: int, *, best: bool) -> Wrong:
@@ -156,6 +198,8 @@ def _whole_path(solution: Solution, path: Indices) -> Wrong:
     model, whole = solution.model, Path(solution.model, path)
     emitted = whole.emission_logs(solution.observations, whole.times).sum()
     yield Mistake.NO_EMISSION, whole.move_logs(whole.moves).sum()
+    if model.silent:
+        return
     yield from (
         (slip.mistake, slip.log + emitted) for slip in path_slips(model, path, len(path)) if slip.log is not None
     )
@@ -173,10 +217,10 @@ def _states(step: Step, board: Board) -> Iterator[tuple[Mistake, int | np.intp]]
         yield Mistake.NO_END, layer.column(layer.length - 1).argmax()
     elif board.path is not None:
         yield Mistake.GREEDY, layer.column(cell.time).argmax()
-        if cell.time:
-            yield Mistake.POINTER_OF_WRONG_STEP, board.pointers[cell.time, board.path[cell.time + 1]]
+        if cell.time and not board.solution.model.silent:
+            yield Mistake.POINTER_OF_WRONG_STEP, board.pointers(cell.time)[board.path[cell.time + 1]]
     else:
-        before = layer.column(cell.time - 1)
+        before = layer.column(board.solution.source_time(*cell[:2]))
         yield Mistake.LARGEST_CELL, before.argmax()
         yield Mistake.BY_COLUMN, (before + moves[cell.state]).argmax()
         yield Mistake.LARGEST_TRANSITION, moves[:, cell.state].argmax()

@@ -29,6 +29,7 @@ class Contrast:
     def __init__(self, solution: Solution, rival: Indices) -> None:
         self.solution, self.best, self.rival = solution, solution.best.path, rival
         self.moves, self.states = differences(solution.model, self.best, rival)
+        self.paths = solution.best_path, Path(solution.model, rival)
         self.stretches = stretches(self.states)
         moved, emitted = factor_pairs(solution.model, solution.observations, self.best, rival)
         self.move_leads, self.emission_leads = moved[0] - moved[1], emitted[0] - emitted[1]
@@ -53,9 +54,10 @@ class Contrast:
                 solution.scenario.observation_text(solution.series, time),
             ]
             moves = np.arange(time, time + 1 + (time == last))
-            for path in (self.best, self.rival):
-                logs = Path(solution.model, path).move_logs(moves).sum(), solution.log_emissions(time)[path[time]]
-                entries += [states[path[time]], *map(notation.entry, logs)]
+            for path in self.paths:
+                logs = path.move_logs(moves).sum(), solution.log_emissions(time)[path.emitting[time]]
+                passed = path.states[path.arrows_of(time).start : path.arrows_of(moves[-1]).stop]
+                entries += [" → ".join(states[state] for state in passed), *map(notation.entry, logs)]
             return [*entries, notation.entry(-self.running(moves)[-1])]
 
         *factors, ratio = map(notation.labelled, (_("Move"), _("Emission"), _("ratio so far")))
@@ -84,7 +86,7 @@ class Comparison:
         emitted = slice(*contrast.states.searchsorted([first, last + 1]))
         moves = np.arange(length + 1) if whole else contrast.moves[moved]
         states = np.arange(length) if whole else contrast.states[emitted]
-        ours, theirs = (Product(terms, path, moves, states) for path in (contrast.best, contrast.rival))
+        ours, theirs = (Product(terms, path, moves, states) for path in contrast.paths)
         where = "" if whole else self._where(terms, states)
 
         def line(name: Span, product: Product, total: float) -> Line:
@@ -131,17 +133,21 @@ class Comparison:
     def _zero(self, terms: Terms, moved: slice) -> str:
         contrast = self.contrast
         place = moved.start + int(contrast.leads[moved].argmax())
-        time, path = int(contrast.moves[place]), contrast.rival
+        time, path = int(contrast.moves[place]), contrast.paths[1]
         if contrast.move_leads[place] < math.inf:
             text = _("The dashed path is impossible: {state} cannot give the “{observation}” at t = {time}.")
-            return text.format(state=terms.name(path[time]), observation=terms.observed(time), time=terms.time(time))
+            return text.format(
+                state=terms.name(path.emitting[time]), observation=terms.observed(time), time=terms.time(time)
+            )
+        arrows = np.array(path.arrows_of(time))
+        cell = move_cell(path.states, int(arrows[path.arrow_logs(arrows).argmin()]))
         text = {
             "start": _("The dashed path is impossible: the model never starts at {origin}."),
             "transition": _(
                 "The dashed path is impossible: at t = {time} it goes from {origin} to {state}, which never happens."
             ),
             "end": _("The dashed path is impossible: the model never stops after {origin}."),
-        }[(cell := move_cell(path, time)).table]
+        }[cell.table]
         return text.format(origin=terms.name(cell.row), state=terms.name(cell.column), time=terms.time(time))
 
     def _balance(self, leads: tuple[float, float]) -> str:

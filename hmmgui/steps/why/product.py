@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.inference.factors import Path
-from hmmgui.steps.formula.factors import move_cell, move_factor
+from hmmgui.steps.formula.factors import move_cells, move_factors
 from hmmgui.steps.formula.terms import Terms, folded
 from hmmgui.steps.formula.tree import Binding, Formula, Group, Span, enclosed, mapped, times
 
@@ -17,27 +17,26 @@ _MOST_POWERS = 3  # Of moves, and of emissions.
 class Product:
     """The moves into the steps `moves`, and the emissions at the steps `states`."""
 
-    def __init__(self, terms: Terms, path: Indices, moves: Indices, states: Indices) -> None:
+    def __init__(self, terms: Terms, path: Path, moves: Indices, states: Indices) -> None:
         self._terms, self._path, solution = terms, path, terms.solution
-        whole = Path(solution.model, path)
-        moves = moves[moves < whole.n_moves]
+        moves = moves[moves < path.n_moves]
         states = states[solution.scenario.form.present(solution.observations[states])]
-        moved, emitted = whole.move_logs(moves), whole.emission_logs(solution.observations, states)
+        moved, emitted = path.move_logs(moves), path.emission_logs(solution.observations, states)
         self.log = float(moved.sum() + emitted.sum())
         if len(moves) + len(states) <= 2 * WRITTEN_IN_FULL + 1:
             order = sorted([(time, False) for time in moves.tolist()] + [(time, True) for time in states.tolist()])
             factors = [self._factor(time, emits) for time, emits in order]
-            cells = [terms.emitted(time, int(path[time])).parameters for time in states.tolist()]
+            cells = [terms.emitted(time, int(path.emitting[time])).parameters for time in states.tolist()]
         else:
             factors, cells = [*self._powers(moves, moved, emits=False), *self._powers(states, emitted, emits=True)], []
             moves = moves[np.unique(moved, return_index=True)[1][: 2 * _MOST_POWERS]]
         self.formula = terms.write.product(*factors)
-        self.cells = frozenset(move_cell(path, time) for time in moves.tolist()).union(*cells)
+        self.cells = frozenset(cell for time in moves.tolist() for cell in move_cells(path, time)).union(*cells)
 
     def _factor(self, time: int, emits: bool) -> Formula:
         if not emits:
-            return move_factor(self._terms, move_cell(self._path, time))
-        state = int(self._path[time])
+            return self._terms.write.product(*move_factors(self._terms, self._path, time))
+        state = int(self._path.emitting[time])
         factor = self._terms.write.product(*self._terms.emitted(time, state, accent=False).factors)
         return mapped(factor, lambda span: replace(span, state=state))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from hmmgui.core import ImpossibleSequence, best_paths, viterbi
 from hmmgui.core.arrays import Indices
+from hmmgui.core.inference.viterbi import connected
 from hmmgui.i18n import _, ngettext
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
@@ -24,14 +25,14 @@ _MOST_RANKED_STEPS = 20_000_000  # Over all the paths of a ranking, which are ke
 
 def not_switching(solution: Solution, index: int, notation: Notation) -> Comparison:
     """The best path's switch number `index`, against staying put until its next switch."""
-    path, switches = solution.best.path, solution.cached(_switches)
+    path, switches = solution.best_path.emitting, solution.cached(_switches)
     if not len(switches):
         remark = _("Click a cell to draw a path that does, and see where it loses.")
         return _alone(solution, _("The best path never switches state"), remark)
     index = min(index, len(switches) - 1)
     time, until = int(switches[index]), int(switches[index + 1]) if index + 1 < len(switches) else len(path)
     before, after = int(path[time - 1]), int(path[time])
-    contrast = Contrast(solution, _with(path, slice(time, until), before))
+    contrast = _changed(solution, slice(time, until), before)
     if contrast.lead == math.inf:  # As in a left-to-right model, which can only put the switch off.
         with suppress(ImpossibleSequence):
             pins = {time - 1: before, time: before}
@@ -41,7 +42,7 @@ def not_switching(solution: Solution, index: int, notation: Notation) -> Compari
         origin=names[0], state=names[1], time=time + notation.first_time
     )
     earlier, later = (
-        format_exp(-Contrast(solution, _with(path, slice(when, when + 1), state)).lead, 3)
+        format_exp(-_changed(solution, slice(when, when + 1), state).lead, 3)
         for when, state in ((time - 1, after), (time, before))
     )
     timing = _("For switching one step earlier the ratio is {earlier}; for one step later, {later}.")
@@ -65,7 +66,8 @@ def posterior_rival(solution: Solution, index: int, notation: Notation) -> Compa
 def own_rival(
     solution: Solution, path: Indices | None, index: int, notation: Notation, near: int | None = None
 ) -> Comparison:
-    """`near` is a time, and chooses the stretch in place of `index`."""
+    """`near` is a time, and chooses the stretch in place of `index`. The path's silent states are filled in."""
+    path = None if path is None else connected(solution.model, path)
     if path is None or np.array_equal(path, solution.best.path):
         remark = _("Click cells to draw a path of your own, and see where it loses.")
         return _alone(solution, _("The best path") if path is None else _("Your path is the best path"), remark)
@@ -166,14 +168,15 @@ def _all_differences(contrast: Contrast) -> tuple[int, int]:
 
 
 def _switches(solution: Solution) -> Indices:
-    return np.flatnonzero(np.diff(solution.best.path)) + 1
+    return np.flatnonzero(np.diff(solution.best_path.emitting)) + 1
 
 
 def _posterior_contrast(solution: Solution) -> Contrast:
     return Contrast(solution, solution.posterior_text.path)
 
 
-def _with(path: Indices, times: slice, state: int) -> Indices:
-    changed = path.copy()
-    changed[times] = state
-    return changed
+def _changed(solution: Solution, times: slice, state: int) -> Contrast:
+    """The best path, with this state emitting at these times."""
+    emitting = solution.best_path.emitting.copy()
+    emitting[times] = state
+    return Contrast(solution, connected(solution.model, emitting))

@@ -10,8 +10,9 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import HMM, ImpossibleSequence, log_likelihood, viterbi
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.inference.factors import stretches
+from hmmgui.core.inference.factors import differences, stretches
 from hmmgui.core.inference.path_changes import Sweep
+from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
@@ -142,6 +143,8 @@ class Sensitivity:
 def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress | None = None) -> Sensitivity:
     """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
     progress = progress or Progress()
+    if cell.table == "emission" and not scenario.emits(cell.row):
+        raise InputError(_("“{state}” is silent, so it has no emissions.").format(state=scenario.states[cell.row]))
     if not scenario.review.problems:  # Rounded rows are swept as they are used, scaled to sum to 1.
         scaled: dict[str, Any] = {t: replace(g, values=scenario.review.scaled(t, g)) for t, g in scenario.grids.items()}
         scenario = replace(scenario, **scaled)
@@ -166,11 +169,11 @@ def _spans(
         return axis.model(axis.value(position))
 
     def described(path: Indices) -> tuple[str, Indices, int]:
-        differs = np.flatnonzero(path != present)
+        differs = differences(sweep_model, path, present)[1]
         return path_text(scenario, path), stretches(differs)[:8].copy(), len(differs)
 
     observations = scenario.sequences[index].observations
-    sweep = Sweep(model_at, observations)
+    sweep, sweep_model = Sweep(model_at, observations), axis.model(axis.now)
     try:
         present = viterbi(scenario.model, observations).path
     except ImpossibleSequence:  # Perhaps only because this very parameter is 0.

@@ -91,7 +91,9 @@ class WhyView(View):
         if self._solved is None or self._solved[0] != session.revision:
             self._solved, self._ranking = (session.revision, Solution(session.scenario, session.sequence_index)), None
         solution, notation = self._solved[1], session.settings.notation
-        if self._drawn_on != (trellis := (solution.length, session.sequence_index, solution.n_states)):
+        if self._drawn_on != (
+            trellis := (solution.length, session.sequence_index, solution.n_states, solution.model.silent)
+        ):
             self._own, self._pins, self._drawn_on = None, {}, trellis
         self._arrange()
         rival, index, k, own, pins = self.rival, self.player.index, self.k.value(), self._own, dict(self._pins)
@@ -169,7 +171,7 @@ class WhyView(View):
         columns = last - first + 1
         count = None if columns + 2 <= layout.natural or len(layout.span) <= layout.natural else columns + 2 * _MARGIN
         count = count and min(count, len(layout.span))
-        top = min(int(path[first]) for path in (self.comparison.contrast.best, self.comparison.contrast.rival))
+        top = min(int(path.emitting[first]) for path in self.comparison.contrast.paths)
         self.panel.canvas.look(Viewport(first - ((count or layout.natural) - columns) // 2, count, top))
 
     def _scene(self, comparison: Comparison, palette: Palette) -> Scene:
@@ -186,8 +188,11 @@ class WhyView(View):
         """Outside Pins, the click bends whichever rival is on show, and that becomes one's own."""
         if self.comparison is None or self.waiting or place.state < 0:
             return
+        if not self.session.scenario.emits(place.state):
+            self.session.notify(_("Click a state that emits. The likeliest silent states are filled in for you."))
+            return
         if self.rival != "pins":
-            self.rival, self._own = "own", self.comparison.contrast.rival.copy()
+            self.rival, self._own = "own", self.comparison.contrast.paths[1].emitting.copy()
             self._own[place.time] = place.state
         elif self._pins.pop(place.time, None) != place.state:
             self._pins[place.time] = place.state

@@ -38,7 +38,7 @@ def covering_result(view: View, step: Step) -> Step:
     if step.marks.hidden and isinstance(view, TrellisView) and view.trace and view.page == "paths":
         path = view.trace.board(view.player.index).path
         assert path is not None
-        return replace(step, marks=replace(step.marks, cell=Place(len(path) - 1, int(path[-1]))))
+        return replace(step, marks=replace(step.marks, cell=Place(view.trace.solution.length - 1, int(path[-1]))))
     return step
 
 
