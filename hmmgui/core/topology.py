@@ -59,6 +59,15 @@ class Topology(NamedTuple):
         silent = tuple(np.flatnonzero(np.isin(order, self.silent)).tolist())
         return Topology(self.start[order], self.moves[np.ix_(order, targets)], silent)
 
+    def between_emitting(self) -> Floats:
+        """`moves` from one emitting state to the next, or to the end, summed over the ways through silent states."""
+        moves = self.moves.copy() if self.silent else self.moves
+        for state in self.silent:
+            origins = np.flatnonzero(moves[:, state])
+            moves[origins] += np.outer(moves[origins, state], moves[state])
+            moves[origins, state] = moves[state] = 0
+        return moves
+
     def with_guess(self, start: Floats, transition: Floats, stop: float) -> "Topology":
         """A guess that knows of no zeros and no end, given this topology's. `stop` is the guess for P(end | state)."""
         moves = self.rows(transition * (1 - stop * self.stops), np.full(self.n_states, stop))

@@ -26,6 +26,8 @@ def to_hmmlearn(model: HMM | Scenario) -> Any:
     model = model.model if isinstance(model, Scenario) else model
     if model.end is not None:
         raise InputError(_("hmmlearn has no end probabilities. Remove the end state first."))
+    if model.silent:
+        raise InputError(_("hmmlearn has no silent states."))
     if model.partial:
         raise InputError(_("hmmlearn needs rows that sum to 1, and this model is an excerpt."))
     try:

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
-from hmmgui.core import MISSING, ImpossibleSequence, log_likelihoods, posterior_many, prepare, viterbi_many
+from hmmgui.core import MISSING, ImpossibleSequence, log_likelihoods, posterior_many, prepare
+from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
@@ -93,10 +94,10 @@ def decode_possible(scenario: Scenario) -> list[Decoded]:
 
 def _decode(scenario: Scenario, indices: Sequence[int]) -> list[Decoded]:
     data = prepare(scenario.model, [scenario.sequences[index].observations for index in indices])
-    paths, posteriors = viterbi_many(scenario.model, data), posterior_many(scenario.model, data)
+    paths, posteriors = decoded_states(scenario.model, data), posterior_many(scenario.model, data)
     return [
         Decoded(scenario, index, path, posterior)
-        for index, (path, _log), posterior in zip(indices, paths, posteriors, strict=True)
+        for index, path, posterior in zip(indices, paths, posteriors, strict=True)
     ]
 
 

@@ -125,6 +125,8 @@ def matlab_script(scenario: Scenario) -> str:
 def _check_expressible(scenario: Scenario, tool: str) -> None:
     if scenario.end is not None:
         raise _cannot(tool, _("it has no end state"))
+    if scenario.silent:
+        raise _cannot(tool, _("it has no silent states"))
     if scenario.partial:
         raise _cannot(tool, _("it needs rows that sum to 1, and this model is partial"))
     for index, series in enumerate(scenario.sequences):

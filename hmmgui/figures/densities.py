@@ -44,8 +44,8 @@ class Densities:
         """`index` counts the variable's own columns of the observations. A drag holds the axis at `span`."""
         self._lit, self._index, self._size, self._support = lit, index, size, part.form.supports[index]
         self._top = _TOP + _CAPTION * (part.form.width > 1)
-        self.states = list(range(min(MOST_CURVES, len(scenario.states))))
-        self.states += sorted(set(lit) - set(self.states))[:1]
+        self.states = list(scenario.emitting_states[:MOST_CURVES])
+        self.states += sorted(set(filter(scenario.emits, lit)) - set(self.states))[:1]
         self._emission = emission_of(scenario, part, self.states)
         locations, scales = self._emission.location_scale()
         self._locations, self._scales = locations[:, index], scales[:, index]

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hmmgui.core import HMM, Sequences, Training, baum_welch, log_likelihoods, prepare, sample_many, viterbi_many
+from hmmgui.core import HMM, Sequences, Training, baum_welch, log_likelihoods, prepare, sample_many
 from hmmgui.core.arrays import Indices, normalised
+from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
@@ -91,12 +92,16 @@ class LabResult:
         """One row a parameter."""
         truth = self.truth.with_model(self.truth.model)
         tables = list(truth.grids)
-        firsts = np.cumsum([0, *(grid.values.size for grid in truth.grids.values())])
+        rows = [truth.emitting_states if table == "emission" else range(len(truth.states)) for table in tables]
+        firsts = np.cumsum(
+            [0, *(len(own) * truth.grids[t].values.shape[1] for t, own in zip(tables, rows, strict=True))]
+        )
 
         def row(index: int) -> list[Entry]:
             which = int(firsts.searchsorted(index, side="right")) - 1
             table = tables[which]
             i, j = divmod(index - int(firsts[which]), truth.grids[table].values.shape[1])
+            i = rows[which][i]
             true, learned = (float(each.grids[table].values[i, j]) for each in (truth, self.learned))
             name = parameter_name(truth, Cell(table, i, j))
             return [name, true, learned, learned - true]
@@ -139,7 +144,7 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     if (shortfall := _per_observation(true, train) - _per_observation(learned, train)) > 1e-9:
         text = _("The true model fits the training part better, by {gap} per observation. Try more iterations.")
         diagnoses.append(Diagnosis("stopped", text.format(gap=format_number(shortfall, 2))))
-    decoded, by_truth = ([result.path for result in viterbi_many(model, test)] for model in (decoder, true))
+    decoded, by_truth = (decoded_states(model, test) for model in (decoder, true))
     evaluation, true_evaluation = (
         Evaluation(scenario.states, confusion(test_states, np.concatenate(paths), true.n_states), {})
         for paths in (decoded, by_truth)
@@ -191,9 +196,11 @@ def _attempts(
 
 
 def _smoothed(model: HMM) -> HMM:
-    """With no probability left at 0."""
+    """With no probability left at 0, except between silent states, where that could close a loop."""
     emission, little = model.emission, 1e-9
     if emission is not None:
         emission = softened(emission, emission.form.neutral(1).table, little)
     start, moves = normalised(model.start + little), normalised(model.topology.moves + little)
+    between_silent = np.ix_(model.silent, model.silent)
+    moves[between_silent] *= model.transition[between_silent] > 0
     return HMM.on(model.topology._replace(start=start, moves=moves), emission)

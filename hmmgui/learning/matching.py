@@ -34,5 +34,7 @@ def matched_to(model: HMM, data: Sequences, states: Indices) -> HMM:
     n, known = model.n_states, states >= 0
     agreement = np.zeros((n, n))
     np.add.at(agreement, states[known], np.concatenate(posterior_many(model, data))[known])
+    agreement[list(model.silent)] = 0
+    agreement[model.silent, model.silent] = 1  # No observation tells them apart, so they stay where they are.
     pairs = best_pairs(agreement.round(3))
     return reordered(model, [pairs[state] for state in range(n)])

@@ -1,6 +1,6 @@
 """A model's numbers as tables with headings."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from hmmgui.core.arrays import Floats
 from hmmgui.i18n import _
@@ -17,7 +17,9 @@ def parameter_tables(scenario: Scenario) -> list[Table]:
         _table(scenario, _("Transitions"), scenario.targets, scenario.moves.values),
     ]
     if scenario.emission is not None:
-        tables.append(_table(scenario, _("Emissions"), emission_columns(scenario), scenario.emission.values))
+        tables.append(
+            _table(scenario, _("Emissions"), emission_columns(scenario), scenario.emission.values, scenario.silent)
+        )
     return tables
 
 
@@ -31,11 +33,12 @@ def tables_by_variable(scenario: Scenario) -> list[Table]:
 
 def variable_table(scenario: Scenario, part: Part) -> Table:
     values = scenario.grids["emission"].values[:, part.columns.start : part.columns.stop]
-    return _table(scenario, part_title(scenario, part), part_columns(scenario, part), values)
+    return _table(scenario, part_title(scenario, part), part_columns(scenario, part), values, scenario.silent)
 
 
-def _table(scenario: Scenario, title: str, columns: Sequence[str], values: Floats) -> Table:
+def _table(scenario: Scenario, title: str, columns: Sequence[str], values: Floats, blank: Container[str] = ()) -> Table:
     def row(index: int) -> list[Entry]:
-        return [scenario.states[index], *values[index].tolist()]
+        state = scenario.states[index]
+        return [state, *([None] * len(columns) if state in blank else values[index].tolist())]
 
     return Table(title, [_("state"), *columns], len(scenario.states), row)

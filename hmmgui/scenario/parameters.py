@@ -8,6 +8,7 @@ from typing import Self
 from hmmgui.core.arrays import Floats
 from hmmgui.core.emissions import Form, symbols_form
 from hmmgui.core.emissions.independent import joint_form
+from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.grid import Cell, Grid, TableName
 from hmmgui.scenario.series import Alphabet
@@ -38,6 +39,14 @@ class Parameters:
 
     def emits(self, state: int) -> bool:
         return self.states[state] not in self.silent
+
+    def is_unused(self, cell: Cell) -> bool:
+        """Whether it is an emission of a silent state."""
+        return cell.table == "emission" and not self.emits(cell.row)
+
+    def require_used(self, cell: Cell) -> None:
+        if self.is_unused(cell):
+            raise InputError(_("“{state}” is silent, so it has no emissions.").format(state=self.states[cell.row]))
 
     def with_neutral_silent(self, table: Floats) -> Floats:
         """An emission table with valid rows for the silent states."""

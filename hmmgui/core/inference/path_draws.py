@@ -25,9 +25,10 @@ def _draw_back(filtered: Floats, into: Floats, lasts: Mask, uniforms: Floats, la
 
 
 def draw_paths(model: HMM, data: Sequences, random: np.random.Generator) -> Indices:
-    """One for each sequence, joined. If the model made the data, they are distributed as its own chain."""
+    """Each sequence's emitting states, joined. If the model made the data, they are distributed as its own chain."""
     logs, length, n = log_predicted(model, data), len(data.values), model.n_states
-    into = np.vstack([model.transition.T, np.exp(model.dynamics.log_end)])
+    into = model.topology.between_emitting().T
+    into = np.ascontiguousarray(into) if model.topology.stops else np.vstack([into, model.emits])
     lasts, path = np.zeros(length, np.bool_), np.zeros(length + 1, np.intp)
     lasts[data.bounds[1:] - 1] = True
     draw = _draw_back.for_job(length * n * 1e-6)

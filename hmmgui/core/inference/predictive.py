@@ -20,7 +20,8 @@ def log_predicted(model: HMM, data: Sequences) -> Floats:
     """T × N: log P(state at t | the sequence's earlier observations), each row on a scale of its own."""
     logs, _scales, forward = log_predictions(model.dynamics, model.emitter, data)
     forward.require_possible()
-    return logs
+    logs[:, list(model.silent)] = -np.inf
+    return logs[: len(data.values)]
 
 
 def predicted_states(model: HMM, data: Sequences) -> Floats:

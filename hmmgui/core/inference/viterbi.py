@@ -218,6 +218,12 @@ def viterbi_many(model: HMM, sequences: Iterable[Values]) -> list[ViterbiResult]
     return list(map(ViterbiResult, split(recursion.paths(), recursion.bounds), recursion.totals.tolist()))
 
 
+def decoded_states(model: HMM, sequences: Iterable[Values]) -> list[Indices]:
+    """For each observation, the state that emits it on its sequence's best path."""
+    data = prepare(model, sequences)
+    return data.split(model.emitting(ViterbiPass(model, data).paths()))
+
+
 def viterbi_table(model: HMM, observations: Values) -> ViterbiTable:
     """T × N: log δ, without the end probabilities, and the backpointers. Of equals the lowest state wins."""
     table, first = ViterbiPass(model, single(model, observations), keep=True).table(), bool(model.silent)

@@ -67,7 +67,7 @@ def arrows_of(scenario: Scenario, states: Collection[int], symbols: Collection[i
     transition, leaving, reaching = scenario.transition.values, [], []
     for state in sorted(states):
         leaving += [Cell("transition", state, target) for target in _largest(transition[state], _MOST_LEAVING)]
-        emitted = (Cell("emission", state, symbol) for symbol in symbols)
+        emitted = (Cell("emission", state, symbol) for symbol in symbols if scenario.emits(state))
         leaving += filter(scenario.value, [*scenario.end_cells(state), *emitted])
         reaching += [Cell("transition", source, state) for source in _largest(transition[:, state], _MOST_REACHING)]
     return list(dict.fromkeys(leaving + reaching))
@@ -79,4 +79,8 @@ def _largest(values: NDArray[np.float64], most: int) -> list[int]:
 
 def _tables(scenario: Scenario, with_emissions: bool) -> dict[TableName, NDArray[np.float64]]:
     left_out = {"start"} if with_emissions and not scenario.numeric else {"start", "emission"}
-    return {table: grid.values for table, grid in scenario.grids.items() if table not in left_out}
+    tables = {table: grid.values for table, grid in scenario.grids.items() if table not in left_out}
+    if scenario.silent and "emission" in tables:
+        tables["emission"] = tables["emission"].copy()
+        tables["emission"][list(scenario.silent_states)] = 0
+    return tables

@@ -77,6 +77,7 @@ class Geometry:
         self.camera = camera or fitted(places, self.n, self._room, state_size, unit, above_symbols=self.emitting)
         self.centres = self.camera.to_screen(places)
         self.radius = state_size.radius(self.centres)
+        self._silent_radii = {state: self._silent_radius(scenario.states[state]) for state in scenario.silent_states}
         for state, shift in (carried or {}).items():
             self.centres[state] += shift
         self._pinned = camera is not None and camera.zoom == 1
@@ -88,6 +89,7 @@ class Geometry:
         outputs = list(arrows.symbols)
         if self.emitting and scenario.numeric:
             outputs = np.argsort(self.centres[: self.n].real, kind="stable").tolist() if self.n <= 8 else []
+            outputs = list(filter(scenario.emits, outputs))
         self.output_width = frame.width / max(1, len(outputs))
         listed = scenario.form.width if scenario.form.width > 1 else scenario.form.n_columns
         lines = min(listed, MOST_PARAMETERS + 1) if scenario.numeric else 1
@@ -97,7 +99,11 @@ class Geometry:
         self.outputs = {key: complex((place + 0.5) * self.output_width, y) for place, key in enumerate(outputs)}
 
     def radius_of(self, node: int) -> float:
-        return self.radius if node < self.n else min(self.radius, 21 * self.frame.unit)
+        return self._silent_radii.get(node, self.radius) if node < self.n else min(self.radius, 21 * self.frame.unit)
+
+    def _silent_radius(self, name: str) -> float:
+        """Smaller, as far as its name allows."""
+        return min(self.radius, max(0.62 * self.radius, text_width(name[:40], 11 * self.frame.unit, True) / 2 + 4))
 
     @cached_property
     def visible(self) -> list[int]:
@@ -111,7 +117,9 @@ class Geometry:
 
     def has_arrow(self, cell: Cell) -> bool:
         """Whether this parameter could be drawn as one."""
-        return cell.table in ("transition", "end") or (cell.table == "emission" and cell.column in self.arrows.symbols)
+        return cell.table in ("transition", "end") or (
+            cell.table == "emission" and cell.column in self.arrows.symbols and cell.row not in self._silent_radii
+        )
 
     def route(self, cell: Cell) -> routes.Route:
         if cell not in self._routes:
@@ -180,7 +188,7 @@ class Geometry:
 
     def _find_route(self, cell: Cell) -> routes.Route:
         if is_loop(cell):
-            return routes.loop(self.centres[cell.row], self.radius, self._loop_directions[cell.row])
+            return routes.loop(self.centres[cell.row], self.radius_of(cell.row), self._loop_directions[cell.row])
         if cell.table == "emission":
             return self.route_to_output(cell.row, cell.column)
         target = cell.target(self.n)
@@ -197,7 +205,9 @@ class Geometry:
             np.delete(self.centres, ends) if self.n <= _MOST_AVOIDED and not self.arrows.crowded else self.centres[:0]
         )
         arrive = 0 if target is None else self.radius_of(target)
-        return routes.arc_around(self.centres[source], goal, self.radius, arrive, bend, others, self.radius + 7)
+        return routes.arc_around(
+            self.centres[source], goal, self.radius_of(source), arrive, bend, others, self.radius + 7
+        )
 
 
 def is_loop(cell: Cell) -> bool:

@@ -1,6 +1,7 @@
 """The states of the graph, what they emit, and the small notes beside them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
@@ -48,18 +49,21 @@ class Nodes:
 
     def states(self) -> Iterator[Shape]:
         geometry, palette, marks = self._geometry, self._palette, self._marks
-        radius = geometry.radius
-        outline = min(2.0, max(1.0, radius / 10))
+        outline = min(2.0, max(1.0, geometry.radius / 10))
         for state in geometry.visible:
-            centre = complex(geometry.centres[state])
+            centre, radius = complex(geometry.centres[state]), geometry.radius_of(state)
             if state == geometry.n:
-                yield from self._end(centre, geometry.radius_of(state))
+                yield from self._end(centre, radius)
                 continue
             colour, name, lit = palette.state(state), self._scenario.states[state], state in marks.highlight.states
             if state in marks.selected:
                 yield circle(centre, radius + 2.5 * outline, palette.tint(colour, 0.35), palette.ink)
             fill = palette.tint(colour, 0.13 if not lit else 0.24 if radius > 12 else 0.7)
-            yield circle(centre, radius, fill, colour, outline * (1.9 if lit else 1), State(state), shorten(name, 200))
+            node = circle(centre, radius, fill, colour, outline * (1.9 if lit else 1), State(state), shorten(name, 200))
+            if not self._scenario.emits(state):
+                tip = _("{state} is silent: it emits nothing.").format(state=node.tip)
+                node = replace(node, fill=fill if lit else palette.paper, dashed=radius > 6, tip=tip)
+            yield node
             if not self._named_beside:
                 yield from self._name(name, centre, radius, palette.ink)
 
@@ -117,6 +121,7 @@ class Nodes:
         for cell in dict.fromkeys([*self._asked_for, *(lit if len(lit) <= 6 else [])]):
             if (
                 cell
+                and not scenario.is_unused(cell)
                 and not geometry.has_arrow(cell)
                 and (cell.table == "start" or not self._has_distribution(cell.row))
             ):
@@ -134,7 +139,9 @@ class Nodes:
                 yield problem.row, text, palette.bad, WrongSum(problem.table, problem.row), tip
 
     def _holds_name(self, state: int) -> bool:
-        return bool(fitted_name(self._scenario.states[state], self._geometry.radius, NAME_SIZE * self._unit)[0])
+        return bool(
+            fitted_name(self._scenario.states[state], self._geometry.radius_of(state), NAME_SIZE * self._unit)[0]
+        )
 
     def _has_distribution(self, state: int) -> bool:
         return self._scenario.numeric and state in self._geometry.outputs

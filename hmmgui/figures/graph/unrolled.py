@@ -111,7 +111,10 @@ class _Network:
                 *self._given((Run(_("end")),), self._state("T" if self._notation.first_time else "T−1")),
             ]
         x, y = self._frame.width / 2, self._top + self._drop + self._foot + 66 * self._unit
-        caption = elide(_("The joint probability is the product of the arrows:"), self._frame.width, 12 * self._unit)
+        text = _("The joint probability is the product of the arrows:")
+        if self._scenario.silent:
+            text = _("Each move sums over the silent states on its way:")
+        caption = elide(text, self._frame.width, 12 * self._unit)
         yield Text(x, y, caption, self._palette.muted, 12 * self._unit)
         wide = Text(0, 0, tuple(factors), "", 100).bounds.width * 1.15
         size = min(14 * self._unit, 100 * self._frame.width / wide)

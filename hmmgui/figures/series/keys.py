@@ -24,6 +24,7 @@ class Keys:
         """The weights are each state's expected number of steps."""
         self.grouping, self.state_weights = scenario.grouping, state_weights
         self.weights = self.grouping.summed(state_weights)
+        self._emitting = np.unique(self.grouping.of_state[list(scenario.emitting_states)])
         self.drawn = self._commonest(MOST_DRAWN)
 
     @classmethod
@@ -31,13 +32,12 @@ class Keys:
         return cls(decoded[0].scenario, np.sum([np.einsum("tn->n", each.state_posterior) for each in decoded], axis=0))
 
     def _commonest(self, count: int) -> list[int]:
-        return sorted(np.argsort(-self.weights, kind="stable")[:count].tolist())
+        return sorted(self._emitting[np.argsort(-self.weights[self._emitting], kind="stable")[:count]].tolist())
 
     @property
     def seen(self) -> list[int]:
-        return [
-            group for group, weight in enumerate(self.weights) if weight > _TRACE or len(self.weights) <= MOST_NAMED
-        ]
+        groups = self._emitting.tolist()
+        return [group for group in groups if self.weights[group] > _TRACE or len(groups) <= MOST_NAMED]
 
     @property
     def named(self) -> list[int]:

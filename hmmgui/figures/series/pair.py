@@ -85,7 +85,7 @@ class Scatter:
             for place, colour in enumerate(keys.colours(palette))
             if (here := known & (self._places == place)).any()
         ]
-        states = np.sort(np.argsort(-keys.state_weights, kind="stable")[:_MOST_ELLIPSES])
+        states = np.sort(scenario.model.emitting(np.argsort(-keys.state_weights, kind="stable"))[:_MOST_ELLIPSES])
         # An ellipse that passes ±π comes in again at the other side.
         shifts = list(product(*((0, -2 * math.pi, 2 * math.pi) if turns else (0,) for turns in circular)))
         for state, points in zip(states, ellipses(self._emission, first, second)[states], strict=True):

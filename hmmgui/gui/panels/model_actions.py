@@ -4,14 +4,15 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from hmmgui.errors import InputError
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import ask
+from hmmgui.gui.widgets.controls import action, ask
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.edits import families, structure
+from hmmgui.scenario.edits.silence import loops_of, set_silent
 from hmmgui.scenario.edits.variables import edit_variable, only_variable, remove_variable
 from hmmgui.scenario.labels import part_name
 from hmmgui.steps.formula.names import visible
@@ -23,6 +24,17 @@ def remove_states_asking(parent: QWidget, session: Session, indices: Collection[
     return _may_remove(parent, session.scenario, session.scenario.states, indices, used) and session.edit(
         label, lambda scenario: structure.remove_states(scenario, indices)
     )
+
+
+def add_silent_action(menu: QMenu, session: Session, states: Collection[int]) -> None:
+    silent = not any(map(session.scenario.emits, states))
+
+    def switch() -> None:
+        loops = [] if silent else loops_of(session.scenario, states)
+        if session.edit(_("Silent state"), partial(set_silent, states=states, silent=not silent)) and loops:
+            session.notify(_("A silent state cannot lead to itself, so its loop was removed."))
+
+    action(menu, _("Silent (emits nothing)"), switch, checked=silent).setEnabled(session.scenario.hidden or silent)
 
 
 def remove_symbols_asking(parent: QWidget, session: Session, indices: Collection[int], variable: int = 0) -> bool:

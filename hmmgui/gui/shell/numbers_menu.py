@@ -63,10 +63,12 @@ class NumbersButton(QWidget):
         recount = partial(self._session.configure, first_time=1 - notation.first_time)
         action(menu, _("Count time from 0"), recount, checked=notation.first_time == 0)
         before = action(menu, _("Start before the first observation"), self._move_start, checked=scenario.start_before)
-        before.setEnabled(scenario.end is None or scenario.start_before)
+        before.setEnabled((scenario.end is None and not scenario.silent) or scenario.start_before)
         before.setToolTip(
             _("As in MATLAB, and Russell and Norvig: one transition comes before the first observation.")
             if before.isEnabled()
+            else _("A start before the first observation cannot be combined with silent states.")
+            if scenario.silent
             else _("A start before the first observation cannot be combined with an end state.")
         )
 

@@ -13,7 +13,7 @@ Inputs = tuple[object, ...]
 
 
 def model_inputs(scenario: Scenario) -> Inputs:
-    flags = scenario.partial, scenario.start_before
+    flags = scenario.partial, scenario.start_before, scenario.silent
     return scenario.states, scenario.variables, *flags, *scenario.grids.values()
 
 

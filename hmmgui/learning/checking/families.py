@@ -38,10 +38,14 @@ def better_family(scenario: Scenario, data: Sequences, variable: int) -> Finding
     if not rivals:
         return None
     whole = len(data.values)
-    blank = blank_model(scenario.form, model.n_states)
+    emitting = list(scenario.emitting_states)
+    blank, moves = (
+        blank_model(scenario.form, len(emitting)),
+        model.topology.between_emitting()[np.ix_(emitting, emitting)],
+    )
     data = excerpt(Structure(blank), data, MOST_STEPS, 20)
     model = Guesser(Structure(blank), data).softened(
-        HMM(blank.start, normalised(model.transition), model.emission), 0.01
+        HMM(blank.start, normalised(moves), model.emitter.of_states(emitting)), 0.01
     )
     states = np.vstack(posterior_many(model, data)).argmax(axis=1)
     best: tuple[float, float, type[Emission]] | None = None

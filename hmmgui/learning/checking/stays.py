@@ -43,9 +43,9 @@ def stays_along(model: HMM, data: Sequences, path: Indices) -> list[Stays]:
     closing[data.bounds[1:] - 1] = True
     ends = np.flatnonzero(lasts | closing)
     states, lengths, ended = path[ends], np.diff(ends, prepend=-1), ~closing[ends] | model.topology.stops
-    visits = np.bincount(states)
+    visits, staying = np.bincount(states), model.topology.between_emitting().diagonal()
     return [
-        Stays(state, float(model.transition[state, state]), lengths[states == state], ended[states == state])
+        Stays(state, float(staying[state]), lengths[states == state], ended[states == state])
         for state in sorted(np.argsort(-visits, kind="stable")[:_MOST_STATES].tolist())
         if visits[state]
     ]

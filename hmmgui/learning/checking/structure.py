@@ -13,8 +13,8 @@ def structure_of(scenario: Scenario) -> Structure:
     model, locks = scenario.model, locks_of(scenario)
     stationary = locks.start is None and is_recurrent(model) and has_stationary_start(model)
     poolable = [b.slice for b in model.emitter.form.blocks if b.parameter.poolable and b.component is None]
-    shared = model.n_states > 1 and bool(poolable) and locks.emission is None
-    shared = shared and not any(np.ptp(model.emitter.table[:, columns], axis=0).any() for columns in poolable)
+    shared = len(scenario.emitting_states) > 1 and bool(poolable) and locks.emission is None
+    shared = shared and not any(np.ptp(model.emitter.table[model.emits, columns], axis=0).any() for columns in poolable)
     drawn = is_drawn(scenario)
     return Structure(model if drawn else blank_model(scenario.form, model.n_states), locks, drawn, stationary, shared)
 
@@ -24,12 +24,12 @@ def is_drawn(scenario: Scenario) -> bool:
     model, numbered = scenario.model, tuple(f"S{i + 1}" for i in range(len(scenario.states)))
     locked = any(grid.locked for grid in scenario.grids.values())
     forbids = scenario.states != numbered and not model.topology.arrows.all()
-    return locked or forbids or model.topology.stops or model.partial or model.emission is None
+    return locked or forbids or bool(model.silent) or model.topology.stops or model.partial or model.emission is None
 
 
 def is_recurrent(model: HMM) -> bool:
-    """Whether every state reaches every other, and none ends."""
-    if model.topology.stops or model.partial or model.n_states == 1:
+    """Whether every state reaches every other, and none ends or is silent."""
+    if model.topology.stops or model.partial or model.silent or model.n_states == 1:
         return False
     return bool(model.transition.all()) or len(analyse_chain(model.transition).classes) == 1
 

@@ -100,9 +100,11 @@ class Guesser:
 
     @cached_property
     def _order(self) -> Indices:
-        """The states, those from which most can be reached first."""
+        """The emitting states, those from which most can be reached first."""
         arrows = (self._structure.like.transition > 0) | np.eye(self._n, dtype=np.bool_)
-        return np.argsort(-np.linalg.matrix_power(arrows, self._n).sum(axis=1), kind="stable")
+        return self._structure.like.emitting(
+            np.argsort(-np.linalg.matrix_power(arrows, self._n).sum(axis=1), kind="stable")
+        )
 
     def _from_segments(self, random: Generator, even: bool) -> HMM:
         """For a left-to-right model: each sequence is cut into one segment for each state."""
@@ -110,7 +112,8 @@ class Guesser:
         steps = np.arange(0, bounds[-1], 1 + bounds[-1] // _SAMPLE)
         steps = steps[self._form.present(self._data.values[steps])]
         sequences = bounds.searchsorted(steps, side="right") - 1
-        cuts = np.arange(1, n) / n if even else np.sort(random.random(n - 1))
+        count = len(self._order)
+        cuts = np.arange(1, count) / count if even else np.sort(random.random(count - 1))
         labels = self._order[cuts.searchsorted((steps - bounds[sequences] + 0.5) / np.diff(bounds)[sequences])]
         table = self._blended(self._fitted(self._data.values[steps], labels, n), 0.03)
         leaving = min(n * len(self._data) / bounds[-1], 0.5)
@@ -132,7 +135,7 @@ class Guesser:
     def rearranged(self, model: HMM, occupancy: Floats, random: Generator) -> HMM:
         """Merge two states and split another: EM cannot, and it is the way out of most local optima."""
         n = self._n
-        if n < 3 or random.random() < 0.15:
+        if np.count_nonzero(model.emits) < 3 or random.random() < 0.15:
             return self._jittered(self.softened(model, 0.3 * random.random()), random, 0.3 * random.random())
         if self._structure.ordered:
             return self._shifted(model, random)
@@ -165,14 +168,15 @@ class Guesser:
 
     def _shifted(self, model: HMM, random: Generator) -> HMM:
         """Where the arrows are fixed, emissions move: two swap, or one is dropped and another moved or doubled."""
-        first, second = random.choice(self._n, 2, replace=False)
+        first, second = random.choice(len(self._order), 2, replace=False)
         order, kind = self._order.tolist(), random.integers(3)
         if kind:
             dropped = order.pop(first)
-            order.insert(second, dropped if kind == 1 else order[min(second, self._n - 2)])
+            order.insert(second, dropped if kind == 1 else order[min(second, len(order) - 1)])
         else:
             order[first], order[second] = order[second], order[first]
-        table = model.emitter.table[np.array(order)[np.argsort(self._order)]]
+        table = model.emitter.table.copy()
+        table[self._order] = table[order]
         return self._jittered(self.softened(self._model(table, model.transition), 0.3), random, 0.1)
 
     def softened(self, model: HMM, share: float) -> HMM:

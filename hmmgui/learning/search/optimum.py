@@ -102,7 +102,8 @@ def evenly_spread(length: int, most: int, pieces: int) -> Indices:
 def _pass_cost(like: HMM, data: Sequences) -> float:
     """Roughly the seconds that one pass takes."""
     n = like.n_states
-    return 2e-4 + 1e-9 * (len(data.values) * (10 + 4 * n + 0.4 * n * n) + 30 * like.emitter.table.size)
+    moves = 15 * int(np.count_nonzero(like.transition)) if like.silent else 0.4 * n * n
+    return 2e-4 + 1e-9 * (len(data.values) * (10 + 4 * n + moves) + 30 * like.emitter.table.size)
 
 
 class _Searcher:

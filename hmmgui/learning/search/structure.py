@@ -27,6 +27,8 @@ class Structure:
     shared_variance: bool = False
 
     def __post_init__(self) -> None:
+        if self.stationary and self.like.silent:
+            raise InputError(_("A stationary start cannot be fitted to a model with silent states."))
         if self.stationary and self.drawn:
             if self.like.topology.stops or self.like.partial or len(analyse_chain(self.like.transition).classes) > 1:
                 raise InputError(
@@ -55,7 +57,8 @@ class Structure:
     @cached_property
     def free_parameters(self) -> int:
         start, moves, table = self.held
-        table = table | (self._shared & (np.arange(self.n_states) > 0)[:, None])
+        table = table[self.like.emits]
+        table = table | (self._shared & (np.arange(len(table)) > 0)[:, None])
         distributions = [start[None] | self.stationary, moves, *(table[:, b.slice] for b in self.form.distributions)]
         # The last entry of a distribution was never free.
         held = (
@@ -78,14 +81,16 @@ class Structure:
                     whole = kept.any(axis=1, keepdims=True) & (block.parameter.shape == "symmetric")
                     guess[:] = np.where(kept | whole, own, guess)
         if self.shared_variance:
-            table[:, self._shared] = table[:, self._shared].mean(axis=0)
+            table[:, self._shared] = table[like.emits][:, self._shared].mean(axis=0)
         if self.stationary:
             start = stationary_start(moves, like.topology.arrows)
         emission = self.form.emission(table) if self.drawn or self.shared_variance else emission
         return HMM.on(topology._replace(start=start, moves=moves), like.emission and emission, like.partial)
 
     def holds(self, model: HMM) -> bool:
-        """Whether the model has the zeros and the locked numbers."""
+        """Whether the model has the zeros, the locked numbers and the silent states."""
+        if model.silent != self.like.silent:
+            return False
         tables = [(each.start, each.topology.moves, each.emitter.table) for each in (model, self.like)]
         start, moves, table = self.held
         masks = start & (not self.stationary), moves, table

@@ -50,7 +50,7 @@ def set_family(scenario: Scenario, family: str | None, variable: int = 0) -> Sce
         return _with_symbols_for_values(scenario, bare) if scenario.numeric else _with_symbols(bare, bare.states)
     sequences = tuple(series for series in _converted(scenario, family) if series is not None)
     if family is None:
-        return replace(bare, sequences=sequences)
+        return replace(bare, sequences=sequences, silent=frozenset())
     locations, scales = locations_and_scales(scenario)
     width = 1 if _is_unreadable(scenario, family) else scenario.form.width
     no_steps = np.empty((0, width) if width > 1 else 0)

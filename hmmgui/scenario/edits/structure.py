@@ -156,7 +156,8 @@ def _with_states(scenario: Scenario, names: tuple[str, ...], sources: Sequence[i
         table: picked(grid, sources, sources if table == "transition" else None)
         for table, grid in scenario.grids.items()
     }
-    after = replace(scenario, states=names, positions=positions, groups=groups, **grids)
+    silent = frozenset(renamed[name] for name in scenario.silent if name in renamed)
+    after = replace(scenario, states=names, positions=positions, groups=groups, silent=silent, **grids)
     if len(names) > len(old):
         after = _with_last_state_filled(after)
     elif 0 < len(names) < len(old):
@@ -193,7 +194,10 @@ def _with_last_state_filled(scenario: Scenario) -> Scenario:
     last, end, emission = len(scenario.states) - 1, scenario.end, scenario.emission
     stop = 0 if end is None else FIRST_END
     if emission is not None and emission.values.size:
-        row = Grid.side_by_side([further_state(p.form, emission.values[:last, p.columns]) for p in scenario.parts])
+        emitting = list(scenario.emitting_states[:-1])
+        row = Grid.side_by_side(
+            [further_state(p.form, emission.values[emitting][:, p.columns]) for p in scenario.parts]
+        )
         entries = {(last, j): row.typed.get((0, j), value) for j, value in enumerate(row.values[0].tolist())}
         emission = emission.with_entries(entries)
     return replace(

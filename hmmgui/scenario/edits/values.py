@@ -55,6 +55,7 @@ def drag_value(scenario: Scenario, cell: Cell, value: float) -> Scenario:
 
     Drag from the document as it stood when the drag began: the proportions are lost at 1.
     """
+    scenario.require_used(cell)
     if is_locked(scenario, cell):
         raise InputError(_("This value is locked. Unlock it, or type a new one."))
     if not in_distribution(scenario, cell):

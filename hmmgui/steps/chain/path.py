@@ -5,6 +5,7 @@ import numpy as np
 from hmmgui.core import MISSING, interpreted, sample
 from hmmgui.core.arrays import Indices
 from hmmgui.core.inference.factors import Path
+from hmmgui.core.inference.viterbi import connected
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
@@ -30,8 +31,7 @@ class ChainPath:
     def __init__(self, scenario: Scenario, path: Indices) -> None:
         self.scenario, self.path = scenario, path
         self._solution = Solution(scenario, 0, Series(path))
-        factors = Path(scenario.model, path)
-        self.logs = factors.move_logs(factors.moves)
+        self.logs = Path(scenario.model, path).arrow_logs(np.arange(len(path) + scenario.model.topology.stops))
         self.running = self.logs.cumsum()
         self._after_start = float(self.logs[1:].sum())
 
@@ -113,10 +113,11 @@ def suggested_path(scenario: Scenario, series: Series | None) -> str:
     """The field's first text: the sequence's known states, or else a short path that the model can take."""
     known = None if series is None else series.states if scenario.hidden else series.observations
     if known is not None and 0 < len(known) <= _LONGEST_SUGGESTED and MISSING not in known:
-        path = known
+        with interpreted():
+            path = connected(scenario.model, known) if all(map(scenario.emits, known)) else known
     elif scenario.partial or scenario.form.family.by_state:  # These cannot be sampled.
         path = np.arange(min(4, len(scenario.states)))
     else:
         with interpreted():
-            path = sample(scenario.model, 4, seed=0).states
+            path = sample(scenario.model, 4, seed=0, silent=True).states
     return names_text(scenario.state_alphabet.decode(path), scenario.state_alphabet)

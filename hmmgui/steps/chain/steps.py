@@ -9,7 +9,7 @@ from hmmgui.core.arrays import Floats
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
 from hmmgui.steps.chain.limit import STOPS, LongRun, Walk
-from hmmgui.steps.chain.structure import long_run_remarks
+from hmmgui.steps.chain.structure import long_run_remarks, silent_remark
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.tree import Binding, Formula, Span, bold, over, plus, symbolic, times
@@ -48,7 +48,12 @@ def stationary_step(run: LongRun, walk: Walk, steps: int, notation: Notation) ->
         )
         highlight = Highlight(frozenset({Cell("transition", previous, state)}), states=frozenset({state}))
     remarks = long_run_remarks(run.scenario, run.analysis, oscillates=run.oscillates)
-    return Step(title, sentences(*remarks) or _progress(run, walk, steps), tuple(lines), highlight=highlight)
+    return Step(
+        title,
+        sentences(sentences(*remarks) or _progress(run, walk, steps), silent_remark(run.scenario)),
+        tuple(lines),
+        highlight=highlight,
+    )
 
 
 def iteration_step(run: LongRun, walk: Walk, steps: int, notation: Notation) -> Step:

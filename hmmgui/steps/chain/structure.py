@@ -62,7 +62,11 @@ def structure_summary(scenario: Scenario, analysis: ChainAnalysis) -> str:
         )
         parts.append(text.format(states=_names(scenario, analysis.absorbing)))
     settles = _("There is one stationary distribution, and π ← πA settles on it from any start.")
-    return sentences(*parts, *(long_run_remarks(scenario, analysis) or [settles]))
+    return sentences(*parts, *(long_run_remarks(scenario, analysis) or [settles]), silent_remark(scenario))
+
+
+def silent_remark(scenario: Scenario) -> str:
+    return _("Here every move is a step, those to silent states too.") if scenario.silent else ""
 
 
 def states_table(scenario: Scenario, analysis: ChainAnalysis) -> Table:

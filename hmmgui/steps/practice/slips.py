@@ -29,7 +29,7 @@ def trace_slips(trace: Trace, index: int) -> list[Slip]:
 
 def path_slips(model: HMM, path: Indices, last: int) -> list[Slip]:
     """For the product of a path's moves, up to the one into step `last`."""
-    logs = Path(model, path).move_logs(np.arange(last + 1))
+    logs = Path(model, path).arrow_logs(np.arange(last + 1))
     steps = path[: last + 1]
     backwards = model.dynamics.log_transition[steps[1:], steps[:-1]].sum() + logs[0] + logs[len(path) :].sum()
     return [
@@ -198,8 +198,6 @@ def _whole_path(solution: Solution, path: Indices) -> Wrong:
     model, whole = solution.model, Path(solution.model, path)
     emitted = whole.emission_logs(solution.observations, whole.times).sum()
     yield Mistake.NO_EMISSION, whole.move_logs(whole.moves).sum()
-    if model.silent:
-        return
     yield from (
         (slip.mistake, slip.log + emitted) for slip in path_slips(model, path, len(path)) if slip.log is not None
     )

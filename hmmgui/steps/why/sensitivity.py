@@ -12,7 +12,6 @@ from hmmgui.core import HMM, ImpossibleSequence, log_likelihood, viterbi
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.inference.factors import differences, stretches
 from hmmgui.core.inference.path_changes import Sweep
-from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
@@ -143,8 +142,7 @@ class Sensitivity:
 def sensitivity(scenario: Scenario, index: int, cell: Cell, progress: Progress | None = None) -> Sensitivity:
     """The unlocked rest of the parameter's row makes room in proportion, as when the value is dragged."""
     progress = progress or Progress()
-    if cell.table == "emission" and not scenario.emits(cell.row):
-        raise InputError(_("“{state}” is silent, so it has no emissions.").format(state=scenario.states[cell.row]))
+    scenario.require_used(cell)
     if not scenario.review.problems:  # Rounded rows are swept as they are used, scaled to sum to 1.
         scaled: dict[str, Any] = {t: replace(g, values=scenario.review.scaled(t, g)) for t, g in scenario.grids.items()}
         scenario = replace(scenario, **scaled)

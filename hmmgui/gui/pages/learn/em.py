@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from hmmgui.core import is_small, viterbi_many
+from hmmgui.core import is_small
+from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.figures.learning.training import training_curve, training_plot
 from hmmgui.figures.series.pair import Scatter, paired_variables
 from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
@@ -31,7 +32,7 @@ def _size(scenario: Scenario) -> int:
 
 def _scatter(scenario: Scenario) -> Scatter:
     with naming_impossible(scenario):
-        paths = [path for path, _log in viterbi_many(scenario.model, sequences_of(scenario))]
+        paths = decoded_states(scenario.model, sequences_of(scenario))
     return Scatter(scenario, [index for index, series in enumerate(scenario.sequences) if len(series)], paths)
 
 

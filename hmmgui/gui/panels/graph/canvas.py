@@ -88,7 +88,7 @@ class GraphCanvas(Canvas):
         node = geometry.node_at(at, min(RIM, geometry.radius / 2))
         if node is None or node == geometry.n or not isinstance(target, State | Arrow | None):
             return target, False
-        return State(node), abs(at - geometry.centres[node]) > 0.86 * geometry.radius
+        return State(node), abs(at - geometry.centres[node]) > 0.86 * geometry.radius_of(node)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.commands.editor.finish()

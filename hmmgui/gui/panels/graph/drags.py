@@ -170,5 +170,5 @@ def cell_towards(geometry: Geometry, source: int, at: complex, slack: float) -> 
     for symbol in geometry.arrows.symbols:
         off = at - geometry.outputs[symbol]
         if abs(off.real) < min(45, geometry.output_width / 2) and abs(off.imag) < geometry.output_height / 2 + slack:
-            return Cell("emission", source, symbol)
+            return cell if geometry.has_arrow(cell := Cell("emission", source, symbol)) else None
     return None

@@ -44,7 +44,7 @@ def how_to_work(target: object) -> str:
 
 def rim_handles(geometry: Geometry, state: int, palette: Palette) -> Iterator[Shape]:
     """Arrows that point out of the state under the pointer."""
-    centre, radius, colour = geometry.centres[state], geometry.radius, palette.state(state)
+    centre, radius, colour = geometry.centres[state], geometry.radius_of(state), palette.state(state)
     yield circle(centre, radius + 3.5, None, palette.tint(colour, 0.3), 5)
     for way in (1, 1j, -1, -1j) if radius > 9 else ():
         yield Curve([point(centre + way * radius), point(centre + way * (radius + 9))], colour, 1, arrow=True)

@@ -8,6 +8,7 @@ from hmmgui.figures.graph.marks import End, Symbol
 from hmmgui.gui.panels.graph.commands import Commands
 from hmmgui.gui.panels.graph.keys import ZOOM, Keys
 from hmmgui.gui.panels.graph.picture import Picture
+from hmmgui.gui.panels.model_actions import add_silent_action
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import N_, _, ngettext
@@ -60,7 +61,9 @@ class ContextMenu(QMenu):
             action(self, _("Add an arrow from here") + "\tA", partial(keys.begin_link, state))
             action(self, _("Start probability") + "\tS", partial(commands.type_value, Cell("start", state)))
             action(self, _("Always start here"), partial(commands.start_in, state))
-            self.addSeparator()
+        if self._session.preview is None:
+            add_silent_action(self, self._session, self._picture.selected)
+        self.addSeparator()
         action(self, ngettext("Remove state", "Remove states", count) + "\tDel", commands.remove_selection)
 
     def _for_value(self, cell: Cell) -> None:

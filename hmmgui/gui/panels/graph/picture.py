@@ -219,7 +219,7 @@ class Picture(QObject):
 
 
 def _shape(scenario: Scenario) -> object:
-    return scenario.states, scenario.variables, scenario.hidden, scenario.end is None
+    return scenario.states, scenario.variables, scenario.hidden, scenario.end is None, scenario.silent
 
 
 def _ending(scenario: Scenario) -> bytes:

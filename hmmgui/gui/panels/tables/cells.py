@@ -70,11 +70,12 @@ class CellDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         model, session = self._model, self._model.session
         cell, palette, scale = model.cell_at(index), session.palette, session.settings.text_scale
-        value = model.scenario.value(cell)
+        unused = model.scenario.is_unused(cell)
+        value = 0.0 if unused else model.scenario.value(cell)
         used = cell in session.highlight.parameters or cell == session.pointed_cell
         selected = bool(option.state & QStyle.StateFlag.State_Selected) and self._is_active()
         box = QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5)
-        fill = palette.tint(palette.shade, 0.1 + 0.9 * self._strength(cell, value))
+        fill = palette.paper if unused else palette.tint(palette.shade, 0.1 + 0.9 * self._strength(cell, value))
         if model.problem_at(cell):
             fill = palette.tint(palette.bad, 0.08 + 0.14 * self._strength(cell, value))
         painter.save()
@@ -115,7 +116,7 @@ class CellDelegate(QStyledItemDelegate):
         scenario = self._model.scenario
         if scenario.is_probability(cell):
             return min(1.0, max(0.0, value))
-        column = scenario.grids[cell.table].values[:, cell.column]
+        column = scenario.grids[cell.table].values[scenario.emitting_states or slice(None), cell.column]
         low, high = min(0.0, float(column.min())) / 2, float(column.max()) / 2
         return 0.7 * (value / 2 - low) / (high - low) if high > low else 0
 

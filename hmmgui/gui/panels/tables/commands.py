@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QTableView
 
 from hmmgui.export.tables import to_tsv
+from hmmgui.gui.panels.model_actions import add_silent_action
 from hmmgui.gui.panels.tables.model import MatrixModel
 from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import _
@@ -36,6 +37,8 @@ class Commands:
         cell = self._current()
         menu.addSeparator()
         locked = values.is_locked(model.scenario, cell)
+        if model.table == "emission" and model.scenario.states:
+            add_silent_action(menu, self._session, self._extent()[0] or [cell.row])
         action(menu, _("Unlock") if locked else _("Lock"), lambda: self.lock(not locked))
         if values.in_distribution(model.scenario, cell):
             table = cell.summed_in
@@ -58,8 +61,9 @@ class Commands:
         scenario, places = self._model.scenario, [self._model.cell(0, column) for column in columns]
         grids = scenario.grids
 
-        def numbers(index: int) -> list[float]:
-            return [float(grids[cell.table].values[rows[index], cell.column]) for cell in places]
+        def numbers(index: int) -> list[float | None]:
+            cells = (cell._replace(row=rows[index]) for cell in places)
+            return [None if scenario.is_unused(cell) else float(grids[cell.table].values[cell[1:]]) for cell in cells]
 
         self._to_clipboard(Table("", [], len(rows), numbers), len(rows) * len(columns))
 

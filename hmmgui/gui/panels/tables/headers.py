@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QItemSelection, QPoint, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
-from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking
+from hmmgui.gui.panels.model_actions import add_silent_action, remove_states_asking, remove_symbols_asking
 from hmmgui.gui.panels.tables.cells import SMALLEST_SIZE, fitted, text_width
 from hmmgui.gui.panels.tables.model import MatrixModel
 from hmmgui.gui.widgets.controls import action
@@ -110,6 +110,8 @@ class NameHeader(QHeaderView):
         moves = (_("Move left"), _("Move right")) if self._across else (_("Move up"), _("Move down"))
         for text, to in zip(moves, (section - 1, section + 1), strict=True):
             action(menu, text, partial(self._move, section, to)).setEnabled(self._may_move(section, to))
+        if self._kind is _STATE:
+            add_silent_action(menu, self._model.session, [index])
         action(menu, remove, partial(self._remove, index))
 
     def _remove(self, index: int) -> None:
@@ -181,8 +183,13 @@ class NameHeader(QHeaderView):
         model, palette = self._model, self._model.session.palette
         scale = model.session.settings.text_scale
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(palette.state(section)))
+        colour = QColor(palette.state(section))
+        if model.scenario.emits(section):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+        else:
+            painter.setPen(QPen(colour, 1.4))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(rect.left() + 5 * scale, rect.top() + rect.height() / 2), 4.5 * scale, 4.5 * scale)
         rect = rect.adjusted(round(15 * scale), 0, -2, 0)
         if self.shows_sums and (total := _total(model.problems.get((model.table, section)))):

@@ -126,11 +126,13 @@ class MatrixModel(QAbstractTableModel):
         return self._names[self._sources[column]]
 
     def label(self, cell: Cell) -> str:
+        if self.scenario.is_unused(cell):
+            return "–"
         return self.scenario.grids[cell.table].label(cell.row, cell.column, self.session.settings.notation.digits)
 
     def interval(self, cell: Cell, digits: int = 2) -> str:
         """Empty unless intervals are on show and the number is uncertain."""
-        low, high = self._intervals.of(cell) if self._intervals else (0, 0)
+        low, high = self._intervals.of(cell) if self._intervals and not self.scenario.is_unused(cell) else (0, 0)
         return interval_text(low, high, digits) if low < high else ""
 
     def problem_at(self, cell: Cell) -> Finding | None:
@@ -140,7 +142,12 @@ class MatrixModel(QAbstractTableModel):
         """During a preview, what the cell held before, if that was something else."""
         before = self.session.preview_before
         grid = before.grids.get(cell.table) if before and self.session.preview else None
-        if before is None or grid is None or grid.values.shape != self.scenario.grids[cell.table].values.shape:
+        if (
+            self.scenario.is_unused(cell)
+            or before is None
+            or grid is None
+            or grid.values.shape != self.scenario.grids[cell.table].values.shape
+        ):
             return None
         old, new = value_before(before, cell), self.scenario.value(cell)
         return old if abs(new - old) > 1e-9 * max(abs(new), abs(old)) else None
@@ -152,7 +159,11 @@ class MatrixModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._sources)
 
     def flags(self, index: AnyIndex) -> Qt.ItemFlag:
-        return _EDITABLE if self.editable else _FIXED
+        return (
+            _EDITABLE
+            if self.editable and not (index.isValid() and self.scenario.is_unused(self.cell_at(index)))
+            else _FIXED
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
@@ -175,6 +186,7 @@ class MatrixModel(QAbstractTableModel):
         if not self.editable:
             return False
         try:
+            self.scenario.require_used(self.cell_at(index))
             edited = values.set_entries(self.session.scenario, {self.cell_at(index): value})
         except InputError as error:
             self.refused.emit(str(error))
@@ -183,6 +195,8 @@ class MatrixModel(QAbstractTableModel):
 
     def _tip(self, cell: Cell) -> list[str]:
         scenario = self.scenario
+        if scenario.is_unused(cell):
+            return [_("“{state}” is silent, so it has no emissions.").format(state=scenario.states[cell.row])]
         spellings = dict.fromkeys([scenario.grids[cell.table].text(*cell[1:]), exact_text(scenario.value(cell))])
         lines = [" = ".join([parameter_name(scenario, cell), *spellings])]
         if not scenario.review.problems and (used := format_number(used_value(scenario, cell), 6)) != format_number(
