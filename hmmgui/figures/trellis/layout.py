@@ -31,7 +31,7 @@ class Layout:
         self.board, self.width, self.height, self.scale = board, width, height, scale
         self.span = range(board.first, board.solution.length)
         self.left = min(_label_width(board) * scale, 0.2 * width)
-        self.across = max(1.0, width - self.left - 4)
+        self.across = max(1.0, width - self.left - _right_margin(board))
         self.body_top = _HEADER * scale
         body = max(1.0, height - self.body_top - _footer_rows(board) * _FOOTER * scale - 2)
         n, cell = board.solution.n_states, _cell_width(board) * scale
@@ -133,7 +133,7 @@ def natural_size(board: Board, scale: float = 1) -> tuple[float, float]:
     across = columns * (_cell_width(board) + (_ROOMY_GAP if columns <= 5 else _NATURAL_GAP))
     labels = _label_width(board)
     height = _HEADER + rows * (_NATURAL_ROW if rows <= 6 else 34) + _footer_rows(board) * _FOOTER + 2
-    return math.ceil(max(labels + across + 4, 5 * labels) * scale), math.ceil(height * scale)
+    return math.ceil(max(labels + across + _right_margin(board), 5 * labels) * scale), math.ceil(height * scale)
 
 
 def caption_text(board: Board) -> str:
@@ -142,6 +142,11 @@ def caption_text(board: Board) -> str:
 
 def _scrolled_to_show(visible: range, low: int, high: int) -> int:
     return min(max(visible.start, high - len(visible) + 1), low)
+
+
+def _right_margin(board: Board) -> float:
+    """Moves to silent states, and their labels, stand to the right of their column."""
+    return 44 if board.solution.model.silent else 4
 
 
 def _footer_rows(board: Board) -> int:

@@ -180,4 +180,4 @@ class ViterbiTrace(Trace):
         return self.terms.symbol(self.book.state + "*", time)
 
     def _state(self, state: int) -> Span:
-        return Span(self.terms.name(state), bold=True, state=state)
+        return Span(self.terms.name(state), bold=True, state=state if state < self.solution.n_states else None)

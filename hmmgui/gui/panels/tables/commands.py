@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QTableView
 
 from hmmgui.export.tables import to_tsv
-from hmmgui.gui.panels.model_actions import add_silent_action
 from hmmgui.gui.panels.tables.model import MatrixModel
 from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import _
@@ -37,8 +36,6 @@ class Commands:
         cell = self._current()
         menu.addSeparator()
         locked = values.is_locked(model.scenario, cell)
-        if model.table == "emission" and model.scenario.states:
-            add_silent_action(menu, self._session, self._extent()[0] or [cell.row])
         action(menu, _("Unlock") if locked else _("Lock"), lambda: self.lock(not locked))
         if values.in_distribution(model.scenario, cell):
             table = cell.summed_in
