@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 import click
@@ -118,6 +119,12 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
         paths, extras = [best for best, _tied in found], [{"tied": tied} for _best, tied in found]
     else:
         paths, extras = _for_each_sequence(scenario, by_step, first_time), [{}] * len(scenario.sequences)
+    if scenario.groups:
+        names = np.array(scenario.grouping.names, object)[scenario.grouping.of_state]
+        extras = [
+            extra | {"groups": names[scenario.model.emitting(path)].tolist()}
+            for (path, _log), extra in zip(paths, extras, strict=True)
+        ]
     entries = (
         {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
         for (path, log), extra in zip(paths, extras, strict=True)
@@ -125,17 +132,25 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
     if as_json:
         _print_sequences(scenario, entries)
     else:
-        print_lines(_decoding_lines(scenario, entries))
+        print_lines(_decoding_lines(scenario, entries, first_time))
 
 
-def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]]) -> Iterator[str]:
+def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]], first_time: int) -> Iterator[str]:
     for index, entry in enumerate(entries):
         yield f"{scenario.sequence_name(index)}: P(O, Q) = {_probability_text(entry['log_probability'])}"
-        yield "  " + ", ".join(entry["path"])
+        yield "  " + ", ".join(_runs(entry["groups"], first_time) if "groups" in entry else entry["path"])
         if entry.get("tied"):
             yield "  " + _("Another path is just as good.")
         if entry["log_probability"] == -math.inf:
             yield "  " + _("Each state is the likeliest at its step, but together they make an impossible path.")
+
+
+def _runs(names: list[str], first: int) -> Iterator[str]:
+    """Such as “island 5–80”."""
+    for name, run in groupby(names):
+        last = first + len(list(run)) - 1
+        yield f"{name} {first}" if first == last else f"{name} {first}–{last}"
+        first = last + 1
 
 
 def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.float64]:

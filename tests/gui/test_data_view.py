@@ -7,8 +7,10 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from hmmgui.gui.pages.data.groups import GroupsDialog
 from hmmgui.scenario import Series
 from hmmgui.scenario.examples import example
+from tests.data.test_groups import grouped
 from tests.figures.test_series import BOTH, STEP, TURN, sampled
 
 LEFT = Qt.MouseButton.LeftButton
@@ -162,3 +164,21 @@ def test_the_ellipses_move_as_em_is_stepped(qtbot, open_window):
     view.player.go(1)
     assert -1 < centre() == pytest.approx(window.session.shown.model.emitter.means[0, 0])
     assert "Two variables" in view.figures()
+
+
+def test_states_are_grouped_by_pointing(qtbot, show):
+    view = show(grouped(groups={}))
+    assert view.summary.text() == "7 segments"
+    qtbot.mouseClick(view.groups, LEFT)
+    dialog = view.findChild(GroupsDialog)
+    for name, rows in (("<b>island", (0, 1)), ("", (2, 3))):
+        for row in rows:
+            place = dialog.states.visualItemRect(dialog.states.topLevelItem(row)).center()
+            qtbot.mouseClick(dialog.states.viewport(), LEFT, pos=place)
+        qtbot.keyClicks(dialog.name, name)
+        qtbot.keyClick(dialog.name, Qt.Key.Key_Return)
+    dialog.close()
+    qtbot.waitUntil(lambda: view.summary.text() == "3 segments")
+    assert view.session.scenario.grouping.names == ("<b>island", "Group 1") and "&lt;b&gt;island" in view.legend.text()
+    view.session.undo_stack.undo()
+    assert view.session.scenario.grouping.names == ("<b>island", "a-", "c-")

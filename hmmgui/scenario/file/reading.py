@@ -17,6 +17,7 @@ from hmmgui.scenario.file import schema
 from hmmgui.scenario.file.arrays import distinct, read_columns, read_list, read_moves, read_names, read_numbers
 from hmmgui.scenario.file.emissions import read_emission
 from hmmgui.scenario.file.json_text import parse_json
+from hmmgui.scenario.groups import from_members
 from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.series import Series
 from hmmgui.text.numerals import shorten
@@ -106,6 +107,10 @@ def _read_series(keys: schema.SequenceKeys, scenario: Scenario) -> Series:
             times = read_list(keys.times, length)
             worded = any(isinstance(time, str) for time in times)
             details["times"] = np.array(read_names(times), dtype=object) if worded else read_numbers(times)
+    if keys.coordinates is not None:
+        with naming("“coordinates”"):
+            points = [read_list(point, 2) for point in read_list(keys.coordinates, length)]
+            details["coordinates"] = np.column_stack([read_numbers([point[k] for point in points]) for k in (0, 1)])
     if scenario.numeric:
         series = Series(_read_values(keys.observations, scenario), **details)
         scenario.check_emittable([series])
@@ -146,6 +151,8 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         )
     if stray := keys.positions.keys() - set(states):
         raise InputError(_("“positions” names “{name}”, which is not a state.").format(name=shorten(min(stray))))
+    with naming("“groups”"):
+        groups = from_members(states, keys.groups)
     scenario = Scenario(
         states=states,
         silent=silent,
@@ -157,6 +164,7 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         title=keys.title or "",
         description=keys.description or "",
         positions=keys.positions,
+        groups=groups,
         emission=emission,
         variables=variables,
         transform=Transform(keys.transform, tuple(keys.transform_columns)) if keys.transform else None,

@@ -33,6 +33,7 @@ class SequenceKeys(Keys):
     name: str | None = None
     states: Bulk = None
     times: Bulk = None
+    coordinates: Bulk = None
 
 
 class DataKeys(Keys):
@@ -66,6 +67,7 @@ class ModelKeys(Keys):
     first_guess: bool = False
     locked: list[tuple[str, Count, Count]] = []
     positions: dict[str, tuple[Coordinate, Coordinate]] = {}
+    groups: dict[str, list[str]] = {}
 
 
 class SceneKeys(ModelKeys):

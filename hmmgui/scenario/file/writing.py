@@ -15,6 +15,7 @@ from hmmgui.scenario.file.emissions import emission_tree
 from hmmgui.scenario.file.json_text import check_size
 from hmmgui.scenario.file.schema import FORMAT, SceneKeys
 from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.groups import members
 from hmmgui.scenario.series import Series, listed
 
 _CHUNK = 2_000  # Entries a line, so that other threads get their turn while a long list is written.
@@ -67,6 +68,8 @@ def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
         tree["states"] = scenario.state_alphabet.decode(series.states)
     if series.times is not None:
         tree["times"] = listed(series.times)
+    if series.coordinates is not None:
+        tree["coordinates"] = list(map(list, zip(*map(listed, series.coordinates.T), strict=True)))
     return tree
 
 
@@ -79,6 +82,7 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
         "first_guess": scenario.first_guess,
         "locked": locked,
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
+        "groups": members(scenario.states, scenario.groups),
         "sequences": [series_tree(scenario, series) for series in scenario.sequences],
     }
     model = model_tree(scenario, sparse=bool(scenario.silent) and _mostly_zeros(scenario.transition))

@@ -14,6 +14,7 @@ from hmmgui.figures.series.pair import Scatter
 from hmmgui.figures.series.sequences import AllSequences
 from hmmgui.figures.series.stack import MOST_EXPORTED, Stretch
 from hmmgui.figures.series.track import Track
+from hmmgui.gui.pages.data.groups import GroupsDialog
 from hmmgui.gui.pages.data.results import OF_ONE_SEQUENCE, VIEWS, OverTime, Result, views_of, work_out
 from hmmgui.gui.pages.data.sequences_canvas import SequencesCanvas
 from hmmgui.gui.pages.data.series_canvas import SeriesCanvas
@@ -50,10 +51,11 @@ class DataView(View):
         self.caption = label(role="muted", wrap=True)
         self.accuracy = label(wrap=True)
         self.accuracy.setToolTip(plain_tip(_("A model does better on the data that it learned from than on new data.")))
+        self.groups = button(_("Groups…"), self._group, _("Show and export several states as one"), "quiet")
         self._build_views()
         self.show_all = button(_("Show all"), self._show_all, _("Zoom out"), "quiet")
         self.series.zoomed.connect(self.show_all.setEnabled)
-        top = row(self.legend, self.summary, self.show_all)
+        top = row(self.legend, self.summary, self.groups, self.show_all)
         top.setStretch(0, 1)
         layout = column(top, self.accuracy, self._stack, self.caption)
         layout.setStretch(2, 1)
@@ -174,6 +176,7 @@ class DataView(View):
         self._stack.setCurrentIndex(list(VIEWS).index(self._open))
         self.show_all.setVisible(isinstance(result, OverTime | Track | AllSequences))
         self.show_all.setEnabled(True)
+        self.groups.setVisible(len(self.session.scenario.states) > 2 or bool(self.session.scenario.groups))
         self.accuracy.setText(result.accuracy if isinstance(result, OverTime) else "")
         self.accuracy.setVisible(bool(self.accuracy.text()))
         self._show_legend(result.keys)
@@ -237,6 +240,9 @@ class DataView(View):
         if isinstance(self._current, AllSequences):
             self.session.choose_sequence(index)
             self.choose("time")
+
+    def _group(self) -> None:
+        GroupsDialog(self.session, self).open()
 
 
 class _Same:
