@@ -62,7 +62,7 @@ def _state_paths(model: HMM, length: int, count: int, random: np.random.Generato
     moves = np.zeros((n + 1, topology.n_targets))
     moves[:n], moves[n, :n] = topology.moves, topology.start
     if not topology.stops:
-        limits.OBSERVATIONS.check(length * count)
+        limits.OBSERVATIONS.check(length * count * model.emitter.form.width)
     sums, sizes = cumulative(moves), np.zeros((count, 2), np.intp)
     most = min(length, limits.OBSERVATIONS.most + 1)
     pieces, state, s, total = [], n, 0, 0
@@ -76,7 +76,7 @@ def _state_paths(model: HMM, length: int, count: int, random: np.random.Generato
         state, s, written = draw(sums, model.emits, uniforms, most, state, s, sizes, piece)
         pieces.append(piece[:written])
         total += written
-        limits.OBSERVATIONS.check(total)
+        limits.OBSERVATIONS.check(total * model.emitter.form.width)
     return np.concatenate(pieces), sizes
 
 

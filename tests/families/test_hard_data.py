@@ -177,6 +177,7 @@ def test_a_state_on_a_line_and_a_component_on_a_value_have_collapsed(unit):
         (lambda: Mixture([[1]], [hmmgui.Categorical([[1]])]), "numbers"),
         (lambda: Mixture([[1], [1]], [TWO_PEAKS]), "mixture itself"),
         (lambda: Mixture(np.ones((1, 101)) / 101, [Poisson([1])] * 101), "Too many components"),
+        (lambda: core.sample(model_of(PAIR), 30_000_000), "Too many observations"),
         (lambda: PAIR.log_likelihoods([[0, 0], [1, np.inf]]), "Variable 2: Step 2"),
     ],
 )

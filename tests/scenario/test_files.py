@@ -14,6 +14,7 @@ from hmmgui import InputError, limits
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Scenario, Stop
 from hmmgui.scenario.examples import example
+from hmmgui.scenario.file import schema
 from hmmgui.scenario.file.reading import from_json, from_tree
 from hmmgui.scenario.file.writing import to_json
 
@@ -34,6 +35,16 @@ def test_a_shipped_scenario_is_described_and_saves_unchanged(path):
 def test_every_key_of_format_1_survives_opening_and_saving():
     path = Path(__file__).with_name("format-1.json")
     assert json.loads(to_json(hmmgui.load(path))) == json.loads(path.read_bytes()) | {"format": 2}
+
+
+def test_every_key_of_format_2_survives_opening_and_saving():
+    path = Path(__file__).with_name("format-2.json")
+    assert json.loads(to_json(hmmgui.load(path))) == json.loads(path.read_bytes())
+    first = path.with_name("format-1.json").read_text("utf-8")
+    families = [*hmmgui.core.FAMILIES.values(), hmmgui.Likelihoods]
+    keys = {*schema.FileKeys.model_fields, *schema.VariableKeys.model_fields, *schema.SequenceKeys.model_fields}
+    keys |= {family.family for family in families} | {each.key for family in families for each in family.parameters}
+    assert {key for key in keys if f'"{key}"' not in path.read_text("utf-8") + first} <= {"draft"}
 
 
 def test_a_saved_file_has_one_row_a_line_and_keeps_fractions_and_scripts():
@@ -155,7 +166,10 @@ def mutate(tree, rng):
 
 def test_a_damaged_file_loads_or_is_refused_in_a_sentence():
     rng, loaded = random.Random(0), 0
-    sources = [path.read_bytes() for path in (TRIP, Path(__file__).with_name("format-1.json"), SCENARIOS / "nile.json")]
+    sources = [
+        path.read_bytes()
+        for path in (TRIP, *sorted(Path(__file__).parent.glob("format-?.json")), SCENARIOS / "nile.json")
+    ]
     rounds = int(os.environ.get("HMMGUI_FUZZ", 600))
     for _round in range(rounds):
         tree = json.loads(rng.choice(sources))

@@ -38,6 +38,8 @@ def read_emission(tree: Any, states: Sequence[str], silent: Set[str]) -> tuple[t
     distinct([name for variable in variables for name in variable.names if name], "variable")
     if len(variables) > 1 and any(variable.open_vocabulary for variable in variables):
         raise InputError(_("An open vocabulary must be the only variable."))
+    if len(variables) > 1 and any(variable.form.family.by_state for variable in variables):
+        raise InputError(_("Given likelihoods must be the only variable."))
     return variables, Grid.side_by_side(grids)
 
 
@@ -46,6 +48,9 @@ def _read_variable(tree: Tree, states: Sequence[str], silent: Set[str]) -> tuple
         keys = [parameter.key for family in FAMILIES.values() for parameter in family.parameters]
         schema.check_keys(tree, list(dict.fromkeys(["family", *schema.VariableKeys.model_fields, *keys])), ["family"])
     family = family_named(tree["family"])
+    if family.by_state:
+        schema.check_keys(tree, ["family"], [])
+        return Variable(Form(family, len(states) or 1), tuple(states) or ("",)), Grid(np.empty((len(states), 0)))
     symbolic = family.supports_of(Form(family))[0].symbolic
     naming_keys = ["variable", *(["symbols", "open_vocabulary"] if symbolic else ["variables"])]
     required = [*(p.key for p in family.parameters if not p.optional), *filter(None, [family.children_key])]
@@ -124,7 +129,8 @@ def emission_tree(variables: Sequence[Variable], rows: list[list[Any]], silent: 
 
 
 def _variable_tree(variable: Variable, rows: list[list[Any]], silent: Sequence[int]) -> Tree:
-    form, names = variable.form, variable.names
+    form = variable.form
+    names = ("",) if form.family.by_state else variable.names  # Those are the states' own.
     tree: Tree = {"variable": names[0]} if names[0] and (len(names) == 1 or not all(names)) else {}
     tree["family"] = form.family.family
     if len(names) > 1 and all(names):
