@@ -31,7 +31,7 @@ class CheckFigures:
         self._extremes = np.column_stack([each.reduceat(residuals, firsts) for each in (np.fmin, np.fmax)]).ravel()
         series = check.scenario.sequences[0]
         times = series.times if len(series) == len(residuals) else None
-        self._timed = times is not None and times.dtype != object and bool((np.diff(times) > 0).all())
+        self._timed = times is not None and times.dtype.kind in "fiu" and bool((np.diff(times) > 0).all())
         self._steps = (times[firsts] if self._timed and times is not None else firsts + 1).repeat(2)
         ordered = np.sort(check.joined.scores(variable)[~np.isnan(residuals)])
         normal = ndtri((np.arange(len(ordered)) + 0.5) / max(len(ordered), 1))

@@ -8,6 +8,7 @@ import numpy as np
 from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded
 from hmmgui.i18n import _
+from hmmgui.scenario.series import listed
 from hmmgui.text.names import visible
 from hmmgui.text.numerals import exact_text
 
@@ -36,7 +37,7 @@ class Timeline:
         self.spacing, self._origin = 1.0, first_time
         self._times: Array | None = None
         times = decoded.series.times
-        if timed and times is not None and times.dtype != object and self.length > 1 and (np.diff(times) > 0).all():
+        if timed and times is not None and times.dtype.kind in "fiu" and self.length > 1 and (np.diff(times) > 0).all():
             spacing = float(times[-1] - times[0]) / (self.length - 1)
             if uneven or np.allclose(np.diff(times), spacing, rtol=1e-3, atol=0):
                 self._times, self.spacing = times, spacing
@@ -52,8 +53,8 @@ class Timeline:
 
     def _time(self, step: int) -> str:
         assert self._decoded.series.times is not None
-        time = self._decoded.series.times[step]
-        return time if isinstance(time, str) else exact_text(time) if time is not None and time == time else ""
+        (time,) = listed(self._decoded.series.times[step : step + 1])
+        return time if isinstance(time, str) else "" if time is None else exact_text(time)
 
     def _observation_and_state(self, step: int) -> str:
         decoded = self._decoded
