@@ -29,19 +29,50 @@ from hmmgui.errors import InputError
 
 if TYPE_CHECKING:
     from hmmgui.api.checking import check, intervals
+    from hmmgui.api.comparing import compare
+    from hmmgui.api.text import fit_segmenter, segment
     from hmmgui.data.hmmlearn_models import from_hmmlearn, to_hmmlearn
     from hmmgui.gui.shell.window import MainWindow
     from hmmgui.learning import fit
+    from hmmgui.learning.classes import fit_classes
     from hmmgui.scenario import Scenario
     from hmmgui.scenario.file.reading import load
     from hmmgui.scenario.file.writing import save
 
 __all__ = [
-    "HMM", "MISSING", "ImpossibleSequence", "InputError", "Scenario",
-    "baum_welch", "best_paths", "check", "filtered", "fit", "forecast", "from_hmmlearn", "intervals", "load",
-    "log_alpha", "log_beta",
-    "log_likelihood", "log_likelihoods", "path_log_probability", "posterior", "posterior_many", "posterior_path",
-    "sample", "sample_many", "save", "show", "to_hmmlearn", "viterbi", "viterbi_many",
+    "HMM",
+    "MISSING",
+    "ImpossibleSequence",
+    "InputError",
+    "Scenario",
+    "baum_welch",
+    "best_paths",
+    "check",
+    "compare",
+    "filtered",
+    "fit",
+    "fit_classes",
+    "fit_segmenter",
+    "forecast",
+    "from_hmmlearn",
+    "intervals",
+    "load",
+    "log_alpha",
+    "log_beta",
+    "log_likelihood",
+    "log_likelihoods",
+    "path_log_probability",
+    "posterior",
+    "posterior_many",
+    "posterior_path",
+    "sample",
+    "sample_many",
+    "save",
+    "segment",
+    "show",
+    "to_hmmlearn",
+    "viterbi",
+    "viterbi_many",
 ]  # fmt: skip
 __all__ += emissions.__all__
 
@@ -51,6 +82,10 @@ _HOMES = {
     "load": "scenario.file.reading",
     "save": "scenario.file.writing",
     "fit": "learning",
+    "fit_classes": "learning.classes",
+    "compare": "api.comparing",
+    "fit_segmenter": "api.text",
+    "segment": "api.text",
     "check": "api.checking",
     "intervals": "api.checking",
     "from_hmmlearn": "data.hmmlearn_models",

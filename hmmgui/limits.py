@@ -21,6 +21,7 @@ class Limit:
 STATES = Limit(2_000, N_("states"))
 SYMBOLS = Limit(500_000, N_("symbols"))
 VARIABLES = Limit(500, N_("variables"))
+CLASSES = Limit(1_000, N_("classes"))
 COMPONENTS = Limit(100, N_("components in a mixture"))
 OBSERVATIONS = Limit(50_000_000, N_("observations"))
 SEQUENCES = Limit(1_000_000, N_("sequences"))

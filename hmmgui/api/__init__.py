@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from hmmgui import core
 from hmmgui.api.arguments import Model, model_of, sequence_for, sequences_for, states_for
+from hmmgui.api.decoding import Decoding
 from hmmgui.core.arrays import Floats, Values
 from hmmgui.core.sampling import Seed
 
@@ -43,10 +44,11 @@ def log_likelihood(model: Model, observations: Values) -> float:
     return float(core.log_likelihoods(model_of(model), sequences).sum())
 
 
-def viterbi(model: Model, observations: Values, pins: Mapping[int, int | str] | None = None) -> core.ViterbiResult:
+def viterbi(model: Model, observations: Values, pins: Mapping[int, int | str] | None = None) -> Decoding:
     """The best path. `pins` holds it to a state at some steps."""
     indices = dict(zip(pins, states_for(model, list(pins.values())), strict=True)) if pins else None
-    return core.viterbi(model_of(model), sequence_for(model, observations), indices)
+    sequence = sequence_for(model, observations)
+    return Decoding.of(core.viterbi(model_of(model), sequence, indices), model, observations, sequence)
 
 
 def path_log_probability(model: Model, observations: Values, path: Values) -> float:

@@ -1,5 +1,6 @@
 """Observations that come with names: data frames, data sets, and anything that is put to a scenario."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from hmmgui.data import Dataset, attach
 from hmmgui.data.frames import is_frame
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.learning.arrays import dataset_of
+from hmmgui.learning.arrays import as_dataset, dataset_of
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.series import Alphabet, SymbolIndices
 from hmmgui.text.matrices import number_in
@@ -20,15 +21,33 @@ from hmmgui.text.matrices import number_in
 def by_name(scenario: Scenario, data: Values) -> list[Values]:
     """Names are looked up. Numbers are indices, unless the variable's symbols are numerals: then they are names too."""
     if isinstance(data, Scenario | Dataset):
-        return _observations(attach(scenario, data if isinstance(data, Dataset) else Dataset.of(data)))
+        return _observations(attach(scenario, as_dataset(data)))
     given = as_sequences(data, scenario.form.width)
-    if all(isinstance(each, Series | SymbolIndices) for each in given) or _are_its_own(scenario, given):
-        return given
+    return given if _are_indices(scenario, given) else _observations(attach(scenario, _named(scenario, given)))
+
+
+def named_dataset(scenario: Scenario, data: Values) -> Dataset:
+    """The data by the same rule, with its names, times and classes."""
+    if isinstance(data, Scenario | Dataset):
+        return as_dataset(data)
+    if not _are_indices(scenario, given := as_sequences(data, scenario.form.width)):
+        return _named(scenario, given)
+    sequences = tuple(each if isinstance(each, Series) else Series(np.array(each)) for each in given)
+    if scenario.open_vocabulary:
+        sequences = tuple(scenario.series(scenario.observed(series)) for series in sequences)
+    return Dataset.of(replace(scenario, sequences=sequences))
+
+
+def _are_indices(scenario: Scenario, given: list[Values]) -> bool:
+    return all(isinstance(each, Series | SymbolIndices) for each in given) or _are_its_own(scenario, given)
+
+
+def _named(scenario: Scenario, given: list[Values]) -> Dataset:
     dataset = dataset_of(given if len(given) > 1 else given[0], names=scenario.variable_names)
     if len(dataset.variables) == scenario.form.width:
         singles = map(dataset.variable, range(scenario.form.width))
         dataset = Dataset.joined(list(map(_indices_as_names, singles, scenario.alphabets, scenario.form.supports)))
-    return _observations(attach(scenario, dataset))
+    return dataset
 
 
 def without_names(sequences: list[Any], width: int) -> list[Values]:

@@ -28,7 +28,7 @@ _COMMANDS = {
     "check": "check",
     "evaluate": "learn",
     "lab": "learn",
-    "compare": "learn",
+    "compare": "compare",
     "explain": "explain",
     "export": "export",
     "exercise": "export",

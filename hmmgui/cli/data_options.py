@@ -37,6 +37,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
         option("--state-column", _("The column of true states; '' for none."), metavar="C"),
         option("--sequence-column", _("The column that says which sequence a row is in."), metavar="C"),
         option("--time-column", _("The column of times."), metavar="C"),
+        option("--by", _("The column of each sequence’s class."), metavar="C"),
         option(
             "--transform",
             _("What to observe in place of the numbers themselves."),
@@ -44,7 +45,11 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
         ),
         option("--header/--no-header", _("Whether the table has a row of headings."), default=()),
         option("--sheet", _("The workbook's sheet, by name or number."), metavar="S"),
-        option("--unit", _("Read text by letter or by word."), type=click.Choice(get_args(Unit))),
+        option(
+            "--unit",
+            _("Read text by letter or by word."),
+            type=click.Choice(get_args(Unit)),
+        ),
         option("--encoding", _("The file's encoding, such as gb18030, if it is not UTF-8."), metavar="E"),
     ]
     decorated: Callable[..., Any] = gathering

@@ -1,4 +1,4 @@
-"""Commands that learn a model or judge one: train, fit, evaluate, lab and compare."""
+"""Commands that learn a model or judge one: train, fit, evaluate and lab."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -17,16 +17,18 @@ from hmmgui.data import ReadOptions
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
-from hmmgui.learning import Diagnosis, LabSettings, comparison
+from hmmgui.learning import Diagnosis, LabSettings
 from hmmgui.learning.checking.bootstrap import intervals_of_fit
+from hmmgui.learning.classes import ClassFits, fit_classes
 from hmmgui.learning.fitting import MOST_STATES
 from hmmgui.learning.search.selection import candidates_table
 from hmmgui.learning.training import History, TrainSettings, data_name, only_sequence
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.characters import is_segmenter
 from hmmgui.scenario.file.reading import is_scenario_file
 from hmmgui.scenario.file.writing import model_tree, save
 from hmmgui.scenario.parameter_tables import parameter_tables
-from hmmgui.steps.formula.notation import Notation
+from hmmgui.table import Table
 from hmmgui.text.numerals import format_number
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -95,6 +97,7 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
 )
 @click.option("--shared-variance", is_flag=True, help=_("All states have the same variance."))
 @click.option("--intervals", is_flag=True, help=_("A 95% interval for each parameter, by parametric bootstrap."))
+@click.option("--segment", is_flag=True, help=_("Learn to divide text into words, from text that is divided."))
 @data_options
 @_seed
 @_integer_option(
@@ -111,16 +114,27 @@ def fit(
     read_options: ReadOptions,
     like: Path | None,
     intervals: bool,
+    segment: bool,
     output: Path | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
+    if segment and (read_options.unit not in (None, "segment") or like or settings["states"] not in (None, 4)):
+        raise InputError(_("--segment reads by character and has the states B, M, E and S, so it takes no others."))
+    if intervals and read_options.by:
+        raise InputError(_("{option} does not apply to {kind}.").format(option="--intervals", kind="--by"))
+    read_options = replace(read_options, unit="segment") if segment else read_options
     drawn = open_scenario(like) if like else None
     source = (
         open_scenario(data)
         if is_scenario_file(data) and not read_options.given
         else read_and_report(data, read_options, drawn)
     )
+    if read_options.by:
+        with naming(data), waiting() as progress:
+            fits = fit_classes(source, like=drawn, progress=progress, **settings)
+        _print_classes(fits, as_json, output)
+        return
     with naming(data), waiting() as progress:
         found = learning.fit(source, like=drawn, progress=progress, **settings)
     keys = ("log_likelihood", "parameters", "bic", "aic", "held_out")
@@ -142,6 +156,17 @@ def fit(
         _print_fit(found, tree if as_json else None, output)
 
 
+def _print_classes(found: ClassFits, as_json: bool, output: Path | None) -> None:
+    classes = [
+        {"name": name, "log_likelihood": each.log_likelihood, "model": model_tree(each.scenario, spelled=False)}
+        for name, each in found.fits.items()
+    ]
+    tree = {"log_likelihood": found.log_likelihood, "classes": classes}
+    headline = _("Log-likelihood: {value} (ln, of each sequence under its class’s model)")
+    headline = headline.format(value=format_number(found.log_likelihood, 9))
+    _save_and_print(found.scenario, found.diagnoses, tree if as_json else None, headline, output, [found.table()])
+
+
 def _print_fit(found: learning.Fit, tree: dict[str, Any] | None, output: Path | None) -> None:
     headline = _("Log-likelihood: {value} (ln, of {data})").format(
         value=format_number(found.log_likelihood, 9), data=data_name(found.scenario)
@@ -159,6 +184,8 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
     scenario = open_scenario(file)
     if not data and read_options != ReadOptions():
         raise InputError(_("Options for reading data, such as --column, need --data."))
+    if is_segmenter(scenario) and not (data and is_scenario_file(data)):  # The data's spaces are the answer.
+        read_options = replace(read_options, unit="segment")
     dataset = read_and_report(data, read_options, scenario) if data else None
     with naming(data or file):
         if dataset is None:
@@ -166,13 +193,16 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
         result = learning.evaluate(scenario, dataset, match=match)
     if as_json:
         keys = ("accuracy", "correct", "total", "states", "confusion", "matching")
-        print_json({key: getattr(result, key) for key in keys})
+        words = {key: getattr(result.words, key) for key in ("f1", "precision", "recall") if result.words}
+        print_json({key: getattr(result, key) for key in keys} | words)
         return
     print_table(result.table())
     for state, true in result.matching.items():
         click.echo(_("“{state}” is taken to be “{true}”.").format(state=state, true=true))
     text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
     click.echo(text.format(accuracy=result.accuracy, correct=result.correct, total=result.total))
+    if result.words:
+        click.echo(result.words.sentence())
 
 
 @click.command(help=_("Sample from the model, learn it back from one part, and test on the other."))
@@ -201,34 +231,7 @@ def lab(file: Path, output: Path | None, as_json: bool, **settings: int) -> None
     }
     for table in () if as_json else result.tables():
         print_table(table)
-    _save_and_print(result.learned, result.diagnoses, tree if as_json else None, result.verdict(), output, tables=False)
-
-
-@click.command(help=_("Which model explains each sequence best: the file’s, its further models, or the OTHERS."))
-@scenario_and_data()
-@click.argument("others", type=FILE, nargs=-1)
-@json_option
-def compare(scenario: Scenario, others: tuple[Path, ...], as_json: bool) -> None:
-    for path in others:
-        other = open_scenario(path)
-        with naming(path):
-            scenario = comparison.add_rival(scenario, other, path.stem)
-    if not scenario.models:
-        raise InputError(_("There is only one model. Name further scenario files, or add “models” to this one."))
-    result, names = comparison.compare(scenario), comparison.model_names(scenario)
-    if not as_json:
-        print_table(Notation().log_columns(result.table(), range(2, 2 + len(names))))
-        return
-    sequences = [
-        {
-            "name": scenario.sequence_name(index),
-            "log_likelihoods": logs,
-            "probabilities": result.shares(index),
-            "best": [names[winner] for winner in result.winners(index)],
-        }
-        for index, logs in enumerate(result.log_likelihoods)
-    ]
-    print_json({"models": names, "sequences": sequences})
+    _save_and_print(result.learned, result.diagnoses, tree if as_json else None, result.verdict(), output, tables=())
 
 
 def _save_and_print(
@@ -237,7 +240,7 @@ def _save_and_print(
     tree: dict[str, Any] | None,
     headline: str,
     output: Path | None,
-    tables: bool = True,
+    tables: Iterable[Table] | None = None,
 ) -> None:
     """The file is saved first, as a closed pipe ends the printing; but a failed save still leaves the printed model."""
     try:
@@ -248,7 +251,7 @@ def _save_and_print(
             notes = [diagnosis._asdict() for diagnosis in diagnoses]
             print_json(tree | {"diagnoses": notes, "model": model_tree(scenario, spelled=False)})
         else:
-            for table in parameter_tables(scenario) if tables else ():
+            for table in parameter_tables(scenario) if tables is None else tables:
                 if len(table.header) <= _WIDEST_TABLE:
                     print_table(table)
                 else:

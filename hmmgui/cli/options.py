@@ -1,6 +1,7 @@
 """Arguments and options that commands share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,21 @@ def open_scenario(file: Path) -> Scenario:
     return scenario
 
 
-def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Command]:
-    """FILE, --data and the readers' options, which reach the command as one `scenario`."""
+def with_data(scenario: Scenario, data: Path | None, read_options: ReadOptions) -> Scenario:
+    if data:
+        dataset = read_and_report(data, read_options, scenario)
+        with naming(data):
+            return attach(scenario, dataset)
+    if read_options != ReadOptions():
+        raise InputError(_("Options for reading data, such as --column, need --data."))
+    return scenario
+
+
+def scenario_and_data(*, needs_sequences: bool = True, blank_lines: bool = False) -> Callable[[Command], Command]:
+    """FILE, --data and the readers' options, which reach the command as one `scenario`.
+
+    With `blank_lines`, those of a text to be segmented are kept, as empty sequences.
+    """
 
     def decorate(command: Command) -> Command:
         @click.argument("file", type=FILE)
@@ -40,17 +54,12 @@ def scenario_and_data(*, needs_sequences: bool = True) -> Callable[[Command], Co
         @data_options
         @wraps(command)
         def loaded(file: Path, data: Path | None, read_options: ReadOptions, **others: Any) -> None:
-            scenario = open_scenario(file)
-            if data:
-                dataset = read_and_report(data, read_options, scenario)
-                with naming(data):
-                    scenario = attach(scenario, dataset)
-            elif read_options != ReadOptions():
-                raise InputError(_("Options for reading data, such as --column, need --data."))
+            scenario = with_data(open_scenario(file), data, read_options)
+            filled = replace(scenario, sequences=tuple(filter(len, scenario.sequences))) if data else scenario
             if needs_sequences:
                 with naming(file):
-                    require_sequences(scenario)
-            command(scenario=scenario, **others)
+                    require_sequences(filled)
+            command(scenario=scenario if blank_lines else filled, **others)
 
         return loaded
 

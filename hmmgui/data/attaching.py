@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.edits.reshaping import NEW, picked
 from hmmgui.scenario.series import Alphabet
 from hmmgui.text.numerals import parse_number, shorten
 
@@ -29,7 +31,7 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
     if len(dataset.variables) != scenario.form.width:
         text = _("The model observes {model} values a step, and the data has {data}.")
         raise InputError(text.format(model=scenario.form.width, data=len(dataset.variables)))
-    lengths = [len(series) for series in dataset.sequences]
+    scenario, lengths = with_rival_symbols(scenario, dataset), [len(series) for series in dataset.sequences]
     words: Sequence[NDArray[Any] | None] = [None] * len(lengths)
     columns = []
     for index, (support, alphabet) in enumerate(zip(scenario.form.supports, scenario.alphabets, strict=True)):
@@ -37,7 +39,9 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
         column = single.pooled()
         if scenario.open_vocabulary:
             words = split(np.array([*(single.symbols or ()), None], dtype=object)[column], lengths)
-        if alphabet is not None:
+        if alphabet is not None and alphabet.by_character:  # A character's symbol may depend on the one before.
+            column = np.concatenate([column[:0], *(alphabet.encode(each) for each in words if each is not None)])
+        elif alphabet is not None:
             column = _as_model_symbols(alphabet, single, column)
         columns.append(np.where(column == MISSING, np.nan, column) if alphabet and scenario.numeric else column)
     pooled = columns[0] if len(columns) == 1 else np.column_stack(columns)
@@ -53,6 +57,47 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
     )
     attached = replace(scenario, sequences=sequences, transform=dataset.transform or scenario.transform)
     return attached.with_variable_names(each.name for each in dataset.variables)
+
+
+def with_rival_symbols(scenario: Scenario, dataset: Dataset | None = None) -> Scenario:
+    """With the symbols that only its rivals have, at probability 0: all of them, or those of a data set."""
+    for part in reversed(scenario.parts) if scenario.models and not scenario.open_vocabulary else ():
+        if not part.form.symbolic:
+            continue
+        place, variable, emission = part.observed.start, part.variable, scenario.grids["emission"]
+        alphabets = [each for rival in scenario.models for each in rival.alphabets[place : place + 1] if each]
+        names = list(dict.fromkeys(name for each in alphabets if not each.open_vocabulary for name in each.names))
+        wanted = _matched(variable.alphabet, names) == _UNKNOWN
+        if dataset is not None and wanted.any():
+            held = as_support(dataset.variable(place), part.form.supports[0]).symbols or ()
+            wanted &= np.isin(np.arange(len(names)), _matched(Alphabet(names), held))
+        if new := list(compress(names, wanted)):
+            columns = list(range(emission.values.shape[1]))
+            columns[part.columns.stop : part.columns.stop] = [NEW] * len(new)
+            variables = list(scenario.variables)
+            variables[part.number] = variable.with_symbols([*variable.symbols, *new])
+            emission = picked(emission, range(len(scenario.states)), columns)
+            scenario = replace(scenario, variables=tuple(variables), emission=emission)
+    return scenario
+
+
+def for_classifier(scenario: Scenario, dataset: Dataset) -> Dataset:
+    """With models of classes, a symbol that no class showed is missing: it says nothing of which class this is."""
+    if not scenario.models or not any(series.label for series in scenario.sequences):
+        return dataset
+    if len(dataset.variables) != scenario.form.width or not any(scenario.alphabets):
+        return dataset
+    singles, strays = [], []
+    for index, (support, alphabet) in enumerate(zip(scenario.form.supports, scenario.alphabets, strict=True)):
+        single = as_support(dataset.variable(index), support)
+        symbols = single.symbols or ()
+        if alphabet and 0 < (known := _matched(alphabet, symbols) != _UNKNOWN).sum() < len(symbols):
+            strays += compress(symbols, ~known)
+            codes = renumbered(single.pooled(), np.where(known, np.cumsum(known) - 1, MISSING))
+            single = single.recoded(codes, tuple(compress(symbols, known)))
+        singles.append(single)
+    note = _("taken as missing, since no class has them: {names}").format(names=shorten(", ".join(strays), 60))
+    return replace(Dataset.joined(singles), notes=(*dataset.notes, note)) if strays else dataset
 
 
 def true_states(scenario: Scenario, dataset: Dataset) -> tuple[tuple[str, ...], list[NDArray[np.int32] | None]]:

@@ -128,11 +128,17 @@ class Dataset:
                 series.name,
                 None if series.states is None else new_states[series.states],
                 series.times,
+                label=series.label,
             )
             for series in self.sequences
         )
         variables = (replace(self.variables[0], symbols=symbols),)
         return replace(self, sequences=sequences, variables=variables, states=states)
+
+
+def class_names(sequences: Iterable[Series]) -> list[str]:
+    """In the order of a dictionary."""
+    return list(_in_order(tuple({series.label for series in sequences} - {""}))[0])
 
 
 def _in_order(names: tuple[str, ...]) -> tuple[tuple[str, ...], NDArray[np.int32]]:

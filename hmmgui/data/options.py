@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-Unit = Literal["letter", "word"]
+Unit = Literal["letter", "word", "segment"]  # The last is by character, with the words as true states.
 Columns = str | Sequence[str] | None
 NO_COLUMN = ""
-ROLES = ("column", "state_column", "time_column", "sequence_column")  # The options that name columns.
+ROLES = ("column", "state_column", "time_column", "sequence_column", "by")  # The options that name columns.
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class ReadOptions:
     state_column: Columns = None
     sequence_column: Columns = None
     time_column: Columns = None
+    by: Columns = None  # The column of each sequence's class.
     unit: Unit | None = None
     header: bool | None = None  # Whether a table has a row of headings.
     sheet: str | None = None

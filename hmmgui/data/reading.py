@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -13,13 +14,14 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.data import headings
+from hmmgui.data.attaching import for_classifier, with_rival_symbols
 from hmmgui.data.dataset import Dataset
 from hmmgui.data.options import ROLES, ReadOptions, Unit
-from hmmgui.data.readers import fasta, lists, prose, tagged
+from hmmgui.data.readers import fasta, lists, prose, segmented, tagged
 from hmmgui.data.readers.formats import refuse_other_formats
 from hmmgui.data.readers.header import Row, Top, width_of
 from hmmgui.data.readers.rows import NO_DELIMITER, find_delimiter, text_rows
-from hmmgui.data.readers.source import Source, opening_lines
+from hmmgui.data.readers.source import Source, lines, opening_lines
 from hmmgui.data.readers.workbooks import Workbook
 from hmmgui.data.transforms import TRACK, transformed
 from hmmgui.errors import InputError
@@ -50,12 +52,13 @@ class Reader:
     """Even where `read` refuses, the attributes say what it had found by then, so that a preview can offer choices."""
 
     def __init__(self, source: Source, options: ReadOptions, scenario: Scenario | None) -> None:
-        self._source, self._options, self._scenario = source, options, scenario
+        self._source, self._options, self._scenario = source, options, scenario and with_rival_symbols(scenario)
         self.opening: list[str] = []
         self.sheet_names: list[str] = []
         self.sheet_name: str | None = None
         self.plan: Plan | None = None
-        self.unit: Unit | None = None  # Only for plain text.
+        self.unit: Unit | None = None  # Only for plain text, and for Chinese in CoNLL-U.
+        self._keeps_blank_lines = False
         self._remembered = scenario.transform if scenario else None
         self.transform = options.transform or (self._remembered.name if self._remembered else None)
 
@@ -67,9 +70,11 @@ class Reader:
         limits.STATES.check(len(dataset.states))
         if self.transform not in (None, "none"):
             dataset = transformed(dataset, str(self.transform))
+        if self._scenario:
+            dataset = for_classifier(self._scenario, dataset)
         if dataset.missing == dataset.length * len(dataset.variables):
             raise InputError(_("There are no observations in it."))
-        sequences = tuple(filter(len, dataset.sequences))
+        sequences = dataset.sequences if self._keeps_blank_lines else tuple(filter(len, dataset.sequences))
         if empty := len(dataset.sequences) - len(sequences):
             dataset = _noted(dataset, _("empty sequences passed over: {count:,}").format(count=empty))
         return replace(dataset, sequences=sequences, title=self._source.title)
@@ -104,7 +109,7 @@ class Reader:
 
         scenario, options = self._scenario, self._options
         if options.wide is not None:
-            self._allow("--wide", "wide", "header", "sequence_column")
+            self._allow("--wide", "wide", "header", "sequence_column", "by")
         wanted, alphabets = (list(scenario.variable_names), scenario.alphabets) if scenario else ([], [])
         if self.transform == "track":
             if options.transform is None and {each.name for each in TRACK} <= {each.heading for each in sheet.columns}:
@@ -123,13 +128,19 @@ class Reader:
         self.opening = opening = opening_lines(text)
         start = text[:1000].lstrip()
         if start.startswith("{") and (suffix == ".json" or start[1:].lstrip().startswith('"')):
-            self._allow("JSON")
+            self._allow("JSON", "by")
             self.transform = options.transform
             written = source.decoded(options.encoding or "UTF-8")  # Names in JSON are exact.
             return Dataset.of(from_data_tree(parse_json(text if "```" in written[:20] else written), self._scenario))
         if (suffix.startswith(".conll") and not tagged.looks_vertical(opening)) or tagged.looks_like_conllu(opening):
             self._allow("CoNLL-U", "column", "state_column", "unit")
-            return _noted(tagged.read_conllu(text, options), "CoNLL-U")
+            dataset = _noted(tagged.read_conllu(text, options), "CoNLL-U")
+            if options.unit == "segment" or (self._for_segmenter and not options.unit):
+                return self._as_corpus(segmented.of_tagged(dataset))
+            self.unit = options.unit or ("word" if prose.has_han(text) else None)
+            return dataset
+        if options.unit == "segment" or (self._for_segmenter and not self._asks_for_table):
+            return self._read_characters(text)
         if kind := fasta.format_of(opening, source):
             self._allow(kind, *["unit"] * (options.unit == "letter"))
             return fasta.read_records(text, kind, suffix, self._scenario)
@@ -150,6 +161,29 @@ class Reader:
                 return self._read_sheet(Sheet(top, partial(body_of_text, text, source.encoded(text), delimiter)))
         self._allow(_("running text"), "unit")
         return self._read_plain(text)
+
+    @property
+    def _for_segmenter(self) -> bool:
+        return self._scenario is not None and self._scenario.alphabet.by_character
+
+    def _read_characters(self, text: str) -> Dataset:
+        """Spaces give the true words only in a corpus. In other text they are observed like any character."""
+        self._allow(_("running text"), "unit")
+        if tagged.looks_vertical(self.opening):
+            with suppress(InputError):
+                if segmented.is_segmented(dataset := replace(tagged.read_vertical(text), words=True)):
+                    return self._as_corpus(dataset)
+        if self._options.unit != "segment":
+            self.unit, self._keeps_blank_lines = "letter", True
+            return _noted(segmented.read_lines(lines(text)), _("a sequence for each line, by character"))
+        if tagged.looks_slashed(self.opening) and " " in text:
+            return self._as_corpus(segmented.of_tagged(tagged.read_slashed(text)))
+        self.unit = "segment"
+        return self._as_corpus(segmented.read_spaced(lines(text)))
+
+    def _as_corpus(self, dataset: Dataset) -> Dataset:
+        self.unit = "segment"
+        return _noted(dataset, _("by character, with the words as the true states B, M, E and S"))
 
     @property
     def _asks_for_table(self) -> bool:

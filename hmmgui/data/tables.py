@@ -41,6 +41,9 @@ def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet |
         known = scenario.state_alphabet if scenario else None
         states, state_names, _merged = column.names(known, exact=plan.own or plan.column[0].key in headings.WORDS)
         notes.append(_("true states from “{name}”").format(name=shorten(column.name)))
+    labels = [""] * len(names)
+    for column in plan.by:
+        labels = _classes(column, [slice(row, row + 1) for row in range(len(rows))] if plan.wide else rows, notes)
     parts = []
     for index, column in enumerate(columns):
         expected = alphabets[index : index + 1] if len(alphabets) == len(columns) else []
@@ -51,13 +54,26 @@ def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet |
                 name,
                 states[each] if states is not None and state_names else None,
                 None if times is None else times[each],
+                label=label,
             )
-            for name, each in zip(names, rows, strict=True)
+            for name, label, each in zip(names, labels, rows, strict=True)
         )
         parts.append(Dataset(sequences, (variable,), state_names, words=words).sorted())
     if unused := plan.unused:
         notes.append(_("not used: {columns}").format(columns=listing(unused, 6)))
     return replace(Dataset.joined(parts), notes=(*notes, *sheet.notes))
+
+
+def _classes(column: Column, rows: list[Any], notes: list[str]) -> list[str]:
+    """Each sequence's class, from any of its rows; "" where all are empty."""
+    # A minus sign names a class here, and is no mark for a missing value.
+    codes, names, _merged = column.names(Alphabet(("+", "-", "−")), exact=False)
+    if not any(names):
+        raise InputError(_("The column “{name}” is empty.").format(name=shorten(column.name)))
+    limits.CLASSES.check(len(names))
+    notes.append(_("classes from “{name}”").format(name=shorten(column.name)))
+    named = np.array([*names, ""], object)
+    return [named[codes[each].max(initial=-1)] for each in rows]
 
 
 def _variable(

@@ -50,6 +50,7 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
             None if s.states is None else s.states[kept],
             None if s.times is None else s.times[kept],
             coordinates=s.observations if name == "track" else None,
+            label=s.label,
         )
         for s in dataset.sequences
     )

@@ -43,6 +43,7 @@ class Article:
     title: str
     blocks: Sequence[Block]
     digits: int = 4
+    most_rows: int = _MOST_ROWS
 
     def html(self, embed: Embed) -> str:
         title, body = escape(self.title), "\n".join(self.parts(embed))
@@ -51,6 +52,10 @@ class Article:
             f'<meta name="viewport" content="width=device-width"><title>{title}</title><style>{STYLE}</style></head>\n'
             f"<body>{body}</body></html>\n"
         )
+
+    def fragment(self, embed: Embed) -> str:
+        """The blocks alone, for a page that has its own style."""
+        return "<div>" + "\n".join(self._block(block, embed) for block in self.blocks) + "</div>"
 
     def parts(self, embed: Embed) -> Iterator[str]:
         """The body in pieces that a page break should not divide: a heading goes with what follows it."""
@@ -75,7 +80,7 @@ class Article:
                 return f"<p>{embed(block)}</p>"
 
     def _table(self, table: Table) -> str:
-        rows, columns = min(table.length, _MOST_ROWS), min(len(table.header), _MOST_COLUMNS)
+        rows, columns = min(table.length, self.most_rows), min(len(table.header), _MOST_COLUMNS)
         corner = replace(table, header=table.header[:columns], length=rows, row=lambda k: table.row(k)[:columns])
         html = f'<p class="caption">{escape(table.title)}</p><div class="numbers">{to_html(corner, self.digits)}</div>'
         if (rows, columns) == (table.length, len(table.header)):

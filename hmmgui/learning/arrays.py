@@ -1,6 +1,6 @@
 """Lists, arrays and data frames from Python as a data set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -18,7 +18,7 @@ from hmmgui.data.families import Families, takes_symbols
 from hmmgui.data.frames import is_frame, read_frame
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.scenario import Series
+from hmmgui.scenario import Scenario, Series
 from hmmgui.text.numerals import exact_text
 
 
@@ -38,6 +38,24 @@ def dataset_of(data: Any, family: Families = None, names: Sequence[str] = ()) ->
         return dataset
     limits.SYMBOLS.check(count := int(np.nanmax(pooled)) + 1)
     return dataset.recoded(np.nan_to_num(pooled, nan=MISSING).astype(np.int32), tuple(map(str, range(count))))
+
+
+def as_dataset(data: Any, family: Families = None) -> Dataset:
+    if isinstance(data, Scenario):
+        return Dataset.of(data)
+    return data if isinstance(data, Dataset) else dataset_of(data, family)
+
+
+def with_classes(dataset: Dataset, classes: Iterable[object] | None) -> Dataset:
+    """`classes` has one for each sequence; with None they keep their own."""
+    if classes is None:
+        return dataset
+    labels = [_name(each) or "" for each in classes]
+    if len(labels) != len(dataset.sequences):
+        text = _("There are {classes:,} classes for {sequences:,} sequences. Give one for each.")
+        raise InputError(text.format(classes=len(labels), sequences=len(dataset.sequences)))
+    pairs = zip(dataset.sequences, labels, strict=True)
+    return replace(dataset, sequences=tuple(replace(series, label=label) for series, label in pairs))
 
 
 def _of_frames(frames: list[Any], names: Sequence[str]) -> Dataset:

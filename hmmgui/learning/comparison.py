@@ -2,16 +2,23 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from hmmgui.core import log_likelihoods
-from hmmgui.core.arrays import Array, Floats, Mask
+from hmmgui import limits
+from hmmgui.core import log_alpha, log_likelihoods
+from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.data import Dataset, attach
-from hmmgui.data.dataset import renumbered, split
+from hmmgui.data.dataset import class_names, renumbered, split
+from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.learning.evaluation import confusion
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.series import Alphabet
+from hmmgui.scenario.variables import Variable
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp
 
@@ -30,14 +37,14 @@ def add_rival(scenario: Scenario, rival: Scenario, untitled: str = "") -> Scenar
         raise InputError(rival.review.problems[0].message)
     if rival.form.width != scenario.form.width:
         raise InputError(_("Models with different numbers of variables cannot be compared on the same observations."))
-    if not _comparable(rival, Dataset.of(_bare(scenario))):
+    if not _comparable(rival, Dataset.of(bare(scenario))):
         raise InputError(_("A model of numbers and a model of symbols cannot be compared on the same observations."))
     stem = rival.title or untitled
     taken, title, number = model_names(scenario), stem, 1
     while title in taken:
         number += 1
         title = f"{stem} ({number})"
-    return replace(scenario, models=(*scenario.models, replace(_bare(rival), title=title)))
+    return replace(scenario, models=(*scenario.models, replace(bare(rival), title=title)))
 
 
 def remove_rival(scenario: Scenario, index: int) -> Scenario:
@@ -45,7 +52,11 @@ def remove_rival(scenario: Scenario, index: int) -> Scenario:
 
 
 def rename_model(scenario: Scenario, position: int, title: str) -> Scenario:
-    """Position 0 is the document's own model."""
+    """Position 0 is the document's own model. The class that it stands for is renamed with it."""
+    old = model_names(scenario)[position]
+    if title and any(series.label == old for series in scenario.sequences):
+        sequences = tuple(replace(s, label=title) if s.label == old else s for s in scenario.sequences)
+        scenario = replace(scenario, sequences=sequences)
     if not position:
         return replace(scenario, title=title)
     models = (replace(rival, title=title) if n == position else rival for n, rival in enumerate(scenario.models, 1))
@@ -55,25 +66,115 @@ def rename_model(scenario: Scenario, position: int, title: str) -> Scenario:
 def swap_in(scenario: Scenario, index: int) -> Scenario:
     """A rival becomes the document's model, which takes its place among the rivals."""
     names = model_names(scenario)
-    models = (*scenario.models[:index], replace(_bare(scenario), title=names[0]), *scenario.models[index + 1 :])
+    models = (*scenario.models[:index], replace(bare(scenario), title=names[0]), *scenario.models[index + 1 :])
     swapped = replace(scenario.models[index], title=names[index + 1], models=models, lesson=scenario.lesson)
     return attach(swapped, Dataset.of(scenario))
 
 
-def _bare(scenario: Scenario) -> Scenario:
+def bare(scenario: Scenario) -> Scenario:
+    """The model alone."""
     return replace(scenario, sequences=(), models=(), lesson=())
 
 
+def as_hidden(scenario: Scenario) -> Scenario:
+    """A visible chain as the hidden model whose states emit their own names, which can take its rivals' symbols."""
+    if scenario.hidden:
+        return scenario
+    variables = (Variable.of_symbols(scenario.states, scenario.variable_names[0]),)
+    return replace(scenario, variables=variables, emission=Grid(np.eye(len(scenario.states))))
+
+
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Classification:
+    """The best model of each sequence against its true class."""
+
+    classes: tuple[str, ...]  # The models' names, then any class that has no model.
+    confusion: Indices  # confusion[i, j] counts the sequences of class i that model j alone explains best.
+    undecided: Indices  # For each class, its sequences on which models tie, or that none explains.
+
+    @property
+    def total(self) -> int:
+        return int(self.confusion.sum() + self.undecided.sum())
+
+    @property
+    def correct(self) -> int:
+        return int(self.confusion.trace())
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.total
+
+    def sentence(self) -> str:
+        text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
+        return text.format(accuracy=self.accuracy, correct=self.correct, total=self.total)
+
+    def table(self) -> Table:
+        extra = bool(self.undecided.any())
+
+        def row(index: int) -> list[Entry]:
+            return [self.classes[index], *self.confusion[index].tolist(), *[int(self.undecided[index])] * extra]
+
+        header = [_("true ↓  best →"), *self.classes, *[_("undecided")] * extra]
+        return Table(_("Confusion: true classes in rows, best models in columns"), header, len(self.classes), row)
+
+
+@dataclass(frozen=True, eq=False)
+class Running:
+    """One sequence's log-likelihood after each of its steps."""
+
+    names: list[str]
+    logs: Floats  # One row a step, one column a model. The last row includes any end.
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """Of two models, the first and the second; of more, the best and the next."""
+        first, second = (0, 1) if len(self.names) == 2 else np.argsort(-self.logs[-1], kind="stable")[:2].tolist()
+        return first, second
+
+    @property
+    @np.errstate(invalid="ignore")
+    def log_odds(self) -> Floats:
+        first, second = self.pair
+        return self.logs[:, first] - self.logs[:, second]
+
+    def table(self, first_time: int = 1) -> Table:
+        odds = self.log_odds
+
+        def row(time: int) -> list[Entry]:
+            return [time + first_time, *self.logs[time].tolist(), _unless_nan(odds[time])]
+
+        return Table(_("Log-likelihood so far"), ["t", *self.names, _("log-odds")], len(self.logs), row)
+
+
+def _unless_nan(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Displayed):
     scenario: Scenario
     log_likelihoods: Floats  # One row a sequence, one column a model.
 
     def winners(self, sequence: int) -> list[int]:
         """More than one if they tie; none if the sequence is impossible under all."""
         logs = self.log_likelihoods[sequence]
-        best = float(logs.max())
-        return [] if best == -math.inf else np.flatnonzero(logs >= best - _TIE * max(abs(best), 1)).tolist()
+        return np.flatnonzero(_are_best(logs)).tolist()
+
+    @cached_property
+    def classification(self) -> Classification | None:
+        """None unless some sequence's class is the name of a model."""
+        names, labels = model_names(self.scenario), class_names(self.scenario.sequences)
+        places = dict(zip(labels, map(Alphabet(names).find, labels), strict=True))
+        strays = [label for label, place in places.items() if place is None]
+        if len(strays) == len(labels) or len(names) < 2 or len(strays) > limits.CLASSES.most:
+            return None
+        places |= {label: len(names) + number for number, label in enumerate(strays)}
+        truth = np.array([places[s.label] if s.label and len(s) else -1 for s in self.scenario.sequences])
+        best, size = _are_best(self.log_likelihoods), len(names) + len(strays)
+        decided = best.sum(axis=1) == 1
+        counts = confusion(truth[decided], best[decided].argmax(axis=1), size)
+        undecided = np.bincount(truth[~decided & (truth >= 0)], minlength=size)
+        return Classification((*names, *strays), counts, undecided) if (truth >= 0).any() else None
 
     def shares(self, sequence: int) -> Floats:
         """P(model | sequence), where all were equally likely beforehand."""
@@ -105,19 +206,38 @@ class Comparison:
         return Table.of(self.scenario.sequence_name(sequence), header, rows)
 
     def table(self) -> Table:
-        names = model_names(self.scenario)
+        """Its last columns are the models'."""
+        names, classed = model_names(self.scenario), any(series.label for series in self.scenario.sequences)
 
         def row(index: int) -> list[Entry]:
             best = " = ".join(names[winner] for winner in self.winners(index))
-            return [self.scenario.sequence_name(index), best, *self.log_likelihoods[index].tolist()]
+            true = [self.scenario.sequences[index].label] * classed
+            return [self.scenario.sequence_name(index), *true, best, *self.log_likelihoods[index].tolist()]
 
-        header = [_("sequence"), _("best model"), *names]
+        header = [_("sequence"), *[_("class")] * classed, _("best model"), *names]
         return Table(_("Log-likelihood under each model"), header, len(self.log_likelihoods), row)
 
 
 def compare(scenario: Scenario) -> Comparison:
     dataset = Dataset.of(scenario)
     return Comparison(scenario, np.column_stack([_scores(each, dataset) for each in (scenario, *scenario.models)]))
+
+
+def _are_best(logs: Floats) -> Mask:
+    """Along the last axis."""
+    best = logs.max(axis=-1, keepdims=True)
+    return np.asarray((logs >= best - _TIE * np.maximum(abs(best), 1)) & (best > -np.inf))
+
+
+def running_scores(scenario: Scenario, index: int) -> Running:
+    dataset = Dataset.of(replace(scenario, sequences=(scenario.sequences[index],)))
+    logs = np.full((dataset.length, 1 + len(scenario.models)), -np.inf)
+    for column, candidate in zip(logs.T, (scenario, *scenario.models), strict=True):
+        observations, foreign = _as_read_by(candidate, dataset)
+        if readable := int(np.append(foreign, True).argmax()):
+            column[:readable] = np.logaddexp.reduce(log_alpha(candidate.model, observations[:readable]), axis=1)
+        column[-1:] = _scores(candidate, dataset)
+    return Running(model_names(scenario), logs)
 
 
 def _scores(candidate: Scenario, dataset: Dataset) -> Floats:
@@ -135,6 +255,8 @@ def _as_read_by(candidate: Scenario, dataset: Dataset) -> tuple[Array, Mask]:
     """All observations in the model's own coding, and the steps that hold something which it cannot emit."""
     if not _comparable(candidate, dataset):
         return dataset.pooled(), np.ones(dataset.length, np.bool_)
+    if candidate.alphabet.by_character and all(len(symbol) == 1 for symbol in dataset.symbols or ()):
+        return Dataset(attach(candidate, dataset).sequences).pooled(), np.zeros(dataset.length, np.bool_)
     columns = []
     for index, alphabet in enumerate(candidate.alphabets):
         single = dataset.variable(index)

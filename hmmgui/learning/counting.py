@@ -10,9 +10,11 @@ from hmmgui.core.emissions import of_symbols
 from hmmgui.core.topology import count_moves
 from hmmgui.data import Dataset, attach
 from hmmgui.data.families import Families
+from hmmgui.data.readers.segmented import is_segmented
 from hmmgui.learning.family_choice import with_families
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.structure import Structure
+from hmmgui.learning.segmenter import counted_segmenter
 from hmmgui.learning.tagger import tagger_emissions
 from hmmgui.scenario import Scenario
 
@@ -63,7 +65,9 @@ def named_scenario(model: HMM, dataset: Dataset) -> Scenario:
 
 
 def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> Scenario:
-    """Steps whose state is unknown are left out of the counts. Tagged words give a tagger."""
+    """Steps whose state is unknown are left out of the counts. Tagged text gives a tagger or a segmenter."""
+    if is_segmented(dataset):
+        return counted_segmenter(dataset, pseudocount)
     blank, data = blank_and_data(dataset, form, len(dataset.states))
     states, guess = pooled_states(dataset), Guesser(Structure(blank), data).pooled()
     known = (states >= 0) & form.present(data.values)

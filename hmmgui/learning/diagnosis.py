@@ -76,6 +76,8 @@ def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> lis
     found = [Diagnosis("counted", text.format(count=int(occupancy.sum())))]
     if scenario.open_vocabulary:
         text = _("A word that the data does not hold is tagged by its shape and ending.")
+        if scenario.alphabet.by_character:
+            text = _("A character that the data does not hold is taken to behave like those that it holds once.")
         return [*found, Diagnosis("counted", text)]
     for kind in (_unused(occupancy, scenario.states), _collapsed(scenario.model, data, occupancy, scenario.states)):
         found += list(kind)[:_MOST_OF_A_KIND]

@@ -7,19 +7,23 @@ import numpy as np
 from hmmgui.core import viterbi_many
 from hmmgui.core.arrays import Array, Indices
 from hmmgui.data import Dataset, attach, true_states
+from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.matching import best_pairs
+from hmmgui.learning.segmenter import WordScores, word_scores
 from hmmgui.learning.training import naming_impossible, sequences_of
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.characters import is_segmenter
 from hmmgui.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Displayed):
     states: tuple[str, ...]
     confusion: Indices  # confusion[i, j] counts the steps in true state i that were decoded as j.
     matching: dict[str, str]  # The true name of each of the model's states, where they had to be matched up.
+    words: WordScores | None = None  # For a word segmenter.
 
     @property
     def total(self) -> int:
@@ -59,10 +63,10 @@ def evaluate(scenario: Scenario, dataset: Dataset | None = None, *, match: bool 
     if not (truth >= 0).any():
         raise InputError(_("The sequences have no true states to compare a decoding with."))
     with naming_impossible(scenario):
-        decoded = np.concatenate([result.path for result in viterbi_many(scenario.model, sequences_of(scenario))])
-    n, counts = len(scenario.states), confusion(truth, decoded, len(names))
+        found = [result.path for result in viterbi_many(scenario.model, sequences_of(scenario))]
+    n, counts = len(scenario.states), confusion(truth, np.concatenate(found), len(names))
     if not (match or (match is None and not counts[:n].any())):
-        return Evaluation(names, counts, {})
+        return Evaluation(names, counts, {}, word_scores(scenario, found) if is_segmenter(scenario) else None)
     occurring = np.flatnonzero(counts.any(axis=1))
     places = best_pairs(counts[occurring, :n].T)
     labels = [names[index] for index in occurring]

@@ -7,18 +7,19 @@ from itertools import groupby, islice
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import Form, compiled, prepare
-from hmmgui.core.arrays import Floats
+from hmmgui.core import Form, Mixture, compiled, prepare
+from hmmgui.core.arrays import Floats, Values
 from hmmgui.core.emissions.support import COUNTS
 from hmmgui.data import Dataset, for_families
-from hmmgui.data.families import Families, one_each
+from hmmgui.data.families import Families, one_each, with_components
 from hmmgui.i18n import N_, _
+from hmmgui.learning.arrays import as_dataset
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.optimum import evenly_spread
 from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import check_cancelled
-from hmmgui.scenario import Series
+from hmmgui.scenario import Scenario, Series
 
 _STEPS, _PIECES = 3000, 30  # The excerpt.
 _SIZES = (1, 2, 3, 4, 6, 8)
@@ -38,6 +39,24 @@ _REASONS = {
         "Gaussian, because by BIC the whole numbers behave as rounded measurements, not as counts or codes."
     ),
 }
+
+
+def chosen_form(
+    data: Dataset | Scenario | Values, family: Families, components: int | None, shared_variance: bool
+) -> tuple[Dataset, Form, tuple[str, ...]]:
+    """As `with_families`, for any data that `fit` takes. A document's own families stand where none are given."""
+    if not isinstance(family, str) and family and len(family) == 1 and family[0]:
+        family = family[0]
+    if isinstance(data, Scenario):
+        family = family or [each.form.family.family for each in data.variables if data.hidden for _name in each.names]
+    if components is not None and not family:
+        family = Mixture.family
+    dataset, form, reasons = with_families(as_dataset(data, family), family, shared_variance)
+    form = with_components(form, components, data.form if isinstance(data, Scenario) else None)
+    reasons = reasons if components is None else ("",) * len(form.parts)
+    if isinstance(data, Scenario) and data.first_guess and form == data.form:
+        reasons = tuple(new or old.reason for new, old in zip(reasons, data.variables, strict=True))
+    return dataset, form, reasons
 
 
 def with_families(

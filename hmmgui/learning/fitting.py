@@ -9,13 +9,15 @@ from typing import Literal
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import HMM, Form, Mixture, Sequences, Training, cancellable, checks, log_likelihoods
+from hmmgui.core import HMM, Form, Sequences, Training, cancellable, checks, log_likelihoods
 from hmmgui.core.arrays import Values
 from hmmgui.data import Dataset, attach, foreign_states
-from hmmgui.data.families import Families, with_components
+from hmmgui.data.families import Families
+from hmmgui.data.summary import summary
+from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
-from hmmgui.learning.arrays import dataset_of
+from hmmgui.learning.arrays import as_dataset
 from hmmgui.learning.checking.causes import causes
 from hmmgui.learning.checking.findings import Finding
 from hmmgui.learning.counting import (
@@ -28,7 +30,7 @@ from hmmgui.learning.counting import (
     scenario_for,
 )
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts, spike_value
-from hmmgui.learning.family_choice import with_families
+from hmmgui.learning.family_choice import chosen_form
 from hmmgui.learning.keeping import closest_states
 from hmmgui.learning.matching import matched_to, reordered
 from hmmgui.learning.search.guesses import Guesser, blank_model
@@ -45,7 +47,7 @@ MOST_STATES = 6  # The choice of the number of states looks this far, unless tol
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Displayed):
     scenario: Scenario  # The model with names, and the data as its sequences.
     log_likelihood: float
     diagnoses: tuple[Diagnosis, ...]
@@ -59,6 +61,11 @@ class Fit:
     def model(self) -> HMM:
         return self.scenario.model
 
+    @property
+    def read(self) -> str:
+        """What the data was taken to be."""
+        return summary(self.dataset)
+
     def other(self, search: Search, restart: int) -> "Fit":
         """The model of another restart, or with another number of states."""
         return _described(self.dataset, self.like, self.candidates, search, restart)
@@ -67,7 +74,7 @@ class Fit:
 def fit(
     data: Dataset | Scenario | Values | Iterable[Values],
     states: int | None = None,
-    family: Families = None,
+    family: Families | Form = None,
     *,
     components: int | None = None,
     like: Scenario | HMM | None = None,
@@ -93,27 +100,18 @@ def fit(
     constrained = partial(Structure, stationary=start == "stationary", shared_variance=shared_variance)
     reasons: tuple[str, ...] = ()
     if like is None:
-        if not isinstance(family, str) and family and len(family) == 1 and family[0]:
-            family = family[0]
-        if isinstance(data, Scenario):
-            family = family or [
-                each.form.family.family for each in data.variables if data.hidden for _name in each.names
-            ]
-        if components is not None and not family:
-            family = Mixture.family
-        with cancellable(progress):
-            dataset, form, reasons = with_families(_dataset(data, family), family, shared_variance)
-        form = with_components(form, components, data.form if isinstance(data, Scenario) else None)
-        reasons = reasons if components is None else ("",) * len(form.parts)
-        if isinstance(data, Scenario) and data.first_guess and form == data.form:
-            reasons = tuple(new or old.reason for new, old in zip(reasons, data.variables, strict=True))
+        if isinstance(family, Form):  # Chosen already, for all the classes together.
+            dataset, form = as_dataset(data), family
+        else:
+            with cancellable(progress):
+                dataset, form, reasons = chosen_form(data, family, components, shared_variance)
         structure = constrained(blank_model(form, 1))
     else:
         like = Scenario.of(like) if isinstance(like, HMM) else like
         if family or components or states not in (None, len(like.states)):
             raise InputError(_("The model whose structure is kept decides the families and the number of states."))
         structure, states = constrained(like.model, locks_of(like), drawn=True), len(like.states)
-        dataset = _dataset(data, like.form.family.family if like.form.symbolic else None)
+        dataset = as_dataset(data, like.form.family.family if like.form.symbolic else None)
         count = count and not foreign_states(like, dataset)
         like = like if data is like else attach(replace(like, lesson=()), dataset)
         dataset = Dataset.of(like)
@@ -149,12 +147,6 @@ def _as_diagnosis(cause: Finding) -> Diagnosis:
     remedies = " / ".join(remedy.label for remedy in cause.remedies)
     advice = _("Remedy (see Check): {remedies}.").format(remedies=remedies)
     return Diagnosis(cause.kind, f"{cause.text} {advice}" if remedies else cause.text)
-
-
-def _dataset(data: Dataset | Scenario | Values, family: Families) -> Dataset:
-    if isinstance(data, Scenario):
-        return Dataset.of(data)
-    return data if isinstance(data, Dataset) else dataset_of(data, family)
 
 
 def _sequences(dataset: Dataset, like: Scenario | None, form: Form) -> Sequences:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hmmgui.core import MISSING
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.scenario.characters import ANY_CHARACTER, LATER_LETTER, character_stand_ins, with_runs_marked
 from hmmgui.scenario.words import stand_ins
 from hmmgui.text.numerals import shorten
 
@@ -29,6 +30,7 @@ class Series:
     times: NDArray[Any] | None = None  # Numbers or text: the data's own time axis.
     words: NDArray[Any] | None = None  # As written, where an open vocabulary's stand-ins replace some.
     coordinates: NDArray[Any] | None = None  # T × 2: the positions from which a track's steps and turns came.
+    label: str = ""  # Its true class.
 
     def __post_init__(self) -> None:
         for array in (self.observations, self.states, self.times, self.words, self.coordinates):
@@ -97,15 +99,23 @@ class Alphabet:
             found[key] = None if key in found else index
         return found
 
+    @property
+    def by_character(self) -> bool:
+        """Whether it is an open vocabulary of characters, not of words."""
+        return self.open_vocabulary and ANY_CHARACTER in self._exact
+
     def find(self, name: str) -> int | None:
         if name in self._exact:
             return self._exact[name]
         if self.open_vocabulary:
-            return next((self._exact[symbol] for symbol in stand_ins(name) if symbol in self._exact), None)
+            symbols = character_stand_ins(name) if self.by_character else stand_ins(name)
+            return next((self._exact[symbol] for symbol in symbols if symbol in self._exact), None)
         return self._loose.get(_loosely(name))
 
     def encode(self, names: Iterable[str | None]) -> NDArray[np.int32]:
         names = list(names)
+        if self.by_character and LATER_LETTER in self._exact:
+            names = with_runs_marked(names)
         codes = {name: MISSING if name is None else self.find(name) for name in dict.fromkeys(names)}
         for name, code in codes.items():
             if code is None:

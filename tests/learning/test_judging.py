@@ -8,7 +8,6 @@ import pytest
 
 from hmmgui import core
 from hmmgui.data import Dataset
-from hmmgui.errors import InputError
 from hmmgui.learning import LabSettings, comparison, evaluate, run_lab
 from hmmgui.learning.matching import best_pairs
 from hmmgui.scenario import Scenario, Series
@@ -108,9 +107,9 @@ def test_a_copy_ties_and_gets_a_name_of_its_own():
     assert comparison.compare(scenario).verdict(1) == "“fair” and “fair (2)” explain “Sequence 2” equally well."
 
 
-def test_swapping_keeps_the_observations_or_is_refused():
+def test_swapping_keeps_the_observations():
     swapped = comparison.swap_in(coins(), 0)
     assert comparison.model_names(swapped) == ["bent", "fair", "no tails"]
     assert swapped.observed(swapped.sequences[1]) == ["H", "T"]
-    with pytest.raises(InputError, match="“T” is not one of"):
-        comparison.swap_in(coins(), 1)
+    no_tails = comparison.swap_in(coins(), 1)
+    assert no_tails.symbols[-1] == "T" and not no_tails.emission.values[:, -1].any()

@@ -1,11 +1,11 @@
 """Observations that are symbols, given by their indices."""
 
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, reestimate_rows
 from hmmgui.core.checks import MISSING
 from hmmgui.core.draws import cumulative, draw_from_rows

@@ -1,11 +1,11 @@
 """Observations that are real numbers, normally distributed in each state."""
 
 import math
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions.base import Emission, kept
 from hmmgui.core.emissions.evidence import Evidence, as_floats, by_step

@@ -1,12 +1,12 @@
 """Several variables a step, each of its own family, independent given the state."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.core.emissions.base import Emission, Form
 from hmmgui.core.emissions.diagonal import Diagonal

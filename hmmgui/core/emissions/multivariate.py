@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions import covariance
 from hmmgui.core.emissions.base import HANDFUL, NO_WEIGHT, Emission, Form, spikes

@@ -23,8 +23,11 @@ def propose(plan: Plan, options: ReadOptions, scenario: Scenario | None, wanted:
     sheet, plan.needed = plan.sheet, max(1, len(wanted))
     for role in ROLES:
         setattr(plan, role, sheet.named(getattr(options, role)))
-    if len(plan.state_column) > 1:
-        raise InputError(_("{option} can be given only once.").format(option="--state-column"))
+    for option, columns in (("--state-column", plan.state_column), ("--by", plan.by)):
+        if len(columns) > 1:
+            raise InputError(_("{option} can be given only once.").format(option=option))
+    if stray := set(plan.by) & {*plan.column, *plan.state_column}:
+        raise InputError(_("“{name}” cannot be both the class and something else.").format(name=stray.pop().name))
     if len(set(plan.column)) < len(plan.column):
         raise InputError(_("The same column is chosen twice."))
     if options.wide is not None:
@@ -36,12 +39,14 @@ def propose(plan: Plan, options: ReadOptions, scenario: Scenario | None, wanted:
     named = [by_heading.get(name.casefold()) for name in wanted]
     if None not in named and set(plan.column) in (set(), set(named)):
         plan.column = list(filter(None, named))
+    if options.by is None and scenario and scenario.models and plan.column:
+        plan.by = _class_columns(plan, scenario)
     if options.sequence_column is None:
         sequences.find_headed_sequences(plan)
     run = [] if plan.column or plan.sequence_column or plan.needed > 1 else _numbered_run(plan.unused)
     if options.time_column is None:
         times.find_time(plan)
-    if run and not any(map(times.is_headed_time, plan.time_column)) and not options.given & {*ROLES}:
+    if run and not any(map(times.is_headed_time, plan.time_column)) and not options.given & ({*ROLES} - {"by"}):
         title, stem = run[0].heading, re.sub(r"\d", "", run[0].key)
         if is_date(title) or times.is_year(title) or (stem in headings.TIME_STEMS and len(run) < len(sheet.columns)):
             plan.time_column = []
@@ -129,6 +134,14 @@ def _state_columns(plan: Plan, scenario: Scenario | None) -> list[Column]:
     return [column for test in tests for column in plan.spare if test(column)]
 
 
+def _class_columns(plan: Plan, scenario: Scenario) -> list[Column]:
+    """The one column, if there is only one, whose values are just the names of the models."""
+    titles = {model.title for model in (scenario, *scenario.models)}
+    able = (column for column in plan.spare if set(column.sample) <= titles and not sequences.is_identifier(column))
+    found = [column for column in able if set(column.coded[1]) == titles]
+    return found if len(found) == 1 else []
+
+
 def _find_observed(plan: Plan, scenario: Scenario | None, wanted: list[str], run: list[Column]) -> list[Column]:
     """Each test narrows the choice, if enough columns pass it."""
     sheet, columns, groups = plan.sheet, plan.unused, plan.groups()
@@ -160,6 +173,8 @@ def _find_observed(plan: Plan, scenario: Scenario | None, wanted: list[str], run
         columns = sorted({*columns, *run}, key=lambda column: column.index)
     if len(columns) <= plan.needed:
         return columns
+    if plan.by and plan.sequence_column and not wanted and len(_numbered_run(columns)) == len(columns):
+        return columns  # Numbered features, as c0, c1, c2; they are not steps, since a sequence has many rows.
     text = _("Several columns could hold the observations: {known}. Choose one or more (--column).")
     text = text.format(known=listing(columns))
     if steps := run or (columns if not sheet.headed and len(columns) > 2 else []):

@@ -31,6 +31,7 @@ class Plan:
     state_column: list[Column] = field(default_factory=list)
     sequence_column: list[Column] = field(default_factory=list)  # A time among these starts again for each sequence.
     time_column: list[Column] = field(default_factory=list)
+    by: list[Column] = field(default_factory=list)  # Each sequence's class.
     wide: bool = False  # Each row is a sequence, and `column` has its steps.
     own: bool = False  # We wrote the table, so its names are exact and its numbers are already transformed.
     order: Literal["unknown", "kept", "reversed", "sorted"] = "unknown"
@@ -55,6 +56,10 @@ class Plan:
         """Each row's sequence, as it would be if these further columns divided them too."""
         labelling = [column for column in self.sequence_column if column not in self.time_column]
         groups = ordering.labels([*labelling, *further], len(self.sheet.lines))
+        if self.by:  # A sequence has one class. With no times, each block of rows is a sequence.
+            in_blocks = not self.time_column and ordering.in_blocks(groups)
+            groups = ordering.labels([*labelling, *further, *self.by], len(self.sheet.lines))
+            groups = np.append(0, np.cumsum(np.diff(groups) != 0)) if in_blocks else groups
         for column in set(self.sequence_column) & set(self.time_column):
             for keys in ordering.time_keys([column])[:1]:
                 changes, rows = ordering.steps(keys, groups)

@@ -45,6 +45,10 @@ class _Letters(dict[int, str]):
         return bare if alphabet and alphabet.find(letter) is None and alphabet.find(bare) is not None else letter
 
 
+def has_han(text: str) -> bool:
+    return bool(re.search(r"[\u3400-\u9fff]", text[:2000]))
+
+
 def read_letters(text: str, scenario: Scenario | None) -> Dataset:
     """One sequence, with one space for each run of what is not a letter. A model's own symbols are kept as they are."""
     alphabet = scenario.alphabet if scenario and not scenario.numeric and not scenario.open_vocabulary else None

@@ -116,12 +116,15 @@ class ImportDialog(QDialog):
         tabular = reader.plan or options.header is not None or "--header" in str(shown.problem)
         headed = reader.plan.sheet.headed if reader.plan else options.header
         self._offer("header", [(_("headings"), True), (_("data"), False)] if tabular else [], headed)
-        self._offer("unit", [(_("letter"), "letter"), (_("word"), "word")] if reader.unit else [], reader.unit)
+        units = [(_("letter"), "letter"), (_("word"), "word"), (_("character, to segment words"), "segment")]
+        self._offer("unit", units if reader.unit else [], reader.unit)
         numeric = dataset is not None and all(each.symbols is None for each in dataset.variables)
         transforms = [(_("the numbers themselves"), "none"), *((_(text), name) for name, text in TRANSFORMS.items())]
         self._offer("transform", transforms if numeric or options.transform else [], reader.transform or "none")
+        # Sequences to test on are not mixed with those that were learned from.
+        classed = dataset and self._session.scenario.models and any(series.label for series in dataset.sequences)
         uses = [(_(text), use) for use, text in _USES.items() if dataset and not self._afresh]
-        self._offer("use", uses, self._use or ("add" if shown.for_model else "new"))
+        self._offer("use", uses, self._use or ("new" if not shown.for_model else "replace" if classed else "add"))
         problem = str(shown.problem or "")
         if shown.misfit and self._use:  # Said only to someone who asks to use the open model.
             problem = _("It does not fit the open model. {reason}").format(reason=shown.misfit)

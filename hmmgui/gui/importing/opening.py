@@ -108,10 +108,16 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
     def announce() -> None:
         if use == "new" and not dataset.title:  # Pasted data is in no file.
             session.undo_stack.resetClean()
-        session.page_requested.emit("fit" if session.scenario.first_guess else "data")
+        classed = any(series.label for series in dataset.sequences)
+        if classed and session.scenario.models:
+            session.page_requested.emit("compare")
+        else:
+            session.page_requested.emit("fit" if session.scenario.first_guess or (classed and use == "new") else "data")
         length = dataset.length
         if use != "new":
             text = ngettext("Imported {count:,} observation.", "Imported {count:,} observations.", length)
+        elif session.scenario.alphabet.by_character:
+            text = _("Counted a segmenter from {count:,} characters. Type a sentence above; Viterbi finds its words.")
         elif session.scenario.open_vocabulary:
             text = ngettext(
                 "Counted a tagger from {count:,} tagged word. Type a sentence above; Viterbi steps through it.",

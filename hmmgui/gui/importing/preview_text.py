@@ -2,8 +2,10 @@
 
 from hmmgui.data import Dataset
 from hmmgui.data.preview import ROWS, Preview
+from hmmgui.data.readers.segmented import is_segmented
 from hmmgui.data.summary import observed
 from hmmgui.i18n import N_, _
+from hmmgui.scenario.characters import words_of
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import shorten
 
@@ -12,6 +14,7 @@ ROLE_NAMES = {
     "state_column": N_("True state"),
     "sequence_column": N_("Sequence"),
     "time_column": N_("Time"),
+    "by": N_("Class"),
     None: N_("Not used"),
 }
 _OBSERVATIONS = 60
@@ -60,5 +63,7 @@ def _beginning(dataset: Dataset, index: int) -> list[Entry]:
     series = dataset.sequences[index]
     names = ["?" if value is None else str(value) for value in observed(dataset, series.observations[:_OBSERVATIONS])]
     letters = dataset.symbols and max(map(len, names)) == 1
+    if is_segmented(dataset) and series.states is not None:
+        names = words_of(names, [dataset.states[state] for state in series.states[:_OBSERVATIONS]])
     text = (" " if dataset.words else "" if letters else ", ").join(names)
     return [shorten(series.name, 20) or index + 1, len(series), shorten(text, 50)]

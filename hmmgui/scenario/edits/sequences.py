@@ -56,18 +56,19 @@ def sampled(scenario: Scenario, length: int, count: int, seed: int, progress: Pr
 
 
 def retyped(old: Series | None, new: Series) -> Series:
-    """New observations under the old name. True states and times stay with the observations that stayed."""
+    """New observations under the old name. True states, class and times stay with the observations that stayed."""
     if old is None:
         return new
     new = replace(new, name=old.name)
-    if (old.states is None and old.times is None) or not len(new):
+    if (old.states is None and old.times is None and not old.label) or not len(new):
         return new
     sources = _sources(old, new)
     kept = sources >= 0
     if 2 * kept.sum() < min(len(old), len(new)):  # Another sequence altogether, alike in places by chance.
         return new
     states = None if old.states is None else np.where(kept, old.states[sources], MISSING).astype(old.states.dtype)
-    return replace(new, states=states, times=None if old.times is None else _times(old.times, sources))
+    times = None if old.times is None else _times(old.times, sources)
+    return replace(new, states=states, times=times, label=old.label)
 
 
 def _sources(old: Series, new: Series) -> NDArray[np.intp]:

@@ -38,6 +38,8 @@ def parse_names(text: str, alphabet: Alphabet, progress: Progress | None = None)
     if _EXACT_LIST.fullmatch(text):
         items = _EXACT_ITEM.finditer(text)
         spelled = ((None if item[0] == "?" else unquote(item[0]), item.span()) for item in items)
+    elif alphabet.by_character:
+        spelled = ((character, (index, index + 1)) for index, character in enumerate(text))
     elif alphabet.open_vocabulary:
         spelled = _sentence(text, alphabet)
     else:
@@ -87,7 +89,7 @@ def names_text(names: Sequence[str | None], alphabet: Alphabet) -> str:
     """The plainest text that `parse_names` reads back as these names."""
     for text in _plain_spellings(names, alphabet):
         with suppress(InputError):
-            if parse_names(text, alphabet) == list(names) and text.isprintable():
+            if parse_names(text, alphabet) == list(names) and text.replace("\u3000", " ").isprintable():
                 return text
     return "[" + ", ".join("?" if name is None else quote(name) for name in names) + "]"
 
@@ -95,7 +97,7 @@ def names_text(names: Sequence[str | None], alphabet: Alphabet) -> str:
 def _plain_spellings(names: Sequence[str | None], alphabet: Alphabet) -> Iterator[str]:
     words = ["?" if name is None else name for name in names]
     if alphabet.open_vocabulary:
-        yield " ".join(words)
+        yield ("" if alphabet.by_character else " ").join(words)
         return
     letters = all(len(name) == 1 for name in alphabet.names)
     if letters and (len(names) > _LONGEST_LISTED or " " in alphabet.names):

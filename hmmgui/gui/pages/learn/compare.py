@@ -3,16 +3,17 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from hmmgui.core import is_small
-from hmmgui.gui.pages.view import View
+from hmmgui.gui.pages.learn.running_scores import RunningScores
+from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import button, column, label, row, tell
+from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, tell
 from hmmgui.gui.widgets.file_names import choose_source
 from hmmgui.gui.widgets.table_view import TableView
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.learning import comparison
 from hmmgui.learning.comparison import Comparison
 from hmmgui.scenario import Scenario
@@ -20,7 +21,8 @@ from hmmgui.scenario.file.reading import load
 from hmmgui.table import Table
 
 _DIGITS = 6
-_MOST_ROWS = 6
+_MOST_ROWS = 4
+_PARTS = {"sequences": N_("All sequences"), "steps": N_("Step by step"), "confusion": N_("Confusion")}
 
 
 class CompareView(View):
@@ -29,6 +31,7 @@ class CompareView(View):
         self._run: CachedResult[Comparison] = self.cached(
             "compare", lambda now: (*model_inputs(now), now.sequences, now.models)
         )
+        self._named: Comparison | None = None
         self._picked = 0  # 0 is the document's own model.
         self.verdict = label(role="prose", wrap=True)
         self.copy = button(
@@ -48,14 +51,32 @@ class CompareView(View):
         for signal in (self.sequences.clicked, self.sequences.activated):
             signal.connect(lambda index: session.choose_sequence(index.row()))
         buttons = row(self.copy, self.add, None, self.swap, self.rename, self.remove)
-        heading = label(_("Log-likelihood of every sequence under each model"), "heading")
-        self.setLayout(column(self.verdict, buttons, self.models, heading, self.sequences, spacing=8))
+        self.steps = RunningScores(session)
+        self.confusion = TableView(session, _("Confusion"))
+        self.confusion.horizontalHeader().setMinimumSectionSize(24)
+        self.confusion.horizontalHeader().setStretchLastSection(False)
+        self.accuracy = label(role="heading")
+        self.accuracy.setToolTip(plain_tip(_("A model does better on the data that it learned from than on new data.")))
+        self._parts = {"sequences": self.sequences, "steps": self.steps, "confusion": self.confusion}
+        self.tabs = {key: button(_(name), partial(self._choose, key), role="subtab") for key, name in _PARTS.items()}
+        self._chosen = ""
+        self._stack = QStackedWidget()
+        for key, part in self._parts.items():
+            self.tabs[key].setCheckable(True)
+            self._stack.addWidget(part)
+        tabs = row(*self.tabs.values(), None, self.accuracy, spacing=2)
+        layout = column(self.verdict, buttons, self.models, tabs, self._stack, spacing=8)
+        layout.setStretch(4, 1)
+        self.setLayout(layout)
         session.changed.connect(self._follow_title)
 
     @property
     def result(self) -> Comparison | None:
-        found = self._run.result
-        return found and Comparison(self.session.scenario, found.log_likelihoods)
+        """With the models' names as they are now."""
+        found, scenario = self._run.result, self.session.scenario
+        if found and not (self._named and self._named.scenario is scenario):
+            self._named = Comparison(scenario, found.log_likelihoods)
+        return found and self._named
 
     def refresh(self) -> None:
         scenario, run = self.session.scenario, self._run
@@ -74,21 +95,50 @@ class CompareView(View):
             return []
         in_base, table = self.session.settings.notation.log_columns, result.table()
         return [
-            in_base(table, range(2, len(table.header))),
+            in_base(table, range(len(table.header))[-1 - len(result.scenario.models) :]),
             in_base(result.models_table(self.session.sequence_index), [2]),
+            *([result.classification.table()] if result.classification else []),
+            *(self.steps.tables() if self._stack.currentWidget() is self.steps else []),
         ]
+
+    def figures(self) -> dict[str, Figure]:
+        return self.steps.figures() if self.result and self._stack.currentWidget() is self.steps else {}
+
+    def release(self) -> None:
+        self._named = None
+        self.steps.clear()
 
     def _show(self, result: Comparison) -> None:
         index, rivals = self.session.sequence_index, len(result.scenario.models)
         alone = _("Add a second model, to see which of them explains each sequence best.")
         self.verdict.setText(result.verdict(index) if rivals else alone)
-        sequences, models = self.tables()
+        self._show_part(result)
+        sequences, models, *_others = self.tables()
         self.models.show_table(models, _DIGITS)
         rows = min(rivals + 1, _MOST_ROWS) * self.models.verticalHeader().defaultSectionSize()
         self.models.setFixedHeight(self.models.horizontalHeader().sizeHint().height() + rows + 12)
         self.sequences.show_table(sequences, _DIGITS)
         self.models.selectRow(min(self._picked, rivals))
         self.sequences.selectRow(index)
+
+    def _show_part(self, result: Comparison) -> None:
+        classification, rivals = result.classification, bool(result.scenario.models)
+        offered = ["sequences", *["steps"] * rivals, *["confusion"] * bool(classification)]
+        usual = "steps" if rivals and len(result.scenario.sequences) == 1 else "sequences"
+        shown = self._chosen if self._chosen in offered else "confusion" if classification else usual
+        for key, tab in self.tabs.items():
+            tab.setVisible(key in offered)
+            tab.setChecked(key == shown)
+        self._stack.setCurrentWidget(self._parts[shown])
+        self.accuracy.setText(classification.sentence() if classification else "")
+        if shown == "steps":
+            self.steps.follow()
+        elif classification:
+            self.confusion.show_table(classification.table())
+
+    def _choose(self, key: str) -> None:
+        self._chosen = key
+        self.renew()
 
     def _follow_title(self) -> None:
         """The title names the first model, and changing it does not emit `revised`."""

@@ -1,6 +1,7 @@
 """The Fit page: a model for the document's sequences, from them alone."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -24,6 +25,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
 from hmmgui.i18n import N_, _
 from hmmgui.learning import Fit, fit
+from hmmgui.learning.classes import ClassFits, fit_classes, with_class_fits
 from hmmgui.learning.fitting import MOST_STATES
 from hmmgui.learning.keeping import has_true_states, lost_to_fit, with_fit
 from hmmgui.learning.search.optimum import Search
@@ -46,7 +48,9 @@ def _data_inputs(scenario: Scenario) -> Inputs:
 class FitView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._run: CachedResult[Fit] = self.cached("fit", _data_inputs, N_("The fit’s result has not been kept."))
+        self._run: CachedResult[Fit | ClassFits] = self.cached(
+            "fit", _data_inputs, N_("The fit’s result has not been kept.")
+        )
         self._run.on_progress = self._watch
         self._shown: Fit | None = None  # Another restart or number of states, picked from `_picked_from`.
         self._picked_from: Fit | None = None
@@ -65,7 +69,11 @@ class FitView(View):
         self.count.setChecked(True)
         tip = _("Its names, families, zeros, locks and end state stay, and only the other numbers are fitted.")
         self.like = check_field(_("Keep this model’s structure"), tip)
-        for box in (self.count, self.like):
+        self.by_class = check_field(
+            _("By class"), _("A model for each class of sequences, for Compare to tell them apart.")
+        )
+        self.by_class.setChecked(True)
+        for box in (self.count, self.like, self.by_class):
             box.toggled.connect(self._arrange)
         self.session.opened.connect(lambda: self.like.setChecked(False))
         tip = _("A stationary start is the long-run distribution of the transitions.")
@@ -90,6 +98,7 @@ class FitView(View):
         self.decode = button(
             _("See the decoded data"), partial(self.session.page_requested.emit, "data"), role="primary"
         )
+        self.compare = button(_("Compare"), partial(self.session.page_requested.emit, "compare"), role="primary")
         self.hint = label(role="prose", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(60)
@@ -107,7 +116,7 @@ class FitView(View):
         self.setLayout(
             column(
                 row(*fields, self.options.button, self.go, None),
-                row(self.like, self.count, None, self.keep, self.decode),
+                row(self.like, self.count, self.by_class, None, self.keep, self.decode, self.compare),
                 self.losses,
                 self._stack,
             )
@@ -116,7 +125,7 @@ class FitView(View):
         self._stack.addWidget(self.results)
 
     @property
-    def result(self) -> Fit | None:
+    def result(self) -> Fit | ClassFits | None:
         """The model shown: the best, unless another was picked."""
         found = None if self._run.busy else self._run.result
         return self._shown if found and found is self._picked_from else found
@@ -142,6 +151,14 @@ class FitView(View):
     @property
     def _counting(self) -> bool:
         return self.count.isChecked() and has_true_states(self.session.scenario)
+
+    @property
+    def _has_classes(self) -> bool:
+        return any(series.label for series in self.session.scenario.sequences)
+
+    @property
+    def _by_class(self) -> bool:
+        return self.by_class.isChecked() and self._has_classes
 
     @property
     def _keeping_structure(self) -> bool:
@@ -177,17 +194,19 @@ class FitView(View):
         scenario, busy, shown = self.session.scenario, self._run.busy, self.result
         self.count.setVisible(has_true_states(scenario))
         self.like.setVisible(not scenario.first_guess)
-        for field in (self.like, self.count, self.options.button):
+        self.by_class.setVisible(self._has_classes)
+        for field in (self.like, self.count, self.by_class, self.options.button):
             field.setEnabled(not busy)
         self.family.setEnabled(not busy and not self._keeping_structure)
         self.states.setEnabled(not busy and not self._counting and not self._keeping_structure)
         self.go.setText(_("Stop") if busy else _("Fit"))
-        self.go.setToolTip(plain_tip(_("The best so far is kept.") if busy else ""))
+        self.go.setToolTip(plain_tip(_("The best so far is kept.") if busy and not self._by_class else ""))
         self.go.setEnabled(any(map(len, scenario.sequences)))
         set_role(self.go, "" if shown else "primary")
         set_role(self.keep, "primary")
         self.keep.setVisible(shown is not None and not self._kept)
-        self.decode.setVisible(self._kept)
+        self.decode.setVisible(self._kept and isinstance(shown, Fit))
+        self.compare.setVisible(self._kept and isinstance(shown, ClassFits))
         lost = lost_to_fit(scenario, shown.scenario) if shown and not self._kept else []
         self.losses.setText(_("Keep would remove: {things}.").format(things=_(", ").join(lost)))
         self.losses.setVisible(bool(lost))
@@ -198,11 +217,12 @@ class FitView(View):
             return
         self.states.interpretText()  # The button takes no focus, so a typed number is not committed yet.
         like = self.session.scenario if self._keeping_structure else None
+        fitting: Callable[..., Fit | ClassFits] = fit_classes if self._by_class else fit
         work = partial(
-            fit,
+            fitting,
             self.session.scenario,
-            None if self._counting or like else self.states.value() or None,
-            None if like else self.family.chosen,
+            states=None if self._counting or like else self.states.value() or None,
+            family=None if like else self.family.chosen,
             like=like,
             start="stationary" if self.stationary.isChecked() else "free",
             shared_variance=self.shared_variance.isChecked(),
@@ -224,13 +244,15 @@ class FitView(View):
         super().job_ended()
 
     def _watch(self, progress: Progress) -> None:
+        if self._by_class and self._run.busy and progress.message:
+            self.hint.setText(progress.message)
         if self.page and isinstance(progress.partial, tuple) and time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
             self.results.show_running(restarts_plot(progress.partial, None, self.session.palette), progress.message)
             self._stack.setCurrentWidget(self.results)
             self._drawn_at = time.monotonic()
 
     def _choose(self, search: Search, restart: int) -> None:
-        if not (found := self._run.result) or not self.result:
+        if not isinstance(found := self._run.result, Fit) or not self.result:
             return
 
         def show(other: Fit) -> None:
@@ -248,7 +270,8 @@ class FitView(View):
         if not (shown := self.result):
             return
         before = self.session.scenario
-        after, lost = with_fit(before, shown.scenario), lost_to_fit(before, shown.scenario)
+        keeping = with_fit if isinstance(shown, Fit) else with_class_fits
+        after, lost = keeping(before, shown.scenario), lost_to_fit(before, shown.scenario)
         self._run.kept = True
         self._run.also_valid_for(_data_inputs(after))
         self.session.edit(_("Keep the fitted model"), lambda _now: after)

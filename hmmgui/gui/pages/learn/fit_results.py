@@ -15,6 +15,7 @@ from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning import Fit
+from hmmgui.learning.classes import ClassFits
 from hmmgui.learning.search.optimum import Search
 from hmmgui.learning.search.selection import candidates_table
 from hmmgui.learning.training import data_name
@@ -63,7 +64,10 @@ class FitResults(QWidget):
         self.curves.show_plot(plot)
         self.notes.say(message, (), self._session.palette)
 
-    def show_fit(self, fit: Fit) -> None:
+    def show_fit(self, fit: Fit | ClassFits) -> None:
+        if isinstance(fit, ClassFits):
+            self._show_classes(fit)
+            return
         self._fit, palette, n = fit, self._session.palette, fit.model.n_states
         text = ngettext("{count} state, ln P({data}) = {value}", "{count} states, ln P({data}) = {value}", n)
         text = text.format(count=n, data=data_name(fit.scenario), value=format_number(fit.log_likelihood, 7))
@@ -81,9 +85,18 @@ class FitResults(QWidget):
             self.criteria.show_plot(criteria_plot(fit.candidates, n, palette))
         self._list_restarts(fit.search, fit.restart)
 
+    def _show_classes(self, fits: ClassFits) -> None:
+        self._fit = None
+        text = _("A model for each of {count:,} classes. To test them, import other sequences with their classes.")
+        self.notes.say(text.format(count=len(fits.fits)), fits.diagnoses, self._session.palette)
+        self._reveal(self.table)
+        self.table.show_table(fits.table(), _DIGITS)
+
     @staticmethod
-    def figures(fit: Fit) -> dict[str, Figure]:
+    def figures(fit: Fit | ClassFits) -> dict[str, Figure]:
         figures: dict[str, Figure] = {}
+        if isinstance(fit, ClassFits):
+            return figures
         if fit.search:
             figures[_("Restarts")] = partial(restarts_plot, fit.search.restarts, fit.restart)
         if len(fit.candidates) > 1:
@@ -91,7 +104,9 @@ class FitResults(QWidget):
         return figures
 
     @staticmethod
-    def tables(fit: Fit) -> list[Table]:
+    def tables(fit: Fit | ClassFits) -> list[Table]:
+        if isinstance(fit, ClassFits):
+            return [fit.table()]
         return [candidates_table(fit.candidates)] * bool(fit.candidates) + parameter_tables(fit.scenario)
 
     def _reveal(self, *wanted: QWidget) -> None:

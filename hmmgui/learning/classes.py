@@ -1,0 +1,149 @@
+"""A model for each class of sequences."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hmmgui import limits
+from hmmgui.core import HMM, cancellable
+from hmmgui.core.arrays import Values
+from hmmgui.data import Dataset, attach
+from hmmgui.data.dataset import class_names
+from hmmgui.data.families import Families
+from hmmgui.data.summary import summary
+from hmmgui.displayed import Displayed
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.learning.arrays import as_dataset, with_classes
+from hmmgui.learning.comparison import bare, model_names
+from hmmgui.learning.counting import has_states
+from hmmgui.learning.diagnosis import Diagnosis
+from hmmgui.learning.family_choice import chosen_form
+from hmmgui.learning.fitting import Fit, fit
+from hmmgui.learning.keeping import with_fit
+from hmmgui.progress import Progress
+from hmmgui.scenario import Scenario
+from hmmgui.table import Table
+from hmmgui.text.numerals import exact_text, shorten
+
+_PSEUDOCOUNT = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFits(Displayed):
+    scenario: Scenario  # The first class's model, with the others as its rivals, and all the sequences.
+    fits: dict[str, Fit]
+    diagnoses: tuple[Diagnosis, ...]
+    dataset: Dataset
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of each sequence under its own class's model."""
+        return sum(each.log_likelihood for each in self.fits.values())
+
+    @property
+    def read(self) -> str:
+        return summary(self.dataset)
+
+    def table(self) -> Table:
+        header = [_("class"), _("sequences"), _("states"), _("log-likelihood") + " (ln)"]
+        rows = [(name, len(f.dataset.sequences), f.model.n_states, f.log_likelihood) for name, f in self.fits.items()]
+        return Table.of(_("A model for each class"), header, rows)
+
+
+def fit_classes(
+    data: Dataset | Scenario | Iterable[Values],
+    classes: Iterable[object] | None = None,
+    states: int | None = None,
+    family: Families = None,
+    *,
+    components: int | None = None,
+    like: Scenario | HMM | None = None,
+    pseudocount: float = 0.0,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> ClassFits:
+    """`fit` for each class, with the same families and symbols in all. `classes` has one for each sequence."""
+    progress, like = progress or Progress(), Scenario.of(like) if isinstance(like, HMM) else like
+    reasons: tuple[str, ...] = ()
+    if like:
+        form = like.form
+        dataset = as_dataset(data, form.family.family if form.symbolic else None)
+        settings |= {"like": bare(like), "family": family, "components": components}
+    else:
+        with cancellable(progress):
+            dataset, form, reasons = chosen_form(data, family, components, settings.get("shared_variance", False))
+        settings |= {"family": form}
+    dataset = with_classes(dataset, classes)
+    names = class_names(dataset.sequences)
+    if len(names) < 2:
+        raise InputError(_("A model for each class needs sequences of at least two classes."))
+    limits.CLASSES.check(len(names))
+    notes = [Diagnosis("family", reason) for reason in reasons if reason]
+    if not pseudocount and (has_states(dataset) or any(block.parameter.is_probability for block in form.blocks)):
+        pseudocount = _PSEUDOCOUNT
+        text = _("{value} was added to every count, so that what a class did not show stays possible in it.")
+        notes.append(Diagnosis("counted", text.format(value=exact_text(pseudocount))))
+    if unclassed := sum(not series.label for series in dataset.sequences):
+        notes.append(Diagnosis("unused", _("Sequences with no class, left out: {count:,}.").format(count=unclassed)))
+    fits = _fit_each(dataset, names, progress, settings | {"states": states, "pseudocount": pseudocount})
+    notes += _warnings(fits)
+    first, *others = (replace(bare(found.scenario), title=name) for name, found in fits.items())
+    own_states = any(series.states is not None for series in fits[names[0]].scenario.sequences)
+    scenario = attach(first, dataset if own_states else replace(dataset, states=()))
+    return ClassFits(replace(scenario, models=tuple(others)), fits, tuple(notes), dataset)
+
+
+def with_class_fits(document: Scenario, found: Scenario) -> Scenario:
+    """The classes' models take the place of the document's, and of any rivals that have their names."""
+    titles = set(model_names(found))
+    others = (rival for rival in with_fit(document, found).models if rival.title not in titles)
+    return replace(found, description=document.description, lesson=document.lesson, models=(*found.models, *others))
+
+
+def _warnings(fits: dict[str, Fit]) -> Iterator[Diagnosis]:
+    """The first of each kind, since classes tend to share their faults."""
+    by_kind: dict[str, dict[str, Diagnosis]] = {}
+    for name, found in fits.items():
+        # A trend is no fault here: the levels may be just what tells the classes apart.
+        for each in (each for each in found.diagnoses if each.warning and each.kind != "trend"):
+            by_kind.setdefault(each.kind, {}).setdefault(name, each)
+    for (name, first), *others in map(dict.items, by_kind.values()):
+        text = _("{place}: {problem}").format(place=_place(name), problem=first.text)
+        also = _("Likewise in: {classes}.").format(classes=shorten(", ".join(other for other, _each in others), 80))
+        yield first._replace(text=f"{text} {also}" if others else text)
+
+
+def _place(name: str) -> str:
+    return _("Class “{name}”").format(name=shorten(name))
+
+
+def _fit_each(dataset: Dataset, names: list[str], progress: Progress, settings: dict[str, Any]) -> dict[str, Fit]:
+    """On all cores. A set with a class missing would mislead, so cancelling gives no result."""
+    parts = {name: Progress() for name in names}
+
+    def one(name: str) -> Fit:
+        parts[name].check()
+        own = tuple(series for series in dataset.sequences if series.label == name and len(series))
+        with naming(_place(name)):
+            found = fit(replace(dataset, sequences=own), progress=parts[name], **settings)
+        parts[name].fraction = 1
+        return found
+
+    with ThreadPoolExecutor(os.cpu_count(), "hmmgui") as pool:
+        futures = [pool.submit(one, name) for name in names]
+        try:
+            while running := wait(futures, 0.1, FIRST_EXCEPTION).not_done:
+                for future in set(futures) - running:
+                    future.result()
+                progress.check()
+                progress.fraction = sum(part.fraction for part in parts.values()) / len(names)
+                text = _("{done} of {count} classes fitted")
+                progress.message = text.format(done=len(names) - len(running), count=len(names))
+        finally:
+            for part in parts.values():
+                part.cancelled = True
+    return {name: future.result() for name, future in zip(names, futures, strict=True)}
