@@ -6,6 +6,8 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from hmmgui import limits
 from hmmgui.core import HMM, cancellable
 from hmmgui.core.arrays import Values
@@ -30,6 +32,8 @@ from hmmgui.table import Table
 from hmmgui.text.numerals import exact_text, shorten
 
 _PSEUDOCOUNT = 0.1
+# Many classes share the restarts of a few searches: telling them apart does not hang on the very best optimum.
+_FULL_SEARCHES, _LEAST_EFFORT = 2, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +93,7 @@ def fit_classes(
         notes.append(Diagnosis("counted", text.format(value=exact_text(pseudocount))))
     if unclassed := sum(not series.label for series in dataset.sequences):
         notes.append(Diagnosis("unused", _("Sequences with no class, left out: {count:,}.").format(count=unclassed)))
+    settings.setdefault("effort", float(np.clip(_FULL_SEARCHES / len(names), _LEAST_EFFORT, 1)))
     fits = _fit_each(dataset, names, progress, settings | {"states": states, "pseudocount": pseudocount})
     notes += _warnings(fits)
     first, *others = (replace(bare(found.scenario), title=name) for name, found in fits.items())

@@ -86,6 +86,7 @@ def fit(
     viterbi: bool = False,
     most_states: int = MOST_STATES,
     count: bool = True,
+    effort: float = 1.0,
     progress: Progress | None = None,
 ) -> Fit:
     """Count a model where the data has its true states, else search for one. BIC chooses what is not given.
@@ -93,7 +94,7 @@ def fit(
     `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
     off or `states` asks for another number. `like` keeps that model's names, families, zeros, locks and end
     state. `components` makes each state a mixture of so many, of `family` or else Gaussian.
-    Cancelling `progress` returns the best so far.
+    `effort` scales the automatic number of restarts. Cancelling `progress` returns the best so far.
     """
     if start not in ("free", "stationary"):
         raise InputError(_("“start” must be “free” or “stationary”."))
@@ -120,6 +121,7 @@ def fit(
         None if restarts is None else checks.whole_number(restarts, "restarts", 1),
         checks.amount(pseudocount, "pseudocount"),
         viterbi,
+        max(checks.amount(effort, "effort"), 0.1),
     )
     about_families = [Diagnosis("family", reason) for reason in reasons if reason]
     if count and has_states(dataset) and states in (None, len(dataset.states)):
