@@ -88,6 +88,7 @@ def train(scenario: Scenario, sequence: int | None, output: Path | None, as_json
     multiple=True,
     help=_("The kind of emission: once for all columns, or once for each. Without it, the data decides."),
 )
+@_integer_option("--components", 1, None, _("Each state emits a mixture of so many: Gaussian, or of --family."))
 @click.option("--like", type=FILE, help=_("Keep this model’s names, families, zeros, locks and end state."))
 @click.option(
     "--start",

@@ -1,5 +1,6 @@
 """Far outliers, odd units, gaps, limits and spikes."""
 
+import json
 import math
 from decimal import Decimal, localcontext
 
@@ -203,3 +204,13 @@ def test_spikes_are_told_from_what_is_merely_unseen():
     assert collapsed([1.5, 2.5], 2, components=3)
     unseen = np.column_stack([np.random.default_rng(0).normal(size=(100, 2)), np.full(100, np.nan)])
     assert not collapsed(unseen, 1, "multivariate-gaussian")
+
+
+@pytest.mark.parametrize(("family", "component"), [("mixture", "gaussian"), ("multivariate-gaussian",) * 2])
+def test_the_command_fits_a_mixture_over_several_columns(family, component, tmp_path, run):
+    values = core.sample(model_of(PAIR), 150, seed=0).observations
+    np.savetxt(file := tmp_path / "pairs.csv", values, delimiter=",", header="x,y", comments="")
+    options = ["--column", "x", "--column", "y", "--states", 1, "--family", family, "--components", 3, "--json"]
+    emission = json.loads(run("fit", file, *options).stdout)["model"]["emission"]
+    assert (emission["family"], emission["variables"], len(emission["weights"][0])) == ("mixture", ["x", "y"], 3)
+    assert np.ravel(emission["components"])[0]["family"] == component
