@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from hmmgui import core, limits
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
+from hmmgui.core.inference.forecast import summarise_together
 from hmmgui.core.inference.paths import viterbi_and_tie
 from hmmgui.core.inference.tables import SequenceTables, log_filtered_shares
 from hmmgui.core.inference.viterbi import connected
+from hmmgui.data.outlook import Outlook
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -187,7 +189,7 @@ def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bo
         print_table(Table(title, ["t", _("observed"), *scenario.states], len(logs), row))
 
 
-@click.command(help=_("The states and symbols to expect after each sequence."))
+@click.command(help=_("The states and observations to expect after each sequence."))
 @scenario_and_data()
 @click.option("--steps", type=click.IntRange(1), default=1, help=_("How far ahead."))
 @first_time_option
@@ -197,14 +199,15 @@ def forecast(scenario: Scenario, steps: int, first_time: int, as_json: bool) -> 
     if scenario.end is not None:  # Refuse a sequence that cannot end where it does; `core.forecast` would not.
         _for_each_sequence(scenario, core.filtered, first_time)
     results = _for_each_sequence(scenario, lambda model, seen: core.forecast(model, seen, steps), first_time)
-    entries = [{"states": each.states} | ({"symbols": each.symbols} if scenario.symbols else {}) for each in results]
+    summarise_together(results)
+    outlooks = [Outlook(scenario, index, each, first_time) for index, each in enumerate(results)]
     if as_json:
+        keys = ("states", "symbols", "means", "quantiles")
+        entries = (
+            {"times": each.times} | {key: rows for key in keys if (rows := getattr(each.forecast, key)) is not None}
+            for each in outlooks
+        )
         _print_sequences(scenario, entries, states=scenario.states, symbols=scenario.symbols)
         return
-    for index, entry in enumerate(entries):
-        first = len(scenario.sequences[index]) + first_time
-
-        def row(step: int, first: int = first, entry: dict[str, Any] = entry) -> list[Entry]:
-            return [first + step, *(value for part in entry.values() for value in part[step].tolist())]
-
-        print_table(Table(scenario.sequence_name(index), ["t", *scenario.states, *scenario.symbols], steps, row))
+    for outlook in outlooks:
+        print_table(outlook.table())

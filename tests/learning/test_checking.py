@@ -91,6 +91,24 @@ def test_at_most_one_check_in_ten_complains_of_the_true_model(emission):
     assert complaints <= 2
 
 
+def test_silent_states_are_checked_as_the_moves_that_they_stand_for():
+    silent = HMM([0, 0, 1], [[0.8, 0, 0.2], [0, 0.7, 0.3], [0.5, 0.5, 0]], LEVELS.emission, silent=[2])
+    plain = replace(LEVELS, transition=[[0.9, 0.1], [0.15, 0.85]])
+    data = hmmgui.sample(plain, 2000, 1).observations
+    check = hmmgui.check(silent, data)
+    assert check.passed
+    assert check.residuals[0] == pytest.approx(hmmgui.check(plain, data).residuals[0])
+    assert hmmgui.forecast(silent, data, 2).quantiles == pytest.approx(hmmgui.forecast(plain, data, 2).quantiles)
+    widths = [np.diff(hmmgui.intervals(each, data, samples=80).bounds["emission"][:2]) for each in (silent, plain)]
+    assert widths[0] == pytest.approx(widths[1], rel=0.4)
+    data[7] = 500
+    check = hmmgui.check(hmmgui.fit(data, like=silent, restarts=2))
+    assert (kinds(check)[0], after(check).scenario.model.silent) == ("spike", (2,))
+    skewed = hmmgui.sample(replace(plain, emission=Gamma([1, 30], [1, 100])), 1000, 0).observations
+    check = hmmgui.check(hmmgui.fit(skewed, like=silent, restarts=2))
+    assert (kinds(check), after(check).scenario.model.silent) == (["wrong-family"], (2,))
+
+
 def test_the_marginal_counts_add_up():
     model = HMM([0.5, 0.5], MOVES, Gamma([0.5, 5], [0.2, 10], [0.2, 0.1]))
     marginal = Marginal.of(hmmgui.check(model, hmmgui.sample(model, 20_000, 0).observations).joined, 0)

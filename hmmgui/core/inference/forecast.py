@@ -57,6 +57,15 @@ class Forecast:
         return found if self.emission.form.width > 1 else found[:, 0]
 
 
+def summarise_together(forecasts: Sequence[Forecast]) -> None:
+    """Find the means and quantiles of equally long forecasts by one model at once, which is far quicker."""
+    joined = Forecast(np.vstack([each.states for each in forecasts]), forecasts[0].emission)
+    for name in ("means", "quantiles"):
+        if (values := getattr(joined, name)) is not None:
+            for each, own in zip(forecasts, np.split(values, len(forecasts)), strict=True):
+                vars(each)[name] = own
+
+
 @quiet
 def forecast(model: HMM, observations: Values, steps: int) -> Forecast:
     """P(state at T + k | observations) for k = 1 … steps: filtering, with the later observations missing.

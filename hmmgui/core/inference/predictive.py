@@ -68,12 +68,13 @@ def mixture_quantiles(emission: Emission, beliefs: Floats, levels: Sequence[floa
     found = np.full((emission.form.width, len(rows)), np.nan)
     for variable, support in enumerate(emission.form.supports):
         if not support.symbolic:
-            found[variable] = _quantiles(emission, rows, wanted, variable)
+            found[variable] = variable_quantiles(emission, rows, wanted, variable)
     by_row: Floats = found.reshape(len(found), len(distinct), len(levels)).swapaxes(0, 1)[places.ravel()]
     return by_row
 
 
-def _quantiles(emission: Emission, beliefs: Floats, levels: Floats, variable: int) -> Floats:
+def variable_quantiles(emission: Emission, beliefs: Floats, levels: Floats, variable: int) -> Floats:
+    """One for each row of beliefs and its level."""
     support = emission.form.supports[variable]
 
     def cdf(values: Floats) -> Floats:

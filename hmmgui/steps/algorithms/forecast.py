@@ -7,6 +7,9 @@ import numpy as np
 
 from hmmgui import core, limits
 from hmmgui.core.arrays import Floats, log, log_sum
+from hmmgui.core.inference.forecast import LEVELS
+from hmmgui.core.inference.predictive import variable_quantiles
+from hmmgui.data.later_times import later_times
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.labels import column_heading, column_symbol, variable_name
@@ -21,6 +24,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
 from hmmgui.steps.trace import Options, Phase, Task, Trace, single_step, task_phases
 from hmmgui.table import Entry
+from hmmgui.text.numerals import format_number
 
 _MOST_OUTPUTS = 8
 _SYMBOL = "p_{$t}($i)"
@@ -194,6 +198,18 @@ class ForecastTrace(Trace):
             answer=Answer(total.log, self.notation.text(total.log)),
         )
 
+    def _spread(self, time: int, variable: int) -> str:
+        solution = self.solution
+        beliefs = np.exp(self._beliefs(time))[None]
+        quantiles = variable_quantiles(solution.model.emitter, beliefs.repeat(3, axis=0), np.array(LEVELS), variable)
+        low, median, high = (format_number(value, self.notation.digits) for value in quantiles)
+        text = _("The median is {median}, and 90% of the probability lies from {low} to {high}.")
+        text = text.format(low=low, median=median, high=high)
+        if (times := solution.scenario.sequences[solution.index].times) is None:
+            return text
+        step = later_times(times, time - solution.known + 1)[-1]
+        return sentences(_("On the data’s own time axis this is {time}.").format(time=visible(str(step), 40)), text)
+
     def _mean(self, time: int, row: int) -> Step:
         terms, write, logs = self.terms, self.write, self._beliefs(time)
         (means, column, variable), shown = self._outputs[row], self._likeliest(time)
@@ -212,7 +228,9 @@ class ForecastTrace(Trace):
         name = visible(variable_name(scenario, variable or 0), 40)
         return Step(
             title.format(name=name, time=terms.time(time)),
-            _("Each state’s mean, weighed by the forecast of that state."),
+            sentences(
+                _("Each state’s mean, weighed by the forecast of that state."), self._spread(time, variable or 0)
+            ),
             (
                 equation(
                     terms.symbol(left, time, name=name), terms.symbol("Σ_{$i} [ p_{$t}($i) · $m_{$i} ]", time, m=letter)
