@@ -164,7 +164,9 @@ def _names(columns: list[Column], rows: NDArray[Any]) -> list[str]:
 
 
 def _times(columns: list[Column]) -> NDArray[Any] | None:
-    """Numbers if they are; else text, such as dates."""
+    """Numbers if they are, dates if they are written as ISO has them, and else text."""
+    if len(columns) == 1 and (moments := columns[0].moments) is not None:
+        return moments.astype({10: "M8[D]", 16: "M8[m]"}.get(len(columns[0].sample[0]), "M8[s]"))
     if len(columns) == 1:
         return (
             columns[0].values

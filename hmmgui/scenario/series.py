@@ -27,7 +27,7 @@ class Series:
     observations: NDArray[Any]
     name: str = ""
     states: NDArray[Any] | None = None  # The true ones, as indices; MISSING where unknown.
-    times: NDArray[Any] | None = None  # Numbers or text: the data's own time axis.
+    times: NDArray[Any] | None = None  # Numbers, datetime64 or text: the data's own time axis.
     words: NDArray[Any] | None = None  # As written, where an open vocabulary's stand-ins replace some.
     coordinates: NDArray[Any] | None = None  # T × 2: the positions from which a track's steps and turns came.
     label: str = ""  # Its true class.
@@ -56,6 +56,8 @@ class SymbolIndices(np.ndarray[Any, Any]):
 
 def listed(values: NDArray[Any]) -> list[Any]:
     """As people write them: None for NaN, and 3 for 3.0. In blocks, so that other threads get their turn."""
+    if values.dtype.kind == "M":
+        return [str(time).replace("T", " ") for time in values]
     blocks = (values[first : first + _BLOCK].tolist() for first in range(0, len(values), _BLOCK))
     return [
         None if x != x else int(x) if type(x) is float and x.is_integer() and abs(x) < 1e15 else x
@@ -65,6 +67,8 @@ def listed(values: NDArray[Any]) -> list[Any]:
 
 def _same(left: object, right: object) -> bool:
     if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        if (left.dtype.kind == "M") != (right.dtype.kind == "M"):  # A scenario file has its dates as text.
+            return listed(left) == listed(right)
         return np.array_equal(left, right, equal_nan=left.dtype.kind == right.dtype.kind == "f")
     return type(left) is type(right) and left == right
 

@@ -7,6 +7,7 @@ import pytest
 
 from hmmgui import limits
 from hmmgui.errors import InputError
+from hmmgui.scenario.series import listed
 
 ROWS = "1871,1120.5\n1872,-2.25\n1873,963\n"
 CLEAN = "year,volume\n" + ROWS
@@ -198,7 +199,7 @@ def test_a_workbook(read, observed):
     rows = [["Rain"], [], ["date", "mm"], *zip(days, [1.125, "#N/A", 963], strict=True)]
     dataset = read(workbook(About=[["Some notes"]], Data=rows), "data.xlsx")
     assert observed(dataset) == [[1.125, None, 963]]
-    assert dataset.sequences[0].times.tolist() == ["2024-01-01", "2024-01-02", "2024-01-03"]
+    assert listed(dataset.sequences[0].times) == ["2024-01-01", "2024-01-02", "2024-01-03"]
 
 
 def test_several_sheets_need_a_choice(read, observed):
