@@ -20,3 +20,7 @@ class Decoding(ViterbiResult, Displayed):
         decoding = cls(*result)
         decoding.model, decoding.given, decoding.observations = model, given, observations
         return decoding
+
+    def __reduce__(self) -> tuple[type[ViterbiResult], tuple[object, ...]]:
+        """Pickled or copied, it leaves the model and the data behind."""
+        return ViterbiResult, tuple(self)

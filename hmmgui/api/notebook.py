@@ -140,7 +140,7 @@ def _steps(scenario: Scenario, decoding: Decoding) -> Table:
     """A row for each observation, with its state on the path and the probability of every state."""
     (series,), model = scenario.sequences, scenario.model
     observed = scenario.observed_columns(series.observations) if series.words is None else [series.words]
-    states, shares = decoding.path, posterior(model, series.observations)
+    states, shares = model.emitting(decoding.path), posterior(model, series.observations)
     times = [] if series.times is None else [series.times.tolist()]
 
     def row(step: int) -> list[Entry]:

@@ -59,14 +59,14 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def read_and_report(path: Path, options: ReadOptions, scenario: Scenario | None = None) -> Dataset:
-    """What was read goes into the command's JSON or its text; to standard error if its result is a file."""
+    """What was read goes into the command's JSON or its text; to standard error if its result is a file, or words."""
     dataset = read_dataset(path, options, scenario)
     as_json = click.get_current_context().params.get("as_json")
     if as_json:
         counts = {"sequences": len(dataset.sequences), "observations": dataset.length}
         add_to_json("read", {"variables": [each.name for each in dataset.variables], **counts, "notes": dataset.notes})
     else:
-        click.echo(summary(dataset), err=as_json is None)
+        click.echo(summary(dataset), err=as_json is None or bool(scenario and scenario.alphabet.by_character))
     return dataset
 
 

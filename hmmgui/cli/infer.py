@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -20,7 +21,8 @@ from hmmgui.data.outlook import Outlook
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
-from hmmgui.scenario import Scenario
+from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.characters import is_segmenter, words_of
 from hmmgui.scenario.typed.observations import parse_names
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp, format_number
@@ -102,7 +104,7 @@ def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
 
 
 @click.command(help=_("The likeliest states behind each sequence."))
-@scenario_and_data()
+@scenario_and_data(blank_lines=True)
 @click.option(
     "--method",
     type=click.Choice(["viterbi", "posterior"], case_sensitive=False),
@@ -116,6 +118,7 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
         path = connected(model, core.posterior_path(model, seen))
         return core.ViterbiResult(path, core.path_log_probability(model, seen, path))
 
+    lines, scenario = scenario, replace(scenario, sequences=tuple(filter(len, scenario.sequences)))
     if method == "viterbi":
         found = _for_each_sequence(scenario, viterbi_and_tie, first_time)
         paths, extras = [best for best, _tied in found], [{"tied": tied} for _best, tied in found]
@@ -131,10 +134,25 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
         {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
         for (path, log), extra in zip(paths, extras, strict=True)
     )
-    if as_json:
+    if is_segmenter(scenario):
+        _print_words(lines, entries, as_json)
+    elif as_json:
         _print_sequences(scenario, entries)
     else:
         print_lines(_decoding_lines(scenario, entries, first_time))
+
+
+def _print_words(lines: Scenario, entries: Iterator[dict[str, Any]], as_json: bool) -> None:
+    """A line for each of the text's. `entries` has none for a blank one."""
+
+    def with_words(series: Series) -> dict[str, Any]:
+        entry = next(entries) if len(series) else {"path": []}
+        return entry | {"words": words_of(lines.observed(series), entry["path"])}
+
+    if as_json:
+        _print_sequences(lines, map(with_words, lines.sequences))
+    else:
+        print_lines(" ".join(with_words(series)["words"]) for series in lines.sequences)
 
 
 def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]], first_time: int) -> Iterator[str]:

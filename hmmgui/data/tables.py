@@ -108,7 +108,7 @@ def _without_sentinel(values: NDArray[Any], column: Column, notes: list[str]) ->
 def _long(plan: Plan, notes: list[str]) -> tuple[list[Any], list[str], NDArray[Any] | None]:
     """Each sequence's rows, its name, and every row's time."""
     groups = plan.groups()
-    sizes = np.bincount(groups) if plan.sequence_column else np.array([len(groups)])
+    sizes = np.bincount(groups) if plan.sequence_column or plan.by else np.array([len(groups)])
     limits.SEQUENCES.check(int(np.count_nonzero(sizes)))
     rows: list[Any] = [slice(None, None, -1 if plan.order == "reversed" else 1)]
     firsts = np.zeros(1, int)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import HMM, cancellable
+from hmmgui.core import HMM, cancellable, log_likelihoods
 from hmmgui.core.arrays import Values
 from hmmgui.data import Dataset, attach
 from hmmgui.data.dataset import class_names
@@ -26,6 +26,7 @@ from hmmgui.learning.diagnosis import Diagnosis
 from hmmgui.learning.family_choice import chosen_form
 from hmmgui.learning.fitting import Fit, fit
 from hmmgui.learning.keeping import with_fit
+from hmmgui.learning.training import sequences_of
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.table import Table
@@ -87,7 +88,7 @@ def fit_classes(
         raise InputError(_("A model for each class needs sequences of at least two classes."))
     limits.CLASSES.check(len(names))
     notes = [Diagnosis("family", reason) for reason in reasons if reason]
-    if not pseudocount and (has_states(dataset) or any(block.parameter.is_probability for block in form.blocks)):
+    if not pseudocount and (has_states(dataset) or form.distributions):
         pseudocount = _PSEUDOCOUNT
         text = _("{value} was added to every count, so that what a class did not show stays possible in it.")
         notes.append(Diagnosis("counted", text.format(value=exact_text(pseudocount))))
@@ -95,6 +96,7 @@ def fit_classes(
         notes.append(Diagnosis("unused", _("Sequences with no class, left out: {count:,}.").format(count=unclassed)))
     settings.setdefault("effort", float(np.clip(_FULL_SEARCHES / len(names), _LEAST_EFFORT, 1)))
     fits = _fit_each(dataset, names, progress, settings | {"states": states, "pseudocount": pseudocount})
+    fits = fits if like else _without_zeros(fits)
     notes += _warnings(fits)
     first, *others = (replace(bare(found.scenario), title=name) for name, found in fits.items())
     own_states = any(series.states is not None for series in fits[names[0]].scenario.sequences)
@@ -107,6 +109,27 @@ def with_class_fits(document: Scenario, found: Scenario) -> Scenario:
     titles = set(model_names(found))
     others = (rival for rival in with_fit(document, found).models if rival.title not in titles)
     return replace(found, description=document.description, lesson=document.lesson, models=(*found.models, *others))
+
+
+def _without_zeros(fits: dict[str, Fit]) -> dict[str, Fit]:
+    """A rate or a share of zeros takes no pseudocount. Where a class left one at 0, it gets a trace of the others'."""
+    if next(iter(fits.values())).scenario.symbolic:
+        return fits
+    usual = np.mean([found.model.emitter.table.mean(axis=0) for found in fits.values()], axis=0)
+
+    def raised(found: Fit) -> Fit:
+        model, table = found.model, found.model.emitter.table.copy()
+        for block in model.emitter.form.blocks:
+            if block.parameter.shape == "number" and block.parameter.constraint.may_vanish:
+                own = table[:, block.slice]
+                np.maximum(own, usual[block.slice] * _PSEUDOCOUNT / found.dataset.length, out=own)
+        if np.array_equal(table, model.emitter.table):
+            return found
+        scenario = found.scenario.with_model(HMM.on(model.topology, model.emitter.form.emission(table)))
+        total = float(log_likelihoods(scenario.model, sequences_of(scenario)).sum())
+        return replace(found, scenario=scenario, log_likelihood=total)
+
+    return {name: raised(found) for name, found in fits.items()}
 
 
 def _warnings(fits: dict[str, Fit]) -> Iterator[Diagnosis]:

@@ -235,7 +235,8 @@ def running_scores(scenario: Scenario, index: int) -> Running:
     for column, candidate in zip(logs.T, (scenario, *scenario.models), strict=True):
         observations, foreign = _as_read_by(candidate, dataset)
         if readable := int(np.append(foreign, True).argmax()):
-            column[:readable] = np.logaddexp.reduce(log_alpha(candidate.model, observations[:readable]), axis=1)
+            alpha = log_alpha(candidate.model, observations[:readable])
+            column[:readable] = np.logaddexp.reduce(alpha[:, candidate.model.emits], axis=1)
         column[-1:] = _scores(candidate, dataset)
     return Running(model_names(scenario), logs)
 

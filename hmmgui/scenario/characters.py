@@ -48,7 +48,7 @@ def has_tags(states: Sequence[str]) -> bool:
 
 
 def is_segmenter(model: "Parameters") -> bool:
-    return model.alphabet.by_character and has_tags(model.states)
+    return model.alphabet.by_character and has_tags(model.states) and not model.silent
 
 
 def word_spans(tags: Sequence[str | None], spaces: Container[int] = ()) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hmmgui.core import HMM, MISSING, ImpossibleSequence
 from hmmgui.core.emissions.evidence import as_rows
+from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.grid import Grid
@@ -58,7 +59,7 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Scenario(Parameters):
+class Scenario(Parameters, Displayed):
     """A model, its sequences and its lesson. The model may be unfinished, as `review` tells."""
 
     sequences: tuple[Series, ...] = ()

@@ -194,3 +194,38 @@ def test_a_file_that_cannot_be_read_is_named(window, settle, tmp_path):
     import_file(window.session, window, tmp_path / "gone.csv")
     settle()
     assert "gone.csv" in window.findChild(QMessageBox).text()
+
+
+def test_classes_are_imported_fitted_and_tested(window, qtbot, settle, preview, give_role, confirm):
+    def table(*sequences):
+        rows = (f"{number},{kind},{x}" for number, (kind, xs) in enumerate(sequences) for x in xs)
+        return "\n".join(["id,kind,x", *rows])
+
+    def press(button):
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        settle()
+
+    dialog = preview(table(("low", [0.1, 0.5, 0.3]), ("high", [5.1, 5.6, 5.2]), ("low", [0.2, 0.6, 0.1])))
+    give_role(dialog, 1, "Class")
+    confirm(dialog)
+    window.stage.view.states.setValue(1)
+    press(window.stage.view.go)
+    assert [window.scenario.title, window.scenario.models[0].title] == ["high", "low"]
+    confirm(preview(table(("low", [0.2, 0.4]), ("high", [5.3, 5.0]), ("high", [0.3, 0.1])), "test.csv"))
+    view = window.stage.view
+    assert view.accuracy.text() == "Accuracy: 66.67% (2 of 3)" and view.confusion.isVisible()
+    assert list(view.confusion.table) == [["high", 1, 1], ["low", 0, 1]]
+    press(view.tabs["steps"])
+    window.session.configure(numbers="log2")
+    settle()
+    high, low = view.sequences.table.row(0)[-2:]
+    assert view.steps.odds.plot.items[-1].y[-1] == pytest.approx(high - low) and "bits" in view.steps.sentence.text()
+    assert from_json(to_json(window.scenario)).sequences == window.scenario.sequences
+
+
+def test_a_spaced_corpus_becomes_a_segmenter(window, preview, choose, confirm):
+    dialog = preview("我们 喜欢 音乐 。\n他 在 图书馆 看 书 。\n", "corpus.txt")
+    choose(dialog, "unit", "character")
+    assert dialog.table.table.row(0)[2] == "我们 喜欢 音乐 。"
+    confirm(dialog)
+    assert window.scenario.states == ("B", "M", "E", "S") and len(window.scenario.sequences[0]) == 7

@@ -98,7 +98,7 @@ def _with_sequences(scenario: Scenario, trees: list[dict[str, Any]]) -> Scenario
 
 def _read_series(keys: schema.SequenceKeys, scenario: Scenario) -> Series:
     length = len(keys.observations)
-    details: dict[str, Any] = {"name": keys.name or ""}
+    details: dict[str, Any] = {"name": keys.name or "", "label": keys.label or ""}
     if keys.states is not None:
         with naming("“states”"):
             details["states"] = scenario.state_alphabet.encode(read_names(read_list(keys.states, length)))

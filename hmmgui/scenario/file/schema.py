@@ -33,6 +33,7 @@ class SequenceKeys(Keys):
     name: str | None = None
     states: Bulk = None
     times: Bulk = None
+    label: str | None = Field(None, alias="class")
     coordinates: Bulk = None
 
 
@@ -98,7 +99,8 @@ K = TypeVar("K", bound=Keys)
 
 
 def validate(keys: type[K], tree: dict[str, Any]) -> K:
-    check_keys(tree, list(keys.model_fields), [key for key, about in keys.model_fields.items() if about.is_required()])
+    known = [about.alias or key for key, about in keys.model_fields.items()]
+    check_keys(tree, known, [key for key, about in keys.model_fields.items() if about.is_required()])
     try:
         return keys.model_validate(tree)
     except ValidationError as error:

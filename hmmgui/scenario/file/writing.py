@@ -63,7 +63,7 @@ def model_tree(scenario: Scenario, *, spelled: bool = True, sparse: bool = False
 
 
 def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
-    tree = _given({"name": series.name}) | {"observations": scenario.observed(series)}
+    tree = _given({"name": series.name, "class": series.label}) | {"observations": scenario.observed(series)}
     if series.states is not None:
         tree["states"] = scenario.state_alphabet.decode(series.states)
     if series.times is not None:

@@ -10,6 +10,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats, log_sum
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
+from hmmgui.scenario.characters import is_segmenter, words_of
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Layer
 from hmmgui.steps.formula.emitted import factors_of
@@ -28,7 +29,7 @@ Which = str | Formula  # A state in a symbol: the letter "i" or "j", or a name.
 MOST_TERMS = 6
 KEPT_TERMS = 4  # When there are more than the most.
 _MOST_NAMES = 6
-_LONGEST_SENTENCE = 80
+_LONGEST_SENTENCE, _LONGEST_TEXT = 80, 300  # In words, and in characters.
 _MOST_RUNS_IN_FULL = 30
 
 
@@ -67,7 +68,11 @@ class Terms:
         return listed([*map(self.name, shown), "…" * (len(shown) < len(states))])
 
     def decoding(self, path: PathText) -> str:
-        """A decoded path, in full unless it is long; a tagger's is written as word/TAG."""
+        """In full unless it is long. A tagger's path is written as word/TAG, and a segmenter's with its words."""
+        if is_segmenter(self.scenario) and len(path.path) <= _LONGEST_TEXT:
+            tags = [self.scenario.states[state] for state in path.path]
+            words = words_of(self.scenario.observed(self.solution.series), tags)
+            return f"{''.join(tags)} ({' | '.join(words)})"
         if self.scenario.open_vocabulary and len(path.path) <= _LONGEST_SENTENCE:
             states = self.solution.model.emitting(path.path)
             return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(states))
@@ -115,7 +120,8 @@ class Terms:
         if words is not None and time is not None and 0 <= time < self.solution.known:
             seen = int(self.solution.observations[time])
             if any(cell.table == "emission" and cell.column == seen for cell in step.highlight.parameters):
-                sentence = sentences(sentence, stand_in_remark(str(words[time]), self.scenario.symbols[seen]))
+                word, symbol = str(words[time]), self.scenario.symbols[seen]
+                sentence = sentences(sentence, stand_in_remark(word, symbol, self.scenario.alphabet.by_character))
         return replace(step, title=self.book.lettered(step.title), sentence=sentence)
 
     def cell(self, layer: Layer, time: int, state: int) -> Span:

@@ -75,5 +75,6 @@ def _accuracy(decoded: Decoded) -> str:
     if any(series.states is not None and series is not decoded.series for series in decoded.scenario.sequences):
         with suppress(InputError):  # Another sequence may be impossible.
             text = _("Over all sequences with true states: {share:.1%} right.")
-            parts.append(text.format(share=evaluate(decoded.scenario, match=False).accuracy))
+            overall = evaluate(decoded.scenario, match=False)
+            parts += [text.format(share=overall.accuracy), *([overall.words.sentence()] if overall.words else [])]
     return "  ".join(parts)

@@ -37,7 +37,7 @@ class _Titles(QAbstractTableModel):
             return plain_tip(shorten(scenario.sequence_name(index.row()), 200))
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        joint = " " if scenario.open_vocabulary else ", "
+        joint = "" if scenario.alphabet.by_character else " " if scenario.open_vocabulary else ", "
         start = joint.join(scenario.observation_text(series, time) for time in range(min(20, len(series))))
         name = series.name if len(series.name) <= _NAME_END else "…" + series.name[-_NAME_END:]
         return (f"{index.row() + 1:,}", start, f"{name}  ({len(series):,})")[index.column()]
