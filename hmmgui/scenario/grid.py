@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hmmgui.text.numerals import exact_text, format_number, parse_number, plain_digits
+from hmmgui.text.arithmetic import is_arithmetic, parse_value
+from hmmgui.text.numerals import exact_text, format_number, plain_digits
 
 TableName = Literal["start", "transition", "end", "emission"]
 Index = tuple[int, int]
@@ -39,7 +40,7 @@ class Cell(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Grid:
     values: NDArray[np.float64]
-    typed: Mapping[Index, str] = field(default_factory=dict)  # Fractions and percentages only.
+    typed: Mapping[Index, str] = field(default_factory=dict)  # Fractions, percentages and arithmetic only.
     locked: frozenset[Index] = frozenset()
 
     def __post_init__(self) -> None:
@@ -79,20 +80,23 @@ class Grid:
         return self.typed.get((row, column)) or exact_text(self.values[row, column])
 
     def label(self, row: int, column: int, digits: int = 4) -> str:
-        """For showing."""
-        return self.typed.get((row, column)) or format_number(self.values[row, column], digits)
+        """For showing. Arithmetic gives way to its value, as in a spreadsheet."""
+        typed = self.typed.get((row, column))
+        return typed if typed and not is_arithmetic(typed) else format_number(self.values[row, column], digits)
 
     def with_entries(self, entries: Mapping[Index, float | str]) -> "Grid":
-        """Text is parsed, and kept where it is a fraction or a percentage."""
+        """Text is parsed, and kept where it is a fraction, a percentage or arithmetic."""
         values, typed = self.values.copy(), dict(self.typed)
         for index, entry in entries.items():
             typed.pop(index, None)
-            values[index] = parse_number(entry) if isinstance(entry, str) else entry
+            values[index] = parse_value(entry) if isinstance(entry, str) else entry
             if isinstance(entry, str) and (spelling := kept_spelling(entry)):
                 typed[index] = spelling
         return replace(self, values=values, typed=typed)
 
 
 def kept_spelling(text: str) -> str | None:
+    if is_arithmetic(text):
+        return " ".join(text.split())
     spelling = "".join(plain_digits(text).split())
     return spelling if "/" in spelling or "%" in spelling else None

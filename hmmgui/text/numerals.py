@@ -24,6 +24,11 @@ def plain_digits(text: str) -> str:
     return "".join(folded).translate(_PLAIN_SIGNS).strip()
 
 
+def is_one_number(text: str) -> bool:
+    """Whether it has a form that `parse_number` knows."""
+    return bool(_NUMBER.fullmatch(plain_digits(text)))
+
+
 def parse_number(text: str) -> float:
     """Read 0.25, .25, 0,25, 1/4, 25% or 2.5e-1."""
     match = _NUMBER.fullmatch(plain_digits(text)) if len(text) <= _LONGEST else None

@@ -15,6 +15,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario.file.json_text import repeated
 from hmmgui.scenario.file.schema import keys_of
 from hmmgui.scenario.grid import Grid, Index, kept_spelling
+from hmmgui.text.arithmetic import parse_value
 from hmmgui.text.numerals import exact_text, parse_number, shorten
 
 
@@ -41,7 +42,7 @@ def read_numbers(items: list[Any], names: Sequence[str] = ()) -> NDArray[np.floa
             values[index] = item
         else:
             with naming(f"“{names[index]}”" if names else _("position {number}").format(number=index + 1)):
-                values[index] = parse_number(_as_text(item))
+                values[index] = (parse_value if names else parse_number)(_as_text(item))
     return values
 
 
