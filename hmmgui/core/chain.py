@@ -12,6 +12,7 @@ from hmmgui.i18n import _
 from hmmgui.progress import check_cancelled
 
 _PANEL = 48
+_HUGE = np.finfo(np.float64).max
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class ChainAnalysis:
     absorption: Floats  # transient states × closed classes; what a row lacks of 1 has leaked
     absorption_times: Floats  # for each transient state, the expected steps until a closed class or a leak
     expected_stay: Floats  # for each state, the expected length of a visit
+    leaks: Floats  # for each state, the chance that the chain stops there or leaves an excerpt
 
 
 def _checked(transition: Values) -> Floats:
@@ -104,19 +106,27 @@ def stationary_of(matrix: Floats) -> Floats:
     return weights
 
 
+def solve_transient(q: Floats, exits: Floats, rewards: Floats) -> Floats:
+    """(I − Q)⁻¹ [exits, rewards], where the columns of `exits` hold all that each row of Q lacks of 1."""
+    count = len(q)
+    table = np.hstack([q, exits, rewards])
+    _eliminate(table, count, count + exits.shape[1])
+    # An overflow is held at the largest float, since inf would become NaN once multiplied by a zero.
+    result = np.fmin(table[:, count:], _HUGE)
+    for last in range(count, 0, -_PANEL):
+        check_cancelled()
+        first = max(0, last - _PANEL)
+        result[first:last] += table[first:last, last:count] @ result[last:]
+        for k in range(last - 1, first - 1, -1):
+            result[k] = np.fmin(result[k] + table[k, k + 1 : last] @ result[k + 1 : last], _HUGE)
+    return np.where(result < _HUGE, result, np.inf)
+
+
 def _absorption(matrix: Floats, leaks: Floats, transient: list[int], closed: list[tuple[int, ...]]) -> Floats:
     """For each transient state: its chance of ending in each closed class, of leaking, and its expected time."""
-    count, rows = len(transient), matrix[transient]
-    into_closed = [rows[:, states].sum(axis=1) for states in closed]
-    table = np.column_stack([rows[:, transient], *into_closed, leaks[transient], np.ones(count)])
-    _eliminate(table, count, table.shape[1] - 1)
-    result = table[:, count:].copy()
-    for k in range(count - 2, -1, -1):
-        later = k + 1 + np.flatnonzero(table[k, k + 1 : count])
-        result[k] += table[k, later] @ result[later]
-    # A time beyond the largest float is inf, and NaN once multiplied by a zero.
-    result[np.isnan(result)] = np.inf
-    return result
+    rows = matrix[transient]
+    exits = np.column_stack([*(rows[:, states].sum(axis=1) for states in closed), leaks[transient]])
+    return solve_transient(rows[:, transient], exits, np.ones((len(transient), 1)))
 
 
 @quiet
@@ -155,6 +165,7 @@ def analyse_chain(transition: Values, end: Values | None = None) -> ChainAnalysi
         absorption=absorption[:, :-2],
         absorption_times=absorption[:, -1],
         expected_stay=1 / (matrix.sum(axis=1, where=~np.eye(n, dtype=np.bool_)) + leaks),
+        leaks=leaks,
     )
 
 

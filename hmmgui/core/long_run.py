@@ -7,11 +7,21 @@ import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.chain import ChainAnalysis, leaks_of, n_step
+from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.core.model import HMM
 from hmmgui.core.sampling import sample
 
 _MOST_EXACT_STATES = 30
 _LARGEST_DENOMINATOR = 100_000
+
+
+def as_chain(model: HMM) -> HMM:
+    """A partial model's row may pass 1 by its rounding. Its powers would grow without end, so it is scaled."""
+    totals = model.topology.moves.sum(axis=1, keepdims=True)
+    if totals.max() <= 1 + SUM_TOLERANCE:
+        return model
+    moves = model.topology.moves / np.maximum(totals, 1)
+    return HMM.on(model.topology._replace(moves=moves), model.emission, partial=True)
 
 
 def limit_from(first: Floats, analysis: ChainAnalysis) -> Floats | None:

@@ -5,6 +5,8 @@ from PySide6.QtCore import Qt
 from hmmgui.core import HMM
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import DARK
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits.values import set_entries
 from hmmgui.scenario.examples import example
 
 
@@ -53,7 +55,7 @@ def test_n_step_transitions_follow_the_number(open_window, qtbot):
     view.steps.selectAll()
     qtbot.keyClicks(view.steps, "100")
     assert view.powers.table.row(1)[1:] == pytest.approx([25 / 71, 15 / 71, 31 / 71])
-    assert "irreducible" in view.summary.text() and len(view.tables()) == 2
+    assert "irreducible" in view.summary.text() and len(view.tables()) == 3
 
 
 @pytest.mark.parametrize("page", ["stationary", "structure"])
@@ -70,3 +72,17 @@ def test_another_walk_is_another_and_the_eigenvector_stays(open_window, qtbot):
     run, states = view.run, view.walk.states.tolist()
     qtbot.mouseClick(view.again, Qt.MouseButton.LeftButton)
     assert view.run is run and view.walk.states.tolist() != states
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_begin_from_leaves_a_state_that_has_become_absorbing(open_window, chosen):
+    window, view = opened(open_window, "stationary")
+    if chosen:
+        view.origin.activated.emit(1)
+    assert view.origin.currentText() == "burger"
+    row = {Cell("transition", 0, target): value for target, value in enumerate([1, 0, 0])}
+    window.session.edit("", lambda scenario: set_entries(scenario, row))
+    assert view.origin.currentText() == "the start distribution" and view.run.after(0)[0] < 1
+    view.origin.setCurrentIndex(1)
+    view.origin.activated.emit(1)
+    assert view.run.after(0).tolist() == [1, 0, 0], "it can still be chosen on purpose"

@@ -66,7 +66,7 @@ def test_a_periodic_chain_says_why_it_never_settles_and_is_drawn_swinging_to_the
     assert LongRun(chain(SWING)).curves(STOPS[-1])[1][-3:, 0].tolist() == [1, 0, 1]
 
 
-@pytest.mark.parametrize(("leak", "words"), [({"end": [0.5, 0.5]}, "end state"), ({"partial": True}, "excerpt")])
+@pytest.mark.parametrize(("leak", "words"), [({"end": [0.5, 0.5]}, "end state"), ({"partial": True}, "less than 1")])
 def test_a_chain_that_leaks_has_no_stationary_distribution(leak, words):
     step = told(chain([[0.25, 0.25], [0.25, 0.25]], **leak), 50)
     assert words in step.sentence and "no stationary distribution" in step.sentence

@@ -1,12 +1,10 @@
 """Where a chain is in the long run, found three ways: by walking, by π ← πA, and as an eigenvector."""
 
-from functools import cached_property
-
 import numpy as np
 
 from hmmgui.core import analyse_chain
-from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.long_run import distributions_after, exact_fractions, limit_from, random_walk
+from hmmgui.core.arrays import Floats, Indices, Mask
+from hmmgui.core.long_run import as_chain, distributions_after, exact_fractions, limit_from, random_walk
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits.values import set_entries
@@ -21,11 +19,22 @@ _PLOTTED_TIMES = np.array([*range(100), *(d * 10**k for k in range(2, _DECADES) 
 _MOST_PLOTTED = 8
 
 
+def absorbing_states(scenario: Scenario) -> Mask:
+    return np.asarray(scenario.model.transition.diagonal() == 1)
+
+
+def first_origin(scenario: Scenario) -> int | None:
+    """None for the start distribution. If π ← πA has nothing to show from there, the first state that can be left."""
+    start, leavable = start_values(scenario), np.flatnonzero(~absorbing_states(scenario))
+    stationary = np.allclose(start @ scenario.model.transition, start, rtol=0, atol=1e-12)
+    return int(leavable[0]) if stationary and len(leavable) else None
+
+
 class LongRun:
     """The eigenvector and the iteration, from one state or (with no `origin`) from the start distribution."""
 
     def __init__(self, scenario: Scenario, origin: int | None = None) -> None:
-        self.scenario, self.model = scenario, scenario.model
+        self.scenario, self.model = scenario, as_chain(scenario.model)
         self.analysis = analyse_chain(self.model.transition, self.model.end)
         self.first = start_values(scenario) if origin is None else np.eye(1, self.model.n_states, origin)[0]
         self.stationary = limit_from(self.first, self.analysis)
@@ -46,11 +55,6 @@ class LongRun:
         recent = np.arange(max(0, steps - ONE_BY_ONE), steps + 1)
         times = recent if self.oscillates else _PLOTTED_TIMES[steps >= _PLOTTED_TIMES]
         return times, np.array([self._iterates[time][self.plotted] for time in times.tolist()])
-
-    @cached_property
-    def starts_stationary(self) -> bool:
-        start = start_values(self.scenario)
-        return bool(np.allclose(start @ self.model.transition, start, rtol=0, atol=1e-12))
 
     def made_the_start(self, scenario: Scenario) -> Scenario:
         assert self.stationary is not None

@@ -7,6 +7,7 @@ import numpy as np
 from hmmgui.core import ChainAnalysis
 from hmmgui.core.arrays import Floats
 from hmmgui.core.chain import leaks_of
+from hmmgui.core.long_run import as_chain
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Scenario
 from hmmgui.steps.formula.names import listed, sentences
@@ -19,11 +20,13 @@ _MOST_NAMED = 4
 def long_run_remarks(scenario: Scenario, analysis: ChainAnalysis, *, oscillates: bool = False) -> list[str]:
     """The reasons, if any, why π ← πA does not converge to one distribution from every start."""
     remarks = []
+    if as_chain(scenario.model) is not scenario.model:
+        remarks.append(_("A row that sums to more than 1 has no long run, so here it is scaled to sum to 1."))
     if _leaks(scenario):
         remarks.append(
             _("The chain can stop at its end state, so probability drains out of π ← πA.")
             if scenario.end is not None
-            else _("This model is an excerpt whose rows sum to less than 1, so probability drains out of π ← πA.")
+            else _("Some rows sum to less than 1, so probability drains out of π ← πA.")
         )
     if not analysis.closed:
         remarks.append(_("Every walk leaves sooner or later, so there is no stationary distribution."))

@@ -12,7 +12,7 @@ from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
-from hmmgui.steps.chain.limit import ONE_BY_ONE, STOPS, LongRun, Walk, three_ways_table
+from hmmgui.steps.chain.limit import ONE_BY_ONE, STOPS, LongRun, Walk, absorbing_states, first_origin, three_ways_table
 from hmmgui.steps.chain.steps import iteration_step, stationary_step
 from hmmgui.steps.practice.mistakes import Slip
 from hmmgui.steps.practice.slips import iteration_slips
@@ -33,6 +33,7 @@ class StationaryView(View):
         self._steps = 0
         self._seed = 1
         self._origin_chosen = False
+        self._chosen_absorbing = False  # Whether the chosen state was so when it was chosen.
         self.conceal: Callable[[Step], Step] | None = None  # Set by practice.
         self.origin = choice_box(_("Begin from"), self._choose_origin)
         self.again = button(_("Another walk"), self._walk_again, _("Walk again with other random numbers"), "quiet")
@@ -50,6 +51,11 @@ class StationaryView(View):
     def refresh(self) -> None:
         scenario, steps = self.session.scenario, STOPS[self.player.index]
         offer(self.origin, [_("the start distribution"), *scenario.states])
+        if self._is_absorbing() and not self._chosen_absorbing:
+            self._origin_chosen = False
+        if not self._origin_chosen:
+            first = first_origin(scenario)
+            self.origin.setCurrentIndex(0 if first is None else first + 1)
         origin, seed = self.origin.currentIndex() - 1, self._seed
         wanted = (self.session.revision, origin)
         run = self.run if self._computed_for == wanted else None
@@ -66,9 +72,6 @@ class StationaryView(View):
 
         def done(result: tuple[LongRun, Walk]) -> None:
             (self.run, self.walk), self._computed_for = result, wanted
-            if not self._origin_chosen and self.run.starts_stationary:  # From there, π ← πA has nothing to show.
-                self.origin.setCurrentIndex(1)
-            self._origin_chosen = True
             self.refresh()
 
         self.compute(work, done, small=len(scenario.states) <= _FEW_STATES and reach == _REACHES[0])
@@ -108,8 +111,12 @@ class StationaryView(View):
         session = self.session
         return self._figure(session.palette, session.settings.text_scale).draw(width, height) if self.run else None
 
+    def _is_absorbing(self) -> bool:
+        origin = self.origin.currentIndex() - 1
+        return origin >= 0 and bool(absorbing_states(self.session.scenario)[origin])
+
     def _choose_origin(self) -> None:
-        self._origin_chosen = True
+        self._origin_chosen, self._chosen_absorbing = True, self._is_absorbing()
         self.refresh()
 
     def _walk_again(self) -> None:
@@ -117,6 +124,7 @@ class StationaryView(View):
         self.refresh()
 
     def _adopt(self) -> None:
+        self._origin_chosen = True  # The picture stays, to show that the new start does not move.
         if self.run and self.session.edit(_("Start from the stationary distribution"), self.run.made_the_start):
             self.session.notify(_("The start distribution is now the stationary one."))
 
