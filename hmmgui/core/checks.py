@@ -12,6 +12,7 @@ from hmmgui.i18n import _
 
 MISSING = -1
 SUM_TOLERANCE = 2e-6
+MOST_ROUNDING = 0.045  # Of a row of printed numbers. However long the row, a larger gap is likelier a slip.
 _BLOCK = 1 << 16
 
 

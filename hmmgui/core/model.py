@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, read_only
-from hmmgui.core.checks import SUM_TOLERANCE
+from hmmgui.core.checks import MOST_ROUNDING, SUM_TOLERANCE
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.emissions import Emission, of_symbols
 from hmmgui.core.topology import Topology, silence_problem, silent_order
@@ -22,7 +22,7 @@ class HMM:
     """A hidden Markov model, or with no emission a visible chain whose observations are state indices.
 
     transition[i, j] is P(next state j | state i). With `end`, P(stop | state i), each row and its end sum to 1.
-    A `partial` model is an excerpt of a larger one: its rows may sum to less than 1 and are used as they stand.
+    A `partial` model's rows are used as they stand. They may sum to less than 1, or pass it by their rounding.
     `silent` lists the states that emit nothing. The emission may leave them out; its rows for them are not used.
     """
 
@@ -158,7 +158,7 @@ class HMM:
                 self._check_rows(block.parameter.key, rows)
 
     def _wrong(self, totals: Values) -> Values:
-        return (totals - 1 if self.partial else abs(totals - 1)) > SUM_TOLERANCE
+        return (totals - 1 - MOST_ROUNDING if self.partial else abs(totals - 1)) > SUM_TOLERANCE
 
     def _check_rows(self, name: str, matrix: Floats, *, with_end: bool = False) -> None:
         totals = matrix.sum(axis=1)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.core.checks import MOST_ROUNDING
 from hmmgui.core.topology import SilentLoop, silence_problem, silent_order
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -19,7 +20,6 @@ from hmmgui.text.numerals import format_number
 
 EXACT = 1e-12
 UNNOTICEABLE = 1e-6  # Single-precision output is off by this much.
-MOST_ROUNDING = 0.045  # However long the row, a larger gap is likelier a slip.
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,9 @@ def review(scenario: Parameters) -> Review:
         gaps = np.maximum(totals - 1, 0) if scenario.partial else np.abs(totals - 1)
         if table == "emission":
             gaps[list(scenario.silent_states)] = 0
+        for row in np.flatnonzero(gaps > EXACT).tolist() if scenario.partial else ():
+            if _passes_by_rounding(grids, row, float(totals[row])):
+                gaps[row] = 0
         if (gaps > EXACT).any():
             divisor = np.where(gaps > EXACT, totals, 1)[:, None]
             if table == "emission" and scenario.numeric:
@@ -169,6 +172,11 @@ def _columns_sum_to_one(grid: Grid) -> bool:
         abs(total - 1) <= UNNOTICEABLE or _only_rounded([columns], index, total)
         for index, total in enumerate(columns.row_sums.tolist())
     )
+
+
+def _passes_by_rounding(grids: Sequence[Grid], row: int, total: float) -> bool:
+    within = all(grid.values[row].max() <= 1 for grid in grids)
+    return within and (total - 1 <= UNNOTICEABLE or _only_rounded(grids, row, total))
 
 
 def _only_rounded(grids: Sequence[Grid], row: int, total: float) -> bool:

@@ -65,13 +65,15 @@ class Documents:
         self._load("open", path, lambda scenario: self.adopt(scenario, opened, path), self._tell)
 
     def take(self, content: QMimeData | None) -> None:
-        """Open a dropped or pasted file, or import text as data."""
+        """Open a dropped or pasted file, or take text as the model's matrices, or else as data."""
         if content and (files := [url.toLocalFile() for url in content.urls() if url.isLocalFile()]):
             self.open(Path(files[0]))
         elif content and content.text().strip():
             from hmmgui.gui.importing.opening import import_text
+            from hmmgui.gui.panels.tables.pasting import paste_model_or
 
-            import_text(self._session, self._window, content.text())
+            text = content.text()
+            paste_model_or(self._session, text, lambda: import_text(self._session, self._window, text))
         else:
             self._session.complain(_("There is no text or file to paste."))
 

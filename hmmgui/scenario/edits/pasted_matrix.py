@@ -15,26 +15,29 @@ from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.edits import structure
-from hmmgui.scenario.edits.reshaping import transposed
+from hmmgui.scenario.edits.reshaping import picked, transposed
 from hmmgui.scenario.edits.variables import edit_variable, only_variable
 from hmmgui.scenario.grid import Cell, Grid, kept_spelling
 from hmmgui.scenario.labels import emission_columns
 from hmmgui.scenario.series import Alphabet
+from hmmgui.text.arithmetic import parse_value
 from hmmgui.text.matrices import Rows, number_in, split_matrix
-from hmmgui.text.numerals import format_number, parse_number, shorten
+from hmmgui.text.numerals import format_number, shorten
 
 _TOTALS = {"total", "totals", "sum", "σ", "∑", "合计", "总计", "总和"}  # Case-folded.
+_START = re.compile(r"[<⟨] ?(?:s|start|bos) ?[>⟩]|start|begin|initial|π|开始|起始|初始", re.IGNORECASE)
+_END = re.compile(r"[<⟨] ?(?:[/\\] ?s|e|end|eos) ?[>⟩]|end|stop|结束|终止", re.IGNORECASE)
 _GIVEN_NAME = re.compile(r"[Sv]\d+")  # What a new state or symbol is called until someone names it.
 
 
 @dataclass(frozen=True)
-class _Block:
+class Block:
     grid: Grid
-    rows: Sequence[str]  # Headings, or none.
-    columns: Sequence[str]
+    rows: list[str]  # Headings, or none.
+    columns: list[str]
 
-    def transposed(self) -> "_Block":
-        return _Block(transposed(self.grid), self.columns, self.rows)
+    def transposed(self) -> "Block":
+        return Block(transposed(self.grid), self.columns, self.rows)
 
 
 def paste_matrix(scenario: Scenario, text: str, at: Cell, progress: Progress | None = None) -> Scenario:
@@ -43,8 +46,52 @@ def paste_matrix(scenario: Scenario, text: str, at: Cell, progress: Progress | N
     Headings put rows and columns in their places, in any order. Nothing is normalised.
     """
     progress = progress or Progress()
+    return place_block(scenario, read_block(text, scenario, at, progress), at, progress)
+
+
+def read_block(text: str, scenario: Scenario, at: Cell, progress: Progress) -> Block:
+    rows = _without_trimmings(split_matrix(text), scenario, at.table == "emission")
+    return _block_of(rows, scenario, at, progress)
+
+
+def with_start_and_end(block: Block, scenario: Scenario) -> Block:
+    """Transitions as books print them, with a row for <s> and a column for the end, in the table's own layout."""
+    rows, columns, values = block.rows, block.columns, block.grid.values
+    if not rows or not columns:
+        return block
+
+    def find(headings: list[str], pattern: re.Pattern[str]) -> int | None:
+        found = (k for k, name in enumerate(headings) if pattern.fullmatch(name) and name not in scenario.states)
+        return next(found, None)
+
+    start, unreached, end, final = find(rows, _START), find(columns, _START), find(columns, _END), find(rows, _END)
+    if start is not None and unreached is not None and values[:, unreached].any():  # It is a state like any other.
+        start = unreached = None
+    if final is not None and values[final].any() and rows[final][0] != "<":
+        end = final = None
+    down = [i for i in range(len(rows)) if i not in (start, final)]
+    across = [j for j in range(len(columns)) if j not in (unreached, end)]
+    if len(down) != len(across) or not down:
+        return block
+    states, first = [rows[i] for i in down], []
+    if start is not None:
+        if end is not None and values[start, end]:
+            raise InputError(_("The pasted matrix leads from the start straight to the end, which a model cannot do."))
+        order = _places(states, [columns[j] for j in across], 0, len(states)) or []
+        first = [transposed(picked(block.grid, [start], [across[k] for k in order]))]
+    elif unreached is not None:
+        first = [picked(block.grid, down, [unreached])]
+    last = [] if end is None else [end]
+    headings = [*(_("start") for _grid in first), *(columns[j] for j in across), *(_("end") for _column in last)]
+    return Block(Grid.side_by_side([*first, picked(block.grid, down, across + last)]), states, headings)
+
+
+def place_block(scenario: Scenario, block: Block, at: Cell, progress: Progress) -> Scenario:
     emitting = at.table == "emission"
-    block = _read_block(_without_trimmings(split_matrix(text), scenario, emitting), scenario, at, progress)
+    if not emitting:
+        block = with_start_and_end(block, scenario)
+        if _has_end(block):
+            scenario = structure.set_end(scenario, True)
     if _lies_on_its_side(block, scenario, at):
         block = block.transposed()
     scenario = _named(_grown(scenario, block, at, progress), block, emitting)
@@ -99,7 +146,7 @@ def _without_trimmings(rows: Rows, scenario: Scenario, emitting: bool) -> Rows:
     return rows
 
 
-def _read_block(rows: Rows, scenario: Scenario, at: Cell, progress: Progress) -> _Block:
+def _block_of(rows: Rows, scenario: Scenario, at: Cell, progress: Progress) -> Block:
     def worded(cell: str) -> bool:
         return bool(cell) and number_in(cell) is None
 
@@ -121,6 +168,8 @@ def _read_block(rows: Rows, scenario: Scenario, at: Cell, progress: Progress) ->
         all(map(worded, names)) or (numbered and (len(header) < len(body[0]) or not _is_among(header[0], columns)))
     )
     body = [row[1:] for row in body] if labelled else body
+    if labelled and len(body) > 1 and len(body[0]) == len(body[1]) - 1 and _START.fullmatch(names[0]):
+        body[0].append("0")  # The start row has no entry for the end.
     width = len(body[0])
     limits.EMISSION_CELLS.check(width * len(body))
     values, typed = np.zeros((len(body), width)), {}
@@ -137,14 +186,14 @@ def _read_block(rows: Rows, scenario: Scenario, at: Cell, progress: Progress) ->
             if not cell.replace(".", "").isdecimal() and (spelling := kept_spelling(cell)):
                 typed[i, j] = spelling
     header = header[-width:] if len(header) in (width, width + labelled) and all(header[-width:]) else []
-    return _Block(Grid(values, typed), list(map(_unguarded, names)) if labelled else [], list(map(_unguarded, header)))
+    return Block(Grid(values, typed), list(map(_unguarded, names)) if labelled else [], list(map(_unguarded, header)))
 
 
 def _unusual(cell: str, probability: bool) -> float:
     if probability and not cell:
         return 0.0
-    value = parse_number(cell)
-    if probability:
+    value = parse_value(cell)
+    if probability and value < 0:
         message = _("A probability lies between 0 and 1, and {value} does not.")
         raise InputError(message.format(value=format_number(value, 12)))
     return value
@@ -184,7 +233,7 @@ def _is_numbered_header(body: Rows, columns: Sequence[str], states: Sequence[str
     return extra and _counts_up(headings, columns)
 
 
-def _lies_on_its_side(block: _Block, scenario: Scenario, at: Cell) -> bool:
+def _lies_on_its_side(block: Block, scenario: Scenario, at: Cell) -> bool:
     """A square matrix is left as it is unless its headings tell: the table then offers to transpose it."""
     (height, width), n = block.grid.values.shape, len(scenario.states)
     if at.table != "emission":
@@ -200,10 +249,12 @@ def _lies_on_its_side(block: _Block, scenario: Scenario, at: Cell) -> bool:
     return height == len(symbols) or (not scenario.numeric and height > 1 and np.allclose(sums, 1, atol=0.011))
 
 
-def _grown(scenario: Scenario, block: _Block, at: Cell, progress: Progress) -> Scenario:
+def _grown(scenario: Scenario, block: Block, at: Cell, progress: Progress) -> Scenario:
     height, width = block.grid.values.shape
     emitting = at.table == "emission"
-    whole = width >= len(emission_columns(scenario)) if emitting else width == height or _has_start(block)
+    whole = (
+        width >= len(emission_columns(scenario)) if emitting else width - _has_start(block) - _has_end(block) == height
+    )
     if not whole or height < len(scenario.states):
         return scenario
     limits.STATES.check(height)
@@ -217,11 +268,15 @@ def _grown(scenario: Scenario, block: _Block, at: Cell, progress: Progress) -> S
     return scenario
 
 
-def _has_start(block: _Block) -> bool:
-    return bool(block.columns) and block.columns[0] == _("start") and len(block.columns) == len(block.rows) + 1
+def _has_start(block: Block) -> bool:
+    return block.columns[:1] == [_("start")] and len(block.columns) > len(block.rows) > 0
 
 
-def _named(scenario: Scenario, block: _Block, emitting: bool) -> Scenario:
+def _has_end(block: Block) -> bool:
+    return block.columns[-1:] == [_("end")] and len(block.columns) > len(block.rows) > 0 and _("end") not in block.rows
+
+
+def _named(scenario: Scenario, block: Block, emitting: bool) -> Scenario:
     """States and symbols that nobody has named yet take the headings that are new."""
 
     def adopted(headings: Sequence[str], names: Sequence[str]) -> list[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """What can be done to the cells that are selected: copy, paste, clear, lock."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QTableView
 
 from hmmgui.export.tables import to_tsv
 from hmmgui.gui.panels.tables.model import MatrixModel
+from hmmgui.gui.panels.tables.pasting import SMALL_TEXT, paste_model_or
 from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
@@ -17,7 +19,6 @@ from hmmgui.scenario.grid import TableName
 from hmmgui.scenario.parameter_tables import parameter_tables, variable_table
 from hmmgui.table import Table
 
-_SMALL_TEXT = 5_000
 _SMALL_SELECTION = 10_000
 _LARGEST_LOCK = 100_000
 
@@ -40,11 +41,17 @@ class Commands:
         if values.in_distribution(model.scenario, cell):
             table = cell.summed_in
             action(menu, _("Normalise"), lambda: self.normalise(table))
+            if not model.scenario.partial:
+                action(menu, _("Use my numbers as they are"), partial(self.use_as_typed, True))
             if model.transposable and table != "start":
                 action(menu, _("Transpose"), self.transpose)
 
     def normalise(self, table: TableName) -> None:
         self._model.edit(_("Normalise"), lambda scenario: values.normalise(scenario, table))
+
+    def use_as_typed(self, on: bool) -> None:
+        label = _("Use my numbers as they are") if on else _("Require rows to sum to 1")
+        self._session.edit(label, lambda scenario: replace(scenario, partial=on))
 
     def transpose(self) -> None:
         self._model.edit(_("Transpose"), lambda scenario: values.transpose(scenario, self._model.table))
@@ -89,13 +96,13 @@ class Commands:
         def pasted(after: Scenario) -> None:
             self._session.edit(_("Paste"), lambda _before: after)
 
-        self._session.jobs.run(
-            "paste",
-            paste,
-            pasted,
-            small=len(text) < _SMALL_TEXT,
-            label=_("Pasting…"),
-        )
+        def paste_here() -> None:
+            self._session.jobs.run("paste", paste, pasted, small=len(text) < SMALL_TEXT, label=_("Pasting…"))
+
+        if scenario.numeric or scenario.symbols:
+            paste_here()
+        else:  # There is no table of emissions yet, so they too may be pasted here.
+            paste_model_or(self._session, text, paste_here)
 
     def clear(self) -> None:
         if self.may_edit() and (cells := self._selected()):

@@ -1,7 +1,7 @@
 """The line above a table: its title or, while a sum is off, what is wrong and the ways to mend it."""
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from hmmgui.gui.panels.tables.view import MatrixView
@@ -41,12 +41,15 @@ class Heading(QWidget):
         self.text = _ShortLabel()
         self.transpose = button(_("Transpose"), view.commands.transpose, _("Swap rows and columns"), "primary")
         self.normalise = button(_("Normalise"), self._normalise, _("Scale the values so that they sum to 1"))
+        tip = _("Use my numbers as they are: for an excerpt of a larger model, whose rows do not sum to 1")
+        self.as_typed = button("", lambda: view.commands.use_as_typed(True), tip)
         self.fill = button("", self._fill)
+        self.menders = self.transpose, self.normalise, self.as_typed, self.fill
         self._tools = QWidget()
         self._tools.setLayout(row(*tools, spacing=4))
-        for mender in (self.transpose, self.normalise, self.fill):
+        for mender in self.menders:
             mender.setStyleSheet("padding: 1px 7px")
-        layout = row(self.text, self.transpose, self.normalise, self.fill, self._tools, spacing=4)
+        layout = row(self.text, *self.menders, self._tools, spacing=4)
         layout.setStretchFactor(self.text, 1)
         self.setLayout(layout)
 
@@ -63,6 +66,8 @@ class Heading(QWidget):
         set_role(self.text, "error" if problem else "heading")
         self.transpose.setVisible(summed and bool(problem and problem.transposed) and model.transposable)
         self.normalise.setVisible(summed)
+        short = summed and not any(found.transposed or (found.total or 2) > 1 for found in problems)
+        self.as_typed.setVisible(short)
         self.fill.setVisible(bool(self._rest))
         self._tools.setVisible(not summed or bool(model.search))
         for cell, text in self._rest.items():
@@ -72,7 +77,20 @@ class Heading(QWidget):
             self.fill.setToolTip(
                 plain_tip(_("Set “{name}” to {value}, which makes the sum 1").format(name=name, value=text))
             )
+        self._word_as_typed()
         self.setFixedHeight(round(HEIGHT * self._session.settings.text_scale))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._word_as_typed()
+
+    def _word_as_typed(self) -> None:
+        """In full where there is room."""
+        if self.as_typed.isHidden():
+            return
+        self.as_typed.setText(_("Use my numbers as they are"))
+        others = sum(each.sizeHint().width() + 4 for each in self.menders if not each.isHidden())
+        if self.text.sizeHint().width() + others > self.width():
+            self.as_typed.setText(_("Use as typed"))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()

@@ -11,7 +11,7 @@ from hmmgui.gui.panels.tables.stack import VariableStack
 from hmmgui.gui.panels.tables.variable import VariableTable
 from hmmgui.gui.panels.tables.view import SCROLL_BAR, MatrixView
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import column, label, plain_tip, set_role
+from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.scenario.parameter_tables import parameter_tables
@@ -30,7 +30,10 @@ class TablesPanel(QWidget):
         self.variables = VariableStack(session)
         self.note = label(role="muted", wrap=True)
         self.note.setContentsMargins(0, 4, 0, 0)
-        layout = column(self.heading, self.transitions, self.variables, self.note, None, spacing=0)
+        self.as_typed = button("", lambda: self.transitions.commands.use_as_typed(not session.scenario.partial))
+        self.as_typed.setStyleSheet("padding: 1px 7px")
+        beneath = self.note, row(self.as_typed, None)
+        layout = column(self.heading, self.transitions, self.variables, *beneath, None, spacing=0)
         layout.insertSpacing(2, 6)
         layout.setStretchFactor(self.transitions, 1000)
         layout.setStretchFactor(self.variables, 1000)
@@ -62,9 +65,11 @@ class TablesPanel(QWidget):
         table.search.textChanged.connect(self._refresh)
         tables = self.variables.tables
         headings = [self.heading, *(each.heading for each in tables)]
-        menders = [each for line in headings for each in (line.transpose, line.normalise, line.fill)]
+        menders = [each for line in headings for each in line.menders]
         tools = [tool for each in tables for tool in each.tools]
-        for one, next_one in pairwise([self.transitions, *(each.view for each in tables), *menders, *tools]):
+        for one, next_one in pairwise(
+            [self.transitions, *(each.view for each in tables), *menders, *tools, self.as_typed]
+        ):
             self.setTabOrder(one, next_one)
 
     def _start_afresh(self) -> None:
@@ -87,6 +92,10 @@ class TablesPanel(QWidget):
 
     def _show_note(self) -> None:
         self.note.setToolTip(plain_tip("\n".join(found.message for found in self._session.shown.review.notices[:20])))
+        scenario = self._session.shown
+        self.as_typed.setText(_("Require rows to sum to 1") if scenario.partial else _("Use my numbers as they are"))
+        offered = not (self._session.preview or self._session.settings.presenting)
+        self.as_typed.setVisible(offered and bool(scenario.partial or scenario.review.notices))
         self._put_note(self._remark(), "muted")
 
     def _remark(self) -> str:
@@ -113,7 +122,7 @@ class TablesPanel(QWidget):
         if scenario.start_before:
             return _("The start is for the step before the first observation.")
         if scenario.partial:
-            return _("An excerpt of a larger model: its rows may sum to less than 1.")
+            return _("Your numbers are used as they are.")
         return _("A visible chain: the states themselves are observed.") if not scenario.hidden else ""
 
     def _refuse(self, reason: str) -> None:
@@ -132,6 +141,7 @@ class TablesPanel(QWidget):
         view, count = self.transitions, len(self._session.shown.states)
         frame = SCROLL_BAR * view.fit_width(self.width()) + view.columns.thickness
         note = 0 if self.note.isHidden() else self.note.heightForWidth(self.width())
+        note += 0 if self.as_typed.isHidden() else self.as_typed.sizeHint().height()
         frames, rows = self.variables.measure(self.width())
         room = self.height() - self.heading.maximumHeight() - frame - 6 - frames - note
         below = INTERVAL_HEIGHT * bool(self._session.intervals)
