@@ -26,6 +26,7 @@ class Marks:
     arrows: tuple[Arrow, ...] = ()
     row: int | None = None  # The state to keep in view, where there is no cell.
     hidden: bool = False  # The cell shows a question mark, and no backpointer.
+    value_known: bool = False  # A hidden cell shows its value after all.
     whole: bool = False  # The step is about the whole path, which is best seen at once.
 
     @property

@@ -138,5 +138,11 @@ def test_the_tally_counts_each_step_once_and_names_the_commonest_mistake():
     questions[2].reveal()
     assert tally(questions) == (
         "Of 3 steps: 1 right first time, 1 after a hint or another try, 1 revealed. "
-        "Commonest mistake (2×): The start probability is forgotten."
+        "Commonest mistake (2×): You left out the start probability."
     )
+
+
+def test_arithmetic_is_an_answer():
+    texts = "0.112 * 0.4 * 0.8", "max(0.024*0.05, 0.07467*0.6) × 0.8", "3.2*1.12*10^-2", "0.112*0.4", "0.112*"
+    assert [marked(text, 0.03584).kind for text in texts] == ["right", "right", "right", "wrong", "unclear"]
+    assert marked("ln(0.0448) + ln(0.8)", 0.03584, Notation("ln")).kind == "right"

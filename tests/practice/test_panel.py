@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel
 from hmmgui.core import HMM, Categorical
 from hmmgui.figures.drawing import Box, Curve, Text
 from hmmgui.gui.widgets.canvas import Canvas
-from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario import Grid, Scenario, Series
 from hmmgui.steps.formula.tree import Place
 
 LEFT = Qt.MouseButton.LeftButton
@@ -40,7 +41,7 @@ def numbers_on_screen(window):
 def test_viterbi_is_worked_through_to_a_tally(window, qtbot):
     panel = practise(window, qtbot, "viterbi")
     enter(qtbot, "0.9")
-    assert panel.feedback.text() == "The start probability is forgotten."
+    assert panel.feedback.text() == "You left out the start probability."
     for answer in ("3/10", "1/15", "0.23"):
         enter(qtbot, answer)
         assert panel.feedback.text().startswith("Right")
@@ -147,3 +148,45 @@ def test_a_new_exercise_opens_at_its_first_question(window, qtbot):
     qtbot.mouseClick(panel.exercise, LEFT)
     window.findChild(QDialog).practise.click()
     assert window.scenario.title.startswith("Exercise") and panel.question.wants == "value" and not panel.score.text()
+
+
+def test_a_value_is_shown_once_it_is_right_while_its_backpointer_is_still_asked(window, qtbot):
+    panel = practise(window, qtbot, "viterbi")
+    window.stage.view.go_to(Place(1, 1))
+    panel.field.setFocus()
+    enter(qtbot, "0.2333*0.4*0.8")
+    assert panel.question.wants == "state" and "= 0.07467" in window.stage.explanation.toPlainText()
+    texts = [shape.content for shape in window.stage.view.panel.canvas.drawing.shapes if isinstance(shape, Text)]
+    assert "0.07467" in texts and "?" not in texts and "The Bund" not in window.stage.explanation.toPlainText()
+
+
+@pytest.mark.parametrize("page", ["filtering", "backward", "viterbi"])
+def test_no_number_is_asked_twice_running(window, qtbot, page):
+    if page == "viterbi":  # The last cell is the best, so the next step has its value again.
+        model = HMM([0.6, 0.4], [[0.7, 0.3], [0.2, 0.8]], Categorical([[0.9, 0.1], [0.3, 0.7]]))
+        window.session.open(replace(Scenario.of(model), sequences=(Series(np.array([0, 1])),)))
+    panel, player, asked = practise(window, qtbot, page), window.stage.view.player, []
+    for index in range(player.count):
+        player.jump(index)
+        if panel.question and panel.question.wants == "value":
+            asked.append(panel.question.answer.text)
+        panel.reveal.click()
+    assert len(asked) > 3 and all(one != other for one, other in pairwise(asked))
+
+
+@pytest.mark.parametrize("mode", ["probability", "ln"])
+def test_answers_from_the_rounded_numbers_in_the_table_are_right(window, qtbot, mode):
+    moves, emits = np.array([[0.33, 0.33, 0.33], [0.17, 0.17, 0.67], [0.5, 0.25, 0.25]]), np.array([0.9, 0.2, 0.7])
+    sequences = (Series(np.zeros(4, int)),)
+    window.session.open(
+        replace(window.scenario, start=Grid.of([0.33] * 3), transition=Grid(moves), sequences=sequences)
+    )
+    window.session.configure(numbers=mode)
+    panel, alpha, emits = practise(window, qtbot, "forward"), np.full(3, 0.33), 1 - emits
+    for _time in range(4):
+        for value in alpha * emits:
+            for factor, kind in ((1.08, "wrong"), (1, "right")):
+                enter(qtbot, f"{np.log(factor * value) if mode == 'ln' else factor * value:.5g}")
+                assert panel.question.verdict.kind == kind
+            enter(qtbot)
+        alpha = alpha * emits @ moves

@@ -91,7 +91,7 @@ def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Sh
 def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
     board, marks, (time, state) = scene.board, scene.marks, place[:2]
     current = place == marks.cell
-    secret = current and marks.hidden
+    secret = current and marks.hidden and not marks.value_known
     filled = board.filled(time, state) and not secret
     text = board.layer.text(time, state) if filled else ""
     earlier = ""

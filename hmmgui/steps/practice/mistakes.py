@@ -1,4 +1,4 @@
-"""The usual mistakes. No sentence gives the answer away."""
+"""The usual mistakes, each said as what the student seems to have done. No sentence gives the answer away."""
 
 from enum import Enum
 from typing import NamedTuple
@@ -7,22 +7,24 @@ from hmmgui.i18n import N_
 
 
 class Mistake(Enum):
-    SUM_FOR_MAXIMUM = N_("Sum in place of maximum: Viterbi keeps only the largest term.")
-    MAXIMUM_FOR_SUM = N_("Maximum in place of sum: here all the terms are added up.")
-    NO_EMISSION = N_("The emission is left out: weigh by the probability of the observation too.")
-    EMISSION_OF_WRONG_STEP = N_("The emission is from the wrong step: check which observation belongs here.")
-    EMISSION_OF_WRONG_STATE = N_("The emission is from the wrong state: take it from the one arrived at.")
-    BY_COLUMN = N_("The transition matrix is read by column: a move goes from the row, to the column.")
-    NO_START = N_("The start probability is forgotten.")
-    NO_TRANSITION = N_("The transition probabilities are left out.")
-    NO_END = N_("The end probability is forgotten: the sequence also has to stop.")
-    NOT_NORMALISED = N_("The division by the total is forgotten.")
-    FILTERED_FOR_SMOOTHED = N_("Only the past is used, as in filtering: smoothing also weighs what comes after.")
-    LARGEST_CELL = N_("The largest cell is taken too soon: multiply each by its transition, and then compare.")
-    LARGEST_TRANSITION = N_("The largest transition is taken too soon: multiply each by its cell, and then compare.")
-    SILENT_FROM_WRONG_COLUMN = N_("A move into a silent state uses up no observation, so it stays within its column.")
-    GREEDY = N_("Greedy backtracking: follow the backpointer, and not the largest cell of the column.")
-    POINTER_OF_WRONG_STEP = N_("The backpointer is from the wrong column: use that of the path's next cell.")
+    SUM_FOR_MAXIMUM = N_("You added the terms up. Viterbi keeps only the largest.")
+    MAXIMUM_FOR_SUM = N_("You kept only the largest term. Here all the terms are added up.")
+    NO_EMISSION = N_("You left out the emission. Weigh by the probability of the observation too.")
+    EMISSION_OF_WRONG_STEP = N_("You used the emission of another step. Check which observation belongs here.")
+    EMISSION_OF_WRONG_STATE = N_("You used the emission of the state that is left. Take that of the one arrived at.")
+    BY_COLUMN = N_("You read the transitions from column to row. A move goes from the row, to the column.")
+    NO_START = N_("You left out the start probability.")
+    NO_TRANSITION = N_("You left out the transition probabilities.")
+    NO_END = N_("You left out the end probability. The sequence also has to stop.")
+    SILENT_FROM_WRONG_COLUMN = N_(
+        "You took the values from another column. A move into a silent state stays within its column."
+    )
+    NOT_NORMALISED = N_("You did not divide by the total.")
+    FILTERED_FOR_SMOOTHED = N_("You used only the past, as filtering does. Smoothing also weighs what comes after.")
+    LARGEST_CELL = N_("You chose the largest cell too soon. Multiply each by its transition, and then compare.")
+    LARGEST_TRANSITION = N_("You chose the largest transition too soon. Multiply each by its cell, and then compare.")
+    GREEDY = N_("You chose the largest cell of the column. Follow the backpointer instead.")
+    POINTER_OF_WRONG_STEP = N_("You followed a backpointer of the wrong column. Use that of the path's next cell.")
 
 
 class Slip(NamedTuple):

@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 
+from hmmgui.errors import InputError
 from hmmgui.steps.formula.notation import Notation
+from hmmgui.text.arithmetic import calculate, is_arithmetic
 from hmmgui.text.numerals import parse_number, plain_digits
 
 _WIDE = Context(prec=30, Emin=MIN_EMIN, Emax=MAX_EMAX)  # A long sequence's probability is below any float.
@@ -21,11 +23,20 @@ _LEAST_SLACK, _MOST_SLACK = Decimal("0.002"), Decimal("0.06")
 @dataclass(frozen=True)
 class Typed:
     value: Decimal
-    unit: Decimal  # Of its last digit; 0 for a fraction, which is exact.
+    unit: Decimal  # Of its last digit; 0 for a fraction or arithmetic, which are exact.
 
     @classmethod
     def read(cls, text: str) -> "Typed":
-        """0.036, 9/250, 3.6%, 3.6e-2, 3.6 × 10⁻², or −∞. Raises InputError."""
+        """0.036, 9/250, 3.6%, 3.6e-2, 3.6 × 10⁻², −∞, or arithmetic. Raises InputError."""
+        try:
+            return cls._one_number(text)
+        except InputError:
+            if not is_arithmetic(text):
+                raise
+        return cls(calculate(text), Decimal(0))
+
+    @classmethod
+    def _one_number(cls, text: str) -> "Typed":
         text = plain_digits(text).removeprefix("=").strip()
         if text.lower() in _MINUS_INFINITY:
             return cls(Decimal("-Infinity"), Decimal(0))
@@ -48,6 +59,12 @@ class Typed:
             if math.isnan(log) or not (shown.is_finite() and self.value.is_finite() and log > -math.inf):
                 return 0.0 if shown == self.value else math.inf
             return float(abs(self.value - shown) / (self.unit / 2 + _slack(shown, notation)))
+
+    def between(self, low: float, high: float, notation: Notation) -> bool:
+        """Whether it matches some value whose log lies between these."""
+        with localcontext(_WIDE):
+            inside = _shown(low, notation) <= self.value <= _shown(high, notation)
+        return inside or min(self.distance(low, notation), self.distance(high, notation)) <= 1
 
     def precise(self, log: float, notation: Notation) -> bool:
         """Whether enough digits were typed: two significant ones, a logarithm's first decimal, or all there are."""

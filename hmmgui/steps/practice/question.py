@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, ngettext
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
+from hmmgui.steps.formula.tree import Span
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.practice.mistakes import Mistake, Slip
 from hmmgui.steps.practice.numbers import Typed
+from hmmgui.steps.practice.rounding import NO_LEEWAY, Leeway
 from hmmgui.steps.step import Answer, Step
 
 HINTS = 3
@@ -24,7 +26,9 @@ class Verdict(NamedTuple):
     mistake: Mistake | None = None
 
 
-def mark_value(text: str, answer: Answer, slips: Sequence[Slip], notation: Notation) -> Verdict:
+def mark_value(
+    text: str, answer: Answer, slips: Sequence[Slip], notation: Notation, leeway: Leeway = NO_LEEWAY
+) -> Verdict:
     assert answer.log is not None
     log, plain = answer.log, replace(notation, numbers="probability")
     notation = notation if notation.text(log) == answer.text else plain  # Counts are never logarithms.
@@ -46,6 +50,11 @@ def mark_value(text: str, answer: Answer, slips: Sequence[Slip], notation: Notat
         if typed.precise(log, notation):
             return Verdict("right", _("Right: {value}.").format(value=answer.text))
         return Verdict("unclear", _("That is rounded too far to tell. Give another digit or two."))
+    if any(leeway) and typed.between(log + leeway[0], log + leeway[1], notation):
+        if not typed.precise(log, notation):
+            return Verdict("unclear", _("That is rounded too far to tell. Give another digit or two."))
+        wording = _("Right, from the numbers in the table. With its rows scaled to sum to 1, it is {value}.")
+        return Verdict("right", wording.format(value=answer.text))
     if mistake:
         return Verdict("wrong", _(mistake.value), mistake)
     for mode in NUMBER_MODES:
@@ -91,8 +100,8 @@ class Question:
             return "value"
         return "state" if self.answer.states and not self.state_found else ""
 
-    def give_value(self, text: str, slips: Sequence[Slip], notation: Notation) -> None:
-        self.value_found = self._record(mark_value(text, self.answer, slips, notation))
+    def give_value(self, text: str, slips: Sequence[Slip], notation: Notation, leeway: Leeway = NO_LEEWAY) -> None:
+        self.value_found = self._record(mark_value(text, self.answer, slips, notation, leeway))
 
     def give_state(self, state: int, slips: Sequence[Slip]) -> None:
         self.state_found = self._record(mark_state(state, self.answer, slips))
@@ -113,6 +122,10 @@ class Question:
         if not self.hints and hidden.lines[0].left is None:
             hidden = replace(hidden, lines=(replace(hidden.lines[0], left=step.lines[0].left),))
         marks = replace(hidden.marks, lit=frozenset() if self.answer.states else hidden.marks.lit)
+        if self.value_found:  # Only the state is still asked for.
+            *lines, last = hidden.lines
+            hidden = replace(hidden, lines=(*lines, replace(last, sides=(Span(self.answer.text, bold=True),))))
+            marks = replace(marks, value_known=True)
         advice = [
             "",
             _("This is how it is worked out."),
@@ -132,6 +145,11 @@ class Question:
         if verdict.kind == "wrong":
             self.mistakes.append(verdict.mistake)
         return verdict.kind == "right"
+
+
+def repeats(answer: Answer, earlier: Question | None) -> bool:
+    """Whether its value is the one that the student has just given, or been shown."""
+    return bool(earlier and earlier.wants != "value" and answer.log is not None and answer.text == earlier.answer.text)
 
 
 def score(questions: Collection[Question]) -> tuple[int, int, int]:

@@ -12,6 +12,7 @@ from hmmgui.gui.shell.practice.subjects import (
     Concealing,
     already_on_screen,
     covering_result,
+    current_leeway,
     current_slips,
     stay_close,
 )
@@ -20,7 +21,7 @@ from hmmgui.gui.widgets.controls import button, column, label, literal, plain_ti
 from hmmgui.i18n import _
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import NUMBER_MODES
-from hmmgui.steps.practice.question import HINTS, Question, Verdict, score, tally
+from hmmgui.steps.practice.question import HINTS, Question, Verdict, repeats, score, tally
 from hmmgui.steps.step import Step
 from hmmgui.text.numerals import shorten
 
@@ -35,6 +36,7 @@ class PracticePanel(QWidget):
         self._questions: dict[str, dict[int, Question]] = {}  # By page and step.
         self._revision = session.revision
         self._step: Step | None = None  # In full.
+        self._repeated = False  # Its value is that of the last question.
         self._asked: object = None
         self.question: Question | None = None
         self._build()
@@ -50,8 +52,8 @@ class PracticePanel(QWidget):
         self.prompt = label()
         self.field = QLineEdit()
         self.field.setAccessibleName(_("Your answer"))
-        self.field.setToolTip(_("A decimal or a fraction, such as 0.036, 9/250 or 3.6e-2. Enter checks it."))
-        self.field.setMaximumWidth(170)
+        self.field.setToolTip(_("A number or arithmetic, such as 0.036, 9/250 or 0.3*0.12. Enter checks it."))
+        self.field.setMaximumWidth(240)
         self.field.returnPressed.connect(self._check)
         self.states = [button("", partial(self._choose, state)) for state in range(_MOST_BUTTONS)]
         self.check = button(_("Check"), self._check, role="primary")
@@ -101,13 +103,18 @@ class PracticePanel(QWidget):
     def _conceal(self, step: Step) -> Step:
         if self._revision != self._session.revision:
             self._questions, self._revision = {}, self._session.revision
-        view, self._step, self.question = self._view, step, None
+        view, self._step, self.question, self._repeated = self._view, step, None, False
         if step.answer is None or already_on_screen(view, step):
             return step
         questions = self._questions.setdefault(view.page, {})
         question = questions.get(view.player.index)
         if question is None or (question.answer.log, question.answer.states) != (step.answer.log, step.answer.states):
-            question = questions[view.player.index] = Question(step.answer)
+            earlier = max((index for index in questions if index < view.player.index), default=-1)
+            question = Question(step.answer, value_found=repeats(step.answer, questions.get(earlier)))
+            if not question.wants:
+                self._repeated = True
+                return step
+            questions[view.player.index] = question
         self.question, question.answer = question, step.answer
         return covering_result(view, question.shown(step))
 
@@ -149,6 +156,8 @@ class PracticePanel(QWidget):
     def _prompt(self, question: Question | None, stepping: bool) -> str:
         if self._concealing is None:
             return _("This page has nothing to work out. Try Forward, Backward or Viterbi.")
+        if self._repeated and stepping:
+            return _("The same number again.")
         if question is None or not question.wants or self._step is None:
             return _("Nothing to work out in this step.") if stepping and question is None else ""
         if question.wants == "state":
@@ -182,7 +191,8 @@ class PracticePanel(QWidget):
         if question is None or not text:
             return
         if question.wants == "value":
-            question.give_value(text, current_slips(self._view), self._session.settings.notation)
+            notation = self._session.settings.notation
+            question.give_value(text, current_slips(self._view), notation, current_leeway(self._view))
         elif (state := scenario.state_alphabet.find(text)) is not None:
             question.give_state(state, current_slips(self._view))
         else:

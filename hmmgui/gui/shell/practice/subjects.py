@@ -9,6 +9,7 @@ from hmmgui.gui.pages.view import View
 from hmmgui.gui.widgets.trellis.canvas import TrellisCanvas
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Slip
+from hmmgui.steps.practice.rounding import Leeway, chain_leeway, trace_leeway
 from hmmgui.steps.practice.slips import trace_slips
 from hmmgui.steps.step import Step
 
@@ -31,6 +32,12 @@ def current_slips(view: View) -> list[Slip]:
     if isinstance(view, TrellisView) and view.trace:
         return trace_slips(view.trace, view.player.index)
     return view.slips() if isinstance(view, Diagnosing) else []
+
+
+def current_leeway(view: View) -> Leeway:
+    if isinstance(view, TrellisView) and view.trace:
+        return trace_leeway(view.trace, view.player.index, view.controls.options)
+    return chain_leeway(view.session.scenario, view.player.index)
 
 
 def covering_result(view: View, step: Step) -> Step:
