@@ -5,16 +5,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from hmmgui import learning
-from hmmgui.cli.options import FILE, require_sequence, require_sequences, scenario_and_data
+from hmmgui.cli.options import FILE, open_scenario, require_sequence, require_sequences, scenario_and_data
 from hmmgui.cli.stepping import Stepping, stepping_options
 from hmmgui.data.outlook import Outlook, has_numbers
 from hmmgui.data.segments import Decoded, decode, decode_possible, segments_table, steps_table
 from hmmgui.errors import InputError
 from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
-from hmmgui.export.report import exercise_sheet, exercise_solution, lab_report, report, solution_path
+from hmmgui.export.hand_in import Page, hand_in, hand_in_sections
+from hmmgui.export.report import lab_report, report
+from hmmgui.export.sheet import Sheet, solution_path
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.figures.learning.checks import CheckFigures
 from hmmgui.figures.learning.training import training_curve, training_plot
@@ -142,6 +145,16 @@ class _Exportables:
             require_sequence(self._scenario, self._stepping.sequence)
         return exportable.article(_("Report"), lambda: report(self._scenario, self._stepping.sequence, self._notation))
 
+    def working(self) -> Exportable:
+        scenario, notation, trace = (
+            self._scenario,
+            self._notation,
+            self._stepping.trace(self._algorithm, self._scenario),
+        )
+        page = Page(_(trace.title), trace, observed=self._algorithm != "sampling")
+        chosen = [each for each in hand_in_sections(scenario, self._stepping.sequence, notation, page) if each.chosen]
+        return exportable.article(_("Hand-in"), lambda: hand_in(scenario, page, chosen, "", notation))
+
     def lab(self) -> Exportable:
         seed = learning.LabSettings.seed if self._stepping.seed is None else self._stepping.seed
         result = learning.run_lab(self._scenario, learning.LabSettings(seed=seed))
@@ -195,7 +208,7 @@ def _variable_index(scenario: Scenario, name: str) -> int:
     "--algorithm",
     type=click.Choice(list(TRACES), case_sensitive=False),
     default="forward",
-    help=_("Whose trellis, table or steps."),
+    help=_("Whose trellis, table, steps or working."),
 )
 @click.option(
     "--variable", "variables", multiple=True, help=_("For series, histograms and pair: one to draw. May be repeated.")
@@ -214,6 +227,7 @@ def export(
 
 @click.command(help=_("Write an exercise sheet, and its worked solution beside it."))
 @click.option("--output", type=FILE, required=True, help=_("The sheet (.html or .pdf), or the scenario alone (.json)."))
+@click.option("--model", type=FILE, help=_("Ask about this scenario and its first sequence, in place of a new one."))
 @click.option(
     "--solution", type=click.Path(dir_okay=False), help=_("The solution (.html or .pdf), if not beside the sheet.")
 )
@@ -221,16 +235,25 @@ def export(
 @click.option("--states", type=int, default=2, help=_("How many states."))
 @click.option("--symbols", type=int, default=3, help=_("How many symbols."))
 @click.option("--length", type=int, default=3, help=_("How many observations."))
-def exercise(output: Path, solution: str | None, seed: int, states: int, symbols: int, length: int) -> None:
-    scenario = make_exercise(seed, states, symbols, length)
+def exercise(
+    output: Path, model: Path | None, solution: str | None, seed: int, states: int, symbols: int, length: int
+) -> None:
+    sources = map(click.get_current_context().get_parameter_source, ("seed", "states", "symbols", "length"))
+    if model and any(source is not ParameterSource.DEFAULT for source in sources):
+        raise InputError(
+            _("--seed, --states, --symbols and --length make a new model, so they cannot go with --model.")
+        )
+    scenario = open_scenario(model) if model else make_exercise(seed, states, symbols, length)
     if output.suffix.lower() == ".json":
         if solution:
             raise InputError(_("--solution needs a sheet: --output must end in .html or .pdf."))
         save(scenario, output)
         return
-    sheet = _content(exportable.article(scenario.title, lambda: exercise_sheet(scenario, Notation())), output)
+    made = Sheet(scenario, 0, Notation(), None if model else seed)
+    chosen, title = [section for section in made.sections if section.chosen], scenario.title
+    sheet = _content(exportable.article(_("Question sheet"), lambda: made.questions(chosen, title)), output)
     target = Path(solution) if solution else solution_path(output)
-    answers = _content(exportable.article(scenario.title, lambda: exercise_solution(scenario, Notation())), target)
+    answers = _content(exportable.article(_("Question sheet"), lambda: made.solution(chosen, title)), target)
     if os.path.realpath(target) == os.path.realpath(output):
         raise InputError(_("The sheet and its solution need different files."))
     if not solution and target.exists() and read_bytes(target) != answers:

@@ -80,15 +80,17 @@ class Article:
                 return f"<p>{embed(block)}</p>"
 
     def _table(self, table: Table) -> str:
-        rows, columns = min(table.length, self.most_rows), min(len(table.header), _MOST_COLUMNS)
-        corner = replace(table, header=table.header[:columns], length=rows, row=lambda k: table.row(k)[:columns])
+        corner, note = self.corner(table)
         html = f'<p class="caption">{escape(table.title)}</p><div class="numbers">{to_html(corner, self.digits)}</div>'
+        return f"{html}<p>{note}</p>" if note else html
+
+    def corner(self, table: Table) -> tuple[Table, str]:
+        """As much of a table as suits a page, and a sentence if that is not all."""
+        rows, columns = min(table.length, self.most_rows), min(len(table.header), _MOST_COLUMNS)
         if (rows, columns) == (table.length, len(table.header)):
-            return html
+            return table, ""
+        corner = replace(table, header=table.header[:columns], length=rows, row=lambda k: table.row(k)[:columns])
         note = _(
             "These are {rows} of {all_rows:,} rows and {columns} of {all_columns:,} columns. Export the table for all."
         )
-        return (
-            html
-            + f"<p>{note.format(rows=rows, all_rows=table.length, columns=columns, all_columns=len(table.header))}</p>"
-        )
+        return corner, note.format(rows=rows, all_rows=table.length, columns=columns, all_columns=len(table.header))

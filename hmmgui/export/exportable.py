@@ -10,11 +10,12 @@ from typing import TypeVar
 from hmmgui.errors import InputError, missing_library
 from hmmgui.export import scripts, tables
 from hmmgui.export.article import Article
+from hmmgui.export.latex import latex_document, latex_fragment
 from hmmgui.export.slides import make_slides
 from hmmgui.export.svg import to_svg
 from hmmgui.export.tikz import to_tikz
 from hmmgui.figures.drawing import Drawing
-from hmmgui.figures.plot import Chart, Plot
+from hmmgui.figures.plot import Chart, Plot, PlotGrid
 from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -88,11 +89,18 @@ def article(name: str, write: Callable[[], Article]) -> Exportable:
         written = write()
         if suffix == ".pdf":
             return lambda tick: _pages().article_pdf(written, tick)
-        if any(isinstance(block, Plot) for block in written.blocks):
+        if suffix == ".tex":
+            return _utf8(latex_document(written))
+        if any(isinstance(block, Plot | PlotGrid) for block in written.blocks):
             return lambda _tick: _utf8(written.html(_inline))
         return _utf8(written.html(_inline))
 
-    return Exportable(name, {".html": N_("Web page"), ".pdf": "PDF"}, make)
+    return Exportable(name, {".pdf": "PDF", ".html": N_("Web page"), ".tex": "LaTeX"}, make)
+
+
+def latex(write: Callable[[], Article]) -> Exportable:
+    """For the clipboard: a piece of a document."""
+    return Exportable("LaTeX", {".tex": "LaTeX"}, lambda _suffix, _progress: _utf8(latex_fragment(write())))
 
 
 def script(scenario: Scenario) -> Exportable:

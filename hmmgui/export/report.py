@@ -1,8 +1,9 @@
-"""What a report says, and an exercise sheet with its solution."""
+"""What a report says, and the parts that it shares with hand-ins and question sheets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from itertools import groupby
+from typing import NamedTuple
 
 from hmmgui import core
 from hmmgui.errors import InputError
@@ -13,27 +14,48 @@ from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.trellis import natural_size, trellis_drawing
 from hmmgui.i18n import _
 from hmmgui.learning import LabResult
-from hmmgui.scenario import Scenario
+from hmmgui.scenario import Grid, Scenario
 from hmmgui.scenario.parameter_tables import tables_by_variable
 from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Trace
-from hmmgui.steps.traces import build_trace
+from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp
 
-_ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
-_MOST_STEPS = 48  # Enough for the whole of any exercise.
+ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
+_MOST_STEPS = 48
 _MOST_OBSERVATIONS = 400
 _PAGE_WIDTH = 1000
+_TYPED_DIGITS = 7  # A parameter with no more digits than this was typed, and is printed in full.
+
+
+class Section(NamedTuple):
+    """A part of a document that the user may leave out."""
+
+    title: str  # In the list of choices.
+    heading: str  # On the page, where neighbours may share one.
+    blocks: Callable[[], Iterable[Block]]
+    chosen: bool = True  # At first.
+
+
+def gathered(sections: Iterable[Section]) -> list[Block]:
+    blocks: list[Block] = []
+    for heading, group in groupby(sections, lambda section: section.heading):
+        blocks += [Heading(heading)] if heading else []
+        blocks += [block for section in group for block in section.blocks()]
+    return blocks
 
 
 def report(scenario: Scenario, sequence: int, notation: Notation) -> Article:
     blocks: list[Block] = [scenario.description, *_model(scenario, notation)]
     if any(map(len, scenario.sequences)):
-        blocks += [Heading(_("Data")), _sequences(scenario, notation)]
+        blocks += [Heading(_("Data")), sequences(scenario, notation)]
     if scenario.sequences and len(scenario.sequences[sequence]):
         blocks.append(_("The steps below are for {sequence}:").format(sequence=scenario.sequence_name(sequence)))
-        blocks += [_observations(scenario, sequence), *_worked_algorithms(scenario, sequence, notation)]
+        blocks.append(_observations(scenario, sequence))
+        for key in ALGORITHMS:
+            blocks += [Heading(_(trace_class(key).title)), *worked(key, scenario, sequence, notation, steps)]
     return Article(scenario.title or _("Report"), blocks, notation.digits)
 
 
@@ -42,47 +64,53 @@ def lab_report(lab: LabResult, notation: Notation) -> Article:
     return Article(title, [*_model(lab.truth, notation), *_lab(lab, notation)], notation.digits)
 
 
-def exercise_sheet(scenario: Scenario, notation: Notation) -> Article:
-    length = len(scenario.sequences[0])
-
-    def blank(title: str) -> Table:
-        times = [f"t = {time + notation.first_time}" for time in range(length)]
-        return Table.of(title, ["", *times], [[state, *["_" * 10] * length] for state in scenario.states])
-
-    questions: list[Block] = [
-        Heading(_("Questions")),
-        _("You observe: {observations}.").format(observations=_observations(scenario, 0)),
-        blank(_("1. Fill in the forward probabilities. How likely are these observations?")),
-        blank(_("2. Fill in the backward probabilities.")),
-        blank(_("3. Given all the observations, how likely is each state at each step?")),
-        blank(_("4. Fill in the Viterbi values and their backpointers. Which path is the likeliest?")),
-    ]
-    return Article(scenario.title, [scenario.description, *_model(scenario, notation), *questions], notation.digits)
+def _model(scenario: Scenario, notation: Notation) -> list[Block]:
+    return [Heading(_("Model")), graph(scenario, notation), *model_tables(scenario)]
 
 
-def exercise_solution(scenario: Scenario, notation: Notation) -> Article:
-    title = _("{exercise}: worked solution").format(exercise=scenario.title)
-    return Article(title, list(_worked_algorithms(scenario, 0, notation)), notation.digits)
+def model_tables(scenario: Scenario) -> Iterator[Block]:
+    """As the window has them: the start beside the transitions, and the numbers as they were typed."""
+    _start, moves, *emissions = tables_by_variable(scenario)
+    grid = Grid.side_by_side([scenario.start, scenario.moves])
 
+    def row(state: int) -> list[Entry]:
+        return [scenario.states[state], *grid.values[state].tolist()]
 
-def solution_path(sheet: Path) -> Path:
-    return sheet.with_stem(_("{name}-solution").format(name=sheet.stem))
-
-
-def _model(scenario: Scenario, notation: Notation) -> Iterator[Block]:
-    yield Heading(_("Model"))
-    yield _graph(scenario, notation)
-    yield from tables_by_variable(scenario)
+    header = [moves.header[0], _("start"), *moves.header[1:]]
+    yield _as_typed(Table(_("Start and transitions"), header, moves.length, row), grid, 0)
+    firsts = [part.columns.start for part in scenario.parts if part.columns]
+    for table, first in zip(emissions, firsts, strict=False):
+        yield _as_typed(table, scenario.grids["emission"], first)
     yield from (notice.message for notice in scenario.review.notices[:10])
+    if scenario.partial:
+        yield _("The numbers are used as they are, so a row need not sum to 1.")
     if scenario.start_before:
         yield _("The start is for the step before the first observation.")
 
 
-def _graph(scenario: Scenario, notation: Notation) -> Block:
+def _as_typed(table: Table, grid: Grid, first: int) -> Table:
+    def entry(value: Entry, state: int, column: int) -> Entry:
+        typed = isinstance(value, float) and (
+            (state, column) in grid.typed or float(f"{value:.{_TYPED_DIGITS}g}") == value
+        )
+        return grid.label(state, column, _TYPED_DIGITS) if typed else value
+
+    def row(state: int) -> list[Entry]:
+        name, *values = table.row(state)
+        return [name, *(entry(value, state, column) for column, value in enumerate(values, first))]
+
+    return replace(table, row=row)
+
+
+def observed(scenario: Scenario, sequence: int) -> str:
+    return _("Observed: {observations}").format(observations=_observations(scenario, sequence))
+
+
+def graph(scenario: Scenario, notation: Notation) -> Block:
     return graph_drawing(scenario, LIGHT, 480, 170 if len(scenario.states) <= 2 else 340, notation=notation)
 
 
-def _sequences(scenario: Scenario, notation: Notation) -> Table:
+def sequences(scenario: Scenario, notation: Notation) -> Table:
     filled = [index for index, series in enumerate(scenario.sequences) if len(series)]
     logs = core.log_likelihoods(scenario.model, [scenario.sequences[index].observations for index in filled]).tolist()
 
@@ -106,17 +134,17 @@ def _observations(scenario: Scenario, index: int, most: int = _MOST_OBSERVATIONS
     return ", ".join(shown + ["…"] * (len(series) > most))
 
 
-def _worked_algorithms(scenario: Scenario, sequence: int, notation: Notation) -> Iterator[Block]:
-    for key in _ALGORITHMS:
-        try:
-            trace = build_trace(key, scenario, sequence, notation)
-        except InputError as refusal:
-            yield str(refusal)
-        else:
-            yield from (Heading(_(trace.title)), *_trellis(trace), *_steps(trace))
+def worked(
+    key: str, scenario: Scenario, sequence: int, notation: Notation, working: Callable[[Trace], Iterable[Block]]
+) -> list[Block]:
+    try:
+        trace = build_trace(key, scenario, sequence, notation)
+    except InputError as refusal:
+        return [str(refusal)]
+    return [*trellis(trace), *working(trace)]
 
 
-def _trellis(trace: Trace) -> Iterator[Block]:
+def trellis(trace: Trace) -> Iterator[Block]:
     """Of a trellis wider than the page, the last columns are drawn and all are given as a table."""
     width = natural_size(trace.board())[0]
     yield trellis_drawing(trace, -1, LIGHT, min(width, _PAGE_WIDTH))
@@ -124,14 +152,17 @@ def _trellis(trace: Trace) -> Iterator[Block]:
         yield replace(trace.table(), title="")
 
 
-def _steps(trace: Trace) -> Iterator[Block]:
-    if len(trace) <= _MOST_STEPS:
-        yield from trace
+def steps(
+    trace: Trace, most: int = _MOST_STEPS, written: Callable[[Iterable[Step]], Iterable[Step]] = iter
+) -> Iterator[Block]:
+    """Of more than `most`, the first and the last few."""
+    if len(trace) <= most:
+        yield from written(trace)
         return
-    first, last = 6, 3
-    yield from (trace[index] for index in range(first))
+    first, last = most // 8, 3
+    yield from written(trace[index] for index in range(first))
     yield _("The next {count:,} steps are left out.").format(count=len(trace) - first - last)
-    yield from (trace[index] for index in range(-last, 0))
+    yield from written(trace[index] for index in range(-last, 0))
 
 
 def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
@@ -143,10 +174,10 @@ def _lab(lab: LabResult, notation: Notation) -> Iterator[Block]:
     yield Heading(_("Results"))
     yield from lab.tables()
     yield Heading(_("The learned model"))
-    yield _graph(lab.learned, notation)
+    yield graph(lab.learned, notation)
     first_test = lab.settings.training_sequences
     trace = build_trace("viterbi", lab.truth, first_test, notation)
     yield Heading(_("Decoding the first test sequence with the true model"))
     yield _observations(lab.truth, first_test)
     yield trellis_drawing(trace, -1, LIGHT, _PAGE_WIDTH)
-    yield from _steps(trace)
+    yield from steps(trace)

@@ -42,16 +42,25 @@ def to_markdown(table: Table, digits: int = 4) -> str:
 
 
 def to_latex(table: Table, digits: int = 4) -> str:
+    return with_preamble_note("\n\n".join(tabulars(table, digits)) + "\n")
+
+
+def tabulars(table: Table, digits: int) -> list[str]:
+    """One for each page."""
     header, *rows = (" & ".join(map(tex_text, row)) + r" \\" for row in _texts(table, digits))
     columns = "l" + "r" * (len(table.header) - 1)
-    head, foot = [rf"\begin{{tabular}}{{{columns}}}", header, r"\hline"], [r"\end{tabular}", ""]
+    head = [rf"\begin{{tabular}}{{{columns}}}", header, r"\hline"]
     pages = (rows[first : first + _ROWS_ON_A_PAGE] for first in range(0, len(rows) or 1, _ROWS_ON_A_PAGE))
-    tabular = "\n".join(line for page in pages for line in [*head, *page, *foot])
-    if not (preamble := font_preamble(tabular)):
-        return tabular
+    return ["\n".join([*head, *page, r"\end{tabular}"]) for page in pages]
+
+
+def with_preamble_note(tex: str) -> str:
+    """For a piece of a document: a comment says what it needs, if anything."""
+    if not (preamble := font_preamble(tex)):
+        return tex
     note = _("Compile with {program}, with these lines in the preamble:")
-    note = note.format(program="XeLaTeX" if needs_xelatex(tabular) else "pdfLaTeX")
-    return "".join(f"% {line}\n" for line in [note, *preamble]) + tabular
+    note = note.format(program="XeLaTeX" if needs_xelatex(tex) else "pdfLaTeX")
+    return "".join(f"% {line}\n" for line in [note, *preamble]) + tex
 
 
 def to_html(table: Table, digits: int = 4) -> str:

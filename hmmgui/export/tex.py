@@ -31,6 +31,7 @@ _GREEK = (
     | {"λ": r"\lambda", "Λ": r"\Lambda", "ο": "o", "ς": r"\varsigma"}
     | {letter: rf"\mathrm{{{latin}}}" for letter, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)}
 )
+MATH = _SYMBOLS | _GREEK  # For math mode.
 _GREEK_WORD = re.compile("([\u0370-\u03ff\u1f00-\u1fff]+)")
 _MARK_ON_LETTER = re.compile("(.[\u0302\u0303\u0304])")
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar"}

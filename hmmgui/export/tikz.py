@@ -10,24 +10,25 @@ _POINTS_PER_PIXEL = 0.6
 _MOST_RASTER_CELLS = 4_000  # TeX's memory holds little more.
 
 _CLASS = r"\documentclass[tikz,border=4pt]{standalone}"
-_SCALABLE_FONTS = r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{\usepackage{fix-cm}}"
+SCALABLE_FONTS = r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{\usepackage{fix-cm}}"
 
 
 def to_tikz(drawing: Drawing) -> str:
+    picture = tikz_picture(drawing)
+    head = ["% !TEX program = xelatex", _CLASS] if needs_xelatex(picture) else [_CLASS, SCALABLE_FONTS]
+    return "\n".join([*head, *font_preamble(picture), r"\begin{document}", picture, "\\end{document}\n"])
+
+
+def tikz_picture(drawing: Drawing) -> str:
     picture = _Picture()
     body = [line for shape in drawing.shapes for line in picture.lines(shape)]
-    text = "".join(body)
     return "\n".join(
         [
-            *(["% !TEX program = xelatex", _CLASS] if needs_xelatex(text) else [_CLASS, _SCALABLE_FONTS]),
-            *font_preamble(text),
-            r"\begin{document}",
             rf"\begin{{tikzpicture}}[x={_POINTS_PER_PIXEL}pt, y=-{_POINTS_PER_PIXEL}pt, inner sep=1pt]",
             *(rf"\definecolor{{{name}}}{{HTML}}{{{colour[1:].upper()}}}" for colour, name in picture.colours.items()),
             rf"\clip (0,0) rectangle {_at((drawing.width, drawing.height))};",
             *body,
             r"\end{tikzpicture}",
-            "\\end{document}\n",
         ]
     )
 

@@ -63,7 +63,7 @@ def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] 
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(
         [
-            f"{title}{raised_exponents(escape(step.title))}</p>",
+            f"{title}{raised_exponents(escape(step.title))}</p>" if step.title else "",
             _lines_html(step.lines, colours, size, links),
             *(f"{prose}{raised_exponents(escape(paragraph))}</p>" for paragraph in step.prose.splitlines()),
         ]

@@ -132,3 +132,15 @@ def test_an_exercise_keeps_its_answers_for_the_solution(run, tmp_path):
     answer = f"{json.loads(run('score', tmp_path / 'sheet.json', '--json').stdout)['sequences'][0]['probability']:.4g}"
     assert answer in (tmp_path / "sheet-solution.html").read_text(encoding="utf-8")
     assert answer not in (tmp_path / "sheet.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("algorithm", ["forward", "backward", "posterior", "viterbi"])
+def test_the_working_of_a_three_step_problem_fits_two_pages(export, algorithm):
+    assert pages(export(TRIP, "working.pdf", "--what", "working", "--algorithm", algorithm)) <= 2
+
+
+def test_a_sheet_is_made_on_a_given_model(run, tmp_path):
+    assert run("exercise", "--model", TRIP, "--output", tmp_path / "sheet.html").exit_code == 0
+    assert "Disneyland" in (tmp_path / "sheet.html").read_text(encoding="utf-8")
+    assert "0.09944" in (tmp_path / "sheet-solution.html").read_text(encoding="utf-8")
+    assert "cannot go with" in run("exercise", "--model", TRIP, "--seed", 2, "--output", tmp_path / "b.html").stderr

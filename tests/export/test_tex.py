@@ -12,6 +12,9 @@ import pytest
 from hmmgui import InputError
 from hmmgui.cli.export import _Exportables
 from hmmgui.cli.stepping import Stepping
+from hmmgui.export.article import Article
+from hmmgui.export.hand_in import Page, hand_in, hand_in_sections
+from hmmgui.export.latex import latex_document, latex_fragment
 from hmmgui.export.tables import to_latex
 from hmmgui.export.tikz import to_tikz
 from hmmgui.figures.drawing import Drawing, Text
@@ -23,7 +26,7 @@ from hmmgui.scenario.examples import course, example, examples
 from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 from hmmgui.steps.trace import Options
-from hmmgui.steps.traces import TRACES
+from hmmgui.steps.traces import TRACES, build_trace
 from hmmgui.table import Table
 
 NOTATIONS = [Notation(numbers, book=book) for numbers, book in product(NUMBER_MODES, BOOKS)]
@@ -158,3 +161,31 @@ def test_what_only_the_window_exports_compiles(compiled, open_window, qtbot, lan
         files += map(to_latex, view.tables())
     assert len(files) > 20 and any("xeCJK" in tex for tex in files) == (language == "zh")
     assert all(compiled(tex).strip() for tex in batched(files))
+
+
+def working(scenario, notation, algorithm):
+    trace = build_trace(algorithm, scenario, 0, notation)
+    page = Page(trace.title, trace)
+    chosen = [each for each in hand_in_sections(scenario, 0, notation, page) if each.chosen]
+    return hand_in(scenario, page, chosen, "A & B", notation)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_working_of_every_algorithm_compiles_in_every_notation(compiled, language):
+    set_language(language)
+    articles = [
+        working(scenario, notation, algorithm)
+        for scenario, notations in ((example().load(), NOTATIONS), (example("nile").load(), NOTATIONS[::-1]))
+        for algorithm, notation in zip(TRACES, notations[::2], strict=False)
+    ]
+    assert "A & B" in compiled(latex_fragment(Article("", [block for each in articles for block in each.blocks])))
+
+
+@pytest.mark.parametrize("kind", ["special", "Greek letters", "mixed"])
+def test_a_hand_in_compiles_with_its_subscripts_and_its_names_as_text(compiled, kind):
+    names = NAMES[kind][:3]
+    scenario = replace(example().load(), states=tuple(names), title=names[0], positions={})
+    tex = latex_document(working(scenario, Notation(), "forward"))
+    assert r"\sum_{i} [ \alpha_{1}(i) \cdot a_{ij} ]" in tex
+    printed = compiled(tex)
+    assert "0.09944" in printed and (kind == "Greek letters" or names[0] in printed)

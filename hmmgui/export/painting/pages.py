@@ -2,9 +2,9 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
+from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QSize, QSizeF, QUrl
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, QUrl
 from PySide6.QtGui import QColor, QImage, QPainter, QTextDocument
 
 from hmmgui.export.article import STYLE, Article
@@ -12,12 +12,14 @@ from hmmgui.export.painting.drawings import font, paint
 from hmmgui.export.painting.pictures import contents, memory_file, pdf_writer, to_image
 from hmmgui.export.slides import Slide
 from hmmgui.figures.drawing import Drawing
+from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.plot import Plot
 
 _MARGIN = 16
 _TEXT_HEIGHT = 200
 _MILLISECONDS = 1200
 _PRINT_SCALE = 2.5
+_FIGURE_SCALE = 0.85  # So that a figure's type is no larger than the text's.
 _A4, _TEXT_AREA = QSize(794, 1123), QSize(680, 1010)
 
 
@@ -55,36 +57,75 @@ def slides_gif(slides: Iterable[Slide]) -> bytes:
 
 
 def article_pdf(article: Article, tick: Callable[[float], object]) -> bytes:
-    """On A4. Qt would break a page anywhere, so each part is laid out alone and moved down whole."""
-    document, numbers = QTextDocument(), count()
-    document.setDefaultFont(font(13))
-    document.setDefaultStyleSheet(STYLE)
-    document.setPageSize(QSizeF(_TEXT_AREA))
-
-    def embed(figure: Drawing | Plot) -> str:
-        image, name = to_image(figure, _PRINT_SCALE), f"figure{next(numbers)}"
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
-        return f'<img src="{name}" width="{min(_TEXT_AREA.width() - 10, round(image.width() / _PRINT_SCALE))}">'
-
     with memory_file() as buffer:
         writer = pdf_writer(buffer, _A4)
         with QPainter(writer) as painter:
-            top, (width, full) = 0.0, (_TEXT_AREA.width(), _TEXT_AREA.height())
-            for index, part in enumerate(article.parts(embed)):
-                tick(index / len(article.blocks))
-                document.setHtml(part)
-                bottom = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
-                for page in range(document.pageCount()):
-                    height = min(full, bottom - page * full)
-                    if top and top + height > full:
-                        writer.newPage()
-                        top = 0
-                    painter.save()
-                    painter.translate((_A4.width() - width) / 2, (_A4.height() - full) / 2 + top - page * full)
-                    document.drawContents(painter, QRectF(0, page * full, width, full))
-                    painter.restore()
-                    top += height + 4
+            for number, page in enumerate(_article_pages(article, tick)):
+                if number:
+                    writer.newPage()
+                _paint_page(painter, page)
     return contents(buffer)
+
+
+def article_images(article: Article, width: int) -> Iterator[QImage]:
+    """The pages of the PDF, each laid out when it is asked for."""
+    scale = width / _A4.width()
+    for page in _article_pages(article, lambda _share: None):
+        image = QImage(_A4 * (2 * scale), QImage.Format.Format_RGB32)  # Small type is clearest scaled down.
+        image.fill(QColor(LIGHT.paper))
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.scale(2 * scale, 2 * scale)
+            _paint_page(painter, page)
+        yield image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+
+
+class _Piece(NamedTuple):
+    """One page of a part's own document, and how far down the article's page it stands."""
+
+    document: QTextDocument
+    page: int
+    top: float
+
+
+def _article_pages(article: Article, tick: Callable[[float], object]) -> Iterator[list[_Piece]]:
+    """On A4. Qt would break a page anywhere, so each part is laid out alone and moved down whole."""
+    images: list[QImage] = []
+
+    def embed(figure: Drawing | Plot) -> str:
+        images.append(to_image(figure, _PRINT_SCALE))
+        width = min(_TEXT_AREA.width() - 10, round(_FIGURE_SCALE * images[-1].width() / _PRINT_SCALE))
+        return f'<img src="figure{len(images)}" width="{width}">'
+
+    pieces: list[_Piece] = []
+    top, full = 0.0, _TEXT_AREA.height()
+    for index, part in enumerate(article.parts(embed)):
+        tick(index / len(article.blocks))
+        document = QTextDocument()
+        document.setDefaultFont(font(13))
+        document.setDefaultStyleSheet(STYLE)
+        document.setPageSize(QSizeF(_TEXT_AREA))
+        document.setHtml(part)
+        while images:
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"figure{len(images)}"), images.pop())
+        bottom = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
+        for page in range(document.pageCount()):
+            height = min(full, bottom - page * full)
+            if top and top + height > full:
+                yield pieces
+                pieces, top = [], 0
+            pieces.append(_Piece(document, page, top))
+            top += height + 4
+    yield pieces
+
+
+def _paint_page(painter: QPainter, pieces: list[_Piece]) -> None:
+    width, full = _TEXT_AREA.width(), _TEXT_AREA.height()
+    for document, page, top in pieces:
+        painter.save()
+        painter.translate((_A4.width() - width) / 2, (_A4.height() - full) / 2 + top - page * full)
+        document.drawContents(painter, QRectF(0, page * full, width, full))
+        painter.restore()
 
 
 def _size(slide: Slide) -> QSize:

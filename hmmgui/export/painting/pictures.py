@@ -25,6 +25,7 @@ def ensure_application() -> None:
 
 def to_image(figure: Drawing | Chart, scale: float = 2) -> QImage:
     image = QImage(_size(figure) * scale, QImage.Format.Format_RGB32)
+    image.fill(QColor(LIGHT.paper))  # At a fractional scale, the figure may not cover the last pixels.
     with QPainter(image) as painter:
         painter.scale(scale, scale)
         _paint_figure(painter, figure)

@@ -1,6 +1,7 @@
 """Exports from the window. The dialogs are slow to import, so they wait until they are asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from hmmgui.figures.drawing import Drawing
@@ -13,9 +14,16 @@ if TYPE_CHECKING:
     from hmmgui.learning.lab import LabResult
 
 
+Figures = Mapping[str, Callable[[Palette], Drawing | Chart]]
+
+
 class OnScreen(NamedTuple):
-    figures: Mapping[str, Callable[[Palette], Drawing | Chart]]
-    tables: list[Table]
+    title: str  # The page's.
+    observed: bool  # Whether the page depends on the sequence.
+    model_figures: Figures
+    model_tables: list[Table]
+    own_figures: Figures = MappingProxyType({})
+    own_tables: Sequence[Table] = ()
     trace: Trace | None = None
     step: int = 0
     lab: "LabResult | None" = None

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QSpinBox, QWidget
 
 from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
-from hmmgui.export.report import lab_report, report
+from hmmgui.export.report import lab_report
 from hmmgui.export.slides import MOST_SLIDES
 from hmmgui.figures.palette import LIGHT
 from hmmgui.gui.exporting import OnScreen
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
+from hmmgui.gui.exporting.sections import open_hand_in
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
@@ -28,7 +29,7 @@ def export(session: Session, window: QWidget, shown: OnScreen) -> None:
         session.complain(_("There is nothing to export yet."))
 
 
-def export_report(session: Session, parent: QWidget, lab: "LabResult | None" = None) -> None:
+def export_report(session: Session, parent: QWidget, lab: "LabResult") -> None:
     thing = _report(session, lab)
     if path := ask_path(session, parent, thing, list(thing.formats)):
         to_file(session, parent.window(), thing, path, partial(_note_exported, session, lab))
@@ -39,11 +40,8 @@ def _note_exported(session: Session, lab: "LabResult | None") -> None:
         session.results["lab"].kept = True
 
 
-def _report(session: Session, lab: "LabResult | None") -> Exportable:
-    scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
-    if lab:
-        return exportable.article(_("Lab report"), lambda: lab_report(lab, notation))
-    return exportable.article(_("Report"), lambda: report(scenario, index, notation))
+def _report(session: Session, lab: "LabResult") -> Exportable:
+    return exportable.article(_("Lab report"), partial(lab_report, lab, session.settings.notation))
 
 
 class ExportDialog(QDialog):
@@ -54,7 +52,7 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._window = session, window
         self._trace, self._lab = shown.trace, shown.lab
-        self._report = _report(session, self._lab)
+        self._report = _report(session, shown.lab) if shown.lab else None
         self._things = self._gather(shown)
         self.things = QListWidget()
         self.things.setAccessibleName(_("What to export"))
@@ -74,7 +72,10 @@ class ExportDialog(QDialog):
         self.save = button(_("Save…"), self._save, role="primary")
         self.save.setDefault(True)
         buttons = row(label(_("Format")), self.format, None, button(_("Cancel"), self.reject), self.copy, self.save)
-        layout = column(label(_("What to export"), "heading"), self.things, self._range, buttons, spacing=10)
+        tip = _("The model and this page’s working, as a PDF, a web page or LaTeX")
+        self.hand_in = button(_("Hand-in or report…"), partial(self._hand_in, shown), tip)
+        heading = row(label(_("What to export"), "heading"), None, self.hand_in)
+        layout = column(heading, self.things, self._range, buttons, spacing=10)
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
         self.things.currentRowChanged.connect(self._offer_formats)
@@ -82,17 +83,19 @@ class ExportDialog(QDialog):
         self.things.setCurrentRow(0)
 
     def _gather(self, shown: OnScreen) -> list[Exportable]:
-        session, figures, tables = self._session, shown.figures, shown.tables
+        session = self._session
+        figures, tables = {**shown.own_figures, **shown.model_figures}, [*shown.own_tables, *shown.model_tables]
         things = [
             exportable.figure(_("Picture: {name}").format(name=name), draw(LIGHT)) for name, draw in figures.items()
         ]
         if self._trace:
             things.append(exportable.steps(self._trace, range(0)))
         things += [exportable.table(table, session.settings.notation.digits) for table in tables]
-        if not session.scenario.review.problems:
+        if self._report:
             things.append(self._report)
-            if session.scenario.sequences and all(map(len, session.scenario.sequences)):
-                things.append(exportable.script(session.scenario))
+        scenario = session.scenario
+        if not scenario.review.problems and scenario.sequences and all(map(len, scenario.sequences)):
+            things.append(exportable.script(scenario))
         return things
 
     def _offer_formats(self, index: int) -> None:
@@ -105,6 +108,10 @@ class ExportDialog(QDialog):
         if self._trace and not self._range.isHidden():
             return exportable.steps(self._trace, range(self.first.value() - 1, self.last.value()))
         return self._things[self.things.currentRow()]
+
+    def _hand_in(self, shown: OnScreen) -> None:
+        self.accept()
+        open_hand_in(self._session, self._window, shown)
 
     def _copy(self) -> None:
         to_clipboard(self._session, self._window, self._chosen(), self.format.currentData())

@@ -50,6 +50,18 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         if documents.commit_typing():
             export(session, window, workspace.on_screen())
 
+    def hand_in() -> None:
+        from hmmgui.gui.exporting.sections import open_hand_in
+
+        if documents.commit_typing():
+            open_hand_in(session, window, workspace.on_screen())
+
+    def question_sheet() -> None:
+        from hmmgui.gui.exporting.sections import open_sheet
+
+        if documents.commit_typing():
+            open_sheet(session, window)
+
     def add_stop() -> None:
         if documents.commit_typing():
             lesson.add_stop()
@@ -84,6 +96,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         Action(_("Save As…"), documents.save_as, ["Ctrl+Shift+S"]),
         None,
         Action(_("Export…"), export, ["Ctrl+E"]),
+        Action(_("Hand In…"), hand_in, ["Ctrl+P"]),
         None,
         Action(_("Quit"), window.close, ["Ctrl+Q"]),
     ]
@@ -104,6 +117,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         Action(_("Present"), lambda: session.configure(presenting=not session.settings.presenting), ["F5"]),
         None,
         Action(_("New Exercise…"), new_exercise),
+        Action(_("Question Sheet on This Model…"), question_sheet),
     ]
     stepping = stepping_actions(workspace) + clicker_actions(workspace)
     helping = [

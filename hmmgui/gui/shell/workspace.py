@@ -12,6 +12,7 @@ from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.status import Status
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import card, column
+from hmmgui.i18n import _
 
 
 class Workspace(QWidget):
@@ -47,12 +48,13 @@ class Workspace(QWidget):
             (self.stage.transport.next if direction > 0 else self.stage.transport.back).click()
 
     def on_screen(self) -> OnScreen:
-        view, figures, tables = self.stage.view, self.graph.figures(), self.tables.tables()
+        view, page = self.stage.view, self.stage.page
+        always = _(page.title), page.observations, self.graph.figures(), self.tables.tables()
         view.player.pause()
         if not self.stage.current:
-            return OnScreen(figures, tables)
+            return OnScreen(*always)
         trace, step = view.trace if isinstance(view, TrellisView) else None, view.player.index
-        return OnScreen({**view.figures(), **figures}, view.tables() + tables, trace, step, view.lab_result())
+        return OnScreen(*always, view.figures(), view.tables(), trace, step, view.lab_result())
 
     def _show_what_is_needed(self) -> None:
         """A presentation leaves out the panels that the step does not use."""

@@ -63,7 +63,7 @@ def make_exercise(seed: int, n_states: int = 2, n_symbols: int = 3, length: int 
             emission=Grid.of(_tenths(draws, n_states, n_symbols)),
             variables=(Variable.of_symbols(map(_, symbols[:n_symbols])),),
             sequences=(Series(np.array([_below(draws, n_symbols) for _time in range(length)], np.int32)),),
-            title=_("Exercise {seed}").format(seed=seed),
+            title=_("Exercise"),  # Not the seed, from which anyone could make the solution.
             description=_(story),
         )
         with interpreted():

@@ -180,4 +180,5 @@ class LabView(View):
     def _export(self) -> None:
         from hmmgui.gui.exporting.dialog import export_report
 
-        export_report(self.session, self, lab=self.result)
+        if self.result:
+            export_report(self.session, self, lab=self.result)
