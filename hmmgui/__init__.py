@@ -30,6 +30,7 @@ from hmmgui.errors import InputError
 if TYPE_CHECKING:
     from hmmgui.api.checking import check, intervals
     from hmmgui.api.comparing import compare
+    from hmmgui.api.profiles import align, log_odds, profile
     from hmmgui.api.text import fit_segmenter, segment
     from hmmgui.data.hmmlearn_models import from_hmmlearn, to_hmmlearn
     from hmmgui.gui.shell.window import MainWindow
@@ -45,6 +46,7 @@ __all__ = [
     "ImpossibleSequence",
     "InputError",
     "Scenario",
+    "align",
     "baum_welch",
     "best_paths",
     "check",
@@ -61,10 +63,12 @@ __all__ = [
     "log_beta",
     "log_likelihood",
     "log_likelihoods",
+    "log_odds",
     "path_log_probability",
     "posterior",
     "posterior_many",
     "posterior_path",
+    "profile",
     "sample",
     "sample_many",
     "save",
@@ -86,6 +90,9 @@ _HOMES = {
     "compare": "api.comparing",
     "fit_segmenter": "api.text",
     "segment": "api.text",
+    "profile": "api.profiles",
+    "align": "api.profiles",
+    "log_odds": "api.profiles",
     "check": "api.checking",
     "intervals": "api.checking",
     "from_hmmlearn": "data.hmmlearn_models",

@@ -29,6 +29,8 @@ _COMMANDS = {
     "evaluate": "learn",
     "lab": "learn",
     "compare": "compare",
+    "profile": "profile",
+    "align": "profile",
     "explain": "explain",
     "export": "export",
     "exercise": "export",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.scenario.alignment import Alignment
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.groups import Grouping
 from hmmgui.scenario.parameters import TABLES, Parameters
@@ -35,6 +36,11 @@ def _checked(key: str, given: Iterable[str], count: int) -> tuple[str, ...]:
     if names and not len(names) == len(set(names) - {""}) == count:
         raise InputError(_("The model needs {count} different names in “{key}”.").format(count=count, key=key))
     return names
+
+
+@lru_cache(8)
+def profile_states(length: int) -> tuple[str, ...]:
+    return ("I0", *(f"{kind}{column}" for column in range(1, length + 1) for kind in "MDI"))
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,7 @@ class Scenario(Parameters, Displayed):
     models: tuple["Scenario", ...] = ()  # Rivals of this one, with no sequences of their own.
     lesson: tuple[Stop, ...] = ()
     transform: Transform | None = None  # `sequences` have been through it already.
+    alignment: Alignment | None = None  # What a profile was counted from.
     guessed: tuple[Grid, ...] = field(default=(), compare=False)  # The tables as an import made them up.
 
     @classmethod
@@ -119,6 +126,14 @@ class Scenario(Parameters, Displayed):
     @cached_property
     def grouping(self) -> Grouping:
         return Grouping.of(self.states, self.groups)
+
+    @cached_property
+    def profile_length(self) -> int:
+        """The number of match states if the model is a profile of letters, and otherwise 0."""
+        length = len(self.states) // 3
+        shaped = self.silent and self.states == profile_states(length) and self.silent == set(self.states[2::3])
+        lettered = shaped and self.symbols and all(len(s) == 1 and s.isascii() and s.isalpha() for s in self.symbols)
+        return length if lettered and self.end is not None else 0
 
     @cached_property
     def review(self) -> Review:

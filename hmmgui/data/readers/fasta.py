@@ -15,12 +15,10 @@ from hmmgui.data.readers.source import BLOCK, Source, at_line, lines
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.alignment import AMINO_ACIDS, UNCERTAIN_ACIDS, UNCERTAIN_BASES
 
 _SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".fsa")
 _BEGINNINGS = {"FASTQ": r"@.*\n(?:[A-Za-z.]+\s*\n)+\+", "GenBank": r"LOCUS +\S", "Stockholm": r"# STOCKHOLM"}
-_AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
-_UNCERTAIN_BASES = "NXRYSWKMBDHV?"
-_UNCERTAIN_ACIDS = "XBZJ?"
 _FILLERS = string.whitespace + string.digits + "-.*"  # Position numbers, an alignment's gaps, a protein's stop.
 _HEADING = re.compile(r"[^\S\n]*([>;#])([^\n]*)")
 _NEXT_HEADING = re.compile(r"\n(?=[ \t]*[>;#])")
@@ -119,7 +117,7 @@ def _read_fasta(text: str, scenario: Scenario | None, *, protein: bool) -> Datas
     if 0 in lengths:
         number = lengths.index(0)
         raise InputError(_("The record “{name}” has no sequence.").format(name=names[number] or number + 1))
-    codes, symbols = _coded(np.frombuffer(letters, np.uint8), own, text, protein or set(own) >= set(_AMINO_ACIDS))
+    codes, symbols = _coded(np.frombuffer(letters, np.uint8), own, text, protein or set(own) >= set(AMINO_ACIDS))
     return Dataset.of_symbols(map(Series, split(codes, lengths), names), symbols)
 
 
@@ -144,10 +142,10 @@ def _coded(letters: NDArray[np.uint8], own: str, text: str, protein: bool) -> tu
         counts += np.bincount(letters[start : start + BLOCK], minlength=128)
     present = "".join(map(chr, np.flatnonzero(counts)))
     bases = 0 if protein else sum(int(counts[ord(base)]) for base in "ACGTUN")
-    if bases >= 0.9 * len(letters) or (bases > 0.6 * len(letters) and set(present) <= set("ACGTU" + _UNCERTAIN_BASES)):
-        symbols, uncertain, rare = "ACGU" if "U" in present and "T" not in present else "ACGT", _UNCERTAIN_BASES, "U"
+    if bases >= 0.9 * len(letters) or (bases > 0.6 * len(letters) and set(present) <= set("ACGTU" + UNCERTAIN_BASES)):
+        symbols, uncertain, rare = "ACGU" if "U" in present and "T" not in present else "ACGT", UNCERTAIN_BASES, "U"
     else:
-        symbols, uncertain, rare = _AMINO_ACIDS, _UNCERTAIN_ACIDS, "OU"
+        symbols, uncertain, rare = AMINO_ACIDS, UNCERTAIN_ACIDS, "OU"
     symbols += "".join(letter for letter in present if letter in own + rare and letter not in symbols)
     if set(present) - set(symbols + uncertain):
         raise _stray(text, symbols + uncertain + _FILLERS + "\xa0")

@@ -12,6 +12,7 @@ from hmmgui import limits
 from hmmgui.errors import InputError
 from hmmgui.files import naming, read_bytes
 from hmmgui.i18n import _
+from hmmgui.scenario.alignment import Alignment
 from hmmgui.scenario.document import Scenario, Stop, Transform
 from hmmgui.scenario.file import schema
 from hmmgui.scenario.file.arrays import distinct, read_columns, read_list, read_moves, read_names, read_numbers
@@ -165,6 +166,7 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         description=keys.description or "",
         positions=keys.positions,
         groups=groups,
+        alignment=None if keys.alignment is None else _read_alignment(keys.alignment),
         emission=emission,
         variables=variables,
         transform=Transform(keys.transform, tuple(keys.transform_columns)) if keys.transform else None,
@@ -175,6 +177,13 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
         scenario = replace(scenario, emission=replace(emission, values=scenario.with_neutral_silent(emission.values)))
     scenario = _with_locks(scenario, keys.locked)
     return scenario.as_first_guess() if keys.first_guess else scenario
+
+
+def _read_alignment(tree: dict[str, Any]) -> Alignment:
+    with naming("“alignment”"):
+        keys = schema.validate(schema.AlignmentKeys, tree)
+        names, rows = (tuple(pair[k] for pair in keys.rows) for k in (0, 1))
+        return Alignment(names, rows, keys.alphabet, keys.threshold, keys.pseudocount, keys.to_shares)
 
 
 def _with_locks(scenario: Scenario, locked: list[tuple[str, int, int]]) -> Scenario:

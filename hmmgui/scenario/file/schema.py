@@ -51,6 +51,14 @@ class StopKeys(Keys):
     edit: dict[str, Any] = {}
 
 
+class AlignmentKeys(Keys):
+    rows: list[tuple[str, str]]
+    alphabet: str
+    threshold: FiniteFloat = 0.5
+    pseudocount: FiniteFloat = 1
+    to_shares: bool = False
+
+
 class ModelKeys(Keys):
     title: str | None = None
     description: str | None = None
@@ -69,6 +77,7 @@ class ModelKeys(Keys):
     locked: list[tuple[str, Count, Count]] = []
     positions: dict[str, tuple[Coordinate, Coordinate]] = {}
     groups: dict[str, list[str]] = {}
+    alignment: dict[str, Any] | None = None
 
 
 class SceneKeys(ModelKeys):

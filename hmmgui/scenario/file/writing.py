@@ -10,6 +10,7 @@ import numpy as np
 
 from hmmgui.core import HMM
 from hmmgui.files import naming, write_bytes
+from hmmgui.scenario.alignment import Alignment
 from hmmgui.scenario.document import Scenario, Stop
 from hmmgui.scenario.file.emissions import emission_tree
 from hmmgui.scenario.file.json_text import check_size
@@ -83,10 +84,17 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
         "locked": locked,
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
         "groups": members(scenario.states, scenario.groups),
+        "alignment": scenario.alignment and _alignment_tree(scenario.alignment),
         "sequences": [series_tree(scenario, series) for series in scenario.sequences],
     }
     model = model_tree(scenario, sparse=bool(scenario.silent) and _mostly_zeros(scenario.transition))
     return _given({"title": scenario.title, "description": scenario.description}) | model | _given(rest)
+
+
+def _alignment_tree(alignment: Alignment) -> dict[str, Any]:
+    choices = {"alphabet": alignment.letters, "threshold": alignment.threshold, "pseudocount": alignment.pseudocount}
+    rows = list(map(list, zip(alignment.names, alignment.rows, strict=True)))
+    return choices | _given({"to_shares": alignment.to_shares}) | {"rows": rows}
 
 
 def _stop_tree(stop: Stop, base: dict[str, Any]) -> dict[str, Any]:
