@@ -14,7 +14,7 @@ from hmmgui import core, limits
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
 from hmmgui.core.inference.forecast import summarise_together
-from hmmgui.core.inference.paths import viterbi_and_tie
+from hmmgui.core.inference.paths import path_log_parts, viterbi_and_tie
 from hmmgui.core.inference.tables import SequenceTables, log_filtered_shares
 from hmmgui.core.inference.viterbi import connected
 from hmmgui.data.outlook import Outlook
@@ -23,9 +23,16 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.characters import is_segmenter, words_of
-from hmmgui.scenario.typed.observations import parse_names
+from hmmgui.scenario.typed.paths import parse_path
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp, format_number
+
+_PATH_KEYS = {
+    "path_prior": "P(Q)",
+    "path_likelihood": "P(O | Q)",
+    "path_probability": "P(O, Q)",
+    "path_posterior": "P(Q | O)",
+}
 
 
 def _for_each_sequence(
@@ -64,17 +71,16 @@ def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) 
         if log == -math.inf and (time := core.impossible_at(scenario.model, series.observations)) is not None:
             entry["impossible_at"] = min(time, len(series) - 1) + first_time
             lines.append("  " + scenario.why_impossible(index, time, first_time))
-        if path_logs:
-            path_log = path_logs[index]
-            entry |= {"path_log_probability": path_log, "path_probability": None if path_log is None else Exp(path_log)}
-            lines.append(
-                "  "
-                + (
-                    _("The path has another length.")
-                    if path_log is None
-                    else f"P(O, Q) = {_probability_text(path_log)}"
-                )
-            )
+        if path_logs and (parts := path_logs[index]):
+            prior, likelihood = parts
+            posterior = min(0.0, prior + likelihood - log) if log > -math.inf else None
+            entry["path_log_probability"] = prior + likelihood
+            for (key, symbol), value in zip(_PATH_KEYS.items(), (*parts, prior + likelihood, posterior), strict=True):
+                entry[key] = None if value is None else Exp(value)
+                lines += [] if value is None else [f"  {symbol} = {_probability_text(value)}"]
+        elif path_logs:
+            entry |= dict.fromkeys(["path_log_probability", *_PATH_KEYS])
+            lines.append("  " + _("The path has another length."))
         entries.append(entry)
     total = sum(logs)
     if as_json:
@@ -85,13 +91,10 @@ def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) 
     print_lines(lines)
 
 
-def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
-    """None for a sequence of another length."""
+def _path_logs(scenario: Scenario, text: str) -> list[tuple[float, float] | None]:
+    """log P(Q) and log P(O | Q); None for a sequence of another length."""
     with naming("--path"):
-        names = parse_names(text, scenario.state_alphabet)
-        if None in names:
-            raise InputError(_("A path needs a state at every step."))
-        path, model = scenario.state_alphabet.encode(names).astype(np.intp), scenario.model
+        path, model = parse_path(text, scenario), scenario.model
         lengths, count = sorted({len(series) for series in scenario.sequences}), len(model.emitting(path))
         if count not in lengths:
             problem = _("The path has {count} states, but the observations number {lengths}.")
@@ -99,7 +102,7 @@ def _path_logs(scenario: Scenario, text: str) -> list[float | None]:
                 problem = _("The path has {count} states that emit, but the observations number {lengths}.")
             raise InputError(problem.format(count=count, lengths=", ".join(map(str, lengths[:10]))))
     return _for_each_sequence(
-        scenario, lambda model, seen: core.path_log_probability(model, seen, path) if len(seen) == count else None
+        scenario, lambda model, seen: path_log_parts(model, seen, path) if len(seen) == count else None
     )
 
 

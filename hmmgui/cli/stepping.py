@@ -1,7 +1,7 @@
 """The options that choose a sequence, a notation and some steps, for `explain` and `export`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
@@ -26,7 +26,7 @@ class Stepping:
     seed: int | None  # As given: a sample and the lab each have a default of their own.
 
     def trace(self, algorithm: str, scenario: Scenario) -> Trace:
-        if algorithm != "sampling":
+        if algorithm != "sampling" and not (algorithm == "paths" and self.options.path and not scenario.sequences):
             require_sequence(scenario, self.sequence)
         return build_trace(algorithm, scenario, self.sequence, self.notation, self.options)
 
@@ -46,6 +46,7 @@ def stepping_options(command: Command) -> Command:
         seed = given.pop("seed")
         ahead, then, length, alone = map(given.pop, ("ahead", "then", "length", "alone"))
         options = Options(ahead, then, length, Options.seed if seed is None else seed, alone)
+        options = replace(options, **{key: given.pop(key) for key in ("path", "best")})
         window = slice(given.pop("from_step") - 1, given.pop("to_step"))
         command(stepping=Stepping(given.pop("sequence") - 1, notation, options, window, seed), **given)
 
@@ -70,6 +71,8 @@ def stepping_options(command: Command) -> Command:
         click.option(
             "--length", type=click.IntRange(1), default=Options.draws, help=_("For sampling: how many observations.")
         ),
+        click.option("--path", default="", help=_("For paths: work out this one path, given as A,B,C.")),
+        click.option("--best", type=click.IntRange(0, 200), default=0, help=_("For paths: list so many of the best.")),
         click.option("--seed", type=click.IntRange(0), help=_("The random seed.")),
     ]
     decorated: Command = with_options

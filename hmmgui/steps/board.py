@@ -110,6 +110,7 @@ class Board:
     pointers: Callable[[int], Indices] | None = None  # By time. Drawn for the cells that are filled.
     path: Indices | None = None
     path_times: range | None = None  # The places in the path to draw; None is all of it.
+    rival: Indices | None = None  # Another path, drawn dashed.
     footers: tuple[Footer, ...] = ()
     start_before: bool = False  # Every state has a cell for the step before the first observation.
     revealed: int | None = None  # The observations from this column on are not shown yet.

@@ -27,6 +27,8 @@ class Options:
     draws: int = 8  # The length of a sample.
     seed: int = 1
     alone: bool = False  # EM learns from the chosen sequence only.
+    path: str = ""  # As typed. With one, that path is worked out in place of the list of paths.
+    best: int = 0  # How many of the best paths to list; 0 lists all, where they are few enough.
 
 
 class Task(NamedTuple):
@@ -155,8 +157,16 @@ class Trace(ABC):
         phase = self.phase(index)
         return phase.table() if phase.table else self.board(index).table(_(self.title))
 
-    def side_table(self) -> Table | None:
-        """A list to stand beside the trellis, one row a step."""
+    def side_table(self, index: int) -> Table | None:
+        """A list to stand beside the trellis at this step."""
+        return None
+
+    def side_row(self, index: int) -> int | None:
+        """The row of that list that this step works on."""
+        return None
+
+    def side_step(self, row: int) -> int | None:
+        """The step to which a click on that row leads."""
         return None
 
     def tables(self) -> list[Table]:

@@ -21,8 +21,12 @@ TRACES = {
 }
 
 
-def trace_class(key: str) -> type[Trace]:
-    module, name = TRACES[key].split(":")
+def trace_class(key: str, options: Options) -> type[Trace]:
+    """Some pages step through another algorithm when an option asks for it."""
+    location = TRACES[key]
+    if key == "paths" and options.path.strip():
+        location = "algorithms.named_path:NamedPathTrace"
+    module, name = location.split(":")
     kind: type[Trace] = getattr(import_module(f"hmmgui.steps.{module}"), name)
     return kind
 
@@ -35,5 +39,6 @@ def build_trace(
     options: Options | None = None,
 ) -> Trace:
     """For an impossible sequence the steps end where every path dies; those that condition on it raise InputError."""
-    kind = trace_class(key)
-    return kind(kind.solution_for(scenario, sequence_index, options or Options()), notation or Notation())
+    options = options or Options()
+    kind = trace_class(key, options)
+    return kind(kind.solution_for(scenario, sequence_index, options), notation or Notation())

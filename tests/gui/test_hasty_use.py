@@ -36,7 +36,7 @@ def texts(canvas):
     return [shape for shape in canvas.drawing.shapes if isinstance(shape, Text)]
 
 
-@pytest.mark.parametrize("page", ["forward", "paths", "why", "stationary", "chain-path"])
+@pytest.mark.parametrize("page", ["forward", "paths", "why", "stationary"])
 def test_no_older_step_comes_out_from_under_the_overlay(window, page):
     session, stage = window.session, window.stage
     stage.open(page)

@@ -75,9 +75,9 @@ def test_the_data_page_frees_its_decoding_and_keeps_its_zoom(visit):
 
 def test_a_page_comes_back_at_its_step(visit):
     visit("viterbi").player.jump(1234)
-    visit("why").choose("ranked")
+    visit("why").choose("switches")
     visit("why").player.jump(3)
     visit("structure")
     assert visit("viterbi").player.index == 1234
     view = visit("why")
-    assert (view.rival, view.comparison.index, view.ranks.table.length) == ("ranked", 3, 10)
+    assert (view.rival, view.comparison.index) == ("switches", 3)

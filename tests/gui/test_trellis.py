@@ -138,13 +138,13 @@ def test_the_trellis_is_a_table_to_copy(qtbot, window):
     assert last[6] == "Disneyland"
 
 
-def test_a_listed_path_is_drawn_and_a_cell_reroutes_it(qtbot, window):
+def test_a_listed_path_is_drawn_and_a_click_on_a_cell_names_a_path_through_it(qtbot, window):
     view = open_page(window, "paths")
     row = view.path_list.visualRect(view.path_list.model().index(4, 0))
     qtbot.mouseClick(view.path_list.viewport(), LEFT, pos=row.center())
     assert view.panel.canvas.scene.board.path.tolist() == [0, 1, 1]
     qtbot.mouseClick(view.panel.canvas, LEFT, pos=centre(view.panel.canvas, 0, 2))
-    assert "The Bund → Disneyland → Disneyland" in explanation(window)
+    assert view.path_bar.field.text() == "The Bund, Disneyland, Disneyland"
 
 
 def test_a_continuation_is_typed_and_a_slip_is_named(qtbot, window):

@@ -12,13 +12,14 @@ from hmmgui.export.report import report
 from hmmgui.scenario import Cell, Grid, Scenario, Series
 from hmmgui.scenario.file.reading import load
 from hmmgui.scenario.file.writing import save
+from hmmgui.steps.algorithms.ranking import Ranking
 from hmmgui.steps.chain.limit import LongRun
-from hmmgui.steps.chain.path import ChainPath
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.rendering import step_text
 from hmmgui.steps.solution import Solution
+from hmmgui.steps.trace import Options
 from hmmgui.steps.traces import TRACES, build_trace
-from hmmgui.steps.why.rivals import Ranking, own_rival
+from hmmgui.steps.why.rivals import own_rival
 from hmmgui.steps.why.sensitivity import sensitivity
 from hmmgui.table import Table
 
@@ -33,7 +34,7 @@ def coins(*sequences, **changes):
 def test_a_product_over_a_stretch_is_named_so_and_stands_beside_both_totals():
     rival = np.zeros(10, np.intp)
     rival[3] = 1
-    text = step_text(own_rival(Solution(coins([1] * 10), 0), rival, 0, PLAIN).step(PLAIN)).splitlines()
+    text = step_text(own_rival(Solution(coins([1] * 10), 0), rival).step(PLAIN)).splitlines()
     assert text[0].startswith("best path (t = 4) = 0.75 × 0.5 × 0.75 = 0.2813")
     assert text[0].endswith("P(whole path, O) = 3.666 × 10⁻⁵")  # 0.5¹¹ × 0.75⁹
     assert text[1].startswith("your path (t = 4) = ") and text[1].endswith("= 4.074 × 10⁻⁶")  # A ninth of it.
@@ -61,7 +62,7 @@ def test_what_if_is_centred_on_the_model_as_it_is_used():
 def test_a_start_before_the_first_observation_is_explained_wherever_it_is_used():
     scenario = coins([0, 1], start_before=True)
     steps = [build_trace(key, scenario)[0] for key in ("paths", "sampling")]
-    steps.append(ChainPath.typed(scenario, "S1 S2").step(0, PLAIN))
+    steps.append(build_trace("paths", scenario, options=Options(path="S1 S2"))[0])
     steps.append(next(step for step in build_trace("baum-welch", scenario) if step.phase == "new parameters"))
     assert all("a move later, the table’s 0.5 becomes 0.625" in step_text(step) for step in steps)
     assert LongRun(scenario).after(0).tolist() == [0.5, 0.5]
@@ -81,7 +82,7 @@ def test_logarithms_are_labelled_outside_the_trellis_too():
     ranking = Ranking(Solution(scenario, 0), 3)
     assert ranking.table(BITS).header[1] == "log₂ P(path, O)"
     assert ranking.contrasts[1].table("rival", BITS).header[-1] == "ratio so far (log₂)"
-    assert ChainPath.typed(scenario, "S1 S2").table(BITS).header[-1] == "Product so far (log₂)"
+    assert build_trace("paths", scenario, 0, BITS, Options(path="S1 S2")).table().header[-1].endswith("(log₂)")
     assert any("log₂ P(O)" in block.header for block in report(scenario, 0, BITS).blocks if isinstance(block, Table))
 
 

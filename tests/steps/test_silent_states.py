@@ -9,6 +9,7 @@ import pytest
 from hmmgui import core
 from hmmgui.core.arrays import log_sum
 from hmmgui.core.inference.backward import log_beta_rows
+from hmmgui.core.inference.viterbi import connected
 from hmmgui.errors import InputError
 from hmmgui.figures.drawing import Curve
 from hmmgui.figures.palette import LIGHT
@@ -16,6 +17,7 @@ from hmmgui.figures.trellis import Layout, Viewport, trellis_drawing
 from hmmgui.figures.why.contrast import why_drawing, why_scene
 from hmmgui.scenario import Cell, Grid, Scenario, Series
 from hmmgui.scenario.edits.values import drag_value
+from hmmgui.steps.algorithms.ranking import Ranking
 from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 from hmmgui.steps.formula.tree import Place, spans
@@ -148,12 +150,12 @@ def test_rivals_are_as_likely_as_the_core_says(seed):
     solution, notation = Solution(silent_scenario(seed), 0), Notation(digits=14)
     if solution.impossible_at is not None:
         return
-    ranking, emitting = rivals.Ranking(solution, 4), solution.scenario.emitting_states
+    ranking, emitting = Ranking(solution, 4), solution.scenario.emitting_states
     comparisons = [
-        *(ranking.comparison(index, notation) for index in range(4)),
+        *(rivals.own_rival(solution, contrast.rival) for contrast in ranking.contrasts),
         rivals.not_switching(solution, 0, notation),
         rivals.posterior_rival(solution, 0, notation),
-        rivals.own_rival(solution, np.full(solution.length, emitting[0]), 0, notation),
+        rivals.own_rival(solution, connected(solution.model, np.full(solution.length, emitting[0]))),
         rivals.pinned_rival(solution, {0: emitting[-1]}, 0, notation),
     ]
     for comparison in comparisons:

@@ -8,11 +8,12 @@ import pytest
 from hmmgui.core import HMM, Categorical, Gaussian, Poisson, path_log_probability, sample
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.examples import example
+from hmmgui.steps.algorithms.ranking import Ranking
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.rendering import step_text
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.why.contrast import Contrast
-from hmmgui.steps.why.rivals import Ranking, not_switching, own_rival, pinned_rival, posterior_rival
+from hmmgui.steps.why.rivals import not_switching, own_rival, pinned_rival, posterior_rival
 
 PLAIN = Notation()
 
@@ -36,12 +37,12 @@ def test_any_rival_has_the_cores_probability_and_can_be_explained(emission, leng
     solution = solved(model or HMM([0.4, 0.6], moves, emission), observed, start_before=variant == "before")
     for path in (1 - solution.best.path, random.integers(2, size=length)):
         expected = path_log_probability(solution.model, observed, path)
-        comparison = own_rival(solution, path, 0, PLAIN)
+        comparison = own_rival(solution, path)
         assert comparison.contrast.log_probability == pytest.approx(expected)
         rows = list(comparison.contrast.table("mine", Notation("ln")))
         assert sum(row[6] + row[7] for row in rows) == pytest.approx(expected)
         assert rows[-1][-1] == pytest.approx(expected - solution.best.log_probability)
-        if comparison.count == 1 and comparison.focus:
+        if comparison.focus:
             ratio = Notation("ln").text(expected - solution.best.log_probability)
             assert f"= {ratio}\n" in told(comparison, Notation("ln"))
 
@@ -69,13 +70,14 @@ def test_the_ranking_is_that_of_enumeration_and_ties_share_a_rank():
     assert [contrast.log_probability for contrast in ranking.contrasts] == pytest.approx(logs)
     assert ranking.ranks == [1 + (logs > log + 1e-9).sum() for log in logs]
     assert Ranking(solution, 10).table(PLAIN).row(9)[0] == "10 (tie)", "its partner lies past the cut"
-    assert "No further path" in told(ranking.comparison(26, PLAIN))
+    assert "No further path" in ranking.remark(26, PLAIN)
 
 
 def test_a_tie_with_the_best_is_called_one():
     solution = solved(HMM([0.1, 0.9], np.eye(2), Categorical([[0.9, 0.1], [0.1, 0.9]])), [0])
-    comparison = Ranking(solution, 5).comparison(1, PLAIN)
-    assert comparison.title.startswith("Tied for rank 1") and "It is a tie" in told(comparison)
+    ranking = Ranking(solution, 5)
+    assert ranking.title(1).startswith("Tied for rank 1")
+    assert "It is a tie" in told(own_rival(solution, ranking.contrasts[1].rival))
 
 
 def test_an_impossible_posterior_path_is_noticed_with_its_zero():
@@ -92,7 +94,7 @@ def test_an_impossible_path_names_its_zero(path, words):
     moves = [[0.3, 0.3, 0.3], [0, 0.5, 0], [0, 0, 1]]
     solution = solved(HMM([1, 0, 0], moves, Categorical([[1, 0], [0.5, 0.5], [0, 1]]), [0.1, 0.5, 0]), [0, 1])
     assert Contrast(solution, np.array(path)).log_probability == -math.inf
-    assert words in told(own_rival(solution, np.array(path), 0, PLAIN))
+    assert words in told(own_rival(solution, np.array(path)))
 
 
 def test_pins_that_no_path_can_keep_say_so():

@@ -24,12 +24,17 @@ _ROUNDING = 4 * np.finfo(float).eps
 _RIVALS_COMPARED = 16
 
 
-@quiet
 def path_log_probability(model: HMM, observations: Values, path: Values) -> float:
     """log P(path, observations)."""
+    return sum(path_log_parts(model, observations, path))
+
+
+@quiet
+def path_log_parts(model: HMM, observations: Values, path: Values) -> tuple[float, float]:
+    """log P(path) and log P(observations | path)."""
     data = single(model, observations)
     named = Path(model, state_paths(model, [path], data)[0])
-    return float(named.move_logs(named.moves).sum() + named.emission_logs(data.values, named.times).sum())
+    return float(named.move_logs(named.moves).sum()), float(named.emission_logs(data.values, named.times).sum())
 
 
 def log_path_count(model: HMM, observations: Array) -> float:

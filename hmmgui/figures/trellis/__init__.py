@@ -1,5 +1,7 @@
 """The trellis as a Drawing: numbered cells, or a heat map when zoomed out. Only what is in view is laid out."""
 
+from dataclasses import replace
+
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis.cells import cell_shapes
@@ -13,6 +15,9 @@ __all__ = ["Layout", "Overlay", "PathLine", "Scene", "Viewport", "draw", "natura
 
 def draw(scene: Scene, layout: Layout, palette: Palette) -> Drawing:
     """A cell's target is its Place, with no layer."""
+    if scene.board.rival is not None:
+        rival = PathLine(scene.board.rival, palette.ink, 2, dashed=True)
+        scene = replace(scene, overlay=replace(scene.overlay, paths=[*scene.overlay.paths, rival]))
     shapes = heat_shapes(scene, layout, palette) if layout.mode == "heat" else cell_shapes(scene, layout, palette)
     return Drawing(layout.width, layout.height, palette.paper, shapes)
 

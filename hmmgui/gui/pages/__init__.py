@@ -19,7 +19,7 @@ class Page:
 TABS: dict[str, list[Page]] = {
     N_("Forward"): [
         Page("forward", N_("Forward algorithm")),
-        Page("paths", N_("All paths")),
+        Page("paths", N_("Paths"), needs="model"),
         Page("filtering", N_("Filtering")),
     ],
     N_("Backward"): [Page("backward", N_("Backward algorithm"))],

@@ -1,6 +1,6 @@
 """What the stage expects of the widget that fills it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import Signal
@@ -47,6 +47,13 @@ class View(QWidget):
 
     def release(self) -> None:
         """Drop the results that grow with the sequence, but not what the user chose. Called only while hidden."""
+
+    def choices(self) -> dict[str, str | int]:
+        """What was entered on the open page, for a lesson's stop to keep."""
+        return {}
+
+    def adopt_choices(self, choices: Mapping[str, str | int]) -> None:
+        """Put back what `choices` gave. Other keys are ignored."""
 
     def renew(self) -> None:
         """Refresh if the page is open and usable. A field may report a change as it loses the focus to another page."""

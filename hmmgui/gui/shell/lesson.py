@@ -65,8 +65,14 @@ class LessonBar(QWidget):
         defaults = Settings().flat()
         session.configure(**{key: defaults[key] for key in STOP_SETTINGS} | known_choices(stop.settings))
         self._stage.setFocus()
+        if stop.view == "chain-path":  # Format 1 had this page, and it showed a path of its own choosing.
+            from hmmgui.steps.algorithms.named_path import suggested_path
+
+            path = "" if session.scenario.review.problems else suggested_path(session.scenario, session.series)
+            stop = replace(stop, view="paths", settings={"path": path})
         if stop.view in PAGES:
             self._stage.open(stop.view)
+            self._stage.view.adopt_choices(stop.settings)
             self._stage.view.player.jump(stop.step)
         else:
             session.complain(_("This stop is on the page “{page}”, and there is no such page.").format(page=stop.view))
@@ -93,7 +99,7 @@ class LessonBar(QWidget):
             scenario=scene_of(session.scenario),
             step=stage.view.player.index,
             sequence=session.sequence_index,
-            settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]},
+            settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]} | stage.view.choices(),
         )
 
     def _rewrite(self, what: str, stop: Stop | None, place: int) -> None:

@@ -17,6 +17,7 @@ from hmmgui.steps.formula.terms import KEPT_TERMS, folded
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, Span, joined, largest, parameters_in, symbolic
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table, text_width
@@ -25,17 +26,30 @@ from hmmgui.text.numerals import format_exp
 _SIDE_CHARACTERS = 24
 
 
+class _ListedSolution(Solution):
+    def __init__(self, scenario: Scenario, index: int, best: int) -> None:
+        super().__init__(scenario, index)
+        self.listing = Listing(self, best)
+
+
 class PathsTrace(Trace):
     title = N_("All paths")
+    solution: _ListedSolution
 
     @classmethod
     def size(cls, scenario: Scenario, index: int, options: Options) -> int:
         length = len(scenario.sequences[index])
+        if options.best > 10:
+            return 5 * options.best * max(length, 100)
         return length if all_listed(len(scenario.states), length) else 3 * length
+
+    @classmethod
+    def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
+        return _ListedSolution(scenario, index, options.best)
 
     def plan(self) -> list[Phase]:
         solution = self.solution
-        self._listing = listing = solution.cached(Listing)
+        self._listing = listing = solution.listing
         self._long_texts = [self.notation.text(log) for log in np.unique(listing.logs)[:3].tolist()]
         phases = [Phase(_("listing"), range(len(listing.paths)), 1, self._path, self._board)]
         if solution.impossible_at is not None:
@@ -45,16 +59,13 @@ class PathsTrace(Trace):
         return [*phases, single_step(_("result"), self._comparison, self._board(self._best, 0))]
 
     def step_of(self, place: Place, near: int = -1) -> int | None:
-        """A click on a cell reroutes the path on show through it."""
-        listing = self._listing
-        if place.layer or not len(listing.paths) or place.time < self.solution.first:
-            return super().step_of(place, near) if place.layer == "impossible" else None
-        shown = near if 0 <= near < len(listing.paths) else int(listing.logs.argmax())
-        if not listing.complete or self.solution.model.silent:
-            logs = (listing.column(number, place.time)[place.state] for number in range(len(listing.paths)))
-            return next((number for number, log in enumerate(logs) if not math.isnan(log)), None)
-        weight: int = self.solution.n_states ** (self.solution.length - 1 - place.time)
-        return shown + (place.state - int(listing.paths[shown][place.time])) * weight
+        return super().step_of(place, near) if place.layer == "impossible" else None
+
+    def side_row(self, index: int) -> int | None:
+        return index
+
+    def side_step(self, row: int) -> int | None:
+        return row
 
     def table(self, index: int = -1) -> Table:
         listing, entry = self._listing, self.notation.entry
@@ -67,9 +78,11 @@ class PathsTrace(Trace):
         title = _(self.title) if listing.complete else _("The best paths")
         return Table(self.solution.titled(title), header, len(listing.paths), row)
 
-    def side_table(self) -> Table:
+    def side_table(self, index: int) -> Table:
         """Long state names are cut to their initials, if those are distinct."""
         listing, states = self._listing, self.solution.scenario.states
+        if listing.ranking:
+            return listing.ranking.table(self.notation)
         initials = ["".join(word[0] for word in state.split()) for state in states]
         long = (max(map(text_width, states)) + 3) * self.solution.length > _SIDE_CHARACTERS
         name = initials.__getitem__ if long and len({*initials}) == len(states) else self.terms.name
@@ -99,17 +112,17 @@ class PathsTrace(Trace):
             ]
         numbers = write.product(*factors)
         emitted = (terms.emitted(time, state).parameters for time, state in enumerate(written))
-        if listing.complete:
-            title = _("Path {number:,} of {count:,}: {path}")
-            sentence = _("A path’s probability is the product of every move and every observation along it.")
-        else:
-            title = _("Best path number {number}")
-            sentence = _("Of {total} paths, too many to list, here are the best {count}. This one is {path}")
         words = {"number": number + 1, "count": len(listing.paths), "total": self._count_text()}
-        words["path"] = listing.text(number, terms.name)
+        if listing.ranking:
+            title = listing.ranking.title(number)
+            many = "" if listing.few else _("Of {total} paths, too many to list, here are the best {count}.")
+            sentence = sentences(many.format(**words), listing.ranking.remark(number, self.notation))
+        else:
+            title = _("Path {number:,} of {count:,}: {path}").format(**words, path=listing.text(number, terms.name))
+            sentence = _("A path’s probability is the product of every move and every observation along it.")
         return Step(
-            title.format(**words),
-            sentence.format(**words),
+            title,
+            sentence,
             (equation(terms.quantity(self.book.joint), numbers, terms.result(log)), *self._running(number)),
             highlight=Highlight(parameters_in(numbers).union(*emitted), states=frozenset(written)),
             marks=Marks(listing.detours.get(number)),

@@ -1,4 +1,4 @@
-"""The paths that All paths lists, with their probabilities."""
+"""The paths that the Paths page lists, with their probabilities."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,6 +10,7 @@ from hmmgui import core
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.inference.factors import Path, differences
 from hmmgui.core.inference.paths import log_path_count
+from hmmgui.steps.algorithms.ranking import Ranking
 from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.terms import KEPT_TERMS
 from hmmgui.steps.solution import Solution
@@ -17,7 +18,6 @@ from hmmgui.steps.solution import Solution
 MOST_LISTED = 5_000
 _MOST_RANKED = 300  # With silent states the paths are found one by one.
 _BEST_FEW = 10
-_MOST_KEPT_CELLS = 3_000_000
 
 
 def all_listed(n_states: int, length: int) -> bool:
@@ -27,20 +27,24 @@ def all_listed(n_states: int, length: int) -> bool:
 class Listing:
     """All the paths in dictionary order, or else the best few. With silent states, only those that are possible."""
 
-    def __init__(self, solution: Solution) -> None:
+    def __init__(self, solution: Solution, best: int = 0) -> None:
         n, length, model = solution.n_states, solution.length, solution.model
         self._solution = solution
         self.log_count = log_path_count(model, solution.observations) if model.silent else length * math.log(n)
-        self.complete = self.log_count <= math.log(_MOST_RANKED) if model.silent else all_listed(n, length)
+        self.few = self.log_count <= math.log(_MOST_RANKED) if model.silent else all_listed(n, length)
+        self.complete = self.few and not best
+        self.ranking: Ranking | None = None
         self.paths: Sequence[Indices] = []
         if self.complete and not model.silent:
             every = np.arange(n**length)[:, None] // n ** np.arange(length - 1, -1, -1) % n
             self.paths, factors = list(every), self._factors(Path(model, every))
         else:
-            count = _MOST_RANKED + 1 if self.complete else max(2, min(_BEST_FEW, _MOST_KEPT_CELLS // length))
-            if solution.impossible_at is None:
-                found = [each.path for each in core.best_paths(model, solution.observations, count)]
-                self.paths = sorted(found, key=tuple) if self.complete else found
+            if solution.impossible_at is None and self.complete:
+                found = core.best_paths(model, solution.observations, _MOST_RANKED + 1)
+                self.paths = sorted((each.path for each in found), key=tuple)
+            elif solution.impossible_at is None:
+                self.ranking = Ranking(solution, best or _BEST_FEW)
+                self.paths = [contrast.rival for contrast in self.ranking.contrasts]
             factors = np.array([self._factors(Path(model, path)) for path in self.paths]).reshape(-1, length + 1)
         self.later = factors[:, KEPT_TERMS:length].sum(axis=1)
         self._running = factors.cumsum(axis=1)

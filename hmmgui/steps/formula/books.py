@@ -28,6 +28,9 @@ class Book:
     state: str = "q_{$t}"
     total: str = "P(O)"
     joint: str = "P(Q, O)"
+    prior: str = "P(Q)"
+    likelihood: str = "P(O | Q)"
+    posterior: str = "P(Q | O)"
     best: str = "P*"
     filtered: str = "P(q_{$t} = $i | o_{$first:$t})"
     predicted: str = "P(q_{$t} = $i | o_{$first:$seen})"
@@ -41,7 +44,26 @@ class Book:
 
 
 BOOKS = {
-    "rabiner": Book(N_("Rabiner, Li Hang (α, β, δ, ψ)"), total="P(O | λ)", joint="P(O, Q | λ)"),
+    "rabiner": Book(
+        N_("Rabiner (α, β, δ, ψ)"),
+        total="P(O | λ)",
+        joint="P(O, Q | λ)",
+        prior="P(Q | λ)",
+        likelihood="P(O | Q, λ)",
+        posterior="P(Q | O, λ)",
+    ),
+    "li": Book(
+        N_("Li Hang (α, β, δ, Ψ; the path is I)"),
+        pointer="Ψ_{$t}($i)",
+        state="i_{$t}",
+        total="P(O | λ)",
+        joint="P(O, I | λ)",
+        prior="P(I | λ)",
+        likelihood="P(O | I, λ)",
+        posterior="P(I | O, λ)",
+        filtered="P(i_{$t} = q_{$i} | o_{$first:$t})",
+        predicted="P(i_{$t} = q_{$i} | o_{$first:$seen})",
+    ),
     "durbin": Book(
         N_("Durbin et al. (f, b, v)"),
         alpha="f_{$i}($t)",
@@ -57,6 +79,9 @@ BOOKS = {
         state="π_{$t}",
         total="P(x)",
         joint="P(x, π)",
+        prior="P(π)",
+        likelihood="P(x | π)",
+        posterior="P(π | x)",
         best="P(x, π*)",
         filtered="P(π_{$t} = $i | x_{$first…$t})",
         predicted="P(π_{$t} = $i | x_{$first…$seen})",
@@ -87,6 +112,9 @@ BOOKS = {
         state="x_{$t}",
         total="P(e_{$first:$last})",
         joint="P(x_{$first:$last}, e_{$first:$last})",
+        prior="P(x_{$first:$last})",
+        likelihood="P(e_{$first:$last} | x_{$first:$last})",
+        posterior="P(x_{$first:$last} | e_{$first:$last})",
         filtered="f_{$first:$t}($i)",
         predicted="P(X_{$t} = $i | e_{$first:$seen})",
     ),

@@ -46,7 +46,12 @@ def iteration_slips(model: HMM, before: Floats, state: int) -> list[Slip]:
 
 def _values(trace: Trace, index: int, step: Step, board: Board) -> Wrong:
     solution, layer, cell = trace.solution, board.layer, step.marks.cell
-    if solution.model.silent and layer.key != "product":
+    if layer.key == "prior" and board.path is not None:
+        slips = path_slips(solution.model, board.path, index)
+        yield from ((slip.mistake, slip.log) for slip in slips if slip.log is not None)
+    elif layer.key in ("likelihood", "joint", "particles", "labels"):
+        return
+    elif solution.model.silent and layer.key != "product":
         yield from _with_silent(solution, step, board, trace.phase(index).layers)
     elif "xi" in trace.phase(index).layers:
         yield from _pair(solution, *step.marks.arrows[0][:3])

@@ -1,13 +1,12 @@
-"""The paths to set against the best one: not switching, the runners-up, the posterior's, pinned, and one's own."""
+"""The paths to set against the best one: not switching, the posterior's, the best through some pins, and one's own."""
 
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import pairwise
 
 import numpy as np
 
-from hmmgui.core import ImpossibleSequence, best_paths, viterbi
+from hmmgui.core import ImpossibleSequence, viterbi
 from hmmgui.core.arrays import Indices
 from hmmgui.core.inference.viterbi import connected
 from hmmgui.i18n import _, ngettext
@@ -17,17 +16,14 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.why.contrast import Comparison, Contrast
 from hmmgui.steps.why.product import WRITTEN_IN_FULL
 from hmmgui.steps.why.words import path_text, stretches_text
-from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp, shorten
-
-_MOST_RANKED_STEPS = 20_000_000  # Over all the paths of a ranking, which are kept whole.
 
 
 def not_switching(solution: Solution, index: int, notation: Notation) -> Comparison:
     """The best path's switch number `index`, against staying put until its next switch."""
     path, switches = solution.best_path.emitting, solution.cached(_switches)
     if not len(switches):
-        remark = _("Click a cell to draw a path that does, and see where it loses.")
+        remark = _("Click a cell to pin it, and see the best path through it. Click it again to let it go.")
         return _alone(solution, _("The best path never switches state"), remark)
     index = min(index, len(switches) - 1)
     time, until = int(switches[index]), int(switches[index + 1]) if index + 1 < len(switches) else len(path)
@@ -63,15 +59,13 @@ def posterior_rival(solution: Solution, index: int, notation: Notation) -> Compa
     return _by_stretch(contrast, _("posterior path"), index, notation, remark)
 
 
-def own_rival(
-    solution: Solution, path: Indices | None, index: int, notation: Notation, near: int | None = None
-) -> Comparison:
-    """`near` is a time, and chooses the stretch in place of `index`. The path's silent states are filled in."""
-    path = None if path is None else connected(solution.model, path)
-    if path is None or np.array_equal(path, solution.best.path):
-        remark = _("Click cells to draw a path of your own, and see where it loses.")
-        return _alone(solution, _("The best path") if path is None else _("Your path is the best path"), remark)
-    return _by_stretch(Contrast(solution, path), _("your path"), index, notation, near=near)
+def own_rival(solution: Solution, path: Indices) -> Comparison:
+    contrast = Contrast(solution, path)
+    if not len(contrast.states):
+        return _alone(
+            solution, _("Your path is the best path"), _("No other path is likelier, given the observations.")
+        )
+    return Comparison(contrast, _("your path"), _("Against the best path"), "", _all_differences(contrast))
 
 
 def pinned_rival(
@@ -87,53 +81,6 @@ def pinned_rival(
     if np.array_equal(path, solution.best.path):
         return _alone(solution, _("The best path already goes through your pins") if pins else _("The best path"), hint)
     return _by_stretch(Contrast(solution, path), _("pinned path"), index, notation, near=near)
-
-
-class Ranking:
-    """The k best paths. Those that are equally likely share a rank."""
-
-    def __init__(self, solution: Solution, k: int) -> None:
-        self.solution, self.k = solution, k
-        kept = max(2, min(k, _MOST_RANKED_STEPS // solution.length))
-        # One more, to know whether the last is tied.
-        found = best_paths(solution.model, solution.observations, kept + 1)
-        contrasts = [Contrast(solution, result.path) for result in found]
-        ranks = [1]
-        for number, (before, contrast) in enumerate(pairwise(contrasts), 2):
-            ranks.append(
-                ranks[-1] if abs(contrast.lead - before.lead) <= contrast.rounding + before.rounding else number
-            )
-        self.contrasts, self.ranks = contrasts[:kept], ranks[:kept]
-        self.tied = [ranks.count(rank) > 1 for rank in self.ranks]
-        self.exhaustive = len(found) <= kept
-
-    def comparison(self, index: int, notation: Notation) -> Comparison:
-        index = min(index, len(self.contrasts) - 1)
-        contrast, rank = self.contrasts[index], self.ranks[index]
-        title = _("Tied for rank {rank}: {path}") if self.tied[index] else _("Rank {rank}: {path}")
-        title = title.format(rank=rank, path=shorten(path_text(self.solution.scenario, contrast.rival), 80))
-        share = notation.spoken(contrast.log_probability - self.solution.log_total)
-        remark = _("Given the observations, this path has probability {share}.").format(share=share)
-        if self.exhaustive and index == len(self.contrasts) - 1:
-            remark = sentences(remark, _("No further path is possible."))
-        focus = _all_differences(contrast) if index else None
-        return Comparison(contrast, _("this path"), title, remark, focus, len(self.contrasts), index)
-
-    def table(self, notation: Notation) -> Table:
-        short = self.solution.length <= 2 * WRITTEN_IN_FULL
-
-        def row(index: int) -> list[Entry]:
-            contrast, rank = self.contrasts[index], self.ranks[index]
-            if short:
-                path = path_text(self.solution.scenario, contrast.rival)
-            else:
-                path = stretches_text(contrast.stretches, len(contrast.states), notation) if index else ""
-            place = _("{rank} (tie)").format(rank=rank) if self.tied[index] else rank
-            return [place, notation.entry(contrast.log_probability), path]
-
-        joint = f"{notation.base} " * notation.logarithmic + _("P(path, O)")
-        header = [_("Rank"), joint, _("Path") if short else _("Differs at")]
-        return Table(self.solution.titled(_("The best paths")), header, len(self.contrasts), row)
 
 
 def _by_stretch(

@@ -1,6 +1,7 @@
 """One view for every algorithm that is stepped through on the trellis."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,20 +18,22 @@ from hmmgui.figures.series.fan import Fan
 from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.pages.trellis.options import OptionsBar
+from hmmgui.gui.pages.trellis.path_bar import RANKED, PathBar
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import button, label, row, set_role
+from hmmgui.gui.widgets.controls import button, column, label, row, set_role
 from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.gui.widgets.trellis.panel import TrellisPanel
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.steps.algorithms.impossible import ImpossibleTrace
+from hmmgui.steps.algorithms.named_path import PathSolution
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.solution import Impossible, Solution
 from hmmgui.steps.step import Step
-from hmmgui.steps.trace import Options, Phase, Trace
+from hmmgui.steps.trace import Options, Trace
 from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Table
 
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
 _LONGEST_EXERCISE = 30  # A longer sequence is data, and its forecast opens as a chart.
 # Where to go for a number that the page in view only uses.
 _HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
+_KEPT_OPTIONS = {"paths": ("path", "best")}  # By a lesson's stop.
 
 
 @dataclass
@@ -59,14 +63,15 @@ class TrellisView(View):
         self._shown_page = ""
         self._bookmarks: dict[str, _Bookmark] = {}
         self._sought: Place | None = None
-        self._listed: Phase | None = None
+        self._listed: object = None  # What the table on show was made for.
         self._fan: tuple[object, Fan] | None = None  # With what it was made for.
         self._chart_chosen: bool | None = None
         self.chart: GridCanvas | None = None
         self._build()
         self.player.neighbour = self._neighbour
         self.player.moved.connect(self.show_step)
-        self.panel.canvas.clicked.connect(self.go_to)
+        self.panel.canvas.clicked.connect(self._click)
+        self.path_bar.changed.connect(self._rename_path)
         self.controls.changed.connect(self.renew)
         session.place_followed.connect(self.go_to)
         session.opened.connect(self._start_afresh)
@@ -74,6 +79,7 @@ class TrellisView(View):
     def _build(self) -> None:
         self.panel = TrellisPanel(self.session)
         self.controls = OptionsBar(self.session)
+        self.path_bar = PathBar(self.session)
         self.problem = label(role="error", wrap=True)
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table = TableView(self.session, _("Trellis table"))
@@ -95,22 +101,25 @@ class TrellisView(View):
         layout = row(self.panel, self.path_list)
         layout.setStretch(0, 7)
         layout.setStretch(1, 4)
-        self.setLayout(layout)
+        self.setLayout(column(self.path_bar, layout, spacing=4))
 
     def refresh(self) -> None:
         session, page = self.session, self.page
         if page != self._shown_page:
             self._turn_page()
         scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
-        wanted = page, session.revision, self.controls.options
+        wanted = page, session.revision, self._options
         if self.trace and wanted == self._made_for:
             session.jobs.drop(self.lane)
             self.set_overlay()
             self._arrived(wanted, self.trace.restyled(notation))
             return
         self._made_for = None
+        if page == "paths" and not session.series and not wanted[2].path.strip():
+            self._refuse(_("Type some observations above, or a path."))
+            return
         try:
-            size = trace_class(page).size(scenario, index, wanted[2])
+            size = trace_class(page, wanted[2]).size(scenario, index, wanted[2])
         except InputError as error:
             self._refuse(str(error))
             return
@@ -122,6 +131,35 @@ class TrellisView(View):
             partial(self._arrived, wanted),
             small=small,
         )
+
+    @property
+    def _options(self) -> Options:
+        if self.page != "paths":
+            return self.controls.options
+        return Options(path=self.path_bar.field.text(), best=RANKED[self.path_bar.listed.currentIndex()])
+
+    def choices(self) -> dict[str, str | int]:
+        kept = {key: getattr(self._options, key) for key in _KEPT_OPTIONS.get(self.page, ())}
+        return {key: value for key, value in kept.items() if value != getattr(Options, key)}
+
+    def adopt_choices(self, choices: Mapping[str, str | int]) -> None:
+        if self.page == "paths":
+            best = choices.get("best", 0)
+            self.path_bar.field.setText(str(choices.get("path", "")))
+            self.path_bar.listed.setCurrentIndex(RANKED.index(best) if best in RANKED else 0)
+        self.renew()
+
+    def _click(self, place: Place) -> None:
+        if self.page != "paths" or place.layer or place.state < 0:
+            self.go_to(place)
+        elif self.trace and self._made_for:
+            self.path_bar.reroute(self.trace.board(self.player.index), place)
+
+    def _rename_path(self) -> None:
+        """A named path opens at its last step, and a list at its first."""
+        self.player.pause()
+        self.player.reset(self.player.count, sys.maxsize if self._options.path.strip() else 0)
+        self.renew()
 
     def release(self) -> None:
         self.session.jobs.drop(self.lane)
@@ -189,6 +227,8 @@ class TrellisView(View):
         self._fan = self._chart_chosen = None
         self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
         self.controls.continuation.clear()
+        self.path_bar.field.clear()
+        self.path_bar.listed.setCurrentIndex(0)
 
     def _arrived(self, made_for: tuple[str, int, Options], trace: Trace | InputError) -> None:
         if made_for[0] != self._shown_page:
@@ -212,6 +252,7 @@ class TrellisView(View):
         self.session.show_preview(None)
         self.panel.cover(self.problem)
         set_role(self.controls.continuation, "error")
+        self.path_bar.show_state(None, refused=True)
         self.explain(None)
 
     def _arrange(self) -> None:
@@ -221,6 +262,11 @@ class TrellisView(View):
         self.copy.setVisible(tabular)
         self.path_list.setVisible(self._shown_page == "paths" and not practising and not tabular)
         self.controls.show_for(self._shown_page)
+        self.path_bar.setVisible(self._shown_page == "paths")
+        solution = self.trace and self.trace.solution
+        self.path_bar.show_state(
+            solution.named.emitting if isinstance(solution, PathSolution) and solution.matched else None
+        )
         set_role(self.controls.continuation, "")
         series = self.session.series
         chartable = self._shown_page == "forecast" and has_numbers(self.session.scenario) and not practising
@@ -263,12 +309,15 @@ class TrellisView(View):
         if not listing and self.copy.isHidden():
             return
         view, index = self.path_list if listing else self.table, self.player.index
-        if (phase := trace.phase(index)) is not self._listed:
-            self._listed, table = phase, trace.side_table() if listing else None
+        phase = trace.phase(index)
+        if (wanted := (phase, step.marks.time if self._shown_page == "filtering" else None)) != self._listed:
+            self._listed, table = wanted, trace.side_table(index) if listing else None
             view.show_table(table or trace.table(index), trace.notation.digits)
             if listing:
                 self._fit_paths()
-        line = index if self._shown_page == "paths" else None if phase.table else step.marks.time
+        line = trace.side_row(index) if listing else None if phase.table else step.marks.time
+        if not listing and self._shown_page == "paths":
+            line = None if self._options.path.strip() else index
         view.clearSelection()
         if line is not None and 0 <= line < view.table.length:
             view.selectRow(line)
@@ -281,8 +330,9 @@ class TrellisView(View):
         view.setColumnWidth(0, max(map(view.fontMetrics().horizontalAdvance, sample), default=0) + 20)
 
     def _choose_row(self, index: QModelIndex) -> None:
-        if self._shown_page == "paths":
-            self.player.jump(index.row())
+        listed = not self.path_list.isHidden() or (self._shown_page == "paths" and not self._options.path.strip())
+        if self.trace and listed and (step := self.trace.side_step(index.row())) is not None:
+            self.player.jump(step)
 
     def _neighbour(self, index: int, direction: int) -> int:
         return self.trace.neighbour(index, direction, self.session.settings.stride) if self.trace else index
