@@ -45,4 +45,6 @@ def map_words(tree: Any, change: Callable[[str], str], key: str = "") -> Any:
         return {change(k) if key == "positions" else k: map_words(item, change, k) for k, item in tree.items()}
     if isinstance(tree, list):
         return [map_words(item, change, key) for item in tree]
+    if key == "path":
+        return ", ".join(map(change, tree.split(", ")))
     return change(tree) if isinstance(tree, str) and key in _WORDED_KEYS else tree

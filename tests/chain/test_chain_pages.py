@@ -39,16 +39,6 @@ def test_one_click_makes_a_hidden_chains_eigenvector_the_start_as_fractions(wind
     assert window.scenario == before
 
 
-def test_a_typed_path_shows_its_product_and_a_bad_one_leaves_no_result(open_window, qtbot):
-    window, view = opened(open_window, "chain-path")
-    assert view.field.text() == "pizza, hot dog, hot dog, burger"
-    view.field.selectAll()
-    qtbot.keyClicks(view.field, "burger, pizza, hot dog")
-    assert window.session.step.answer.log == pytest.approx(np.log(25 / 71 * 0.6 * 0.7))
-    qtbot.keyClicks(view.field, ", taco")
-    assert "“taco”" in view.problem.text() and window.session.step is None and not view.tables()
-
-
 def test_n_step_transitions_follow_the_number(open_window, qtbot):
     _window, view = opened(open_window, "structure")
     assert view.powers.table.row(0)[1:] == pytest.approx([0.32, 0.12, 0.56])

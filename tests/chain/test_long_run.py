@@ -6,14 +6,12 @@ import numpy as np
 import pytest
 
 from hmmgui.core import HMM, analyse_chain
-from hmmgui.errors import InputError
 from hmmgui.figures.chain.limit import StationaryFigure
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import LIGHT
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.file.writing import save
 from hmmgui.steps.chain.limit import STOPS, LongRun, Walk
-from hmmgui.steps.chain.path import ChainPath
 from hmmgui.steps.chain.steps import stationary_step
 from hmmgui.steps.chain.structure import absorption_table, states_table, structure_summary
 from hmmgui.steps.formula.notation import Notation
@@ -93,25 +91,6 @@ def test_structure_of_the_gamblers_ruin():
     assert "a, d are absorbing" in structure_summary(scenario, analysis)
     assert [row[2] for row in states_table(scenario, analysis)] == ["absorbing", "transient", "transient", "absorbing"]
     assert absorption_table(scenario, analysis).row(0)[1:] == pytest.approx([35 / 19, 15 / 19, 4 / 19])
-
-
-def test_a_path_includes_its_stop_and_follows_the_number_mode():
-    path = ChainPath.typed(chain([[0.5, 0.25], [0.1, 0.5]], end=[0.25, 0.4]), "a a b")
-    assert "1 × 0.5 × 0.25 × 0.4\n" in step_text(path.step(3, Notation()))
-    assert path.step(3, Notation()).answer.text == "0.05"
-    assert path.step(2, Notation("log2")).answer.text == "−3"
-
-
-def test_a_long_path_folds_its_factors_and_never_underflows():
-    path = ChainPath.typed(chain([[0.1, 0.9], [0.5, 0.5]]), "a" * 1001)
-    step = path.step(1000, Notation())
-    assert step.answer.text == "1 × 10⁻¹⁰⁰⁰" and len(step_text(step)) < 400
-
-
-@pytest.mark.parametrize(("text", "words"), [("a ? b", "Position 2"), ("a z", "“z”"), (" ", "Type the states")])
-def test_a_bad_path_is_refused_with_its_place(text, words):
-    with pytest.raises(InputError, match=words):
-        ChainPath.typed(chain(SWING), text)
 
 
 def test_a_transient_state_has_a_period_unless_it_is_never_returned_to(run, tmp_path):

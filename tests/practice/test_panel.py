@@ -72,7 +72,7 @@ def test_viterbi_is_worked_through_to_a_tally(window, qtbot):
         "forecast",
         "continuation",
         "baum-welch",
-        "chain-path",
+        "named path",
     ],
 )
 def test_no_hint_puts_the_answer_on_screen(window, qtbot, page):
@@ -81,6 +81,9 @@ def test_no_hint_puts_the_answer_on_screen(window, qtbot, page):
     sequence = Series(np.array([0, 1, 1, 0]))
     window.session.open(replace(Scenario.of(HMM(start[0], moves, Categorical(emits))), sequences=(sequence,)))
     window.session.configure(digits=8)
+    if page == "named path":
+        window.stage.open(page := "paths")
+        window.stage.view.adopt_choices({"path": "S1 S2 S1 S1"})
     panel, player = practise(window, qtbot, page), window.stage.view.player
     seen, asked = [*start.ravel(), 1], 0
     for index in range(player.count):

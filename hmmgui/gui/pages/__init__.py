@@ -44,7 +44,6 @@ TABS: dict[str, list[Page]] = {
     ],
     N_("Chain"): [
         Page("stationary", N_("Stationary distribution"), "model", observations=False),
-        Page("chain-path", N_("Probability of a path"), "model", observations=False),
         Page("structure", N_("Structure"), "model", observations=False, stepped=False),
     ],
     N_("Data"): [Page("data", N_("Decoded data"), stepped=False)],
@@ -88,10 +87,6 @@ def view_class(key: str) -> type[View]:
             from hmmgui.gui.pages.chain.stationary import StationaryView
 
             return StationaryView
-        case "chain-path":
-            from hmmgui.gui.pages.chain.path import PathView
-
-            return PathView
         case "structure":
             from hmmgui.gui.pages.chain.structure import StructureView
 

@@ -252,7 +252,7 @@ class NamedPathTrace(Trace):
             sentence,
             (
                 equation(self._so_far(self.book.likelihood, time == len(running) - 1), general),
-                equation(None, self._product(running, time, factors)),
+                *[equation(None, self._product(running, time, factors))] * (time > 0 or len(emitted[0].factors) > 1),
                 equation(None, terms.result(log), note=emitted[-1].note),
             ),
             highlight=Highlight(emitted[-1].parameters, states=frozenset({state})),

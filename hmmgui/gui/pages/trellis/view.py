@@ -108,7 +108,7 @@ class TrellisView(View):
         if page != self._shown_page:
             self._turn_page()
         scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
-        wanted = page, session.revision, self._options
+        wanted = page, session.revision, self.options
         if self.trace and wanted == self._made_for:
             session.jobs.drop(self.lane)
             self.set_overlay()
@@ -133,13 +133,13 @@ class TrellisView(View):
         )
 
     @property
-    def _options(self) -> Options:
+    def options(self) -> Options:
         if self.page != "paths":
             return self.controls.options
         return Options(path=self.path_bar.field.text(), best=RANKED[self.path_bar.listed.currentIndex()])
 
     def choices(self) -> dict[str, str | int]:
-        kept = {key: getattr(self._options, key) for key in _KEPT_OPTIONS.get(self.page, ())}
+        kept = {key: getattr(self.options, key) for key in _KEPT_OPTIONS.get(self.page, ())}
         return {key: value for key, value in kept.items() if value != getattr(Options, key)}
 
     def adopt_choices(self, choices: Mapping[str, str | int]) -> None:
@@ -158,7 +158,7 @@ class TrellisView(View):
     def _rename_path(self) -> None:
         """A named path opens at its last step, and a list at its first."""
         self.player.pause()
-        self.player.reset(self.player.count, sys.maxsize if self._options.path.strip() else 0)
+        self.player.reset(self.player.count, sys.maxsize if self.options.path.strip() else 0)
         self.renew()
 
     def release(self) -> None:
@@ -317,7 +317,7 @@ class TrellisView(View):
                 self._fit_paths()
         line = trace.side_row(index) if listing else None if phase.table else step.marks.time
         if not listing and self._shown_page == "paths":
-            line = None if self._options.path.strip() else index
+            line = None if self.options.path.strip() else index
         view.clearSelection()
         if line is not None and 0 <= line < view.table.length:
             view.selectRow(line)
@@ -330,7 +330,7 @@ class TrellisView(View):
         view.setColumnWidth(0, max(map(view.fontMetrics().horizontalAdvance, sample), default=0) + 20)
 
     def _choose_row(self, index: QModelIndex) -> None:
-        listed = not self.path_list.isHidden() or (self._shown_page == "paths" and not self._options.path.strip())
+        listed = not self.path_list.isHidden() or (self._shown_page == "paths" and not self.options.path.strip())
         if self.trace and listed and (step := self.trace.side_step(index.row())) is not None:
             self.player.jump(step)
 

@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 from hmmgui.gui.pages.trellis.view import TrellisView
 from hmmgui.gui.pages.view import View
 from hmmgui.gui.widgets.trellis.canvas import TrellisCanvas
+from hmmgui.steps.algorithms.all_paths import PathsTrace
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Slip
 from hmmgui.steps.practice.rounding import Leeway, chain_leeway, trace_leeway
@@ -36,13 +37,13 @@ def current_slips(view: View) -> list[Slip]:
 
 def current_leeway(view: View) -> Leeway:
     if isinstance(view, TrellisView) and view.trace:
-        return trace_leeway(view.trace, view.player.index, view.controls.options)
+        return trace_leeway(view.trace, view.player.index, view.options)
     return chain_leeway(view.session.scenario, view.player.index)
 
 
 def covering_result(view: View, step: Step) -> Step:
     """A listed path has no cell of its own to hide, but its last cell holds its whole product."""
-    if step.marks.hidden and isinstance(view, TrellisView) and view.trace and view.page == "paths":
+    if step.marks.hidden and isinstance(view, TrellisView) and isinstance(view.trace, PathsTrace):
         path = view.trace.board(view.player.index).path
         assert path is not None
         return replace(step, marks=replace(step.marks, cell=Place(view.trace.solution.length - 1, int(path[-1]))))
