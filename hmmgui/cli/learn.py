@@ -120,8 +120,11 @@ def fit(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    if segment and (read_options.unit not in (None, "segment") or like or settings["states"] not in (None, 4)):
-        raise InputError(_("--segment reads by character and has the states B, M, E and S, so it takes no others."))
+    counted = settings["count"] and settings["start"] == "free" and settings["states"] in (None, 4) and not like
+    if segment and not (counted and read_options.unit in (None, "segment")):
+        raise InputError(
+            _("--segment counts B, M, E and S by character. Leave out the options that ask for another model.")
+        )
     if intervals and read_options.by:
         raise InputError(_("{option} does not apply to {kind}.").format(option="--intervals", kind="--by"))
     read_options = replace(read_options, unit="segment") if segment else read_options

@@ -111,6 +111,8 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
         classed = any(series.label for series in dataset.sequences)
         if classed and session.scenario.models:
             session.page_requested.emit("compare")
+        elif use == "new" and session.scenario.alphabet.by_character:
+            session.page_requested.emit("viterbi")
         else:
             session.page_requested.emit("fit" if session.scenario.first_guess or (classed and use == "new") else "data")
         length = dataset.length

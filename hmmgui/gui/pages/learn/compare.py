@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from hmmgui.core import is_small
@@ -21,7 +22,7 @@ from hmmgui.scenario.file.reading import load
 from hmmgui.table import Table
 
 _DIGITS = 6
-_MOST_ROWS = 4
+_OTHER_LINES = 18  # The height that the rest of the page wants, in rows of a table.
 _PARTS = {"sequences": N_("All sequences"), "steps": N_("Step by step"), "confusion": N_("Confusion")}
 
 
@@ -115,11 +116,20 @@ class CompareView(View):
         self._show_part(result)
         sequences, models, *_others = self.tables()
         self.models.show_table(models, _DIGITS)
-        rows = min(rivals + 1, _MOST_ROWS) * self.models.verticalHeader().defaultSectionSize()
-        self.models.setFixedHeight(self.models.horizontalHeader().sizeHint().height() + rows + 12)
+        self._size_models()
         self.sequences.show_table(sequences, _DIGITS)
         self.models.selectRow(min(self._picked, rivals))
         self.sequences.selectRow(index)
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        super().resizeEvent(event)
+        self._size_models()
+
+    def _size_models(self) -> None:
+        """In a low window it scrolls after two rows, which leaves room for the plots."""
+        line = self.models.verticalHeader().defaultSectionSize()
+        rows = min(self.models.table.length, max(2, self.height() // line - _OTHER_LINES))
+        self.models.setFixedHeight(self.models.horizontalHeader().sizeHint().height() + rows * line + 4)
 
     def _show_part(self, result: Comparison) -> None:
         classification, rivals = result.classification, bool(result.scenario.models)
