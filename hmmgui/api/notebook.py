@@ -83,7 +83,8 @@ def _blocks(result: Result) -> Iterator[Block]:
             yield from _blocks(replace(result.scenario, title=""))
             yield from [candidates_table(result.candidates)] if len(result.candidates) > 1 else []
         case ClassFits():
-            yield from (result.read, *(each.text for each in result.diagnoses), result.table())
+            yield from (result.read, *(each.text for each in result.diagnoses))
+            yield result.table()
         case Decoding():
             yield from _decoding_blocks(result)
         case Comparison():

@@ -13,12 +13,13 @@ from hmmgui.core.checks import MOST_ROUNDING, SUM_TOLERANCE
 from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.emissions import Emission, of_symbols
 from hmmgui.core.topology import Topology, silence_problem, silent_order
+from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class HMM:
+class HMM(Displayed):
     """A hidden Markov model, or with no emission a visible chain whose observations are state indices.
 
     transition[i, j] is P(next state j | state i). With `end`, P(stop | state i), each row and its end sum to 1.

@@ -87,7 +87,8 @@ def for_classifier(scenario: Scenario, dataset: Dataset) -> Dataset:
         return dataset
     if len(dataset.variables) != scenario.form.width or not any(scenario.alphabets):
         return dataset
-    singles, strays = [], []
+    singles = []
+    strays: list[str] = []
     for index, (support, alphabet) in enumerate(zip(scenario.form.supports, scenario.alphabets, strict=True)):
         single = as_support(dataset.variable(index), support)
         symbols = single.symbols or ()

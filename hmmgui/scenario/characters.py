@@ -24,7 +24,7 @@ def with_runs_marked(characters: Sequence[str | None]) -> list[str | None]:
     """With one of `RUN_SYMBOLS` in the place of each digit and letter."""
     names = list(characters)
     for run in _RUN.finditer("".join(name if name and len(name) == 1 else SPACE for name in names)):
-        first, *later = run[0]
+        first, later = run[0][0], run[0][1:]
         names[run.start() : run.end()] = [
             FIRST_LETTER if first.isalpha() else FIRST_DIGIT,
             *(LATER_LETTER if character.isalpha() else LATER_DIGIT for character in later),
