@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmgui.core import HMM, MISSING, Counts, Form, Sequences, prepare
+from hmmgui.core import HMM, MISSING, Counts, Form, ImpossibleSequence, Sequences, expected_counts, prepare
 from hmmgui.core.arrays import Floats, Indices, normalised
 from hmmgui.core.emissions import of_symbols
 from hmmgui.core.topology import count_moves
 from hmmgui.data import Dataset, attach
 from hmmgui.data.families import Families
 from hmmgui.data.readers.segmented import is_segmented
+from hmmgui.errors import InputError
+from hmmgui.i18n import _
 from hmmgui.learning.family_choice import with_families
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.structure import Structure
@@ -94,11 +96,23 @@ def counted_within(structure: Structure, data: Sequences, states: Indices, pseud
     for _iteration in range(_M_STEPS):
         statistics = model.emitter.empty_statistics()
         model.emitter.accumulate_known(statistics, data.values[known], states[known])
+        moves = _expected_moves(model, data.split(states)) if like.silent else moves
         before, counts = model, Counts(np.nan, *moves, statistics)
         model = structure.reestimate(model, counts, data, pseudocount or _UNKNOWN_PSEUDOCOUNT * (states < 0).any())
         if (model := structure.imposed(model.topology, model.emitter)) == before:
             break
     return model
+
+
+def _expected_moves(model: HMM, emitting: list[Indices]) -> tuple[Floats, Floats, Floats]:
+    """True states name only those that emit, so the ways between them are still hidden."""
+    try:
+        counts = expected_counts(HMM.on(model.topology, of_symbols(np.eye(model.n_states)), model.partial), emitting)
+    except ImpossibleSequence as error:
+        text = _("No path of this model has the true states of sequence {number}, up to step {time}.")
+        time = min(error.time + 1, len(emitting[error.sequence]))
+        raise InputError(text.format(number=error.sequence + 1, time=time)) from None
+    return counts.start, counts.transition, counts.end
 
 
 def _moves(states: Indices, data: Sequences, n: int, pseudocount: float) -> tuple[Floats, Floats]:

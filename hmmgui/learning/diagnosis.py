@@ -37,18 +37,18 @@ class Diagnosis(NamedTuple):
 def free_parameters(model: HMM) -> int:
     n = model.n_states
     moves = n - 1 + n * (model.topology.n_targets - 1)
-    return moves + (0 if model.emission is None else model.emission.free_parameters)
+    return moves + (0 if model.emission is None else model.emission.free_parameters // n * (n - len(model.silent)))
 
 
 def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
     """States that owe their likelihood to a spike: on one repeated value, or on a handful that happen to lie close."""
-    return np.asarray(model.emitter.collapsed(occupancy, data.floors).any(axis=1))
+    return np.asarray(model.emitter.collapsed(occupancy * model.emits, data.floors).any(axis=1))
 
 
 def spike_value(model: HMM, data: Sequences, occupancy: Floats, state: int) -> str:
     """The value on which a state has collapsed."""
-    variable = model.emitter.collapsed(occupancy, data.floors)[state].argmax()
-    return format_number(model.emitter.spike_locations(occupancy, data.floors)[state, variable])
+    variable = model.emitter.collapsed(occupancy * model.emits, data.floors)[state].argmax()
+    return format_number(model.emitter.spike_locations(occupancy * model.emits, data.floors)[state, variable])
 
 
 def diagnose(
@@ -79,6 +79,7 @@ def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> lis
         if scenario.alphabet.by_character:
             text = _("A character that the data does not hold is taken to behave like those that it holds once.")
         return [*found, Diagnosis("counted", text)]
+    occupancy[list(scenario.silent_states)] = 1  # True states do not tell whether these are used.
     for kind in (_unused(occupancy, scenario.states), _collapsed(scenario.model, data, occupancy, scenario.states)):
         found += list(kind)[:_MOST_OF_A_KIND]
     return found + _too_little_data(scenario.model, data)
@@ -126,7 +127,7 @@ def _close_pairs(model: HMM, data: Sequences, used: Mask, within: float) -> Iter
     """Pairs of used states whose emissions are that close, each state with its first such partner."""
     if model.emission is None or not model.emission.table.size:
         return
-    spreads = spreads_of(data.floors)
+    spreads, used = spreads_of(data.floors), used & model.emits
     # A state is judged against its own width, however far off the others lie.
     points = points_of(model.emission, spreads)
     reach = within * np.linalg.norm(reach_of(model.emission, spreads), axis=1)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hmmgui.core import viterbi_many
 from hmmgui.core.arrays import Array, Indices
+from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.data import Dataset, attach, true_states
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
@@ -63,7 +63,7 @@ def evaluate(scenario: Scenario, dataset: Dataset | None = None, *, match: bool 
     if not (truth >= 0).any():
         raise InputError(_("The sequences have no true states to compare a decoding with."))
     with naming_impossible(scenario):
-        found = [result.path for result in viterbi_many(scenario.model, sequences_of(scenario))]
+        found = decoded_states(scenario.model, sequences_of(scenario))
     n, counts = len(scenario.states), confusion(truth, np.concatenate(found), len(names))
     if not (match or (match is None and not counts[:n].any())):
         return Evaluation(names, counts, {}, word_scores(scenario, found) if is_segmenter(scenario) else None)

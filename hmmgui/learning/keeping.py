@@ -26,6 +26,7 @@ def with_fit(document: Scenario, found: Scenario) -> Scenario:
     return replace(
         found,
         states=states,
+        silent=frozenset(states[state] for state in found.silent_states),
         title=document.title,
         description=document.description,
         positions=document.positions if set(document.states) == set(states) else {},
@@ -41,6 +42,7 @@ def lost_to_fit(document: Scenario, found: Scenario) -> list[str]:
         _("the states’ names"): _has_names(document) and len(document.states) != len(found.states),
         _("the groups of states"): bool(document.groups) and not with_fit(document, found).groups,
         _("the end state"): document.end is not None and found.end is None,
+        _("the silent states"): bool(document.silent) and not found.silent,
         _("the locks"): _has_locks(document) and not _has_locks(found),
         _("the transitions held at 0"): _opens_transitions(document, found),
         _("the start before the first observation"): document.start_before,
@@ -88,5 +90,6 @@ def closest_states(first: Scenario, second: Scenario) -> list[int]:
 def _responsibilities(scenario: Scenario) -> Array:
     """P(state | observation) by the emissions alone, for observations spread evenly through the data."""
     n, pooled = len(scenario.states), np.concatenate([series.observations for series in scenario.sequences])
-    memoryless = HMM(np.full(n, 1 / n), np.full((n, n), 1 / n), scenario.model.emission, partial=scenario.partial)
+    even = scenario.model.emits / len(scenario.emitting_states)
+    memoryless = HMM(even, np.tile(even, (n, 1)), scenario.model.emission, partial=scenario.partial)
     return posterior_many(memoryless, [pooled[:: len(pooled) // _SAMPLE + 1]])[0]
