@@ -16,7 +16,7 @@ from hmmgui.learning.search.guesses import Guesser, softened
 from hmmgui.learning.search.restarts import Restart, best_restart
 from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Progress
-from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number
@@ -91,23 +91,14 @@ class LabResult:
     def parameters_table(self) -> Table:
         """One row a parameter."""
         truth = self.truth.with_model(self.truth.model)
-        tables = list(truth.grids)
-        rows = [truth.emitting_states if table == "emission" else range(len(truth.states)) for table in tables]
-        firsts = np.cumsum(
-            [0, *(len(own) * truth.grids[t].values.shape[1] for t, own in zip(tables, rows, strict=True))]
-        )
 
         def row(index: int) -> list[Entry]:
-            which = int(firsts.searchsorted(index, side="right")) - 1
-            table = tables[which]
-            i, j = divmod(index - int(firsts[which]), truth.grids[table].values.shape[1])
-            i = rows[which][i]
-            true, learned = (float(each.grids[table].values[i, j]) for each in (truth, self.learned))
-            name = parameter_name(truth, Cell(table, i, j))
-            return [name, true, learned, learned - true]
+            cell = truth.nth_cell(index)
+            true, learned = truth.value(cell), self.learned.value(cell)
+            return [parameter_name(truth, cell), true, learned, learned - true]
 
         header = [_("parameter"), _("true"), _("learned"), _("difference")]
-        return Table(_("True and learned parameters"), header, int(firsts[-1]), row)
+        return Table(_("True and learned parameters"), header, truth.n_cells, row)
 
     def curves_table(self) -> Table:
         rows = [(i, *pair) for i, pair in enumerate(zip(self.training_curve, self.held_out_curve, strict=True))]

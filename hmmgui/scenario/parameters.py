@@ -1,6 +1,6 @@
 """A model as it was typed: its names and its tables, which need not be valid yet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -39,6 +39,22 @@ class Parameters:
 
     def emits(self, state: int) -> bool:
         return self.states[state] not in self.silent
+
+    @property
+    def n_cells(self) -> int:
+        """Those of all tables, without the emissions of silent states."""
+        return sum(len(self._used_rows(table)) * grid.values.shape[1] for table, grid in self.grids.items())
+
+    def nth_cell(self, number: int) -> Cell:
+        for table, grid in self.grids.items():
+            rows, width = self._used_rows(table), grid.values.shape[1]
+            if number < len(rows) * width:
+                return Cell(table, rows[number // width], number % width)
+            number -= len(rows) * width
+        raise IndexError(number)
+
+    def _used_rows(self, table: TableName) -> Sequence[int]:
+        return self.emitting_states if table == "emission" else range(len(self.states))
 
     def is_unused(self, cell: Cell) -> bool:
         """Whether it is an emission of a silent state."""

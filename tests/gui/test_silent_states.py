@@ -52,6 +52,8 @@ def test_silence_follows_its_state(window):
     assert structure.move_state(silent, 1, 0).model.silent == (0,)
     assert not structure.remove_states(silent, [1]).silent
     assert not set_family(silent, None).silent
+    cells = [silent.nth_cell(number) for number in range(silent.n_cells)]
+    assert {cell.row for cell in cells if cell.table == "emission"} == set(silent.emitting_states)
     assert np.isfinite(set_family(silent, "gaussian").model.emission.table).all()
     with pytest.raises(InputError, match="At least one must emit"):
         set_silent(silent, range(len(silent.states)), True)

@@ -66,15 +66,11 @@ class Intervals:
         return {table: Grid.of(bounds[..., end]) for table, bounds in self.bounds.items()}
 
     def table(self) -> Table:
-        names, ends = list(self.scenario.grids), np.cumsum([grid.values.size for grid in self.scenario.grids.values()])
-
         def row(index: int) -> list[Entry]:
-            number = int(ends.searchsorted(index, side="right"))
-            values = self.scenario.grids[names[number]].values
-            cell = Cell(names[number], *divmod(index - int(ends[number]) + values.size, values.shape[1]))
-            return [parameter_name(self.scenario, cell), float(values[cell.row, cell.column]), *self.of(cell)]
+            cell = self.scenario.nth_cell(index)
+            return [parameter_name(self.scenario, cell), self.scenario.value(cell), *self.of(cell)]
 
-        return Table(self.title, [_("parameter"), _("estimate"), "2.5%", "97.5%"], int(ends[-1]), row)
+        return Table(self.title, [_("parameter"), _("estimate"), "2.5%", "97.5%"], self.scenario.n_cells, row)
 
 
 def _paired(low: Any, high: Any) -> Any:

@@ -167,7 +167,8 @@ class MatrixView(QTableView):
             held = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
             event.setAccepted(not held and self._step(1 if key == Key.Key_Tab else -1))
         elif key in (Key.Key_Return, Key.Key_Enter) and self.currentIndex().isValid() and self.matrix.editable:
-            if self.state() != QTableView.State.EditingState:
+            unused = self.matrix.scenario.is_unused(self.matrix.cell_at(self.currentIndex()))
+            if self.state() != QTableView.State.EditingState and not unused:
                 self.edit(self.currentIndex())
         elif key in (Key.Key_Delete, Key.Key_Backspace):
             self.commands.clear()
