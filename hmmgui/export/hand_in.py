@@ -15,7 +15,6 @@ from hmmgui.steps.brief import briefly
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Trace
-from hmmgui.steps.traces import trace_class
 from hmmgui.table import Table
 
 _MOST_STEPS = 200
@@ -66,9 +65,9 @@ def hand_in_sections(scenario: Scenario, sequence: int, notation: Notation, page
         title = _("Table: {name}").format(name=table.title)
         sections.append(own(title, blocks=partial(list, [table]), chosen=trace is None))
     for key in report.ALGORITHMS if has_sequence else ():
-        if type(trace) is not (kind := trace_class(key)):
+        if (title := report.algorithm_title(key)) != (trace and _(trace.title)):
             worked = partial(report.worked, key, scenario, sequence, notation, _brief_working)
-            sections.append(Section(_(kind.title), _(kind.title), worked, False))
+            sections.append(Section(title, title, worked, False))
     return sections
 
 

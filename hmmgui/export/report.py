@@ -18,7 +18,7 @@ from hmmgui.scenario import Grid, Scenario
 from hmmgui.scenario.parameter_tables import tables_by_variable
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.step import Step
-from hmmgui.steps.trace import Trace
+from hmmgui.steps.trace import Options, Trace
 from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp
@@ -55,7 +55,7 @@ def report(scenario: Scenario, sequence: int, notation: Notation) -> Article:
         blocks.append(_("The steps below are for {sequence}:").format(sequence=scenario.sequence_name(sequence)))
         blocks.append(_observations(scenario, sequence))
         for key in ALGORITHMS:
-            blocks += [Heading(_(trace_class(key).title)), *worked(key, scenario, sequence, notation, steps)]
+            blocks += [Heading(algorithm_title(key)), *worked(key, scenario, sequence, notation, steps)]
     return Article(scenario.title or _("Report"), blocks, notation.digits)
 
 
@@ -132,6 +132,10 @@ def _observations(scenario: Scenario, index: int, most: int = _MOST_OBSERVATIONS
     series = scenario.sequences[index]
     shown = [scenario.observation_text(series, time) for time in range(min(len(series), most))]
     return ", ".join(shown + ["…"] * (len(series) > most))
+
+
+def algorithm_title(key: str) -> str:
+    return _(trace_class(key, Options()).title)
 
 
 def worked(

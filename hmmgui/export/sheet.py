@@ -11,7 +11,6 @@ from hmmgui.export.report import Section
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.formula.notation import Notation
-from hmmgui.steps.traces import trace_class
 from hmmgui.table import Table
 
 _QUESTIONS = {
@@ -38,7 +37,7 @@ class Sheet:
         if len(scenario.states) > MOST_STATES or columns > MOST_COLUMNS or self._length > MOST_OBSERVATIONS:
             text = _("A question sheet holds at most {states} states, {symbols} symbols and {length} observations.")
             raise InputError(text.format(states=MOST_STATES, symbols=MOST_COLUMNS, length=MOST_OBSERVATIONS))
-        self._keys = {_(trace_class(key).title): key for key in _QUESTIONS}
+        self._keys = {report.algorithm_title(key): key for key in _QUESTIONS}
         # A model's own description may tell the answers.
         story = [Section(_("Description"), "", lambda: [scenario.description], seed is not None)]
         self.sections = [
@@ -61,7 +60,7 @@ class Sheet:
     def solution(self, chosen: Sequence[Section], title: str) -> Article:
         blocks: list[Block] = [] if self._seed is None else [_("Made from seed {seed}.").format(seed=self._seed)]
         for number, key in enumerate(self._asked(chosen), 1):
-            blocks.append(Heading(f"{number}. {_(trace_class(key).title)}"))
+            blocks.append(Heading(f"{number}. {report.algorithm_title(key)}"))
             blocks += report.worked(key, self._scenario, self._sequence, self._notation, _every_step)
         title = _("{exercise}: worked solution").format(exercise=title or _("Exercise"))
         return Article(title, blocks, self._notation.digits)

@@ -1,12 +1,15 @@
 """Steps as they are written out by hand: each general formula once, and then one line for each value."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from hmmgui.steps.formula.tree import Group, joined, spans
+from hmmgui.steps.formula.tree import Group, Span, joined, spans
 from hmmgui.steps.step import Line, Step
+
+_FEW_STATES = 4  # With more, a cell that is impossible is given without its working.
 
 
 def briefly(steps: Iterable[Step]) -> Iterator[Step]:
@@ -16,13 +19,16 @@ def briefly(steps: Iterable[Step]) -> Iterator[Step]:
         if not cells:
             yield from (replace(step, lines=_run_on(step.lines)) for step in group)
             continue
-        lines = []
-        for step in group:
+        lines, column = [], list(group)
+        for step in column:
             general, *worked = step.lines
             if (form := _form(general)) not in known:
                 known.add(form)
                 lines.append(general)
-            lines += _run_on(worked)
+            if len(column) > _FEW_STATES and step.answer and step.answer.log == -math.inf:
+                lines.append(Line(worked[0].left, (Span(step.answer.text),)))
+            else:
+                lines += _run_on(worked)
         yield Step("", lines=tuple(lines))
 
 

@@ -10,6 +10,7 @@ from hmmgui.gui.exporting.exercise import ExerciseDialog
 from hmmgui.gui.exporting.sections import open_sheet
 from hmmgui.gui.pages import PAGES
 from hmmgui.scenario import templates
+from hmmgui.scenario.edits.families import set_family
 
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 ROUNDED = "xyy\n--------\nA B\nA 0.667 0.334\nB 0.333 0.666\n--------\nx y\nA 0.501 0.5\nB 0.2 0.8"
@@ -138,3 +139,20 @@ def test_only_the_solution_has_the_seed(window, qtbot, monkeypatch, tmp_path):
     assert "987654" not in saved(qtbot, monkeypatch, previewed(qtbot), tmp_path / "quiz.html")
     qtbot.waitUntil((tmp_path / "quiz-solution.html").exists)
     assert "987654" in (tmp_path / "quiz-solution.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "in_field"),
+    [
+        ("B\tA\n0.1\t0.8\n0.5\t0.4\n2\t0.3", True),
+        ("B 0.1 0.5 2\nA 0.8 0.4 0.3", True),
+        ("t\t1\t2\t3\nA\t0.8\t0.4\t0.3\nB\t0.1\t0.5\t2", True),
+        ("t 1 2 3\nA 0.8 0.4 0.3\nB 0.1 0.5 2", False),
+    ],
+)
+def test_given_likelihoods_are_pasted_with_the_states_across_or_down(window, qtbot, paste, text, in_field):
+    paste("A B\nA 0.5 0.5\nB 0 1")
+    window.session.edit("", lambda scenario: set_family(scenario, "likelihoods"))
+    paste(text, window.stage.observations.field if in_field else window)
+    qtbot.waitUntil(lambda: bool(window.scenario.sequences))
+    assert window.session.series.observations.tolist() == [[0.8, 0.1], [0.4, 0.5], [0.3, 2]]

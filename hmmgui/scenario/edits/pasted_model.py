@@ -1,6 +1,7 @@
 """A model from pasted text, where no table was chosen: the headings say what each matrix is."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -41,6 +42,13 @@ def paste_model(scenario: Scenario, text: str, progress: Progress | None = None)
     moves = next((index for index, block in blocks.items() if _states_of_moves(block, scenario)), None)
     states = _states_of_moves(blocks[moves], scenario) if moves is not None else scenario.states
     emits = next((index for index, block in blocks.items() if index != moves and _emits(block, states)), None)
+    if (
+        scenario.form.family.by_state
+        and states
+        and moves is None
+        and any(_same(each.rows, states) for each in blocks.values())
+    ):
+        return PastedModel(_with_sequence(scenario, text, progress), [_("Pasted the likelihoods, a column a step.")])
     if scenario.numeric or (not scenario.hidden and any(map(len, scenario.sequences))):
         emits = None
     if moves is None and emits is None:
@@ -143,15 +151,18 @@ def _with_symbols(scenario: Scenario, block: Block) -> Scenario:
     return replace(scenario, variables=(variable,), emission=Grid(np.zeros((len(scenario.states), len(symbols)))))
 
 
+def _with_sequence(scenario: Scenario, text: str, progress: Progress) -> Scenario:
+    kept = (series for series in scenario.sequences if len(series))
+    return replace(scenario, sequences=(*kept, parse_series(text, scenario, progress)))
+
+
 def _with_part(scenario: Scenario, text: str, progress: Progress) -> Scenario | None:
     """Beside the matrices may stand the list of states or symbols, a sequence, and its true states."""
     if tuple(text.split()) in (scenario.states, scenario.symbols):
         return scenario
-    kept = tuple(series for series in scenario.sequences if len(series))
-    try:
-        return replace(scenario, sequences=(*kept, parse_series(text, scenario, progress)))
-    except InputError:
-        pass
+    with suppress(InputError):
+        return _with_sequence(scenario, text, progress)
+    kept = scenario.sequences
     try:
         path = scenario.state_alphabet.encode(parse_names(text, scenario.state_alphabet, progress))
     except InputError:

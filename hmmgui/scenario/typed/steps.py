@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +43,7 @@ class UnknownSymbols(UnreadableText):
 def read_steps(text: str, scenario: Scenario, progress: Progress) -> NDArray[np.float64]:
     """T × D. A lone question mark is a step at which everything is missing.
 
-    A first row of the variables' names gives their order.
+    A first row of the variables' names gives their order. If the rows begin with those names, each column is a step.
     """
     width, alphabets = scenario.form.width, scenario.alphabets
 
@@ -63,16 +65,14 @@ def read_steps(text: str, scenario: Scenario, progress: Progress) -> NDArray[np.
     rows, repeats, length = [], [], 0
     unknown: dict[tuple[int, str], None] = {}
     first_unknown, order = None, None
-    bracketed = _is_bracketed(text)
-    for step in (_BRACKETED if bracketed else _LINE).finditer(text, label_end(text)):
+    for cells, whole, times in _turned(text, scenario) or _rows(text, width):
         progress.check()
-        cells = [step.span("alone")] if step["cells"] is None else list(_cells(text, *step.span("cells"), width))
         if len(cells) == 1 and text[slice(*cells[0])] in (*_MISSING, "null", "None"):
             cells = [(0, 0)] * width
         if len(cells) != width:
             names = ", ".join(variable_name(scenario, index) for index in range(width))
             message = _("A step has {count} values, in brackets: ({names}). Write ? for one that is missing.")
-            raise UnreadableText(message.format(count=width, names=shorten(names, 80)), step.span())
+            raise UnreadableText(message.format(count=width, names=shorten(names, 80)), whole)
         if order is None and (order := _order([text[slice(*span)] for span in cells], scenario)):
             continue
         row = []
@@ -86,12 +86,44 @@ def read_steps(text: str, scenario: Scenario, progress: Progress) -> NDArray[np.
                     raise first_unknown or located from error
                 first_unknown = first_unknown or located
         rows.append(row)
-        repeats.append(int(step["times"] or 1))
+        repeats.append(times)
         length += repeats[-1]
         limits.OBSERVATIONS.check(length * width)
     if first_unknown:
         raise UnknownSymbols(first_unknown, unknown)
     return np.array(rows, np.float64).reshape(-1, width).repeat(repeats, axis=0)
+
+
+class _Row(NamedTuple):
+    cells: list[Span]
+    whole: Span
+    times: int = 1
+
+
+def _rows(text: str, width: int) -> Iterator[_Row]:
+    for step in (_BRACKETED if _is_bracketed(text) else _LINE).finditer(text, label_end(text)):
+        cells = [step.span("alone")] if step["cells"] is None else list(_cells(text, *step.span("cells"), width))
+        yield _Row(cells, step.span(), int(step["times"] or 1))
+
+
+def _turned(text: str, scenario: Scenario) -> list[_Row]:
+    """The columns of a table that has a row for each variable, perhaps beneath a row of times; else nothing."""
+    width = scenario.form.width
+    rows = list(islice(_rows(text, width), width + 2))
+    body = rows[-width:]
+    if not width <= len(rows) <= width + 1 or not all(row.cells and row.times == 1 for row in body):
+        return []
+    if not _order([text[slice(*row.cells[0])] for row in body], scenario):
+        return []
+    for row in body:
+        if len(row.cells) != len(body[0].cells):
+            raise UnreadableText(
+                _("Each row needs a value for every step. Write ? for one that is missing."), row.whole
+            )
+    times = [text[slice(*span)] for span in rows[0].cells[1:]] if len(rows) > width else []
+    if not all(re.fullmatch(r"\D*\d*", time) for time in times):
+        return []
+    return [_Row(list(cells), cells[0]) for cells in zip(*(row.cells for row in body), strict=True)]
 
 
 def rows_on_one_line(text: str) -> str:
@@ -118,7 +150,8 @@ def _is_bracketed(text: str) -> bool:
 def _order(cells: list[str], scenario: Scenario) -> list[int]:
     """The place of each variable, if these are their names and not also their symbols; else nothing."""
     headings = [(unquote(cell) if re.fullmatch(QUOTED, cell) else cell).casefold() for cell in cells]
-    names = [name.casefold() for name in scenario.variable_names]
+    given = scenario.states if scenario.form.family.by_state else scenario.variable_names
+    names = [name.casefold() for name in given]
     if not all(names) or len(set(names)) < len(names) or set(headings) != set(names):
         return []
     readable = (

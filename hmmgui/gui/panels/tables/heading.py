@@ -38,6 +38,9 @@ class Heading(QWidget):
         self._view, self._session = view, view.matrix.session
         self.problem: Finding | None = None
         self._rest: dict[Cell, str] = {}
+        self._sentence = ""
+        self._short = False  # Every row that is off falls short of 1, as in an excerpt.
+        self._typing = False  # The current cell is in the row that is off.
         self.text = _ShortLabel()
         self.transpose = button(_("Transpose"), view.commands.transpose, _("Swap rows and columns"), "primary")
         self.normalise = button(_("Normalise"), self._normalise, _("Scale the values so that they sum to 1"))
@@ -61,13 +64,15 @@ class Heading(QWidget):
         self.problem = problem = next((found for found in problems if found.transposed), here or [*problems, None][0])
         summed = problem is not None and problem.total is not None and model.editable
         self._rest = self._remainder(problem, current if problem is here else None) if problem and summed else {}
-        self.text.setText(self._summary(problem, problems) if problem else title)
+        self._sentence = self._summary(problem, problems) if problem else title
+        self.text.setText(self._sentence)
         self.text.setToolTip(plain_tip(problem.message if problem else title))
         set_role(self.text, "error" if problem else "heading")
         self.transpose.setVisible(summed and bool(problem and problem.transposed) and model.transposable)
         self.normalise.setVisible(summed)
-        short = summed and not any(found.transposed or (found.total or 2) > 1 for found in problems)
-        self.as_typed.setVisible(short)
+        self._typing = problem is here
+        self._short = summed and not any(found.transposed or (found.total or 2) > 1 for found in problems)
+        self.as_typed.setVisible(self._short)
         self.fill.setVisible(bool(self._rest))
         self._tools.setVisible(not summed or bool(model.search))
         for cell, text in self._rest.items():
@@ -77,20 +82,28 @@ class Heading(QWidget):
             self.fill.setToolTip(
                 plain_tip(_("Set “{name}” to {value}, which makes the sum 1").format(name=name, value=text))
             )
-        self._word_as_typed()
+        self._choose_words()
         self.setFixedHeight(round(HEIGHT * self._session.settings.text_scale))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._word_as_typed()
+        self._choose_words()
 
-    def _word_as_typed(self) -> None:
-        """In full where there is room."""
-        if self.as_typed.isHidden():
+    def _choose_words(self) -> None:
+        """The fullest that fit. Where there is room for only one, Fill in is for the row that is being typed."""
+        if not self._short or self.problem is None or self.problem.total is None:
             return
-        self.as_typed.setText(_("Use my numbers as they are"))
-        others = sum(each.sizeHint().width() + 4 for each in self.menders if not each.isHidden())
-        if self.text.sizeHint().width() + others > self.width():
-            self.as_typed.setText(_("Use as typed"))
+        full, short, fill = _("Use my numbers as they are"), _("Use as typed"), bool(self._rest)
+        brief = "Σ ≠ 1" if len(self._view.matrix.problems) > 1 else f"Σ {format_number(self.problem.total)}"
+        one = ("", True) if fill and len(self._view.matrix.problems) == 1 and self._typing else (short, False)
+        sentence = self._sentence
+        for summary, offer, fills in ((sentence, full, fill), (sentence, short, fill), (sentence, *one), (brief, *one)):
+            self.text.setText(summary)
+            self.as_typed.setText(offer)
+            self.as_typed.setVisible(bool(offer))
+            self.fill.setVisible(fills)
+            buttons = sum(each.sizeHint().width() + 4 for each in self.menders if not each.isHidden())
+            if self.text.sizeHint().width() + buttons <= self.width():
+                return
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -32,8 +33,9 @@ class TablesPanel(QWidget):
         self.note.setContentsMargins(0, 4, 0, 0)
         self.as_typed = button("", lambda: self.transitions.commands.use_as_typed(not session.scenario.partial))
         self.as_typed.setStyleSheet("padding: 1px 7px")
-        beneath = self.note, row(self.as_typed, None)
-        layout = column(self.heading, self.transitions, self.variables, *beneath, None, spacing=0)
+        beneath = row(self.note, self.as_typed, spacing=4)
+        beneath.setStretchFactor(self.note, 1)
+        layout = column(self.heading, self.transitions, self.variables, beneath, None, spacing=0)
         layout.insertSpacing(2, 6)
         layout.setStretchFactor(self.transitions, 1000)
         layout.setStretchFactor(self.variables, 1000)
@@ -102,7 +104,7 @@ class TablesPanel(QWidget):
         scenario = self._session.shown
         notices = scenario.review.notices
         if not scenario.states:
-            return _("The tables appear with the first state.")
+            return _("The tables appear with the first state. Or paste a matrix with its headings.")
         if any(part.form.symbolic and not part.columns for part in scenario.parts):
             return _("No symbols yet. Press + Symbol, or type some observations.")
         for matrix in (table.view.matrix for table in self.variables.tables):
@@ -123,6 +125,8 @@ class TablesPanel(QWidget):
             return _("The start is for the step before the first observation.")
         if scenario.partial:
             return _("Your numbers are used as they are.")
+        if scenario.form.family.by_state:
+            return _("Type or paste the likelihoods as the observations: one for each state at each step.")
         return _("A visible chain: the states themselves are observed.") if not scenario.hidden else ""
 
     def _refuse(self, reason: str) -> None:
@@ -140,8 +144,10 @@ class TablesPanel(QWidget):
         scale = self._session.settings.text_scale
         view, count = self.transitions, len(self._session.shown.states)
         frame = SCROLL_BAR * view.fit_width(self.width()) + view.columns.thickness
-        note = 0 if self.note.isHidden() else self.note.heightForWidth(self.width())
-        note += 0 if self.as_typed.isHidden() else self.as_typed.sizeHint().height()
+        offer = QSize(0, 0) if self.as_typed.isHidden() else self.as_typed.sizeHint() + QSize(4, 0)
+        note = (
+            0 if self.note.isHidden() else max(offer.height(), self.note.heightForWidth(self.width() - offer.width()))
+        )
         frames, rows = self.variables.measure(self.width())
         room = self.height() - self.heading.maximumHeight() - frame - 6 - frames - note
         below = INTERVAL_HEIGHT * bool(self._session.intervals)

@@ -16,7 +16,9 @@ def paste_model_or(session: Session, text: str, otherwise: Callable[[], object])
         if pasted is None:
             otherwise()
             return
-        session.edit(_("Paste"), lambda _before: pasted.scenario)
+        sequences = pasted.scenario.sequences
+        added = len(sequences) - 1 if sequences and sequences != session.scenario.sequences else None
+        session.edit(_("Paste"), lambda _before: pasted.scenario, sequence=added)
         session.notify(sentences(*pasted.notes))
 
     work = partial(paste_model, session.scenario, text)

@@ -20,6 +20,7 @@ from hmmgui.steps.formula.names import visible
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
 _WIDEST_COLUMN = 104
+_SUM_WIDTH = 58  # Of “Σ 0.000728”, beside a name.
 SCROLL_BAR, HEADER = 10, 21
 
 
@@ -86,7 +87,9 @@ class MatrixView(QTableView):
         names = max(
             (text_width(name[:40], round(NAME_SIZE * scale)) for name in model.scenario.states[:200]), default=0
         )
-        least = 84 if self.rows.shows_sums else 44
+        least = 44
+        if self.rows.shows_sums:
+            names, least = names + round(_SUM_WIDTH * scale), 84
         self.rows.thickness = round(min(max(names + 23 * scale, least * scale), 0.29 * width))
         self.columns.thickness = round(HEADER * scale)
         width -= beside
