@@ -5,6 +5,7 @@ from hmmgui.figures.graph import layout
 from hmmgui.figures.graph.arrows import choose_arrows
 from hmmgui.figures.graph.geometry import Frame, Geometry
 from hmmgui.figures.graph.marks import Marks
+from hmmgui.figures.graph.profile import ProfileGeometry, profile_arrows, profile_drawing
 from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
 from hmmgui.figures.palette import Palette
@@ -32,5 +33,10 @@ def graph_drawing(
         return unrolled_drawing(scenario, series, frame, palette, notation)
     if places is None:
         places = layout.with_manual_positions(scenario, lambda: layout.automatic(scenario))
+    marks = Marks(highlight or Highlight())
+    if scenario.profile_length:
+        focus = min(marks.highlight.states, default=0)
+        columns = ProfileGeometry(scenario, places, profile_arrows(scenario), frame, focus=focus)
+        return profile_drawing(scenario, columns, palette, marks, notation.digits)
     geometry = Geometry(scenario, places, choose_arrows(scenario, frame.with_emissions), frame)
-    return states_drawing(scenario, geometry, palette, Marks(highlight or Highlight()), notation.digits)
+    return states_drawing(scenario, geometry, palette, marks, notation.digits)

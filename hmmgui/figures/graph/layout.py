@@ -27,6 +27,9 @@ _BLOCK_ROWS = 128
 
 def automatic(scenario: Scenario) -> Places:
     n, transition = len(scenario.states), scenario.transition.values
+    if scenario.profile_length:  # Deletes above inserts above matches.
+        columns, kinds = np.divmod(np.arange(n) + 2, 3)
+        return np.asarray(SPACING * (columns + 1j * np.array([2, 0, 1])[kinds]))
     if np.count_nonzero(transition.diagonal(1)) >= max(2, n / 2) and not np.tril(transition, -1).any():
         return left_to_right(scenario)
     return circular(scenario) if n <= _MOST_IN_A_RING else force(scenario)

@@ -68,7 +68,7 @@ class ProfileGeometry(Geometry):
 
     def _find_route(self, cell: Cell) -> routes.Route:
         if is_loop(cell):
-            return routes.loop(self.centres[cell.row] + 0.2 * self.radius, 0.8 * self.radius, -1)
+            return routes.loop(self.centres[cell.row] - 0.2 * self.radius, 0.72 * self.radius, -1)
         origin, target = (None, cell.row) if cell.table == "start" else (cell.row, cell.target(self.n))
         source, goal = self.begin if origin is None else self.centres[origin], self.centres[target]
         way = (goal - source) / (abs(goal - source) or 1) or 1

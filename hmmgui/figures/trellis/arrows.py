@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmgui.figures.drawing import Curve, Point, Shape, Text, text_width
 from hmmgui.figures.palette import Palette
-from hmmgui.figures.trellis.layout import Layout
+from hmmgui.figures.trellis.layout import Layout, is_matrix
 from hmmgui.figures.trellis.scene import Scene, path_cells
 from hmmgui.steps.marks import Arrow
 
@@ -22,7 +22,7 @@ def arrow_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
         arrows += [arrow for time in layout.times for arrow in scene.board.arrows(time)]
     arrows = [arrow for arrow in arrows if _in_view(layout, arrow)]
     return [
-        *_mesh(layout, palette),
+        *(() if is_matrix(scene.board) else _mesh(layout, palette)),
         *_pointers(scene, layout, palette),
         *_paths(scene, layout, palette),
         *_step_arrows(arrows, scene, layout, palette),
@@ -105,13 +105,14 @@ def _pointers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]
     if board.pointers is None:
         return
     colour = palette.muted if board.path is None and len(layout.states) <= 5 else palette.line
+    weight = 0.8 if is_matrix(board) else 1.5
     busy = marks.cell[:2] if marks.cell and board.path is None else None
     for time in layout.times:
         for state in layout.states:
             origin = board.pointer(time, state) if board.filled(time, state) and (time, state) != busy else None
             if origin is not None and origin < board.solution.n_states:
                 arrow = Arrow(board.solution.source_time(time, state), origin, state)
-                yield from _line(layout, arrow, colour, 1.5) if _in_view(layout, arrow) else ()
+                yield from _line(layout, arrow, colour, weight) if _in_view(layout, arrow) else ()
 
 
 def _paths(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from hmmgui.figures.drawing import Box, Run, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis.arrows import arrow_shapes
-from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, caption_text
+from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, caption_text, is_matrix
+from hmmgui.figures.trellis.profile import alignment_strip, matrix_entry, matrix_frames
 from hmmgui.figures.trellis.scene import Scene
 from hmmgui.i18n import _
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, spans
@@ -15,9 +16,11 @@ from hmmgui.table import entry_text
 
 def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
     path = {*scene.on_path(layout.times)}
+    matrix = is_matrix(scene.board) and layout.mode == "numbers"
+    cell = matrix_entry if matrix else _cell
     return [
         *_caption(layout, palette),
-        *state_names(layout, palette),
+        *(matrix_frames(scene, layout, palette) if matrix else state_names(layout, palette)),
         *_observations(scene, layout, palette),
         *arrow_shapes(scene, layout, palette),
         *(
@@ -25,9 +28,10 @@ def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
             for time in layout.times
             for state in layout.states
             if scene.board.has_cell(time, state)
-            for shape in _cell(Place(time, state), Place(time, state) in path, scene, layout, palette)
+            for shape in cell(Place(time, state), Place(time, state) in path, scene, layout, palette)
         ),
         *_footers(scene, layout, palette),
+        *alignment_strip(scene, layout, palette),
     ]
 
 

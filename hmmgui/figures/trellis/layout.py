@@ -14,6 +14,7 @@ NUMBER_SIZE = 14
 NAME_SIZE = 13
 _HEADER, _FOOTER = 46, 20
 _LEAST_ROW, _NATURAL_ROW, _MOST_ROW = 22, 64, 88
+_MATRIX_ROW, _MATRIX_GAP = 17, 38
 _LEAST_GAP, _COMPACT_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 18, 56, 130, 290
 _LEAST_DOT_PITCH, _MOST_DOTS = 22, 160
 _CLASSROOM_COLUMNS, _CLASSROOM_ROWS = 40, 20
@@ -36,9 +37,11 @@ class Layout:
         body = max(1.0, height - self.body_top - _footer_rows(board) * _FOOTER * scale - 2)
         n, cell = board.solution.n_states, _cell_width(board) * scale
         gap = (_COMPACT_GAP if board.compact and not board.solution.model.silent else _NATURAL_GAP) * scale
+        matrix = is_matrix(board)
+        gap, least_row = (_MATRIX_GAP * scale, _MATRIX_ROW) if matrix else (gap, _LEAST_ROW)
         self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
         wanted = max(viewport.count or self.natural, 1)
-        count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (_LEAST_ROW * scale))))
+        count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (least_row * scale))))
         self.pitch = self.across / count
         self.mode: Literal["numbers", "dots", "heat"] = "heat"
         if wanted <= self.natural or (wanted == count and self.pitch >= cell + _LEAST_GAP * scale):
@@ -51,6 +54,7 @@ class Layout:
             self.pitch, self.row_pitch = self.across / count, body / n
         else:
             self.pitch, self.row_pitch = min(self.pitch, _MOST_PITCH * scale), min(body / rows, _MOST_ROW * scale)
+            self.row_pitch = min(self.row_pitch, 26 * scale) if matrix else self.row_pitch
         first = max(self.span.start, min(viewport.first, self.span.stop - count))
         top = max(0, min(viewport.top, n - rows))
         self.viewport = Viewport(first, viewport.count, viewport.top if self.mode == "heat" else top)
@@ -136,6 +140,11 @@ def natural_size(board: Board, scale: float = 1) -> tuple[float, float]:
     return math.ceil(max(labels + across + _right_margin(board), 5 * labels) * scale), math.ceil(height * scale)
 
 
+def is_matrix(board: Board) -> bool:
+    """A profile's states stand three to a cell, unless each has two numbers."""
+    return bool(board.solution.scenario.profile_length) and board.beside is None
+
+
 def caption_text(board: Board) -> str:
     return board.joint.join(formula_text(layer.caption) for layer in (board.beside, board.layer) if layer)
 
@@ -150,7 +159,8 @@ def _right_margin(board: Board) -> float:
 
 
 def _footer_rows(board: Board) -> int:
-    return len(board.footers) + (board.truth is not None)
+    aligned = board.path is not None and bool(board.solution.scenario.profile_length)
+    return len(board.footers) + (board.truth is not None) + 2 * aligned
 
 
 def _label_width(board: Board) -> float:
@@ -162,6 +172,8 @@ def _label_width(board: Board) -> float:
 
 def _cell_width(board: Board) -> float:
     width = _number_width(board.layer) + 22
+    if is_matrix(board):
+        return width + 4
     return width + _number_width(board.beside) + text_width(board.joint, NUMBER_SIZE) - 8 if board.beside else width
 
 

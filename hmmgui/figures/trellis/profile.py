@@ -32,7 +32,7 @@ def matrix_frames(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Sh
 def matrix_entry(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
     board, marks, (time, state) = scene.board, scene.marks, place[:2]
     current, kind, colour = place == marks.cell, column_and_kind(state)[1], kind_colour(state, palette)
-    secret = current and marks.hidden
+    secret = current and marks.hidden and not marks.value_known
     text = board.layer.text(time, state) if board.filled(time, state) and not secret else ""
     pointed = scene.pointed is not None and scene.pointed[:2] == (time, state)
     stroke = colour if place in marks.lit or (board.lit and board.lit(time, state)) else None

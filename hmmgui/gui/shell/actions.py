@@ -88,7 +88,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         ]
 
     file = [
-        Menu(_("New"), fill=lambda menu: fill_new_menu(menu, documents.adopt)),
+        Menu(_("New"), fill=lambda menu: fill_new_menu(menu, session, documents.adopt)),
         Action(_("Open…"), documents.choose, [Key.Open]),
         Menu(_("Open Recent"), listing=lambda: [Action(str(p), partial(documents.open, p)) for p in recent_files()]),
         None,

@@ -56,7 +56,7 @@ def fill_model_menu(menu: QMenu, session: Session) -> None:
     show_choices()
 
 
-def fill_new_menu(menu: QMenu, open_new: Callable[[Scenario], None]) -> None:
+def fill_new_menu(menu: QMenu, session: Session, open_new: Callable[[Scenario], None]) -> None:
     def sized(title: str, make: Callable[[int, int], Scenario]) -> None:
         states = QSpinBox(minimum=1, maximum=limits.STATES.most, value=3)
         symbols = QSpinBox(minimum=1, maximum=_MOST_NEW_SYMBOLS, value=2)
@@ -64,10 +64,16 @@ def fill_new_menu(menu: QMenu, open_new: Callable[[Scenario], None]) -> None:
         if _filled_in(_window_of(menu), title, {_("Number of states"): states, _("Number of symbols"): symbols}):
             open_new(make(states.value(), symbols.value()))
 
+    def from_alignment() -> None:
+        from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
+
+        AlignmentDialog(session, _window_of(menu)).open()
+
     action(menu, _("Blank"), lambda: open_new(templates.blank()), "Ctrl+N")
     action(menu, _("Fully Connected…"), lambda: sized(_("Fully connected"), templates.fully_connected))
     action(menu, _("Left to Right…"), lambda: sized(_("Left to right"), templates.left_to_right))
     action(menu, _("Random…"), lambda: sized(_("Random"), templates.random))
+    action(menu, _("Profile from an Alignment…"), from_alignment)
 
 
 def _describe(parent: QWidget, session: Session) -> None:

@@ -1,5 +1,6 @@
 """The right-hand side: tabs, observations, the open page's view, the transport and the explanation."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
+# This page shows a profile being counted, where the document has an alignment.
+_BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
 
 
 class Stage(QWidget):
@@ -43,6 +46,7 @@ class Stage(QWidget):
         self.tabs.chosen.connect(self.open)
         session.page_requested.connect(self.open)
         session.opened.connect(self._start_afresh)
+        session.changed.connect(self._follow_alignment)
         session.settled.connect(self.tabs.start_afresh)
         session.revised.connect(self._refresh)
         session.blocked.connect(self._refresh)
@@ -66,7 +70,13 @@ class Stage(QWidget):
         self._stack = QStackedLayout(self._holder)
         self.overlay = Overlay(self._holder)
         self.transport = Transport(session)
-        self._upper = upper = column(self.tabs.pages, self.observations, self._holder, self.transport, spacing=4)
+        tip = _("Count the profile from its alignment, in place of Baum-Welch")
+        self.from_alignment = button(_("From the alignment"), self._follow_alignment, tip, "quiet")
+        self.from_alignment.setCheckable(True)
+        self.from_alignment.setChecked(True)
+        stepping = row(self.transport, self.from_alignment)
+        stepping.setStretch(0, 1)
+        self._upper = upper = column(self.tabs.pages, self.observations, self._holder, stepping, spacing=4)
         upper.setStretchFactor(self._holder, 1)
         self.explanation = ExplanationPanel(session)
         self.description = label(role="muted", wrap=True)
@@ -83,7 +93,7 @@ class Stage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def open(self, key: str) -> None:
-        another, self.page = key != self.page.key, PAGES[key]
+        another, self.page = key != self.page.key, self._page_for(key)
         for view in self._views.values():
             view.page = ""
         self._session.show_preview(None)
@@ -103,6 +113,14 @@ class Stage(QWidget):
             self.practice.follow(self.view)
         self.page_changed.emit()
 
+    def _page_for(self, key: str) -> Page:
+        building = key == _BUILDING.key and self._session.scenario.alignment and self.from_alignment.isChecked()
+        return _BUILDING if building else PAGES[key]
+
+    def _follow_alignment(self) -> None:
+        if self._page_for(self.page.key) is not self.page:
+            self.open(self.page.key)
+
     def _release_hidden_views(self) -> None:
         if self._holds_large:
             self._holds_large = False
@@ -112,7 +130,12 @@ class Stage(QWidget):
             self._session.jobs.collect_garbage(frozen_too=True)
 
     def _view_of(self, page: Page) -> View:
-        if (kind := view_class(page.key)) not in self._views:
+        kind = view_class(page.key)
+        if page is _BUILDING:
+            from hmmgui.gui.pages.learn.building import BuildingView
+
+            kind = BuildingView
+        if kind not in self._views:
             self._views[kind] = view = kind(self._session)
             view.overlay_changed.connect(self._update_overlay)
             view.player.moved.connect(self._stop_describing)
@@ -174,6 +197,7 @@ class Stage(QWidget):
 
     def _start_afresh(self) -> None:
         self._has_shown, self._describing = False, True
+        self.from_alignment.setChecked(True)
         self.view.player.pause()
         for view in self._views.values():
             if not view.page:
@@ -195,6 +219,7 @@ class Stage(QWidget):
                 view.chooser.setVisible(bool(view.page) and not settings.presenting)
         self.observations.setVisible(page.observations and not settings.presenting)
         self.transport.setVisible(page.stepped)
+        self.from_alignment.setVisible(page.key == _BUILDING.key and self._session.scenario.alignment is not None)
         self._lower_card.setVisible(page.stepped)
         lowest = self._lower if page.stepped else self._upper
         if lowest.indexOf(self.description) < 0:

@@ -16,6 +16,7 @@ from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined
 from hmmgui.steps.formula.writer import start_values
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.steps.profile.scoring import with_log_odds
 from hmmgui.steps.step import Answer, Line, Step, equation, restated
 from hmmgui.steps.trace import Phase, cell_phases
 
@@ -125,7 +126,7 @@ class Recursion:
         forwards = self.layer.direction > 0
         time = self.layer.length - 1 if forwards else 0
         lit = (Place(time if forwards else self.solution.target_time(-1, state), state) for state in total.shown)
-        return Step(
+        step = Step(
             _("The density of the observations") if density else _("The probability of the observations"),
             sentence,
             tuple(self.termination(terms.book.total, general, total.formula, log)),
@@ -133,6 +134,7 @@ class Recursion:
             marks=Marks(time, lit=frozenset(lit)),
             answer=Answer(log, terms.notation.text(log)),
         )
+        return with_log_odds(step, self.solution, terms.notation)
 
     def factor(self, time: int) -> Span:
         name = _("the sum of column {time} before scaling").format(time=self.terms.time(time))

@@ -2,13 +2,34 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from hmmgui.i18n import _
-from hmmgui.scenario.profile import background_logs
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.profile import aligned_rows, background_logs, log_odds
 from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Binding, Span, minus
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
+from hmmgui.table import Table
+
+
+def score_table(scenario: Scenario) -> Table:
+    """Every sequence with its log-odds, and aligned if the profile can give it."""
+    filled = [index for index, series in enumerate(scenario.sequences) if len(series)]
+    sequences = [scenario.sequences[index].observations for index in filled]
+    scores = log_odds(scenario, sequences)
+    possible = np.flatnonzero(scores > -np.inf).tolist()
+    aligned = aligned_rows(scenario, [sequences[k] for k in possible]) if possible else []
+    rows = dict(zip(possible, aligned, strict=True))
+    title = _("Aligned to the profile")
+    return Table(
+        title,
+        [_("Sequence"), _("Log-odds (ln)"), title],
+        len(filled),
+        lambda k: [scenario.sequence_name(filled[k]), float(scores[k]), rows.get(k)],
+    )
 
 
 def with_log_odds(step: Step, solution: Solution, notation: Notation) -> Step:

@@ -16,6 +16,8 @@ from hmmgui.figures.series.track import Track, has_track
 from hmmgui.i18n import N_, _
 from hmmgui.learning import evaluate
 from hmmgui.scenario import Scenario
+from hmmgui.steps.profile.scoring import score_table
+from hmmgui.table import Table
 
 VIEWS = {
     "time": N_("Over time"),
@@ -23,6 +25,7 @@ VIEWS = {
     "pair": N_("Two variables"),
     "map": N_("Map"),
     "sequences": N_("All sequences"),
+    "alignment": N_("Alignment"),
 }
 OF_ONE_SEQUENCE = ("time", "map")
 
@@ -37,7 +40,7 @@ class OverTime(NamedTuple):
         return self.overview.keys
 
 
-Result = OverTime | Histograms | Scatter | Track | AllSequences
+Result = OverTime | Histograms | Scatter | Track | AllSequences | Table
 
 
 def views_of(scenario: Scenario, index: int) -> list[str]:
@@ -48,11 +51,14 @@ def views_of(scenario: Scenario, index: int) -> list[str]:
         "pair": bool(paired_variables(scenario)),
         "map": has_track(scenario, index),
         "sequences": len(scenario.sequences) > 1,
+        "alignment": bool(scenario.profile_length),
     }
     return [view for view in VIEWS if suits[view]]
 
 
 def work_out(view: str, scenario: Scenario, index: int, first_time: int) -> Result:
+    if view == "alignment":
+        return score_table(scenario)
     if view not in OF_ONE_SEQUENCE:
         every = decode_possible(scenario)
         if view == "sequences":

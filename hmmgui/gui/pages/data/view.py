@@ -4,6 +4,7 @@ from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QStackedLayout, QWidget
 
 from hmmgui.core import is_small
@@ -25,6 +26,7 @@ from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
 from hmmgui.gui.widgets.pair_panel import PairPanel
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
+from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.i18n import _, ngettext
 from hmmgui.table import Table
 from hmmgui.text.numerals import shorten
@@ -38,7 +40,7 @@ class DataView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._results: dict[str, tuple[object, Result]] = {}  # By view, with what it was made for.
-        self._chosen = self._open = "time"
+        self._chosen, self._open = "alignment", "time"
         self._width = 0
         self.buttons = {key: button(_(name), partial(self.choose, key), role="subtab") for key, name in VIEWS.items()}
         for each in self.buttons.values():
@@ -60,7 +62,7 @@ class DataView(View):
         layout = column(top, self.accuracy, self._stack, self.caption)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        for widget in (self._over_time, self.histograms, self.pair, self.map, self.sequences):
+        for widget in (self._over_time, self.histograms, self.pair, self.map, self.sequences, self.aligned):
             self._stack.addWidget(widget)  # After setLayout: with no parent it would open as a window.
         session.opened.connect(self._start_afresh)
 
@@ -83,6 +85,11 @@ class DataView(View):
         self.sequences = SequencesCanvas(session)
         self.sequences.chosen.connect(self._open_sequence)
         self.sequences.pointed.connect(self._name_sequence)
+        self.aligned = TableView(session, _("Aligned to the profile"))
+        self.aligned.setHorizontalScrollMode(TableView.ScrollMode.ScrollPerPixel)
+        self.aligned.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+        self.aligned.setStyleSheet(f'QTableView {{ font-family: "{fixed}", "DejaVu Sans Mono"; }}')
         self._stack = QStackedLayout()
 
     def choose(self, view: str) -> None:
@@ -91,7 +98,7 @@ class DataView(View):
         self.renew()
 
     def _start_afresh(self) -> None:
-        self._chosen = "time"
+        self._chosen = "alignment"  # Where the model is no profile, this falls back on time.
 
     def _inputs(self, view: str) -> object:
         """A view of all sequences outlasts the choice of another one."""
@@ -134,6 +141,7 @@ class DataView(View):
         self._results.clear()
         for part in (self.series, self.lists, self.pair, self.sequences):
             part.release()
+        self.aligned.clear()
         self.histograms.show_grid(PlotGrid("", []))
         self.map.show_plot(Plot("", "", "", []))
 
@@ -159,6 +167,8 @@ class DataView(View):
         return {}
 
     def tables(self) -> list[Table]:
+        if isinstance(result := self._current, Table):
+            return [result]
         return self.lists.tables() if self._open == "time" else []
 
     def _exported(self, canvas: GridCanvas) -> range:
@@ -179,6 +189,9 @@ class DataView(View):
         self.groups.setVisible(len(self.session.scenario.states) > 2 or bool(self.session.scenario.groups))
         self.accuracy.setText(result.accuracy if isinstance(result, OverTime) else "")
         self.accuracy.setVisible(bool(self.accuracy.text()))
+        if isinstance(result, Table):
+            self._show_aligned(result)
+            return
         self._show_legend(result.keys)
         if isinstance(result, OverTime):
             self._show_over_time(result)
@@ -198,6 +211,14 @@ class DataView(View):
                 caption = self._sequences_hint(None)
         self.caption.setText(caption)
         self.caption.setVisible(bool(caption))
+
+    def _show_aligned(self, table: Table) -> None:
+        self.legend.clear()
+        self.summary.clear()
+        self.groups.hide()
+        self.aligned.show_table(table, self.session.settings.notation.digits)
+        self.caption.setText(_("Capitals match, lower case is inserted, and a dash is a delete."))
+        self.caption.show()
 
     def _show_over_time(self, result: OverTime) -> None:
         overview = result.overview

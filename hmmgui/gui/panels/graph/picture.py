@@ -10,6 +10,7 @@ from hmmgui.figures.graph.arrows import Arrows, choose_arrows
 from hmmgui.figures.graph.camera import Camera
 from hmmgui.figures.graph.geometry import Frame, Geometry
 from hmmgui.figures.graph.marks import Marks
+from hmmgui.figures.graph.profile import ProfileGeometry, profile_arrows, profile_drawing
 from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
 from hmmgui.gui.state.session import Session
@@ -35,10 +36,12 @@ class Picture(QObject):
         self._places: layout.Places | None = None
         self._arrows: Arrows | None = None
         self._geometry: Geometry | None = None
+        self._focus = 0  # A long profile shows the columns around this state.
         self._seen = session.shown
         self._step_seen = session.revision, ""
         session.opened.connect(self._start_over)
         session.explained.connect(self._yield_to_step)
+        session.explained.connect(self._follow_step)
         for signal in (session.changed, session.previewed):
             signal.connect(self._follow)
         for signal in (session.explained, session.pointed, session.restyled):
@@ -64,11 +67,13 @@ class Picture(QObject):
             self._camera = self._camera if self.zoomed else None
             self._geometry = None
         if self._arrows is None:
-            self._arrows = choose_arrows(scenario, frame.with_emissions)
+            profile = scenario.profile_length
+            self._arrows = profile_arrows(scenario) if profile else choose_arrows(scenario, frame.with_emissions)
             if self._geometry is not None and self._geometry.arrows != self._arrows:
                 self._geometry = None
         if self._geometry is None:
-            self._geometry = Geometry(scenario, self.places, self._arrows, frame, self._camera, self._carried)
+            parts = scenario, self.places, self._arrows, frame, self._camera, self._carried
+            self._geometry = ProfileGeometry(*parts, self._focus) if scenario.profile_length else Geometry(*parts)
         self._geometry.held = self.held
         return self._geometry
 
@@ -94,7 +99,9 @@ class Picture(QObject):
         marks = Marks(session.highlight, session.pointed_cell, before, self.selected, self.chosen)
         if _shape(session.shown) != _shape(session.scenario):  # A preview of some other model.
             marks = Marks(before=before, selected=self.selected, chosen=self.chosen)
-        return states_drawing(session.shown, self.geometry, session.palette, marks, notation.digits)
+        if isinstance(geometry := self.geometry, ProfileGeometry):
+            return profile_drawing(session.shown, geometry, session.palette, marks, notation.digits)
+        return states_drawing(session.shown, geometry, session.palette, marks, notation.digits)
 
     def select(self, states: Iterable[int], current: int | None = None) -> None:
         self.selected, self.chosen = frozenset(states), None
@@ -137,6 +144,7 @@ class Picture(QObject):
             if self.zoomed:
                 self.pan(self._frame.size / 2 - self.geometry.centres[state])
             else:
+                self._focus = state
                 self.fit()
 
     @property
@@ -166,6 +174,8 @@ class Picture(QObject):
         """Kept until the number of states changes, so that editing arrows moves nothing."""
         scenario = self._placed
         n = len(scenario.states)
+        if scenario.profile_length:
+            return layout.automatic(scenario)
         if self._automatic is None or len(self._automatic) != n:
             self._automatic = layout.in_rows(range(n))
             work, small = lambda _progress: layout.automatic(scenario), n <= layout.QUICK
@@ -179,7 +189,7 @@ class Picture(QObject):
                 self.outdated.emit()
 
     def _start_over(self) -> None:
-        self._seen, self._carried, self.held = self._session.shown, {}, False
+        self._seen, self._carried, self.held, self._focus = self._session.shown, {}, False, 0
         self._automatic = self._places = self._arrows = self._camera = self._geometry = None
         self.select(())
 
@@ -203,6 +213,17 @@ class Picture(QObject):
             (revision, title), self._step_seen = self._step_seen, (self._session.revision, step.title)
             if revision == self._session.revision and title != step.title and not (self.held or self._carried):
                 self.select(())
+
+    def _follow_step(self) -> None:
+        """Along a profile, to the first state that the step is about."""
+        shown, states = self._session.shown, self._session.highlight.states
+        if not (shown.profile_length and states) or max(states) >= len(shown.states) or self.held or self._carried:
+            return
+        self._focus = min(states)
+        if self.zoomed:
+            self.bring_into_view(self._focus)
+        elif not self.geometry.inside(-self.geometry.radius)[self._focus : self._focus + 4 : 3].all():
+            self.fit()  # The next column is in view too, since the arrows lead there.
 
     def _keep_selection(self, before: Scenario, now: Scenario) -> None:
         """By name; a renamed state keeps its index."""
