@@ -50,6 +50,15 @@ def test_a_remedy_is_one_click_and_one_undo(open_window, qtbot):
     assert view.findings.findings[0].kind == "spike"
 
 
+def test_a_kept_fit_leads_to_its_check(open_window, qtbot):
+    window = open_window(fitted().as_first_guess())
+    view = opened(qtbot, window, "fit")
+    view.states.setValue(2)
+    click(qtbot, window, view.go)
+    click(qtbot, window, view.check)
+    assert window.stage.view.verdict.text() == "No fault was found in 200 observations."
+
+
 def test_an_edit_drops_a_running_remedy(open_window, qtbot):
     window = open_window(fitted(90))
     view = opened(qtbot, window, "check")

@@ -55,7 +55,8 @@ def _spike(residuals: Residuals, variable: int) -> Spike | None:
     occupancy = ~np.isnan(rest.values.reshape(len(values), -1)[:, variable]) @ np.vstack(posterior_many(without, rest))
     kept = occupancy * (occupancy >= 2)
     beliefs = np.tile(kept / kept.sum(), (len(steps), 1))
-    steps = steps[np.abs(normal_scores(without.emitter, beliefs, values[steps], variable)[0]) > far]
+    distances = np.abs(normal_scores(without.emitter, beliefs, values[steps], variable)[0])
+    steps = steps[distances > far * (1 + 20 / count)]  # A state estimated from few values is often too narrow.
     if not len(steps):
         return None
     worst = int(steps[np.abs(values[steps] - np.nanmedian(values)).argmax()])

@@ -113,6 +113,7 @@ def _unfitted(residuals: Residuals) -> Finding | None:
     run = Trainer(structure, data).train(Guesser(structure, data).softened(model, 0.01), 9, 0.1)
     gain = run.log_likelihood - float(log_likelihoods(model, data).sum())
     chance = chdtri(max(structure.free_parameters, 1), LEVEL / 2) / 2
+    chance *= 1 + 10 * model.n_states / len(data.values)  # Short data gains more than the χ² limit says.
     if run.collapsed or gain <= max(chance, 0.002 * len(data.values)):
         return None
     if len(data.values) < len(residuals.data.values):  # The rest may differ.

@@ -95,6 +95,8 @@ class FitView(View):
         )
         self.go = button(_("Fit"), self._start_or_stop, role="primary")
         self.keep = button(_("Keep"), self._keep, _("Make the model shown the document’s. Undo takes it back."))
+        tip = _("Whether the model describes its sequences, and if not, why and what to do.")
+        self.check = button(_("Check"), partial(self.session.page_requested.emit, "check"), tip)
         self.decode = button(
             _("See the decoded data"), partial(self.session.page_requested.emit, "data"), role="primary"
         )
@@ -116,7 +118,7 @@ class FitView(View):
         self.setLayout(
             column(
                 row(*fields, self.options.button, self.go, None),
-                row(self.like, self.count, self.by_class, None, self.keep, self.decode, self.compare),
+                row(self.like, self.count, self.by_class, None, self.keep, self.check, self.decode, self.compare),
                 self.losses,
                 self._stack,
             )
@@ -205,6 +207,7 @@ class FitView(View):
         set_role(self.go, "" if shown else "primary")
         set_role(self.keep, "primary")
         self.keep.setVisible(shown is not None and not self._kept)
+        self.check.setVisible(self._kept and isinstance(shown, Fit))
         self.decode.setVisible(self._kept and isinstance(shown, Fit))
         self.compare.setVisible(self._kept and isinstance(shown, ClassFits))
         lost = lost_to_fit(scenario, shown.scenario) if shown and not self._kept else []
