@@ -23,6 +23,7 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.characters import is_segmenter, words_of
+from hmmgui.scenario.profile import aligned_rows, background_logs
 from hmmgui.scenario.typed.paths import parse_path
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp, format_number
@@ -68,6 +69,10 @@ def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) 
     for index, (series, log) in enumerate(zip(scenario.sequences, logs, strict=True)):
         entry: dict[str, Any] = {"log_likelihood": log, "probability": Exp(log)}
         lines.append(f"{scenario.sequence_name(index)}: P(O) = {_probability_text(log)}")
+        if scenario.profile_length:
+            odds = entry["log_odds"] = log - float(background_logs(scenario, [series.observations])[0])
+            value, bits = (format_number(odds / unit, DIGITS) for unit in (1, math.log(2)))
+            lines.append("  " + _("Log-odds: {value} ({bits} bits)").format(value=value, bits=bits))
         if log == -math.inf and (time := core.impossible_at(scenario.model, series.observations)) is not None:
             entry["impossible_at"] = min(time, len(series) - 1) + first_time
             lines.append("  " + scenario.why_impossible(index, time, first_time))
@@ -133,6 +138,11 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
             extra | {"groups": names[scenario.model.emitting(path)].tolist()}
             for (path, _log), extra in zip(paths, extras, strict=True)
         ]
+    if scenario.profile_length and method == "viterbi":
+        rows = aligned_rows(
+            scenario, [each.observations for each in scenario.sequences], [path for path, _log in paths]
+        )
+        extras = [extra | {"alignment": row} for row, extra in zip(rows, extras, strict=True)]
     entries = (
         {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
         for (path, log), extra in zip(paths, extras, strict=True)
@@ -162,6 +172,8 @@ def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]], first
     for index, entry in enumerate(entries):
         yield f"{scenario.sequence_name(index)}: P(O, Q) = {_probability_text(entry['log_probability'])}"
         yield "  " + ", ".join(_runs(entry["groups"], first_time) if "groups" in entry else entry["path"])
+        if "alignment" in entry:
+            yield "  " + entry["alignment"]
         if entry.get("tied"):
             yield "  " + _("Another path is just as good.")
         if entry["log_probability"] == -math.inf:

@@ -8,7 +8,7 @@ import numpy as np
 from hmmgui import limits
 from hmmgui.core import log_likelihoods
 from hmmgui.core.arrays import Array, Floats, Indices
-from hmmgui.core.inference.viterbi import ViterbiPass
+from hmmgui.core.inference.profile_paths import profile_paths
 from hmmgui.core.profile import GAP, aligned, shares
 from hmmgui.core.sequences import prepare
 from hmmgui.errors import InputError
@@ -100,8 +100,7 @@ def aligned_rows(scenario: Scenario, sequences: Sequence[Array], paths: Sequence
     """Along the best paths, or those given: capitals match, lower case is inserted, and a dash is a delete."""
     data = prepare(scenario.model, sequences)
     if paths is None:
-        recursion = ViterbiPass(scenario.model, data)
-        states, bounds = recursion.paths(), recursion.bounds
+        states, bounds = profile_paths(scenario.model, data)
     else:
         states, bounds = np.concatenate(paths), np.cumsum([0, *map(len, paths)])
     limits.TRELLIS_CELLS.check(len(data) * (scenario.profile_length + int(np.diff(bounds).max())))

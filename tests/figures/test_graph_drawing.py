@@ -59,7 +59,9 @@ def test_labels_do_not_collide_up_to_six_states(n, seed):
 @pytest.mark.parametrize("shipped", examples(), ids=lambda shipped: shipped.path.stem)
 def test_small_examples_are_labelled_in_full(shipped):
     scenario = shipped.load()
-    if len(scenario.states) > 6:
+    if scenario.profile_length:  # It shows as many columns as are legible.
+        assert len(shapes(draw(scenario), Box, State)) > 12
+    elif len(scenario.states) > 6:
         assert len(shapes(draw(scenario), Box, State)) == len(scenario.states)
     else:
         assert_every_arrow_is_labelled_legibly(scenario)

@@ -11,6 +11,7 @@ from hmmgui.figures.drawing import Box, Drawing, Polyline, Raster, Shape, Text, 
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis.cells import state_names
 from hmmgui.figures.trellis.layout import Layout
+from hmmgui.figures.trellis.profile import alignment_strip
 from hmmgui.figures.trellis.scene import Scene
 from hmmgui.figures.trellis.summary import Pixels, Summary, ribbon
 from hmmgui.i18n import _
@@ -47,7 +48,7 @@ def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
         if time is not None and time in layout.times:
             width = max(layout.pitch, 1.0)
             shapes.append(Box(layout.x(time) - width / 2, layout.body_top, width, height, stroke=colour, weight=2))
-    return shapes
+    return [*shapes, *alignment_strip(scene, layout, palette)]
 
 
 def overview_pixels(scene: Scene, width: int, palette: Palette) -> Pixels:

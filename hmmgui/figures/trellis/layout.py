@@ -50,7 +50,10 @@ class Layout:
             self.mode = "dots"
         if self.mode == "heat":
             self.span, rows = range(board.solution.length), n
-            count, body = min(count, len(self.span)), max(1.0, height - self.body_top - 6)
+            count, body = (
+                min(count, len(self.span)),
+                max(1.0, height - self.body_top - 6 - _alignment_rows(board) * _FOOTER * scale),
+            )
             self.pitch, self.row_pitch = self.across / count, body / n
         else:
             self.pitch, self.row_pitch = min(self.pitch, _MOST_PITCH * scale), min(body / rows, _MOST_ROW * scale)
@@ -158,9 +161,12 @@ def _right_margin(board: Board) -> float:
     return 44 if board.solution.model.silent else 4
 
 
+def _alignment_rows(board: Board) -> int:
+    return 2 if board.path is not None and board.solution.scenario.profile_length else 0
+
+
 def _footer_rows(board: Board) -> int:
-    aligned = board.path is not None and bool(board.solution.scenario.profile_length)
-    return len(board.footers) + (board.truth is not None) + 2 * aligned
+    return len(board.footers) + (board.truth is not None) + _alignment_rows(board)
 
 
 def _label_width(board: Board) -> float:

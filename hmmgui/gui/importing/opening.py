@@ -12,19 +12,23 @@ from hmmgui import limits
 from hmmgui.core import compiled
 from hmmgui.data import Dataset, ReadOptions, attach
 from hmmgui.data.preview import Preview, preview
+from hmmgui.data.readers.alignments import is_alignment, read_alignment
 from hmmgui.data.readers.source import Source
 from hmmgui.data.segments import decode
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.gui.importing.dialog import LANE, ImportDialog, Use
 from hmmgui.gui.state.session import Session
+from hmmgui.gui.widgets.alignment_dialog import open_profile
 from hmmgui.gui.widgets.controls import tell
 from hmmgui.gui.widgets.file_names import choose_source
 from hmmgui.i18n import _, ngettext
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.profile import build_profile
 
 _WORTH_WARMING = 100_000
+_MOST_ALIGNMENT_BYTES = 4 * limits.ALIGNMENT_CELLS.most
 
 
 def choose_and_import(session: Session, parent: QWidget) -> None:
@@ -35,27 +39,40 @@ def choose_and_import(session: Session, parent: QWidget) -> None:
 
 
 def import_file(session: Session, parent: QWidget, path: Path, *, afresh: bool = False) -> None:
-    """`afresh` is for File → Open, which takes no notice of the open model."""
+    """`afresh` is for File → Open, which takes no notice of the open model, and makes a profile of an alignment."""
 
     def load() -> Source:
         with naming(path):
             return Source.of_file(path)
 
-    _import(session, parent.window(), load, afresh)
+    _import(session, parent.window(), load, afresh, builds=afresh)
 
 
 def import_text(session: Session, parent: QWidget, text: str) -> None:
-    _import(session, parent.window(), lambda: Source.of_text(text), afresh=False)
+    _import(session, parent.window(), lambda: Source.of_text(text), afresh=False, builds=True)
 
 
-def _import(session: Session, window: QWidget, load: Callable[[], Source], afresh: bool) -> None:
+def _alignment_in(source: Source) -> str:
+    """Its text, if it is one. Text that cannot be decoded is left to the preview, which offers encodings."""
+    with suppress(InputError):
+        if len(source.content) <= _MOST_ALIGNMENT_BYTES and not (source.is_workbook or source.is_table):
+            return text if is_alignment(text := source.text(None)) else ""
+    return ""
+
+
+def _import(session: Session, window: QWidget, load: Callable[[], Source], afresh: bool, *, builds: bool) -> None:
     scenario = session.scenario
 
-    def read(_progress: Progress) -> tuple[Source, Preview]:
+    def read(_progress: Progress) -> tuple[Source, Preview] | Scenario:
         source = load()
+        if builds and (text := _alignment_in(source)):
+            return build_profile(read_alignment(text), source.title)
         return source, preview(source, ReadOptions(), None if afresh else scenario)
 
-    def offer(found: tuple[Source, Preview]) -> None:
+    def offer(found: tuple[Source, Preview] | Scenario) -> None:
+        if isinstance(found, Scenario):
+            open_profile(session, found)
+            return
         source, first = found
         for earlier in window.findChildren(ImportDialog):
             earlier.reject()
