@@ -41,3 +41,8 @@ def test_every_short_decimal_rounds_half_up(digits):
         expected = Context(prec=digits, rounding=ROUND_HALF_UP).plus(number)
         if number >= Decimal("0.0001"):
             assert format_number(-float(number), digits) == f"−{expected.normalize():f}"
+
+
+def test_a_large_density_has_only_the_digits_asked_for():
+    assert format_exp(math.log(432173669426)) == "4.322 × 10¹¹"
+    assert format_exp(math.log(999_999)) == "1 × 10⁶" and format_exp(math.log(4321.7)) == "4322"

@@ -50,9 +50,9 @@ def for_families(dataset: Dataset, families: str | Sequence[str]) -> tuple[Datas
 def with_components(form: Form, count: int | None, earlier: Form | None = None) -> Form:
     """With so many components in each mixture; if it has none, the whole form becomes the component of one.
 
-    A mixture that stands where the `earlier` form had one is given that one's components.
+    A joint family that stands where the `earlier` form had it keeps that form's variables and components.
     """
-    parts = [_part_at(earlier, first, part) for first, part in _placed(form)] if earlier else list(form.parts)
+    parts = [own for first, part in _placed(form) for own in _parts_at(earlier or form, first, part)]
     if count is None:
         return joint_form(parts)
     count = checks.whole_number(count, "components", 1)
@@ -66,9 +66,11 @@ def _placed(form: Form) -> Iterator[tuple[int, Form]]:
     return zip(accumulate((part.width for part in form.parts), initial=0), form.parts, strict=False)
 
 
-def _part_at(earlier: Form, first: int, part: Form) -> Form:
-    old = dict(_placed(earlier)).get(first, part)
-    return old if old.children and (old.family, old.width) == (part.family, part.width) else part
+def _parts_at(earlier: Form, first: int, part: Form) -> list[Form]:
+    """The earlier parts that have just these columns and this joint family; or else the part itself."""
+    old = [each for start, each in _placed(earlier) if first <= start <= first + part.width - each.width]
+    same = sum(each.width for each in old) == part.width and all(each.family is part.family for each in old)
+    return old if same and part.family.joint and not part.family.by_state else [part]
 
 
 def as_support(dataset: Dataset, support: Support) -> Dataset:

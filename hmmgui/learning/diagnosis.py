@@ -46,9 +46,10 @@ def collapsed_states(model: HMM, data: Sequences, occupancy: Floats) -> Mask:
 
 
 def spike_value(model: HMM, data: Sequences, occupancy: Floats, state: int) -> str:
-    """The value on which a state has collapsed."""
-    variable = model.emitter.collapsed(occupancy * model.emits, data.floors)[state].argmax()
-    return format_number(model.emitter.spike_locations(occupancy * model.emits, data.floors)[state, variable])
+    """The value on which a state has collapsed; "" if it is onto a line or a plane."""
+    collapsed = model.emitter.collapsed(occupancy * model.emits, data.floors)[state]
+    values = model.emitter.spike_locations(occupancy * model.emits, data.floors)[state, collapsed]
+    return next(map(format_number, values[~np.isnan(values)].tolist()), "")
 
 
 def diagnose(
@@ -175,5 +176,10 @@ def _collapsed(model: HMM, data: Sequences, occupancy: Floats, states: Sequence[
         "The variance of “{state}” has collapsed on the value {value}. Such a spike can reach any likelihood, "
         "so the figure means little. Unless that value really is a state of its own, try fewer states."
     )
+    flat = _(
+        "The covariance of “{state}” has collapsed onto a line or a plane. That can reach any likelihood, so the "
+        "figure means little. Leave out a variable that the others determine, or try fewer states."
+    )
     for state in np.flatnonzero(collapsed_states(model, data, occupancy)).tolist():
-        yield Diagnosis("collapsed", text.format(state=states[state], value=spike_value(model, data, occupancy, state)))
+        value = spike_value(model, data, occupancy, state)
+        yield Diagnosis("collapsed", (text if value else flat).format(state=states[state], value=value))

@@ -52,8 +52,8 @@ def chosen_form(
     if components is not None and not family:
         family = Mixture.family
     dataset, form, reasons = with_families(as_dataset(data, family), family, shared_variance)
-    form = with_components(form, components, data.form if isinstance(data, Scenario) else None)
-    reasons = reasons if components is None else ("",) * len(form.parts)
+    chosen, form = form, with_components(form, components, data.form if isinstance(data, Scenario) else None)
+    reasons = reasons if components is None and len(form.parts) == len(chosen.parts) else ("",) * len(form.parts)
     if isinstance(data, Scenario) and data.first_guess and form == data.form:
         reasons = tuple(new or old.reason for new, old in zip(reasons, data.variables, strict=True))
     return dataset, form, reasons

@@ -256,7 +256,14 @@ def _about_search(search: Search, data: Sequences) -> Iterator[Diagnosis]:
             "set aside.",
             len(spikes),
         )
-        value = spike_value(worst.model, data, worst.occupancy, state)
+        if not (value := spike_value(worst.model, data, worst.occupancy, state)):
+            text = ngettext(
+                "{count} restart scored higher only because a covariance collapsed onto a line or a plane. It was set "
+                "aside.",
+                "{count} restarts scored higher only because a covariance collapsed, as onto a line or a plane. They "
+                "were set aside.",
+                len(spikes),
+            )
         yield Diagnosis("set-aside", text.format(count=len(spikes), value=value))
     if best.collapsed:
         yield Diagnosis("no-sound-fit", _("Every restart that found any states at all collapsed."))
@@ -292,5 +299,5 @@ def _about_choice(candidates: tuple[Candidate, ...], sizes: range, cancelled: bo
         )
         yield Diagnosis("choice", text.format(count=best.n_states, last=last))
     if spiked := [str(each.n_states) for each in candidates if each.collapsed and each is not best]:
-        text = _("With {counts} states a variance always collapsed on a repeated value, so BIC cannot judge them.")
+        text = _("With {counts} states a variance or a covariance always collapsed, so BIC cannot judge them.")
         yield Diagnosis("no-sound-fit", text.format(counts=", ".join(spiked)))

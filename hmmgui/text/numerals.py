@@ -73,6 +73,9 @@ def format_number(value: float, digits: int = 4) -> str:
 
 def format_exp(log_value: float, digits: int = 4) -> str:
     """e to the power given, written out even where no float can hold it: 3.1 × 10⁻⁴⁵⁶."""
+    if max(digits, 4) * math.log(10) <= log_value < 700:  # A product of densities, whose whole digits mean nothing.
+        rounded = Decimal(f"{math.exp(log_value):.{max(12, digits) - 1}e}").normalize(Context(digits, ROUND_HALF_UP))
+        return _scientific(f"{rounded.scaleb(-rounded.adjusted()):f}", rounded.adjusted())
     if abs(log_value) < 700 or not math.isfinite(log_value):
         return format_number(math.exp(log_value), digits)
     exponent, fraction = divmod(log_value / math.log(10), 1)

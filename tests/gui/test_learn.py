@@ -101,7 +101,7 @@ def test_em_outlives_a_change_of_sequence_and_tab_but_not_an_edit(open_window, q
 def test_em_refuses_an_impossible_sequence(open_window):
     model = core.HMM([1], [[1]], core.Categorical([[1, 0]]))
     window = open_window(replace(Scenario.of(model), sequences=(Series(np.array([0, 1])),)))
-    assert "t = 2" in opened(window, "em").refusal
+    assert "t = 2" in opened(window, "em").problem.text()
 
 
 def test_fit_chooses_previews_and_keeps(open_window, qtbot):

@@ -41,7 +41,7 @@ class Ledger:
             if answer == QMessageBox.StandardButton.Discard:
                 self._discarded.append(session.scenario)
             elif box.clickedButton() and box.clickedButton().text() == _("Discard"):
-                self._discarded += [each for each in session.results.values() if _(each.question) == box.text()]
+                self._discarded += [each for each in session.results.values() if _(each.question) in box.text()]
             return answer
 
         def opened(scenario, path=None):

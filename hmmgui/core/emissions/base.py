@@ -392,7 +392,7 @@ class Emission(ABC):
         return spikes(self.location_scale()[1] ** 2, occupancy, floors)
 
     def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
-        """By state and variable, the value on which it has collapsed, if it has."""
+        """By state and variable, the value on which it has collapsed, if it has. NaN for a line or a plane."""
         return self.location_scale()[0]
 
     # How it is written.

@@ -22,7 +22,7 @@ class Categorical(Emission):
 
     family = "categorical"
     title = N_("Categorical")
-    suits = N_("symbols")
+    suits = N_("names or codes")
     parameters = (Parameter("probabilities", N_("probability"), "b", DISTRIBUTION, "distribution"),)
     probabilities: Floats
 

@@ -182,12 +182,15 @@ class Mixture(Emission):
             components.append(whole.form.emission(np.where(used, table + _BLEND * (whole.table - table), whole.table)))
         return self._of(normalised(np.ones((n, count))), components)
 
+    def _occupancies(self, occupancy: Floats) -> Floats:
+        """K × N. Several components may divide one observation among them, and none is then unused."""
+        shares = self.weights.T * occupancy
+        return np.where(shares * len(shares) >= 0.5, np.maximum(shares, 0.5), shares)
+
     def _spiked(self, occupancy: Floats, floors: Floats) -> Mask:
         """K × N × D. A component is held against the others of its own state too."""
-        shares, scales = self.weights.T * occupancy, self._locations_scales()[1]
-        # Several components may divide one observation among them, and none is then unused.
-        shares = np.where(shares * len(shares) >= 0.5, np.maximum(shares, 0.5), shares)
-        among_all = spikes(scales.reshape(-1, len(floors)) ** 2, shares.ravel(), floors).reshape(scales.shape)
+        shares = self._occupancies(occupancy)
+        among_all = _narrow(self._locations_scales()[1], shares, floors)
         among_all |= [each.collapsed(own, floors) for each, own in zip(self.components, shares, strict=True)]
         return among_all
 
@@ -198,7 +201,10 @@ class Mixture(Emission):
     @quiet
     def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
         heaviest = (self._spiked(occupancy, floors) * self.weights.T[:, :, None]).argmax(axis=0)
-        return np.asarray(np.take_along_axis(self._locations_scales()[0], heaviest[None], axis=0)[0])
+        shares, (locations, scales) = self._occupancies(occupancy), self._locations_scales()
+        own = [each.spike_locations(share, floors) for each, share in zip(self.components, shares, strict=True)]
+        locations = np.where(_narrow(scales, shares, floors), locations, own)
+        return np.asarray(np.take_along_axis(locations, heaviest[None], axis=0)[0])
 
     def laws(self) -> tuple[tuple[Law, ...], ...]:
         places = enumerate(zip(self.components, self.form.places, strict=True))
@@ -232,6 +238,11 @@ class Mixture(Emission):
 def mixture_form(component: Form, count: int = USUAL_COMPONENTS) -> Form:
     limits.COMPONENTS.check(count)
     return Form(Mixture, component.width, count, children=(component,) * count)
+
+
+def _narrow(scales: Floats, occupancies: Floats, floors: Floats) -> Mask:
+    """K × N × D: the spikes among the components of all the states."""
+    return spikes(scales.reshape(-1, len(floors)) ** 2, occupancies.ravel(), floors).reshape(scales.shape)
 
 
 def _of_component(summed: Sum, k: int, shares: Callable[[Floats], Floats], new: Emission) -> Sum:

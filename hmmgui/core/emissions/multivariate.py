@@ -216,6 +216,10 @@ class MultivariateGaussian(Emission):
         )
         return spiked
 
+    def spike_locations(self, occupancy: Floats, floors: Floats) -> Floats:
+        alone = spikes(variances_of(self.covariances), occupancy, floors, HANDFUL + self.form.width - 1)
+        return np.where(alone, self.means, np.nan)
+
     def _gaps(self, values: Floats) -> list[tuple[Indices | slice, Mask, Floats, Floats]]:
         """For each set of steps that lack the same variables: those, and their expected values and covariance."""
         found, values = [], values.reshape(len(values), -1)

@@ -82,7 +82,9 @@ def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Sh
         room, size = layout.pitch - (18 if numbered else 4) * scale, 13 * scale
         if solution.scenario.form.width > 1 and text.startswith("("):  # The box takes the brackets' place.
             text = text[1:].removesuffix(")")
-            size = max(10 * scale, min(size, 0.99 * room / text_width(text, 1)))
+            size = max(11 * scale, min(size, 0.99 * room / text_width(text, 1)))
+            while text_width(text, size) > room and ", " in (whole := text.removesuffix(", …")):
+                text = whole[:200].rpartition(", ")[0] + ", …"  # Whole values, since part of a number misleads.
         shown = elide(text, room, size)
         width = min(layout.pitch - 3, max(text_width(shown, size) + 22 * scale, 34 * scale))
         if not numbered and shown != text:

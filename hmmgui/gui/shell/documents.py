@@ -135,7 +135,11 @@ class Documents:
 
     def _may_lose_results(self) -> bool:
         for page, result in list(self._session.results.items()):
-            if result.at_risk:
+            if result.at_risk and result.hidden:
+                text = _("{question} It is from before an edit, and Undo brings it back.")
+                if ask(self._window, text.format(question=_(result.question)), _("Discard"), _("Cancel"), default=1):
+                    return False
+            elif result.at_risk:
                 answer = ask(self._window, _(result.question), _("Show it"), _("Discard"), _("Cancel"))
                 if answer == 0:
                     self._session.page_requested.emit(page)

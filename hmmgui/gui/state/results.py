@@ -45,7 +45,12 @@ class CachedResult(Generic[R]):
 
     @property
     def at_risk(self) -> bool:
-        return bool(self.question) and (self.busy or (self.result is not None and not self.kept))
+        return bool(self.question) and (self.busy or (self._result is not None and not self.kept))
+
+    @property
+    def hidden(self) -> bool:
+        """Whether there is only a result from before an edit, which undoing that would show again."""
+        return not self.busy and self._result is not None and self.result is None
 
     def start(self, work: Callable[[Progress], R], *, label: str = "", small: bool = False) -> None:
         """A small job ends before this returns, and does not call `on_end`."""

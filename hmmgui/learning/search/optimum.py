@@ -103,7 +103,10 @@ def _pass_cost(like: HMM, data: Sequences) -> float:
     """Roughly the seconds that one pass takes."""
     n = like.n_states
     moves = 15 * int(np.count_nonzero(like.transition)) if like.silent else 0.4 * n * n
-    return 2e-4 + 1e-9 * (len(data.values) * (10 + 4 * n + moves) + 30 * like.emitter.table.size)
+    form = like.emitter.form
+    # A symbol is one look-up, and a density takes about as long as it has parameters.
+    each = 4 if form.width == 1 else 2 + 1.3 * sum(1 if part.symbolic else part.n_columns for part in form.parts)
+    return 2e-4 + 1e-9 * (len(data.values) * (10 + each * n + moves) + 30 * like.emitter.table.size)
 
 
 class _Searcher:

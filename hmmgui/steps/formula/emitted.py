@@ -28,6 +28,7 @@ class Factor(NamedTuple):
     log: float
     cells: list[Cell]
     law: Formula | None  # How a density was worked out.
+    part: Part
 
 
 def factors_of(solution: Solution, write: Writer, time: int, state: int, name: str, accent: bool) -> list[Factor]:
@@ -42,14 +43,20 @@ def factors_of(solution: Solution, write: Writer, time: int, state: int, name: s
         if part.form.symbolic:
             cell = Cell("emission", state, part.columns[int(values[0])])
             own = parameter_name(scenario, cell) if scenario.numeric else name
-            found.append(Factor(write.parameter(scenario, cell, accent=accent, name=own), log, [cell], None))
+            found.append(Factor(write.parameter(scenario, cell, accent=accent, name=own), log, [cell], None, part))
             continue
         cells = [Cell("emission", state, column) for column in part.columns]
         own = f"P({part_name(scenario, part)} | {scenario.states[state]})" if scenario.parts[1:] else name
         number = write.probability(log, next(iter(cells), None), name="p" + own[1:] if part.form.is_density else own)
         law = _density(emission, partial(_written, solution, write, part, state, values.ravel().tolist()))
-        found.append(Factor(replace(number, accent=accent, bold=accent), log, cells, law and write.logged(law)))
+        found.append(Factor(replace(number, accent=accent, bold=accent), log, cells, law and write.logged(law), part))
     return found
+
+
+def factor_symbol(solution: Solution, write: Writer, part: Part, letter: str) -> Formula:
+    """P(red eyes | j), which says whose factor a number is."""
+    name = part_name(solution.scenario, part)
+    return write.logged(Span(f"{'p' if part.form.is_density else 'P'}({name} | {letter})"))
 
 
 def _density(emission: core.Emission, written: Callable[[Law], Formula | None]) -> Formula | None:

@@ -13,7 +13,7 @@ from hmmgui.scenario import Cell
 from hmmgui.scenario.characters import is_segmenter, words_of
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Layer
-from hmmgui.steps.formula.emitted import factors_of
+from hmmgui.steps.formula.emitted import factor_symbol, factors_of
 from hmmgui.steps.formula.names import listed, sentences, visible
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.path_text import PathText
@@ -177,7 +177,11 @@ class Terms:
             return Emitted([symbol], numbers, cells)
         whole = self.write.probability(math.fsum(factor.log for factor in factors)) if factors[1:] else numbers[0]
         worked = self.write.product(*(factor.law or factor.number for factor in factors))
-        return Emitted([symbol], numbers, cells, joined(" = ", [symbol, *[worked] * (worked != whole), whole]))
+        sides = [*[worked] * (worked != whole), whole]
+        if self.scenario.parts[1:]:
+            named = (factor_symbol(self.solution, self.write, factor.part, letter) for factor in factors)
+            sides.insert(0, self.write.product(*named))
+        return Emitted([symbol], numbers, cells, joined(" = ", [symbol, *sides]))
 
     def along_arrows(self, log_moves: Floats, otherwise: int | None = None) -> list[int] | None:
         """With silent states, a sum has terms only for the moves that exist; without, for all states."""

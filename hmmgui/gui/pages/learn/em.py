@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
+
 from hmmgui.core import is_small
 from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.figures.learning.training import training_curve, training_plot
@@ -11,7 +13,7 @@ from hmmgui.gui.pages.learn.em_step import iteration_step
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import button, column, row
+from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.gui.widgets.learn_from import LearnFrom
 from hmmgui.gui.widgets.pair_panel import PairPanel
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
@@ -61,8 +63,10 @@ class EmView(View):
         side = column(self.learn_from, self.notes, row(self.keep, None, self.inside, self.options.button, spacing=2))
         self.pair = PairPanel(session)
         self.pair.hide()
-        layout = row(self.curve, self.pair, side, spacing=12)
-        for place, stretch in enumerate((3, 4, 2)):
+        self.problem = label(role="prose", wrap=True)
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = row(self.problem, self.curve, self.pair, side, spacing=12)
+        for place, stretch in enumerate((3, 3, 4, 2)):
             layout.setStretch(place, stretch)
         self.setLayout(layout)
         self._run: CachedResult[History] = self.cached(
@@ -88,7 +92,6 @@ class EmView(View):
 
     def refresh(self) -> None:
         scenario, settings, run = self.session.scenario, self._settings, self._run
-        self.pair.setVisible(bool(paired_variables(scenario)))
         if (origin := model_inputs(scenario)) != self._origin:
             self._origin = origin
             self._rewind()
@@ -97,6 +100,11 @@ class EmView(View):
             work = settings.iterations * (sum(map(len, scenario.sequences)) + _size(scenario) // 100) // 3
             small = settings.iterations <= 100 and is_small(len(scenario.states), work)
             run.start(partial(History, scenario, settings), label=_("Training…"), small=small)
+        # A problem takes the plots' place. The overlay would cover the controls that can put it right.
+        self.problem.setText(run.problem)
+        self.problem.setVisible(bool(run.problem))
+        self.curve.setVisible(not run.problem)
+        self.pair.setVisible(not run.problem and bool(paired_variables(scenario)))
         if history := run.result:
             self.notes.say(_("How this run ends"), history.diagnoses, self.session.palette)
             self.player.reset(history.last + 1)
@@ -104,7 +112,13 @@ class EmView(View):
         else:
             self._shown = None
             self.session.show_preview(None)
-            self.set_overlay(run.problem, waiting=not run.problem)
+            self.set_overlay(waiting=not run.problem)
+            if run.problem:
+                self.notes.say("", (), self.session.palette)
+                self.keep.setEnabled(False)
+                self.player.caption = ""
+                self.player.reset(0)
+                self.explain(None)
 
     def figures(self) -> dict[str, Figure]:
         if not (history := self.history):

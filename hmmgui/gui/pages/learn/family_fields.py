@@ -3,8 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from hmmgui import limits
 from hmmgui.core import FAMILIES
-from hmmgui.gui.pages.learn.controls import Options
+from hmmgui.core.emissions.mixture import USUAL_COMPONENTS
+from hmmgui.gui.pages.learn.controls import Options, whole_field
 from hmmgui.gui.widgets.controls import plain_tip, row
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
@@ -18,7 +20,11 @@ class FamilyFields(QWidget):
         self.boxes: list[QComboBox] = []
         self.popup: Options | None = None
         self._seen: list[tuple[str, str]] = []
-        self._row = row()
+        tip = _("How many components each state’s mixture has.")
+        self.count = whole_field(_("Number of components"), 1, limits.COMPONENTS.most, USUAL_COMPONENTS, tip)
+        self.count.setPrefix(_("Components:") + " ")
+        self._sizes: list[int] = []  # Those of the document's mixtures.
+        self._row = row(self.count)
         self.setLayout(self._row)
 
     @property
@@ -26,9 +32,18 @@ class FamilyFields(QWidget):
         """One for each column; None where the data is to decide."""
         return [box.currentData() for box in self.boxes]
 
+    @property
+    def components(self) -> int | None:
+        """None leaves each of the document's mixtures as it is."""
+        self.count.interpretText()
+        return None if self.count.isHidden() or self._sizes[:1] == [self.count.value()] else self.count.value()
+
     def follow(self, scenario: Scenario) -> None:
         """Show the document's own families, whenever those change."""
         columns = [(name, variable.form.family.family) for variable in scenario.variables for name in variable.names]
+        if (sizes := [each.form.size for each in scenario.variables if each.form.children]) != self._sizes:
+            self._sizes = sizes
+            self.count.setValue(sizes[0] if sizes else USUAL_COMPONENTS)
         if columns == self._seen:
             return
         self._seen = columns
@@ -36,16 +51,22 @@ class FamilyFields(QWidget):
             old.hide()
             old.deleteLater()
         self.boxes = [_box(key, len(columns) > 1) for _name, key in columns]
+        for box in self.boxes:
+            box.currentIndexChanged.connect(self._offer_count)
+        self._offer_count()
         if len(columns) == 1:
             self.popup = None
-            self._row.addWidget(self.boxes[0])
+            self._row.insertWidget(0, self.boxes[0])
             return
         for number, (box, (name, _key)) in enumerate(zip(self.boxes, columns, strict=True), 1):
             box.setAccessibleName(shorten(name, 30) or _("Variable {number}").format(number=number))
             box.activated.connect(lambda _index, box=box: self._changed(box))
         self.popup = Options(self, *self.boxes)
-        self._row.addWidget(self.popup.button)
+        self._row.insertWidget(0, self.popup.button)
         self._summarise(self.popup)
+
+    def _offer_count(self) -> None:
+        self.count.setVisible(any(key and FAMILIES[key].children_key for key in self.chosen))
 
     def _changed(self, box: QComboBox) -> None:
         """A joint family needs a neighbour, so one that is chosen first is given to all columns of numbers."""

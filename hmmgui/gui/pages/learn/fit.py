@@ -226,6 +226,7 @@ class FitView(View):
             self.session.scenario,
             states=None if self._counting or like else self.states.value() or None,
             family=None if like else self.family.chosen,
+            components=None if like else self.family.components,
             like=like,
             start="stationary" if self.stationary.isChecked() else "free",
             shared_variance=self.shared_variance.isChecked(),

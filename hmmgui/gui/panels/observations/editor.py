@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from hmmgui.core import MISSING
 from hmmgui.errors import InputError
 from hmmgui.gui.panels.observations.field import LONGEST_TEXT, ObservationField
+from hmmgui.gui.panels.observations.rounded import Rounded
 from hmmgui.gui.state.session import Session
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
@@ -42,6 +43,7 @@ class SequenceEditor(QObject):
         self._reader = session.scenario  # Kept while the alphabet stays, with its look-up tables.
         self._shown: tuple[int, Series | None] = (0, None)
         self._origin: Series | None = None  # As it was before this burst of typing.
+        self._rounded = Rounded(None)  # Of the text that was last written.
         self._burst = object()
         self._writing = False
         self._error: InputError | None = None
@@ -63,10 +65,12 @@ class SequenceEditor(QObject):
             self._reader = session.scenario
         self._shown = session.sequence_index, series
         self._end_burst()
-        text = series_text(series, self._reader) if series and len(series) <= _MOST_SHOWN else ""
+        self._rounded = Rounded(series if series and len(series) <= _MOST_SHOWN else None)
+        text = series_text(self._rounded.shown, self._reader) if self._rounded.shown else ""
         self.abridged = bool(series) and not 0 < len(text) <= LONGEST_TEXT
         if series and self.abridged:
-            self._write("", series_text(_cut(series, _START_SHOWN), self._reader) + " …")
+            self._rounded, start = Rounded(None), _cut(series, _START_SHOWN)
+            self._write("", series_text(Rounded(start).shown or start, self._reader) + " …")
         else:
             self._write(text, self._hint())
         self._settle(None)
@@ -162,11 +166,11 @@ class SequenceEditor(QObject):
     def _read(self, text: str) -> None:
         if not _same_alphabet(self._reader, self._session.scenario):
             self._reader = self._session.scenario
-        reader, origin, long = self._reader, self._origin, len(text) > LONGEST_TEXT
+        reader, origin, rounded, long = self._reader, self._origin, self._rounded, len(text) > LONGEST_TEXT
 
         def work(progress: Progress) -> Series | InputError:
             try:
-                return sequences.retyped(origin, parse_series(text, reader, progress))
+                return sequences.retyped(origin, rounded.restored(parse_series(text, reader, progress)))
             except InputError as error:
                 return error
 

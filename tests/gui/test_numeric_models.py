@@ -1,0 +1,99 @@
+"""Models of numbers in the window: how they are fitted and how they are written."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from hmmgui import core
+from hmmgui.gui.panels.observations.rounded import Rounded
+from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.scenario.edits.values import drag_value
+from hmmgui.scenario.examples import example
+from hmmgui.steps.rendering import step_text
+from tests.gui.fresh_results import wait
+from tests.gui.test_lost_work import asked, run  # noqa: F401
+
+STICKY = [0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]]
+
+
+def with_data(emission, data):
+    return replace(Scenario.of(core.HMM(*STICKY, emission)), sequences=(Series(data),))
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_computed_observations_are_shown_short_and_survive_edits_to_others(open_window, qtbot, width):
+    data = np.random.default_rng(0).normal(size=(20, width)).squeeze()
+    data[7] = data[3] + 1e-9
+    data[9] = np.nan
+    one = core.Gaussian([0, 1], [1, 1])
+    window = open_window(with_data(one if width == 1 else core.Independent([one] * width), data))
+    field = window.stage.observations.field
+    assert field.text().lstrip("(").startswith("0.12573, -0.132105")
+    field.setFocus()
+    field.setCursorPosition(field.text().index(","))
+    qtbot.keyClicks(field, "9")
+    expected = data.copy()
+    expected.flat[0] = 0.125739
+    np.testing.assert_array_equal(window.session.series.observations, expected)
+    field.home(False)
+    qtbot.keyClicks(field, "2, " if width == 1 else "(2, 2, 2), ")
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+    np.testing.assert_array_equal(window.session.series.observations[1:], expected)
+
+
+def test_rounded_observations_stay_distinct_and_typed_ones_stay_whole():
+    series = Series(np.array([1 / 3, 0.333333, np.nextafter(1 / 3, 1), 1e9 + 1 / 7, 0.123456789, 2 + 1e-14]))
+    rounded = Rounded(series)
+    assert len(set(rounded.shown.observations)) == 6 and rounded.shown.observations[4] == 0.123456789
+    assert rounded.restored(rounded.shown) == series
+
+
+def test_the_fit_page_chooses_a_mixtures_number_of_components(open_window, qtbot):
+    data = np.tile([0.0, 10, 20], 30) + np.random.default_rng(0).normal(size=90)
+    window = open_window(with_data(core.Gaussian([0, 1], [1, 1]), data))
+    window.stage.open("fit")
+    view = window.stage.view
+    assert not view.family.count.isVisible()
+    qtbot.keyClicks(view.family.boxes[0], "Mix")
+    qtbot.keyClick(view.family.count, Qt.Key.Key_Up)
+    view.states.setValue(1)
+    view.go.click()
+    wait(window.session)
+    assert view.family.count.isVisible() and view.result.scenario.form.size == 3
+
+
+def test_the_emissions_note_names_each_factors_variable(open_window):
+    window = open_window(example("animal-track").load())
+    window.stage.view.player.jump(4)
+    first, second = window.scenario.variable_names
+    assert f"= p({first} | j) × p({second} | j) =" in step_text(window.session.step)
+
+
+def test_learn_from_can_be_reached_when_another_sequence_is_impossible(open_window, qtbot):
+    model = core.HMM(*STICKY, core.Categorical([[0.5, 0.5, 0], [0.2, 0.8, 0]]))
+    sequences = tuple(Series(np.array(codes, np.int32)) for codes in ([0, 1, 1], [0, 2]))
+    window = open_window(replace(Scenario.of(model), sequences=sequences))
+    window.stage.open("em")
+    wait(window.session)
+    view = window.stage.view
+    box = view.learn_from.box
+    assert view.problem.isVisible() and window.childAt(box.mapTo(window, box.rect().center())) is box
+    qtbot.keyClick(box, Qt.Key.Key_Down)
+    wait(window.session)
+    assert view.history and view.curve.isVisible() and not view.problem.isVisible()
+
+
+@pytest.mark.parametrize("page", ["fit", "lab"])
+def test_a_result_that_an_edit_hides_is_still_asked_about(window, asked, page):  # noqa: F811
+    view = run(window, page)
+    wait(window.session)
+    window.session.edit(
+        "Edit", lambda now: drag_value(replace(now, sequences=now.sequences[:1]), Cell("start", 0), 0.1)
+    )
+    assert view.result is None
+    asked.answers = ["Cancel"]
+    assert not window.close() and "Undo brings it back" in asked[0]
+    window.session.undo_stack.undo()
+    assert view.result is not None
