@@ -21,6 +21,7 @@ _COMMANDS = {
     "decode": "infer",
     "table": "infer",
     "forecast": "infer",
+    "particles": "particles",
     "chain": "chain",
     "sample": "sample",
     "train": "learn",

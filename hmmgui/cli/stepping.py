@@ -11,6 +11,7 @@ from hmmgui.cli.options import Command, first_time_option, require_sequence
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.typed.particles import DEFAULT_COUNT
 from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 from hmmgui.steps.trace import Options, Trace
@@ -42,11 +43,16 @@ def stepping_options(command: Command) -> Command:
 
     @wraps(command)
     def with_options(**given: Any) -> None:
+        kept = given["scenario"].notation if "scenario" in given else ""
+        given["book"] = given["book"] or (kept if kept in BOOKS else Notation.book)
         notation = Notation(*map(given.pop, ("numbers", "digits", "book", "first_time")))
         seed = given.pop("seed")
         ahead, then, length, alone = map(given.pop, ("ahead", "then", "length", "alone"))
         options = Options(ahead, then, length, Options.seed if seed is None else seed, alone)
-        options = replace(options, **{key: given.pop(key) for key in ("path", "best")})
+        keys = "path", "best", "particles", "initial", "randoms", "labelled", "pseudocount"
+        options = replace(options, **{key: given.pop(key) for key in keys})
+        if options.initial or options.randoms:
+            options = replace(options, particles=options.particles or DEFAULT_COUNT)
         window = slice(given.pop("from_step") - 1, given.pop("to_step"))
         command(stepping=Stepping(given.pop("sequence") - 1, notation, options, window, seed), **given)
 
@@ -62,7 +68,6 @@ def stepping_options(command: Command) -> Command:
         click.option(
             "--book",
             type=click.Choice(list(BOOKS), case_sensitive=False),
-            default=Notation.book,
             help=_("Whose notation to use."),
         ),
         first_time_option,
@@ -73,6 +78,16 @@ def stepping_options(command: Command) -> Command:
         ),
         click.option("--path", default="", help=_("For paths: work out this one path, given as A,B,C.")),
         click.option("--best", type=click.IntRange(0, 200), default=0, help=_("For paths: list so many of the best.")),
+        click.option("--particles", type=click.IntRange(0), default=0, help=_("For filtering: use so many particles.")),
+        click.option("--initial", default="", help=_("The particles’ states at the first observation, as A,B,A.")),
+        click.option("--randoms", default="", help=_("The random numbers to use in turn, as 0.2,0.7.")),
+        click.option("--labelled", is_flag=True, help=_("For baum-welch: count the true states.")),
+        click.option(
+            "--pseudocount",
+            type=click.FloatRange(0, 1e6),
+            default=0.0,
+            help=_("With --labelled: added to every count."),
+        ),
         click.option("--seed", type=click.IntRange(0), help=_("The random seed.")),
     ]
     decorated: Command = with_options

@@ -71,6 +71,7 @@ class Scenario(Parameters, Displayed):
     sequences: tuple[Series, ...] = ()
     title: str = ""
     description: str = ""
+    notation: str = ""  # The key of the book whose symbols it is shown in; with none, the reader's own.
     positions: Mapping[str, Point] = field(default_factory=dict)  # By state; only those placed by hand.
     groups: Mapping[str, str] = field(default_factory=dict)  # By state; only those that are in one.
     models: tuple["Scenario", ...] = ()  # Rivals of this one, with no sequences of their own.

@@ -29,6 +29,11 @@ class Options:
     alone: bool = False  # EM learns from the chosen sequence only.
     path: str = ""  # As typed. With one, that path is worked out in place of the list of paths.
     best: int = 0  # How many of the best paths to list; 0 lists all, where they are few enough.
+    particles: int = 0  # How many to filter with; 0 is the exact filter.
+    initial: str = ""  # The particles' first states, as typed. They then give the number of particles.
+    randoms: str = ""  # As typed, in place of the seed's.
+    labelled: bool = False  # An iteration counts the true states.
+    pseudocount: float = 0.0
 
 
 class Task(NamedTuple):

@@ -19,13 +19,20 @@ TRACES = {
     "sampling": "algorithms.sampling:SamplingTrace",
     "baum-welch": "baum_welch.trace:BaumWelchTrace",
 }
+_LAST_MOVE = {"forward": "Forward", "backward": "Backward", "viterbi": "Viterbi", "posterior": "Smoothing"}
 
 
-def trace_class(key: str, options: Options) -> type[Trace]:
-    """Some pages step through another algorithm when an option asks for it."""
+def trace_class(key: str, options: Options, last_move: bool = False) -> type[Trace]:
+    """Some pages step through another algorithm when an option or the book asks for it."""
     location = TRACES[key]
     if key == "paths" and options.path.strip():
         location = "algorithms.named_path:NamedPathTrace"
+    elif key == "filtering" and options.particles:
+        location = "algorithms.particles:ParticleTrace"
+    elif key == "baum-welch" and options.labelled:
+        location = "baum_welch.labelled:LabelledTrace"
+    elif key in _LAST_MOVE and last_move:
+        location = f"algorithms.last_move:LastMove{_LAST_MOVE[key]}"
     module, name = location.split(":")
     kind: type[Trace] = getattr(import_module(f"hmmgui.steps.{module}"), name)
     return kind
@@ -39,6 +46,11 @@ def build_trace(
     options: Options | None = None,
 ) -> Trace:
     """For an impossible sequence the steps end where every path dies; those that condition on it raise InputError."""
-    options = options or Options()
-    kind = trace_class(key, options)
-    return kind(kind.solution_for(scenario, sequence_index, options), notation or Notation())
+    notation, options = notation or Notation(), options or Options()
+    kind = trace_class(key, options, has_last_move(scenario, notation))
+    return kind(kind.solution_for(scenario, sequence_index, options), notation)
+
+
+def has_last_move(scenario: Scenario, notation: Notation) -> bool:
+    """Whether the book makes one, and it leaves the probability of the observations as it is."""
+    return notation.symbols.last_move and scenario.end is None and not scenario.silent and not scenario.partial

@@ -5,9 +5,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from hmmgui.gui.shell.lesson import LessonBar
+from hmmgui.gui.shell.numbers_menu import NumbersButton
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.file.reading import from_json
+from hmmgui.scenario.file.writing import to_json
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -75,3 +77,40 @@ def test_a_stop_keeps_its_path(window, view, qtbot, monkeypatch):
     qtbot.mouseClick(view.path_bar.clear, LEFT)
     window.findChild(LessonBar).turn(0)
     assert window.session.step.title == "The path begins at The Bund"
+
+
+def test_true_states_are_counted_into_a_model(window, view, qtbot):
+    qtbot.keyClicks(view.path_bar.field, "The Bund, The Bund, Disneyland")
+    qtbot.mouseClick(view.path_bar.keep, LEFT)
+    window.stage.open("baum-welch")
+    qtbot.mouseClick(view.controls.labelled, LEFT, pos=QPoint(8, view.controls.labelled.height() // 2))
+    qtbot.waitUntil(lambda: window.stage.current)
+    qtbot.mouseClick(view.controls.keep, LEFT)
+    assert window.scenario.model.transition[2].tolist() == [0, 0.5, 0.5]
+
+
+def test_particles_follow_typed_random_numbers(window, view, qtbot):
+    window.stage.open("filtering")
+    qtbot.keyClick(view.particle_bar.method, Qt.Key.Key_Down)
+    qtbot.keyClicks(view.particle_bar.initial, "Happy Valley, The Bund")
+    qtbot.keyClicks(view.particle_bar.randoms, "0.5 0.6")
+    qtbot.waitUntil(lambda: window.stage.current)
+    qtbot.mouseClick(window.stage.transport.last, LEFT)
+    assert window.session.step.title == "The random numbers have run out"
+    assert [row[3] for row in view.tables()[0]] == [row[6] for row in view.tables()[0]] == ["Happy Valley", "The Bund"]
+
+
+def test_a_scenario_remembers_its_notation_and_the_reader_keeps_theirs(window):
+    session, plain = window.session, window.scenario
+    window.stage.open("forward")
+    menu = window.findChild(NumbersButton).menu
+    menu.aboutToShow.emit()
+    books = next(each.menu() for each in menu.actions() if each.text() == "Notation")
+    next(each for each in books.actions() if "Manning" in each.text()).trigger()
+    assert window.stage.view.player.count == 13
+    saved = to_json(session.document)
+    session.configure(book="durbin")
+    session.open(from_json(saved))
+    assert session.settings.notation.book == "manning" and window.stage.view.player.count == 13
+    session.open(plain)
+    assert session.settings.notation.book == "durbin" and window.stage.view.player.count == 10

@@ -188,7 +188,9 @@ def test_displayed_formulas_give_the_cores_values(key, family, seed):
         scenario = random_scenario(
             random, family, n, length, end=end, gaps=gaps, zeros=zeros, before=before, locks=locks
         )
-        notation = Notation(mode, 14, str(random.choice(list(BOOKS))), int(random.integers(2)))
+        notation = Notation(
+            mode, 14, str(random.choice([key for key in BOOKS if not BOOKS[key].last_move])), int(random.integers(2))
+        )
         data = [series.observations for series in scenario.sequences][: None if key == "baum-welch" else 1]
         if key in ("posterior", "forecast", "continuation", "baum-welch") and any(
             core.impossible_at(scenario.model, each) is not None for each in data

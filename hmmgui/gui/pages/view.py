@@ -48,12 +48,12 @@ class View(QWidget):
     def release(self) -> None:
         """Drop the results that grow with the sequence, but not what the user chose. Called only while hidden."""
 
-    def choices(self) -> dict[str, str | int]:
+    def entries(self) -> dict[str, str | int]:
         """What was entered on the open page, for a lesson's stop to keep."""
         return {}
 
-    def adopt_choices(self, choices: Mapping[str, str | int]) -> None:
-        """Put back what `choices` gave. Other keys are ignored."""
+    def adopt_entries(self, choices: Mapping[str, str | int]) -> None:
+        """Put back what `entries` gave. Other keys are ignored."""
 
     def renew(self) -> None:
         """Refresh if the page is open and usable. A field may report a change as it loses the focus to another page."""

@@ -72,7 +72,7 @@ class LessonBar(QWidget):
             stop = replace(stop, view="paths", settings={"path": path})
         if stop.view in PAGES:
             self._stage.open(stop.view)
-            self._stage.view.adopt_choices(stop.settings)
+            self._stage.view.adopt_entries(stop.settings)
             self._stage.view.player.jump(stop.step)
         else:
             session.complain(_("This stop is on the page “{page}”, and there is no such page.").format(page=stop.view))
@@ -99,7 +99,7 @@ class LessonBar(QWidget):
             scenario=scene_of(session.scenario),
             step=stage.view.player.index,
             sequence=session.sequence_index,
-            settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]} | stage.view.choices(),
+            settings={key: now[key] for key in STOP_SETTINGS if now[key] != defaults[key]} | stage.view.entries(),
         )
 
     def _rewrite(self, what: str, stop: Stop | None, place: int) -> None:

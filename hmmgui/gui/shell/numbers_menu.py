@@ -56,7 +56,7 @@ class NumbersButton(QWidget):
             text = ngettext("{count} significant digit", "{count} significant digits", digits).format(count=digits)
             self._choice(self._precision, text, "digits", digits)
         for key, book in BOOKS.items():
-            self._choice(self._books, _(book.title), "book", key)
+            action(self._books, _(book.title), partial(self._choose_book, key), checked=key == notation.book)
         menu.addMenu(self._precision)
         menu.addMenu(self._books)
         menu.addSeparator()
@@ -75,6 +75,10 @@ class NumbersButton(QWidget):
     def _choice(self, menu: QMenu, text: str, setting: str, value: str | int) -> None:
         chosen = getattr(self._session.settings.notation, setting) == value
         action(menu, text, partial(self._session.configure, **{setting: value}), checked=chosen)
+
+    def _choose_book(self, key: str) -> None:
+        self._session.configure(book=key)
+        self._session.edit(_("Notation"), lambda scenario: replace(scenario, notation=key))
 
     def _move_start(self) -> None:
         self._session.edit(

@@ -99,7 +99,7 @@ class MainWindow(QMainWindow):
         session.palette = choose_palette(settings)
         apply_theme(self, session.palette, settings.text_scale)
         if settings != before:
-            remember(settings)
+            remember(settings.updated({"book": session.own_book}))
         if settings.presenting != before.presenting:
             self.menuBar().setVisible(not settings.presenting)
             state, full = self.windowState(), Qt.WindowState.WindowFullScreen

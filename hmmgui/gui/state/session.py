@@ -14,6 +14,7 @@ from hmmgui.gui.state.results import CachedResult
 from hmmgui.gui.state.settings import Settings
 from hmmgui.gui.state.snapshot import Snapshot, Visit
 from hmmgui.scenario import Cell, Scenario, Series
+from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.highlight import Highlight
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from hmmgui.steps.step import Step
 
 # Fields that no result depends on.
-_COSMETIC = {"positions", "title", "description", "lesson"}
+_COSMETIC = {"positions", "title", "description", "lesson", "notation"}
 
 
 class Session(QObject):
@@ -49,7 +50,8 @@ class Session(QObject):
         self.path: Path | None = None
         self.sequence_index = 0
         self.revision = 0
-        self.settings = settings
+        self.own_book = settings.notation.book  # The reader's choice, for a document that names none.
+        self.settings = settings.updated({"book": self._book})
         self.palette: Palette = LIGHT
         self.preview: Scenario | None = None
         self.preview_before: Scenario | None = None
@@ -61,6 +63,10 @@ class Session(QObject):
         self.results: dict[str, CachedResult[Any]] = {}  # By page.
         self.jobs = Jobs(self)
         self.jobs.refused.connect(self.complain)
+
+    @property
+    def _book(self) -> str:
+        return self.scenario.notation if self.scenario.notation in BOOKS else self.own_book
 
     @property
     def snapshot(self) -> Snapshot:
@@ -105,6 +111,7 @@ class Session(QObject):
         self.opened.emit()
         self.changed.emit()
         self.revised.emit()
+        self._restyle({"book": self._book})
         self.settled.emit()
 
     def edit(
@@ -144,6 +151,8 @@ class Session(QObject):
         self.changed.emit()
         if revised:
             self.revised.emit()
+        if scenario.notation != before.notation:
+            self._restyle({"book": self._book})
 
     def show_preview(self, scenario: Scenario | None, before: Scenario | None = None) -> None:
         """Let the graph and the tables show other numbers, read-only, marked where they differ from `before`.
@@ -171,6 +180,10 @@ class Session(QObject):
 
     def configure(self, **values: Any) -> None:
         """Change settings by their flat names."""
+        self.own_book = values.get("book", self.own_book)
+        self._restyle(values)
+
+    def _restyle(self, values: dict[str, Any]) -> None:
         settings = self.settings.updated(values)
         if settings != self.settings:
             self.settings = settings

@@ -8,12 +8,17 @@ from hmmgui.scenario import Scenario
 
 def scene_of(scenario: Scenario) -> Scenario:
     """What a stop holds."""
-    return replace(scenario, lesson=(), models=())
+    return replace(scenario, lesson=(), models=(), notation="")
 
 
 def with_scene(scenario: Scenario, scene: Scenario) -> Scenario:
     return replace(
-        scene, title=scenario.title, description=scenario.description, lesson=scenario.lesson, models=scenario.models
+        scene,
+        title=scenario.title,
+        description=scenario.description,
+        lesson=scenario.lesson,
+        models=scenario.models,
+        notation=scenario.notation,
     )
 
 

@@ -15,6 +15,12 @@ from hmmgui.scenario.document import Scenario
 from hmmgui.scenario.series import Series
 
 
+def unobserved(scenario: Scenario, length: int) -> Series:
+    """So many missing observations."""
+    width = scenario.form.width
+    return Series(np.full((length, width) if width > 1 else length, np.nan if scenario.numeric else MISSING))
+
+
 def add_sequences(scenario: Scenario, new: Sequence[Series]) -> Scenario:
     return _with_sequences(scenario, (*scenario.sequences, *new))
 

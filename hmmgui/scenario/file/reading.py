@@ -49,7 +49,7 @@ def from_tree(tree: dict[str, Any], *, drafts: bool = False) -> Scenario:
     for number, stop in enumerate(keys.lesson, 1):
         with naming(_("stop {number} of the lesson").format(number=number)):
             lesson.append(_read_stop(schema.validate(schema.StopKeys, stop), tree, scene))
-    scenario = replace(scene, models=tuple(models), lesson=tuple(lesson))
+    scenario = replace(scene, models=tuple(models), lesson=tuple(lesson), notation=keys.notation)
     if scenario.review.problems and not (drafts and keys.draft):
         raise InputError(scenario.review.problems[0].message)
     return scenario

@@ -87,6 +87,7 @@ class SceneKeys(ModelKeys):
 class FileKeys(SceneKeys):
     format: int = FORMAT
     draft: bool = False
+    notation: str = ""
     models: list[dict[str, Any]] = []
     lesson: list[dict[str, Any]] = []
 

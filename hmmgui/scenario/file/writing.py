@@ -41,7 +41,7 @@ def to_json(scenario: Scenario) -> str:
         "models": [_scene_tree(model) for model in scenario.models],
         "lesson": [_stop_tree(stop, scene) for stop in scenario.lesson],
     }
-    head = {"format": FORMAT, **_given({"draft": bool(scenario.review.problems)})}
+    head = {"format": FORMAT, **_given({"draft": bool(scenario.review.problems), "notation": scenario.notation})}
     return _layout(head | scene | _given(extras), "") + "\n"
 
 

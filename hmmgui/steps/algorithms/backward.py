@@ -36,15 +36,15 @@ class BackwardTrace(Trace):
 def backward_phases(beta: Recursion) -> list[Phase]:
     solution, last = beta.solution, beta.solution.length - 1
     earlier_cell = partial(_cell_with_silent if solution.model.silent else _earlier_cell, beta)
-    last_cell = earlier_cell if solution.model.silent and solution.model.end is not None else partial(_last_cell, beta)
+    final_cell = earlier_cell if solution.model.silent and solution.model.end is not None else partial(last_cell, beta)
     earlier = range(last - 1, solution.first - 1, -1)
     return [
-        *cell_phases(_("initialisation"), solution, beta.layer, range(last, last + 1), last_cell, beta.board),
+        *cell_phases(_("initialisation"), solution, beta.layer, range(last, last + 1), final_cell, beta.board),
         *cell_phases(_("recursion"), solution, beta.layer, earlier, earlier_cell, beta.board),
     ]
 
 
-def _last_cell(beta: Recursion, time: int, state: int) -> Step:
+def last_cell(beta: Recursion, time: int, state: int) -> Step:
     terms, write = beta.terms, beta.write
     if beta.solution.model.end is None:
         sides = [write.logged(Span("1")), write.probability(0.0)]

@@ -2,6 +2,9 @@
 
 from functools import partial
 
+import numpy as np
+
+from hmmgui.core import MISSING
 from hmmgui.i18n import N_, _, ngettext
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.typed.observations import parse_series
@@ -104,4 +107,9 @@ class ContinuationTrace(Trace):
 def _continuation(scenario: Scenario, index: int, options: Options) -> Series:
     typed = parse_series(options.continuation, scenario) if options.continuation.strip() else None
     series = scenario.sequences[index]
-    return typed or Series(series.observations[-1:], words=None if series.words is None else series.words[-1:])
+    # A track ends on a step that lacks some variables or all, so repeat the last of the steps that have the most.
+    values = series.observations.reshape(len(series), -1)
+    given = (~np.isnan(values) if scenario.numeric else values != MISSING).sum(axis=1)
+    time = len(series) - 1 - int(given[::-1].argmax())
+    last = slice(time, time + 1)
+    return typed or Series(series.observations[last], words=None if series.words is None else series.words[last])

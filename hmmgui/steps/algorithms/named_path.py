@@ -15,6 +15,7 @@ from hmmgui.core.sequences import path_problem
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario.edits.sequences import unobserved
 from hmmgui.scenario.typed.paths import parse_path, typed_path
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.factors import move_cell, move_factor
@@ -49,16 +50,11 @@ class PathSolution(Solution):
         # A visible chain's observations are a path themselves, unless some are missing.
         self.observable = scenario.hidden or (given is not None and MISSING in given.observations)
         self.matched = self.observable and self.n_observed == length
-        super().__init__(scenario, index, given if self.matched else _unobserved(scenario, length))
+        super().__init__(scenario, index, given if self.matched else unobserved(scenario, length))
         self.named = path = Path(self.model, states)
         self.arrow_logs = path.arrow_logs(np.arange(len(states) + self.model.topology.stops))
         self.emission_logs = path.emission_logs(self.observations, path.times)
         self.priors, self.likelihoods = self.arrow_logs.cumsum(), self.emission_logs.cumsum()
-
-
-def _unobserved(scenario: Scenario, length: int) -> Series:
-    width = scenario.form.width
-    return Series(np.full((length, width) if width > 1 else length, np.nan if scenario.numeric else MISSING))
 
 
 class NamedPathTrace(Trace):

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
+from hmmgui.core.arrays import Indices
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.impossible import impossible_phase
@@ -26,16 +27,22 @@ class ViterbiTrace(Trace):
     def plan(self) -> list[Phase]:
         solution = self.solution
         self._delta = delta = Recursion(self.terms, "delta", solution.viterbi.log_delta)
-        filling = filling_phases(delta, self._next_cell, self._filling)
+        filling = filling_phases(delta, self._next_cell, self._partly_filled)
         if solution.impossible_at is not None:
             return [*filling, impossible_phase(delta, best=True)]
+        return [*filling, *self._backtracking()]
+
+    def _pointers(self, time: int) -> Indices:
+        return self.solution.pointers(time)
+
+    def _backtracking(self) -> list[Phase]:
+        solution = self.solution
         self._path, self._columns = (
             solution.best_text.path,
             solution.best_path.columns if solution.model.silent else range(solution.length),
         )
         last = len(self._path) - 1
         return [
-            *filling,
             single_step(_("termination"), self._termination, self._tracing(last, 0)),
             Phase(_("backtracking"), range(last - 1, -1, -1), 1, self._backtrack, self._tracing),
         ]
@@ -51,12 +58,12 @@ class ViterbiTrace(Trace):
         header = [*table.header[:2], *values, *table.header[2 + n : -n], *pointers]
         return replace(table, title=f"{table.title}, {formula_text(terms.symbol(self.book.pointer))}", header=header)
 
-    def _filling(self, time: int, state: int) -> Board:
-        return self._delta.board(time, state, pointers=self.solution.pointers)
+    def _partly_filled(self, time: int, state: int) -> Board:
+        return self._delta.board(time, state, pointers=self._pointers)
 
     def _tracing(self, place: int, _number: int) -> Board:
         known = range(place, len(self._path))
-        return self._delta.board(pointers=self.solution.pointers, path=self._path, path_times=known)
+        return self._delta.board(pointers=self._pointers, path=self._path, path_times=known)
 
     def _next_cell(self, time: int, state: int) -> Step:
         terms, delta = self.terms, self._delta
@@ -138,7 +145,7 @@ class ViterbiTrace(Trace):
         """`place` counts along the path, and is the time unless there are silent states."""
         terms, state, later = self.terms, int(self._path[place]), int(self._path[place + 1])
         time, later_time = int(self._columns[place]), int(self._columns[place + 1])
-        winners = ties(self._delta.layer.column(time) + self.solution.model.dynamics.log_transition[:, later])
+        winners = ties(self.solution.column("delta", time) + self.solution.model.dynamics.log_transition[:, later])
         tie = _("Here {tied} tie, so another path is just as good.").format(tied=terms.names(winners))
         followed = _("The backpointer of {later} leads to {state}.")
         pointer = partial(symbolic, self.book.pointer, t=terms.time(later_time))

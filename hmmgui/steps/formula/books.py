@@ -4,7 +4,7 @@ $t is the time, $i and $j are states, $o is an observation; $first, $next and $l
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hmmgui.i18n import N_
 
@@ -34,6 +34,7 @@ class Book:
     best: str = "P*"
     filtered: str = "P(q_{$t} = $i | o_{$first:$t})"
     predicted: str = "P(q_{$t} = $i | o_{$first:$seen})"
+    last_move: bool = False  # A state emits as it is left, so the trellis has one more column.
     t: str = "t"
     states: tuple[str, str, str] = ("i", "j", "k")  # What $i, $j and $h are called; $k and $m are symbols.
     symbols: tuple[str, str] = ("k", "m")
@@ -96,6 +97,25 @@ BOOKS = {
         total="P(O | λ)",
         joint="P(O, Q)",
     ),
+    # The book's α, β and δ are in WITH_LAST_MOVE. Pages without that move use other quantities, so spell them out.
+    "manning": Book(
+        N_("Manning and Schütze (a last move, to T + 1)"),
+        alpha="P(o_{$first:$t}, X_{$t} = $i)",
+        beta="P(o_{$next:$last} | X_{$t} = $i)",
+        delta="P*(o_{$first:$t}, X_{$t} = $i)",
+        pointer="ψ_{$i}($t)",
+        gamma="γ_{$i}($t)",
+        xi="p_{$t}($i, $j)",
+        state="X_{$t}",
+        total="P(O | μ)",
+        joint="P(O, X | μ)",
+        prior="P(X | μ)",
+        likelihood="P(O | X, μ)",
+        posterior="P(X | O, μ)",
+        filtered="P(X_{$t} = $i | o_{$first:$t})",
+        predicted="P(X_{$t} = $i | o_{$first:$seen})",
+        last_move=True,
+    ),
     "russell": Book(
         N_("Russell and Norvig (f, b, m)"),
         alpha="ℓ_{$first:$t}($i)",
@@ -119,3 +139,4 @@ BOOKS = {
         predicted="P(X_{$t} = $i | e_{$first:$seen})",
     ),
 }
+WITH_LAST_MOVE = replace(BOOKS["manning"], alpha="α_{$i}($t)", beta="β_{$i}($t)", delta="δ_{$i}($t)")

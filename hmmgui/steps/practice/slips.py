@@ -8,6 +8,7 @@ from hmmgui.core import HMM
 from hmmgui.core.arrays import Floats, Indices, log, log_sum
 from hmmgui.core.inference.factors import Path
 from hmmgui.steps.board import Board, Layer
+from hmmgui.steps.formula.books import WITH_LAST_MOVE
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.practice.mistakes import Mistake, Slip
 from hmmgui.steps.solution import Solution
@@ -20,7 +21,7 @@ Wrong = Iterator[tuple[Mistake, float]]
 def trace_slips(trace: Trace, index: int) -> list[Slip]:
     """The likeliest mistakes come first."""
     step, board = trace[index], trace.board(index)
-    if step.answer is None:
+    if step.answer is None or trace.book is WITH_LAST_MOVE:  # The usual mistakes are those of the usual recursions.
         return []
     with np.errstate(invalid="ignore"):
         slips = [Slip(mistake, float(value)) for mistake, value in _values(trace, index, step, board)]

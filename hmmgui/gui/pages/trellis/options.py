@@ -1,7 +1,9 @@
 """The few controls that some algorithms need: how far to forecast, what continuation, what sample, what data."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row
@@ -14,6 +16,7 @@ _MOST_STEPS = 10_000
 
 class OptionsBar(QWidget):
     changed = Signal()
+    keep_requested = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -30,11 +33,19 @@ class OptionsBar(QWidget):
         self.continuation.textEdited.connect(lambda: self.changed.emit())
         self.continuation.returnPressed.connect(self.continuation.clearFocus)
         self.again = button(_("Draw again"), self._draw_again, _("Another sample from the same model"))
+        self.labelled = QCheckBox(_("Count the true states"))
+        self.labelled.clicked.connect(lambda: self.changed.emit())
+        self.pseudocount = QDoubleSpinBox(decimals=2, maximum=99, prefix="k = ")
+        self.pseudocount.setToolTip(_("Pseudocount"))
+        self.pseudocount.setAccessibleName(_("Pseudocount"))
+        self.pseudocount.setKeyboardTracking(False)
+        self.pseudocount.valueChanged.connect(lambda: self.changed.emit())
+        self.keep = button(_("Keep this model"), self.keep_requested.emit, role="quiet")
         self._parts: dict[str, list[QWidget]] = {
             "forecast": [label(_("Steps ahead"), "muted"), self.ahead],
             "continuation": [label(_("Followed by"), "muted"), self.continuation],
             "sampling": [label(_("Length"), "muted"), self.draws, self.again],
-            "baum-welch": [self.learn_from],
+            "baum-welch": [self.learn_from, self.labelled, self.pseudocount, self.keep],
         }
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*(part for parts in self._parts.values() for part in parts)))
@@ -56,8 +67,14 @@ class OptionsBar(QWidget):
         for key, parts in self._parts.items():
             for part in parts:
                 part.setVisible(key == page)
+        if page == "baum-welch":
+            counting = self.labelled.isChecked()
+            self.labelled.setVisible(counting or any(s.states is not None for s in self._session.scenario.sequences))
+            self.pseudocount.setVisible(counting)
+            self.keep.setVisible(counting)
 
     @property
     def options(self) -> Options:
         alone = self._session.settings.alone
-        return Options(self.ahead.value(), self.continuation.text(), self.draws.value(), self._seed, alone)
+        options = Options(self.ahead.value(), self.continuation.text(), self.draws.value(), self._seed, alone)
+        return replace(options, labelled=self.labelled.isChecked(), pseudocount=self.pseudocount.value())

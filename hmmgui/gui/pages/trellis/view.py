@@ -18,6 +18,7 @@ from hmmgui.figures.series.fan import Fan
 from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.pages.trellis.options import OptionsBar
+from hmmgui.gui.pages.trellis.particle_bar import ParticleBar
 from hmmgui.gui.pages.trellis.path_bar import RANKED, PathBar
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.session import Session
@@ -34,7 +35,7 @@ from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.solution import Impossible, Solution
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Options, Trace
-from hmmgui.steps.traces import build_trace, trace_class
+from hmmgui.steps.traces import build_trace, has_last_move, trace_class
 from hmmgui.table import Table
 
 if TYPE_CHECKING:
@@ -43,7 +44,11 @@ if TYPE_CHECKING:
 _LONGEST_EXERCISE = 30  # A longer sequence is data, and its forecast opens as a chart.
 # Where to go for a number that the page in view only uses.
 _HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
-_KEPT_OPTIONS = {"paths": ("path", "best")}  # By a lesson's stop.
+_KEPT_OPTIONS = {  # By a lesson's stop.
+    "paths": ("path", "best"),
+    "filtering": ("particles", "seed", "initial", "randoms"),
+    "baum-welch": ("labelled",),
+}
 
 
 @dataclass
@@ -73,6 +78,8 @@ class TrellisView(View):
         self.panel.canvas.clicked.connect(self._click)
         self.path_bar.changed.connect(self._rename_path)
         self.controls.changed.connect(self.renew)
+        self.controls.keep_requested.connect(self._keep_model)
+        self.particle_bar.changed.connect(self.renew)
         session.place_followed.connect(self.go_to)
         session.opened.connect(self._start_afresh)
 
@@ -80,11 +87,11 @@ class TrellisView(View):
         self.panel = TrellisPanel(self.session)
         self.controls = OptionsBar(self.session)
         self.path_bar = PathBar(self.session)
+        self.particle_bar = ParticleBar()
         self.problem = label(role="error", wrap=True)
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table = TableView(self.session, _("Trellis table"))
         self.path_list = TableView(self.session, _("Paths"))
-        self.path_list.horizontalHeader().setMinimumSectionSize(80)
         self.path_list.clicked.connect(self._choose_row)
         self.table.clicked.connect(self._choose_row)
         self.as_table = button(_("Table"), self.refresh, _("The same numbers as a table"), "quiet")
@@ -101,7 +108,7 @@ class TrellisView(View):
         layout = row(self.panel, self.path_list)
         layout.setStretch(0, 7)
         layout.setStretch(1, 4)
-        self.setLayout(column(self.path_bar, layout, spacing=4))
+        self.setLayout(column(self.path_bar, self.particle_bar, layout, spacing=4))
 
     def refresh(self) -> None:
         session, page = self.session, self.page
@@ -109,7 +116,8 @@ class TrellisView(View):
             self._turn_page()
         scenario, index, notation = session.scenario, session.sequence_index, session.settings.notation
         wanted = page, session.revision, self.options
-        if self.trace and wanted == self._made_for:
+        kind = trace_class(page, wanted[2], has_last_move(scenario, notation))
+        if self.trace and wanted == self._made_for and type(self.trace) is kind:
             session.jobs.drop(self.lane)
             self.set_overlay()
             self._arrived(wanted, self.trace.restyled(notation))
@@ -119,7 +127,7 @@ class TrellisView(View):
             self._refuse(_("Type some observations above, or a path."))
             return
         try:
-            size = trace_class(page, wanted[2]).size(scenario, index, wanted[2])
+            size = kind.size(scenario, index, wanted[2])
         except InputError as error:
             self._refuse(str(error))
             return
@@ -134,20 +142,30 @@ class TrellisView(View):
 
     @property
     def options(self) -> Options:
+        if self.page == "filtering":
+            return self.particle_bar.options
         if self.page != "paths":
             return self.controls.options
         return Options(path=self.path_bar.field.text(), best=RANKED[self.path_bar.listed.currentIndex()])
 
-    def choices(self) -> dict[str, str | int]:
+    def entries(self) -> dict[str, str | int]:
         kept = {key: getattr(self.options, key) for key in _KEPT_OPTIONS.get(self.page, ())}
         return {key: value for key, value in kept.items() if value != getattr(Options, key)}
 
-    def adopt_choices(self, choices: Mapping[str, str | int]) -> None:
+    def adopt_entries(self, choices: Mapping[str, str | int]) -> None:
         if self.page == "paths":
             best = choices.get("best", 0)
             self.path_bar.field.setText(str(choices.get("path", "")))
             self.path_bar.listed.setCurrentIndex(RANKED.index(best) if best in RANKED else 0)
+        elif self.page == "filtering":
+            self.particle_bar.adopt(choices)
+        elif self.page == "baum-welch":
+            self.controls.labelled.setChecked(bool(choices.get("labelled")))
         self.renew()
+
+    def _keep_model(self) -> None:
+        if self.trace and self._made_for and (after := self.trace.phase(-1).preview):
+            self.session.edit(_("Keep this model"), lambda scenario: scenario.with_model(after.model))
 
     def _click(self, place: Place) -> None:
         if self.page != "paths" or place.layer or place.state < 0:
@@ -227,6 +245,8 @@ class TrellisView(View):
         self._fan = self._chart_chosen = None
         self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
         self.controls.continuation.clear()
+        self.controls.labelled.setChecked(False)
+        self.particle_bar.adopt({})
         self.path_bar.field.clear()
         self.path_bar.listed.setCurrentIndex(0)
 
@@ -260,9 +280,12 @@ class TrellisView(View):
         tabular = self.as_table.isChecked() and not practising
         self.as_table.setVisible(tabular or not (practising or self.session.settings.presenting))
         self.copy.setVisible(tabular)
-        self.path_list.setVisible(self._shown_page == "paths" and not practising and not tabular)
+        listed = self._shown_page == "paths" or bool(self.options.particles)
+        self.path_list.setVisible(listed and not practising and not tabular)
+        self.path_list.horizontalHeader().setMinimumSectionSize(80 if self._shown_page == "paths" else 40)
         self.controls.show_for(self._shown_page)
         self.path_bar.setVisible(self._shown_page == "paths")
+        self.particle_bar.setVisible(self._shown_page == "filtering" and not self.session.settings.presenting)
         solution = self.trace and self.trace.solution
         self.path_bar.show_state(
             solution.named.emitting if isinstance(solution, PathSolution) and solution.matched else None
@@ -310,10 +333,10 @@ class TrellisView(View):
             return
         view, index = self.path_list if listing else self.table, self.player.index
         phase = trace.phase(index)
-        if (wanted := (phase, step.marks.time if self._shown_page == "filtering" else None)) != self._listed:
+        if (wanted := (phase, index if listing and self._shown_page == "filtering" else None)) != self._listed:
             self._listed, table = wanted, trace.side_table(index) if listing else None
             view.show_table(table or trace.table(index), trace.notation.digits)
-            if listing:
+            if listing and self._shown_page == "paths":
                 self._fit_paths()
         line = trace.side_row(index) if listing else None if phase.table else step.marks.time
         if not listing and self._shown_page == "paths":

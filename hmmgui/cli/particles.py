@@ -1,0 +1,77 @@
+"""The `particles` command."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
+from hmmgui.cli.output import DIGITS, Exp, print_json, print_table
+from hmmgui.core.inference.particles import ParticleFilter, check_size
+from hmmgui.errors import InputError
+from hmmgui.files import naming
+from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
+from hmmgui.scenario.typed.particles import DEFAULT_COUNT, parse_initial, parse_randoms, run_particles
+from hmmgui.table import Entry, Table
+from hmmgui.text.numerals import format_exp
+
+
+@click.command(help=_("Filter with particles: move, weigh, resample."))
+@scenario_and_data()
+@click.option("--count", type=click.IntRange(1), help=_("How many particles."))
+@click.option("--initial", default="", help=_("The particles’ states at the first observation, as A,B,A."))
+@click.option("--seed", type=click.IntRange(0), help=_("The random seed."))
+@click.option("--randoms", default="", help=_("The random numbers to use in turn, as 0.2,0.7."))
+@first_time_option
+@json_option
+def particles(
+    scenario: Scenario, count: int | None, initial: str, seed: int | None, randoms: str, first_time: int, as_json: bool
+) -> None:
+    with naming("--initial"):
+        states = parse_initial(initial, scenario)
+        if states is not None and count not in (None, len(states)):
+            raise InputError(
+                _("It places {placed:,} particles, but --count is {count:,}.").format(placed=len(states), count=count)
+            )
+    count = (count or DEFAULT_COUNT) if states is None else len(states)
+    check_size(count, sum(map(len, scenario.sequences)))
+    with naming("--randoms"):
+        numbers = parse_randoms(randoms)
+        needed = ParticleFilter.draws(max(map(len, scenario.sequences)), count, states)
+        if numbers is not None and seed is not None:
+            raise InputError(_("Give the random numbers or a seed, not both."))
+        if numbers is not None and len(numbers) < needed:
+            problem = _("{needed:,} random numbers are needed, and there are only {given:,}.")
+            raise InputError(problem.format(needed=needed, given=len(numbers)))
+    seed = 1 if seed is None else seed
+    runs = [run_particles(scenario, index, count, states, numbers, seed) for index in range(len(scenario.sequences))]
+    if as_json:
+        named = ({"name": scenario.sequence_name(k), "steps": _steps(scenario, run)} for k, run in enumerate(runs))
+        print_json({"states": scenario.states, "sequences": named})
+        return
+    for index, run in enumerate(runs):
+        print_table(_table(scenario, index, run, first_time))
+
+
+def _steps(scenario: Scenario, run: ParticleFilter) -> Iterator[dict[str, Any]]:
+    names = scenario.state_alphabet.decode
+    for time, logs in enumerate(run.log_weights):
+        yield {
+            "moved": names(run.moved[time]),
+            "weights": map(Exp, logs.tolist()),
+            "resampled": names(run.resampled[time]),
+            "estimate": run.estimate(time).tolist(),
+            "restarted": run.restarts(time),
+        }
+
+
+def _table(scenario: Scenario, index: int, run: ParticleFilter, first_time: int) -> Table:
+    def row(number: int) -> list[Entry]:
+        time, k = place = divmod(number, run.count)
+        seen, weight = scenario.observation_text(scenario.sequences[index], time), run.log_weights[place]
+        moved, resampled = (scenario.states[states[place]] for states in (run.moved, run.resampled))
+        return [time + first_time, seen, k + 1, moved, format_exp(weight, DIGITS), resampled]
+
+    header = ["t", _("Observed"), _("Particle"), _("Moved"), _("Weight"), _("Resampled")]
+    return Table(scenario.sequence_name(index), header, run.moved.size, row)
