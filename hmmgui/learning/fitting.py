@@ -94,7 +94,8 @@ def fit(
     `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
     off or `states` asks for another number. `like` keeps that model's names, families, zeros, locks and end
     state. `components` makes each state a mixture of so many, of `family` or else Gaussian.
-    `effort` scales the automatic number of restarts. Cancelling `progress` returns the best so far.
+    `effort` scales the automatic number of restarts; below 1, no held-out score is found.
+    Cancelling `progress` returns the best so far.
     """
     if start not in ("free", "stationary"):
         raise InputError(_("“start” must be “free” or “stationary”."))
@@ -190,7 +191,7 @@ def _candidates(
             if size == 2 and len(sizes) > 1:  # What even two states cannot avoid: an outlier, or a level that is exact.
                 own_spikes = best.winner.collapsed
             found.append(Candidate(best, count, own_spikes=own_spikes))
-            if len(sizes) > 1 and not best.winner.collapsed:
+            if len(sizes) > 1 and settings.effort >= 1 and not best.winner.collapsed:
                 found[-1] = replace(found[-1], held_out=held_out(best, data, settings, progress))
             if size >= chosen(tuple(found)).n_states + 2:
                 break
