@@ -203,8 +203,7 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
     print_table(result.table())
     for state, true in result.matching.items():
         click.echo(_("“{state}” is taken to be “{true}”.").format(state=state, true=true))
-    text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
-    click.echo(text.format(accuracy=result.accuracy, correct=result.correct, total=result.total))
+    click.echo(result.sentence())
     if result.words:
         click.echo(result.words.sentence())
 

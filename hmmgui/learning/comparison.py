@@ -14,7 +14,7 @@ from hmmgui.data.dataset import class_names, renumbered, split
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
-from hmmgui.learning.evaluation import confusion
+from hmmgui.learning.evaluation import Accuracy, confusion
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Alphabet
@@ -85,7 +85,7 @@ def as_hidden(scenario: Scenario) -> Scenario:
 
 
 @dataclass(frozen=True, eq=False)
-class Classification:
+class Classification(Accuracy):
     """The best model of each sequence against its true class."""
 
     classes: tuple[str, ...]  # The models' names, then any class that has no model.
@@ -95,18 +95,6 @@ class Classification:
     @property
     def total(self) -> int:
         return int(self.confusion.sum() + self.undecided.sum())
-
-    @property
-    def correct(self) -> int:
-        return int(self.confusion.trace())
-
-    @property
-    def accuracy(self) -> float:
-        return self.correct / self.total
-
-    def sentence(self) -> str:
-        text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
-        return text.format(accuracy=self.accuracy, correct=self.correct, total=self.total)
 
     def table(self) -> Table:
         extra = bool(self.undecided.any())

@@ -18,12 +18,10 @@ from hmmgui.scenario.characters import is_segmenter
 from hmmgui.table import Table
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation(Displayed):
-    states: tuple[str, ...]
-    confusion: Indices  # confusion[i, j] counts the steps in true state i that were decoded as j.
-    matching: dict[str, str]  # The true name of each of the model's states, where they had to be matched up.
-    words: WordScores | None = None  # For a word segmenter.
+class Accuracy:
+    """What a confusion table comes to."""
+
+    confusion: Indices
 
     @property
     def total(self) -> int:
@@ -36,6 +34,18 @@ class Evaluation(Displayed):
     @property
     def accuracy(self) -> float:
         return self.correct / self.total
+
+    def sentence(self) -> str:
+        text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
+        return text.format(accuracy=self.accuracy, correct=self.correct, total=self.total)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(Accuracy, Displayed):
+    states: tuple[str, ...]
+    confusion: Indices  # confusion[i, j] counts the steps in true state i that were decoded as j.
+    matching: dict[str, str]  # The true name of each of the model's states, where they had to be matched up.
+    words: WordScores | None = None  # For a word segmenter.
 
     def table(self) -> Table:
         title = _("Confusion: true states in rows, decoded states in columns")
