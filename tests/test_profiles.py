@@ -46,7 +46,14 @@ def test_every_form_gives_the_same_alignment(form):
 
 @pytest.mark.parametrize(
     "text",
-    [">a\nACGT\n>b\nACGA\n", "ACGT\nACGT", "well-fed\nwell-led", "day,x\n1-Jan,A-B\n2-Jan,B-A", ">a\nA-C\n>b\nAG"],
+    [
+        ">a\nACGT\n>b\nACGA\n",
+        "ACGT\nACGT",
+        "well-fed\nwell-led",
+        "B-PER\nI-LOC",
+        "day,x\n1-Jan,A-B\n2-Jan,B-A",
+        ">a\nA-C\n>b\nAG",
+    ],
 )
 def test_ordinary_data_is_not_taken_for_an_alignment(text):
     assert not is_alignment(text)
@@ -82,7 +89,7 @@ def test_the_shipped_profile_has_the_numbers_of_durbins_book():
 def test_rosalinds_profile_has_rows_of_zeros_where_no_path_goes():
     moves, emissions = (
         {row[0]: dict(zip(table.header[1:], row[1:], strict=True)) for row in table}
-        for table in matrices(hmmgui.profile(BA10E, 0.289, 0, alphabet="A B C D E").alignment)
+        for table in matrices(hmmgui.profile(BA10E, 0.289, 0).alignment)
     )
     assert (moves["S"]["M1"], moves["M1"]["M2"], moves["M1"]["D2"], moves["M3"]["E"]) == (1, 0.875, 0.125, 1)
     assert list(emissions["M3"].values()) == pytest.approx([1 / 7, 0, 0, 5 / 7, 1 / 7])
@@ -110,7 +117,7 @@ def test_the_steps_give_the_models_own_numbers():
 def test_another_threshold_keeps_the_users_sequences():
     profile = hmmgui.profile(BA10G, 0.4)
     profile = replace(profile, sequences=(profile.series(list("AEF")),))
-    after = rebuilt(profile, replace(profile.alignment, threshold=0.5, letters="ABCDEF"))
+    after = rebuilt(profile, replace(profile.alignment, threshold=0.5, letters="ACDEF"))
     assert (after.profile_length, after.observed(after.sequences[0])) == (9, list("AEF"))
 
 

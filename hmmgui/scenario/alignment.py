@@ -81,12 +81,12 @@ class Alignment:
 
 
 def likely_letters(rows: tuple[str, ...]) -> str:
-    """The four bases, the amino acids, or for an exercise in A to F the letters that it uses."""
+    """The four bases, the amino acids, or for an exercise in A to F the letters up to its last."""
     text = "".join(rows).replace("-", "")
     present = set(text)
     bases = "ACGU" if "U" in present and "T" not in present else "ACGT"
     if present <= set("ABCDEF") and not present <= set("AC"):
-        return "".join(sorted(present))
+        return "ABCDEF"[: "ABCDEF".index(max(present)) + 1]
     if present <= set(bases + UNCERTAIN_BASES) and sum(map(text.count, bases + "N")) >= 0.75 * len(text):
         return bases
     return AMINO_ACIDS + "".join(letter for letter in "OU" if letter in present)

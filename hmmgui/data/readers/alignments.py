@@ -31,10 +31,12 @@ def is_alignment(text: str) -> bool:
     body = "\n".join(line for line in opening_lines(text) if not line.lstrip().startswith((">", "#", ";")))
     if re.search(r"[A-Z][-.]+[A-Z]|[A-Z]-|-[A-Z]" + "|[a-z]-+[a-z]" * bool(kind), body):
         with suppress(InputError):
-            named = list(_records(text))
-            rows = ["".join(pieces) for _name, pieces in named]
-            lettered = bool(kind) or all(len(piece) > 3 and piece == piece.upper() for _n, p in named for piece in p)
-            return lettered and len(rows) > 1 and len(set(map(len, _padded(rows)))) == 1
+            rows = _padded(["".join(pieces) for _name, pieces in _records(text)])
+            if len(rows) < 2 or len(set(map(len, rows))) > 1:
+                return False
+            # Labels such as B-PER and I-LOC have their dashes in one column.
+            labels = any(set(column) <= set("-._") for column in zip(*rows, strict=True))
+            return bool(kind) or (len(rows[0]) > 2 and "".join(rows).isupper() and not labels)
     return False
 
 

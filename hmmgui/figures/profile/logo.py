@@ -8,7 +8,6 @@ from hmmgui.figures.drawing import Box, Polyline, Shape
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.profile import background
 
 # Each stroke is points on a grid from 0 to 8, as the digits of x and of y.
 _RING = "30 50 71 83 85 77 58 38 17 05 03 11 30"
@@ -27,13 +26,16 @@ _LEAST_HEIGHT = 3.5
 
 
 class Logo:
-    """A stack is as tall as its match state's relative entropy, and holds the letters that beat the background."""
+    """A stack is as tall as its match state's information, and holds the letters that have more than an even share."""
 
     def __init__(self, scenario: Scenario) -> None:
         self._symbols, self._states = scenario.symbols, scenario.states
-        self._emitted, null = np.nan_to_num(scenario.grids["emission"].values[1::3]).clip(0, 1), background(scenario)
-        self.bits = (self._emitted * np.log2(np.maximum(self._emitted, 1e-300) / null)).sum(axis=1).clip(0)
-        above = np.where(self._emitted > null, self._emitted, 0)
+        self._emitted, even = (
+            np.nan_to_num(scenario.grids["emission"].values[1::3]).clip(0, 1),
+            1 / len(scenario.symbols),
+        )
+        self.bits = (self._emitted * np.log2(np.maximum(self._emitted, 1e-300) / even)).sum(axis=1).clip(0)
+        above = np.where(self._emitted > even, self._emitted, 0)
         tallest = max(float(self.bits.max()), 1e-9)
         self._heights = above / np.maximum(above.sum(axis=1), 1e-300)[:, None] * self.bits[:, None] / tallest
 
@@ -52,6 +54,6 @@ class Logo:
             bottom -= height
         emitted = self._emitted[column - 1]
         likeliest = ", ".join(f"{self._symbols[v]} {emitted[v]:.2f}" for v in np.argsort(-emitted, kind="stable")[:4])
-        tip = _("{state} emits {letters}. The stack is {bits:.2f} bits tall: its difference from the background.")
+        tip = _("{state} emits {letters}. The stack’s height is its information, {bits:.2f} bits.")
         tip = tip.format(state=self._states[3 * column - 2], letters=likeliest, bits=self.bits[column - 1])
         yield Box(room.left, room.top, room.width, room.height, tip=tip)

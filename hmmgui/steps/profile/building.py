@@ -21,6 +21,7 @@ from hmmgui.steps.step import Line, Step, equation
 from hmmgui.text.numerals import format_number, shorten
 
 _MOST_LISTED = 6
+_MOST_SPELLED = 60
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Building:
         step = Step(
             _("The path of “{name}”").format(name=shorten(self.alignment.names[row])),
             _("The alignment fixes every state, so nothing is hidden: {path}").format(
-                path=PathText(path).text(self._name)
+                path=PathText(path).text(self._name, whole_up_to=_MOST_SPELLED)
             ),
             highlight=Highlight(moves, states=frozenset(path.tolist())),
         )

@@ -45,7 +45,8 @@ def row_table(alignment: Alignment, stage: Stage) -> Table:
         return [states[state] if number else _("Begin"), *leaving, *emitted]
 
     titles = {"counts": _("Counts"), "pseudocounts": _("With pseudocounts"), "probabilities": _("Probabilities")}
-    return Table(titles[stage], [_("State"), "→ I", "→ M", "→ D", *alignment.letters], len(states) + 1, row)
+    title = _("{title} (→ M from the last column is the end)").format(title=titles[stage])
+    return Table(title, [_("State"), "→ I", "→ M", "→ D", *alignment.letters], len(states) + 1, row)
 
 
 def matrices(alignment: Alignment) -> list[Table]:

@@ -52,7 +52,7 @@ class BuildingView(View):
         self.table = TableView(self.session, _("Counts"))
         self.table.horizontalHeader().setMinimumSectionSize(34)
         self.table.clicked.connect(lambda index: self._go_to(index.row()))
-        self.caption = label(role="muted")
+        self.caption = label(role="muted", wrap=True)
         self.threshold = self._field(
             "threshold", _("Threshold"), _("A column is a match if its share of gaps is below this.")
         )
