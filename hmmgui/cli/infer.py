@@ -71,8 +71,8 @@ def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) 
         lines.append(f"{scenario.sequence_name(index)}: P(O) = {_probability_text(log)}")
         if scenario.profile_length:
             odds = entry["log_odds"] = log - float(background_logs(scenario, [series.observations])[0])
-            value, bits = (format_number(odds / unit, DIGITS) for unit in (1, math.log(2)))
-            lines.append("  " + _("Log-odds: {value} ({bits} bits)").format(value=value, bits=bits))
+            nats, bits = (format_number(odds / unit, DIGITS) for unit in (1, math.log(2)))
+            lines.append("  " + _("Log-odds: {value} ({bits} bits)").format(value=nats, bits=bits))
         if log == -math.inf and (time := core.impossible_at(scenario.model, series.observations)) is not None:
             entry["impossible_at"] = min(time, len(series) - 1) + first_time
             lines.append("  " + scenario.why_impossible(index, time, first_time))

@@ -76,7 +76,8 @@ class Terms:
         if self.scenario.open_vocabulary and len(path.path) <= _LONGEST_SENTENCE:
             states = self.solution.model.emitting(path.path)
             return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(states))
-        return path.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL)
+        # A profile's path has a new state at almost every step.
+        return path.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL * (3 if self.scenario.profile_length else 1))
 
     def observed(self, time: int) -> str:
         return visible(self.solution.observation(time), 40)

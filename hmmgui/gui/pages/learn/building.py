@@ -83,7 +83,9 @@ class BuildingView(View):
                 except InputError as error:
                     self._refuse(str(error))
 
-        field = QLineEdit(accessibleName=name, toolTip=plain_tip(tip))
+        field = QLineEdit()
+        field.setAccessibleName(name)
+        field.setToolTip(plain_tip(tip))
         field.setFixedWidth(58)
         field.editingFinished.connect(commit)
         field.returnPressed.connect(field.clearFocus)  # The arrow keys then step again.

@@ -216,7 +216,8 @@ class Picture(QObject):
 
     def _follow_step(self) -> None:
         """Along a profile, to the first state that the step is about."""
-        shown, states = self._session.shown, self._session.highlight.states
+        shown, lit = self._session.shown, self._session.highlight
+        states = lit.states or {cell.row for cell in lit.parameters}
         if not (shown.profile_length and states) or max(states) >= len(shown.states) or self.held or self._carried:
             return
         self._focus = min(states)
