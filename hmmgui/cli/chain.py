@@ -22,8 +22,8 @@ def chain(file: Path, as_json: bool) -> None:
     scenario = open_scenario(file)
     model, names = as_chain(scenario.model), scenario.states
     found = core.analyse_chain(model.transition, model.end)
-    passage = Passage.of(model.transition, found)
     if as_json:
+        passage = Passage.of(model.transition, found)
         print_json(
             {
                 "states": names,
@@ -42,10 +42,12 @@ def chain(file: Path, as_json: bool) -> None:
         return
     print_table(states_table(scenario, found))
     click.echo(structure_summary(scenario, found))
-    tables = *fundamental_tables(names, found, passage), absorption_table(scenario, found)
-    for table in (*tables, first_passage_table(names, passage)):
-        if 0 < table.length <= _MOST_PRINTED:
-            click.echo(f"\n{table.title}")
-            print_table(table)
     if len(names) > _MOST_PRINTED:
         click.echo(_("Tables of more than {most} states are given with --json.").format(most=_MOST_PRINTED))
+        return
+    passage = Passage.of(model.transition, found)
+    tables = *fundamental_tables(names, found, passage), absorption_table(scenario, found)
+    for table in (*tables, first_passage_table(names, passage)):
+        if table.length:
+            click.echo(f"\n{table.title}")
+            print_table(table)

@@ -16,6 +16,7 @@ from hmmgui.table import Table
 
 _OPERATORS = {name: "\\" + name for name in ("max", "min", "ln", "log", "exp")} | {"argmax": r"\arg\max"}
 _MARKS = MATH | {"|": r"\mid", "*": "^{*}", "′": "^{\\prime}", "…": r"\ldots", "%": r"\%", ":": "{:}"}
+_SPACED = set("=+−×·|→←,")
 _AS_THEY_ARE = re.compile(r"[0-9.]+|[A-Za-z+=/()\[\],!<>]")
 _WORD = r"[^\W\d_α-ωΑ-Ω]"
 _PIECE = re.compile(rf" {{2,}}|{_WORD}{{2,}}(?: {_WORD}{{2,}})*|[0-9.]+|.[\u0300-\u036f]*", re.DOTALL)
@@ -69,14 +70,11 @@ def _span_tex(span: Span) -> str:
 
 
 def _math(text: str) -> str:
-    tex = ""
-    for match in _PIECE.finditer(text):
-        piece = match[0]
+    tex, pieces = "", ["", *_PIECE.findall(text), ""]
+    for before, piece, after in zip(pieces, pieces[1:], pieces[2:], strict=False):
         if piece.isspace():
-            # Math mode spaces its own operators, but not words.
-            beside = text[max(0, match.start() - 1) : match.end() + 1]
-            worded = beside[0] == ":" or (beside[0].isalnum() and beside[-1].isalnum())
-            tex += r"\allowbreak\quad " if len(piece) > 2 else r"\allowbreak\ " if worded or piece[1:] else " "
+            wide = r"\allowbreak\quad " if len(piece) > 2 else r"\allowbreak\ "
+            tex += wide if len(piece) > 1 or _needs_space(before, after) else " "
         elif mark := _OPERATORS.get(piece) or _MARKS.get(piece):
             tex += mark + " " * mark[-1].isalpha()
         elif _AS_THEY_ARE.fullmatch(piece):
@@ -84,6 +82,13 @@ def _math(text: str) -> str:
         else:
             tex += _words(piece)
     return tex
+
+
+def _needs_space(before: str, after: str) -> bool:
+    """Math mode spaces its own operators, but not words."""
+    if before in _OPERATORS or _SPACED & {before, after}:
+        return False
+    return before == ":" or (before.isalnum() and after.isalnum()) or bool(re.search(_WORD * 2, f"{before} {after}"))
 
 
 def _words(text: str) -> str:

@@ -14,7 +14,7 @@ from hmmgui.cli.export import _Exportables
 from hmmgui.cli.stepping import Stepping
 from hmmgui.export.article import Article
 from hmmgui.export.hand_in import Page, hand_in, hand_in_sections
-from hmmgui.export.latex import latex_document, latex_fragment
+from hmmgui.export.latex import formula_tex, latex_document, latex_fragment
 from hmmgui.export.tables import to_latex
 from hmmgui.export.tikz import to_tikz
 from hmmgui.figures.drawing import Drawing, Text
@@ -25,6 +25,7 @@ from hmmgui.progress import Progress
 from hmmgui.scenario.examples import course, example, examples
 from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
+from hmmgui.steps.formula.tree import Span, symbolic
 from hmmgui.steps.trace import Options
 from hmmgui.steps.traces import TRACES, build_trace
 from hmmgui.table import Table
@@ -189,3 +190,8 @@ def test_a_hand_in_compiles_with_its_subscripts_and_its_names_as_text(compiled, 
     assert r"\sum_{i} [ \alpha_{1}(i) \cdot a_{ij} ]" in tex
     printed = compiled(tex)
     assert "0.09944" in printed and (kind == "Greek letters" or names[0] in printed)
+
+
+def test_words_in_a_formula_keep_their_spaces():
+    formula = symbolic("ln P(O) before = x (was $old)", old=Span("0.2"))
+    assert formula_tex(formula).replace(r"\allowbreak", "") == r"\ln P(O)\ \textrm{before} = x (\textrm{was}\ 0.2)"

@@ -24,6 +24,7 @@ from hmmgui.text.numerals import shorten
 
 _RULE = re.compile(r"^ *-{3,} *$", re.MULTILINE)  # As between the parts of a Rosalind problem.
 _GAP = re.compile(r"\n[ \t]*\n")
+_SPARE_LINES, _LONGEST_ONE_LINER = 200, 100_000
 _MOST_PARTS = 12
 _MOST_UNPROVEN_STATES = 100  # A longer table of named rows that are not its columns too is data.
 _TRANSITIONS, _EMISSIONS = Cell("transition", 0), Cell("emission", 0)
@@ -81,7 +82,9 @@ def _parts(text: str) -> list[str]:
 
 
 def _matrix(text: str, scenario: Scenario, progress: Progress) -> Block | None:
-    if text.count("\n") > 2 * limits.STATES.most:
+    lines = text.count("\n") + 1
+    most_rows = _SPARE_LINES + 2 * len(scenario.states) if scenario.states else 2 * limits.STATES.most
+    if lines > most_rows or (lines == 1 and len(text) > _LONGEST_ONE_LINER):  # Long data is not parsed twice.
         return None
     try:
         block = read_block(text, scenario, _TRANSITIONS, progress)

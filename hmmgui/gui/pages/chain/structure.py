@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QSpinBox, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QLayout, QScrollArea, QSpinBox, QWidget
 
 from hmmgui.core import ChainAnalysis, analyse_chain, n_step
 from hmmgui.core.arrays import Floats
@@ -19,6 +20,7 @@ from hmmgui.steps.chain.structure import absorption_table, n_step_table, states_
 from hmmgui.table import Table
 
 _FEW_STATES = 50
+_GAP = 16
 _MOST_ROWS = 10  # A longer table scrolls by itself.
 
 
@@ -64,9 +66,11 @@ class StructureView(View):
             "It is ∞ if the chain may never get there."
         )
         titles = "Q", "I − Q", "N = (I − Q)⁻¹"
-        working = row(*(column(label(t), view, spacing=2) for t, view in zip(titles, self.working, strict=True)))
+        self._working_layout = row(
+            *(column(label(t), view, spacing=2) for t, view in zip(titles, self.working, strict=True))
+        )
         self._transient, content = QWidget(), QWidget()
-        fundamental = section(_("Fundamental matrix"), visits, working)
+        fundamental = section(_("Fundamental matrix"), visits, self._working_layout)
         self._transient.setLayout(column(fundamental, section(_("Absorption"), absorbed, self.absorption), spacing=10))
         powers_heading = row(label(_("Transitions in n steps, Aⁿ"), "heading"), label("n =", "muted"), self.steps, None)
         passage = section(_("Mean first-passage times"), passages, self.passage)
@@ -103,6 +107,7 @@ class StructureView(View):
             self._fill(self.passage, first_passage_table(scenario.states, passage))
             self._fill(self.powers, n_step_table(scenario, power, steps))
             self._transient.setVisible(bool(analysis.transient))
+            self._arrange_working()
 
         small = len(scenario.states) <= _FEW_STATES
         if known and not small:  # Only n has changed, and the overlay would cover its field.
@@ -114,6 +119,17 @@ class StructureView(View):
     def tables(self) -> list[Table]:
         views = self.states, *self.working, self.absorption, self.passage, self.powers
         return [view.table for view in views if view.table.title and view.table.length]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_working()
+
+    def _arrange_working(self) -> None:
+        """Q, I − Q and N stand side by side only where each can be seen whole."""
+        widest = max(view.horizontalHeader().length() for view in self.working)
+        fits = len(self.working) * (widest + _GAP) <= self.width()
+        self._working_layout.setDirection(
+            QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom
+        )
 
     def _fill(self, view: TableView, table: Table) -> None:
         view.show_table(table, self.session.settings.notation.digits)

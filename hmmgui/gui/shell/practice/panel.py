@@ -71,6 +71,7 @@ class PracticePanel(QWidget):
         self.feedback = label(wrap=True)
         answering = self.field, *self.states, self.check, self.next, self.again, self.hint, self.reveal
         controls = row(self.prompt, *answering, None, self.score, self.exercise, spacing=6)
+        controls.setStretchFactor(self.field, 10)
         self.setLayout(column(controls, self.feedback, spacing=3))
 
     def showEvent(self, event: QShowEvent) -> None:
