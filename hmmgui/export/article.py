@@ -11,9 +11,10 @@ from hmmgui.figures.plot import Plot
 from hmmgui.i18n import _, language
 from hmmgui.steps.rendering import step_html
 from hmmgui.steps.step import Step
-from hmmgui.table import Table
+from hmmgui.table import Table, entry_text, text_width
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 20
+_PAGE_CHARACTERS, _PADDING = 96, 3
 
 # Only what both a browser and Qt's rich text understand; Qt ignores the rest.
 STYLE = f"""
@@ -73,7 +74,7 @@ class Article:
             case str():
                 return f"<p>{escape(block)}</p>" if block else ""
             case Step():
-                return f'<div class="step">{step_html(block, LIGHT, 13)}</div>'
+                return f'<div class="step">{step_html(block, LIGHT, 11)}</div>'
             case Table():
                 return self._table(block)
             case _:
@@ -81,8 +82,24 @@ class Article:
 
     def _table(self, table: Table) -> str:
         corner, note = self.corner(table)
-        html = f'<p class="caption">{escape(table.title)}</p><div class="numbers">{to_html(corner, self.digits)}</div>'
+        strips = (f'<div class="numbers">{to_html(strip, self.digits)}</div>' for strip in self._strips(corner))
+        html = f'<p class="caption">{escape(table.title)}</p>' + "".join(strips)
         return f"{html}<p>{note}</p>" if note else html
+
+    def _strips(self, table: Table) -> Iterator[Table]:
+        """As many columns as fit across a page, each time with the first. Qt would break the numbers to fit more."""
+        rows = [list(row) for row in table]
+        widths = [
+            _PADDING + max(text_width(entry_text(entry, self.digits)) for entry in column)
+            for column in zip(table.header, *rows, strict=False)
+        ]
+        groups: list[list[int]] = [[0]]
+        for column in range(1, len(widths)):
+            if len(groups[-1]) > 1 and sum(widths[k] for k in (*groups[-1], column)) > _PAGE_CHARACTERS:
+                groups.append([0])
+            groups[-1].append(column)
+        for group in groups:
+            yield Table.of("", [table.header[k] for k in group], [[row[k] for k in group] for row in rows])
 
     def corner(self, table: Table) -> tuple[Table, str]:
         """As much of a table as suits a page, and a sentence if that is not all."""

@@ -10,7 +10,10 @@ import pytest
 from PIL import Image
 
 import hmmgui
+from hmmgui.export.article import Article
+from hmmgui.export.painting.pages import article_pdf
 from hmmgui.paths import SCENARIOS
+from hmmgui.table import Table
 
 TRIP = SCENARIOS / "shanghai-trip.json"
 NAMES = ["<script>", "=1+1", "a_b & 50%", "\"x'", "外滩"]
@@ -144,3 +147,12 @@ def test_a_sheet_is_made_on_a_given_model(run, tmp_path):
     assert "Disneyland" in (tmp_path / "sheet.html").read_text(encoding="utf-8")
     assert "0.09944" in (tmp_path / "sheet-solution.html").read_text(encoding="utf-8")
     assert "cannot go with" in run("exercise", "--model", TRIP, "--seed", 2, "--output", tmp_path / "b.html").stderr
+
+
+def test_a_wide_table_is_printed_in_strips_with_its_numbers_whole(require, tmp_path):
+    require("TeX")  # For pdftotext.
+    numbers = [0.1234 + column / 100 for column in range(18)]
+    table = Table.of("Wide", ["state", *map(str, range(18))], [["row", *numbers]])
+    (tmp_path / "wide.pdf").write_bytes(article_pdf(Article("", [table]), lambda _share: None))
+    words = output("pdftotext", tmp_path / "wide.pdf", "-").split()
+    assert {f"{number:.4f}" for number in numbers} <= set(words) and words.count("row") == 2

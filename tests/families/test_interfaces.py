@@ -25,6 +25,7 @@ EXPORTS = {
     ".csv": ["table", "start", "transitions", "emissions", "segments", "states"],
     ".html": ["report", "lab"],
     ".pdf": ["steps"],
+    ".tex": ["working"],
     ".py": ["script"],
 }
 
