@@ -30,6 +30,8 @@ def test_clicks_name_a_path_that_outlives_an_edit(window, view, qtbot):
     for time, state in [(0, 1), (0, 0)]:
         click_cell(qtbot, view, time, state)
     assert view.path_bar.field.text() == "Happy Valley, Happy Valley, Happy Valley"
+    assert window.session.step.title == "The path, given the observations"
+    qtbot.keyClick(window, Qt.Key.Key_Right)
     assert "0.00192 / 0.03584" in window.stage.explanation.toPlainText().replace("\xa0", " ")
     window.session.edit("", lambda scenario: drag_value(scenario, Cell("emission", 0, 0), 0.6))
     assert view.path_list.table.row(2)[1] == pytest.approx(0.4 / 3 * 0.48**2)

@@ -204,3 +204,8 @@ def test_one_iteration_names_the_impossible_sequence_past_an_empty_one():
     scenario = replace(scenario, sequences=tuple(scenario.series(seen, name=name) for name, seen in given.items()))
     with pytest.raises(InputError, match="backwards is impossible"):
         build_trace("baum-welch", scenario)
+
+
+def test_a_continuation_repeats_the_last_observation_that_is_there(trip):
+    scenario = replace(trip, sequences=(Series(np.array([0, 1, -1])),))
+    assert build_trace("continuation", scenario).solution.observations.tolist() == [0, 1, -1, 1]

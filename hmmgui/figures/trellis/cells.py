@@ -1,6 +1,7 @@
 """The trellis zoomed in: observations above, states down the side, and a number in each cell."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from hmmgui.figures.drawing import Box, Run, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
@@ -9,9 +10,11 @@ from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, captio
 from hmmgui.figures.trellis.profile import alignment_strip, matrix_entry, matrix_frames
 from hmmgui.figures.trellis.scene import Scene
 from hmmgui.i18n import _
+from hmmgui.steps.board import Board
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, spans
 from hmmgui.steps.formula.writer import FULL_DIGITS
 from hmmgui.table import entry_text
+from hmmgui.text.numerals import format_number
 
 
 def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -88,10 +91,21 @@ def _observations(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Sh
         shown = elide(text, room, size)
         width = min(layout.pitch - 3, max(text_width(shown, size) + 22 * scale, 34 * scale))
         if not numbered and shown != text:
-            shown = "…" if solution.scenario.numeric else text[0]  # A number's first digit would read as the number.
+            shown = _rounded(board, time, room, size) if solution.scenario.numeric else text[0]
         box = x - width / 2, 19 * scale, width, 24 * scale, min(width / 2, 12 * scale)
         yield Box(*box, fill, stroke, dashed=time >= solution.known, target=target, tip=tip)
         yield Text(x, 31 * scale, shown, palette.ink, size)
+
+
+def _rounded(board: Board, time: int, room: float, size: float) -> str:
+    """The first variable with fewer digits, if that fits. A number that was cut short would read as another."""
+    solution = board.solution
+    for digits in (3, 2, 1):
+        text = solution.scenario.observation_text(solution.series, time, partial(format_number, digits=digits))
+        first = text.removeprefix("(").split(", ")[0]
+        if text_width(first, size) <= room:
+            return first
+    return "…"
 
 
 def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def _recursion(terms: Terms, key: str) -> Recursion:
         ways = usual[time - 1][:, None] + dynamics.log_transition
         return ways.max(axis=0) if key == "delta" else np.logaddexp.reduce(ways, axis=0)
 
-    return Recursion(terms, key, cast("Floats", _Columns(solution.length, column)), -1 if key == "beta" else 1)
+    return Recursion(terms, key, _Columns(solution.length, column), -1 if key == "beta" else 1)
 
 
 class _LastMove(Trace):

@@ -82,7 +82,7 @@ class NamedPathTrace(Trace):
         phases = [Phase(_("moves"), range(len(solution.priors)), 1, self._move, self._move_board)]
         if not solution.matched:
             return phases
-        whole = Board(solution, self._layers["joint"], path=self._path.states)
+        whole = Board(solution, self._layers["joint"], path=self._path.states, compact=True)
         self._results += [(book.likelihood, self._likelihood), (book.joint, self._joint)]
         phases.append(Phase(_("emissions"), range(solution.length), 1, self._emission, self._emission_board))
         phases.append(single_step(_("result"), self._joint_step, whole))
@@ -113,7 +113,7 @@ class NamedPathTrace(Trace):
         return sum(map(len, self.phases[: row + 1])) - 1
 
     def step_of(self, place: Place, near: int = -1) -> int | None:
-        layers = ["prior", "likelihood", "joint"]
+        layers = ["prior", "likelihood", "joint", "posterior"]
         return self.side_step(layers.index(place.layer)) if place.layer in layers else None
 
     def table(self, index: int = -1) -> Table:
@@ -157,10 +157,16 @@ class NamedPathTrace(Trace):
             return any(k <= arrow and path.states[k] == state for k in path.places_at(time))
 
         revealed = None if self.solution.matched else 0
-        return Board(self.solution, self._layers["prior"], filled, path=path.states, revealed=revealed)
+        return Board(self.solution, self._layers["prior"], filled, path=path.states, revealed=revealed, compact=True)
 
     def _emission_board(self, now: int, _only: int) -> Board:
-        return Board(self.solution, self._layers["likelihood"], lambda time, _i: time <= now, path=self._path.states)
+        return Board(
+            self.solution,
+            self._layers["likelihood"],
+            lambda time, _i: time <= now,
+            path=self._path.states,
+            compact=True,
+        )
 
     def _name(self, place: int) -> str:
         return self.terms.name(int(self._path.states[place])) if place < len(self._path.states) else _("end")
@@ -198,7 +204,7 @@ class NamedPathTrace(Trace):
             lines = [equation(left, general), equation(None, bold(factors[0]))]
         arrows: tuple[Arrow, ...] = ()
         if 0 < arrow < len(states):
-            arrows = (terms.arrow(int(path.columns[arrow - 1]), int(states[arrow - 1]), state),)
+            arrows = (Arrow(int(path.columns[arrow - 1]), int(states[arrow - 1]), state),)
         return Step(
             title.format(**words),
             sentences(self._move_sentence(arrow), self._unmatched() if arrow == len(priors) - 1 else ""),

@@ -9,6 +9,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats, log, log_sum
 from hmmgui.core.inference.particles import ParticleFilter
 from hmmgui.i18n import N_, _
+from hmmgui.progress import check_cancelled
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.typed.particles import parse_initial, parse_randoms, run_particles
 from hmmgui.steps.algorithms.filtering import filtered_layer
@@ -31,14 +32,15 @@ class _ParticleSolution(Solution):
         super().__init__(scenario, index)
         initial, randoms = parse_initial(options.initial, scenario), parse_randoms(options.randoms)
         count = options.particles if initial is None else len(initial)
-        self.run = run = run_particles(scenario, index, count, initial, randoms, options.seed)
+        self.run = run_particles(scenario, index, count, initial, randoms, options.seed)
         self.needed = ParticleFilter.draws(self.length, count, initial)
         self.given = self.needed if randoms is None else min(len(randoms), self.needed)
-        # Half the sum of the differences from the exact filter, at each time for which there is one.
-        exact = range(len(self.filter_logs))
-        self.gaps = np.array(
-            [abs(run.estimate(t) - np.exp(self.only_emitting(self.filtered(t)))).sum() / 2 for t in exact]
-        )
+        self.gaps = np.array([self._gap(time) for time in range(len(self.filter_logs))])
+
+    def _gap(self, time: int) -> float:
+        """The total variation distance from the exact filter."""
+        check_cancelled()
+        return float(abs(self.run.estimate(time) - np.exp(self.only_emitting(self.filtered(time)))).sum() / 2)
 
 
 class ParticleTrace(Trace):

@@ -26,7 +26,7 @@ _HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
 class Recursion:
     """A table of α, β or δ under the book's name for it."""
 
-    def __init__(self, terms: Terms, key: str, logs: Floats, direction: int = 1) -> None:
+    def __init__(self, terms: Terms, key: str, logs: Floats | Sequence[Floats], direction: int = 1) -> None:
         self.terms, self.write, self.solution = terms, terms.write, terms.solution
         scaled = terms.notation.numbers == "scaled"
         template: str = getattr(terms.book, key)

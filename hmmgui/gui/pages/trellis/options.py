@@ -41,11 +41,13 @@ class OptionsBar(QWidget):
         self.pseudocount.setKeyboardTracking(False)
         self.pseudocount.valueChanged.connect(lambda: self.changed.emit())
         self.keep = button(_("Keep this model"), self.keep_requested.emit, role="quiet")
+        self.counting = QWidget()  # The view gives it a row of its own.
+        self.counting.setLayout(row(self.labelled, self.pseudocount, self.keep, None))
         self._parts: dict[str, list[QWidget]] = {
             "forecast": [label(_("Steps ahead"), "muted"), self.ahead],
             "continuation": [label(_("Followed by"), "muted"), self.continuation],
             "sampling": [label(_("Length"), "muted"), self.draws, self.again],
-            "baum-welch": [self.learn_from, self.labelled, self.pseudocount, self.keep],
+            "baum-welch": [self.learn_from],
         }
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*(part for parts in self._parts.values() for part in parts)))
@@ -67,11 +69,10 @@ class OptionsBar(QWidget):
         for key, parts in self._parts.items():
             for part in parts:
                 part.setVisible(key == page)
-        if page == "baum-welch":
-            counting = self.labelled.isChecked()
-            self.labelled.setVisible(counting or any(s.states is not None for s in self._session.scenario.sequences))
-            self.pseudocount.setVisible(counting)
-            self.keep.setVisible(counting)
+        counting, sequences = self.labelled.isChecked(), self._session.scenario.sequences
+        self.counting.setVisible(page == "baum-welch" and (counting or any(s.states is not None for s in sequences)))
+        self.pseudocount.setVisible(counting)
+        self.keep.setVisible(counting)
 
     @property
     def options(self) -> Options:

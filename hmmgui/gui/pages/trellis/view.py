@@ -1,6 +1,5 @@
 """One view for every algorithm that is stepped through on the trellis."""
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -105,10 +104,9 @@ class TrellisView(View):
         self.panel.tools.addWidget(self.copy)
         self.panel.tools.addWidget(self.as_chart)
         self.panel.tools.addWidget(self.as_table)
-        layout = row(self.panel, self.path_list)
+        self._body = layout = row(self.panel, self.path_list)
         layout.setStretch(0, 7)
-        layout.setStretch(1, 4)
-        self.setLayout(column(self.path_bar, self.particle_bar, layout, spacing=4))
+        self.setLayout(column(self.path_bar, self.particle_bar, self.controls.counting, layout, spacing=4))
 
     def refresh(self) -> None:
         session, page = self.session, self.page
@@ -174,9 +172,10 @@ class TrellisView(View):
             self.path_bar.reroute(self.trace.board(self.player.index), place)
 
     def _rename_path(self) -> None:
-        """A named path opens at its last step, and a list at its first."""
+        """A named path opens at its result, and a list at its first."""
         self.player.pause()
-        self.player.reset(self.player.count, sys.maxsize if self.options.path.strip() else 0)
+        self.player.reset(self.player.count, 0)
+        self._sought = Place(0, 0, "posterior") if self.options.path.strip() else None
         self.renew()
 
     def release(self) -> None:
@@ -265,7 +264,7 @@ class TrellisView(View):
         """Not by the overlay, which would cover the controls that can put it right."""
         self.session.jobs.drop(self.lane)
         self.set_overlay()
-        self.trace = None
+        self.trace = self._sought = None
         self.player.reset(0)
         self.problem.setText(problem)
         self.path_list.hide()
@@ -287,6 +286,7 @@ class TrellisView(View):
         self.path_bar.setVisible(self._shown_page == "paths")
         self.particle_bar.setVisible(self._shown_page == "filtering" and not self.session.settings.presenting)
         solution = self.trace and self.trace.solution
+        self._body.setStretch(1, 3 if isinstance(solution, PathSolution) else 4)
         self.path_bar.show_state(
             solution.named.emitting if isinstance(solution, PathSolution) and solution.matched else None
         )
