@@ -1,11 +1,12 @@
 """A step as plain text, and as HTML that both Qt's rich text and a browser show alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from itertools import groupby
 from typing import Protocol
 
-from hmmgui.steps.formula.tree import Formula, Span, spans, with_exponents
+from hmmgui.steps.formula.tree import Binding, Formula, Span, spans, with_exponents
 from hmmgui.steps.step import Line, Step
 from hmmgui.table import text_width
 
@@ -13,6 +14,7 @@ _SCRIPTS = {
     "sub": dict(zip("0123456789+−-=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
     "sup": dict(zip("0123456789+−-=()inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁱⁿᵀ", strict=True)),
 }
+_LONGEST_UNBROKEN = 45  # Characters. A longer product may wrap, and a longer note has a line of its own.
 _SERIF = "Cambria, 'STIX Two Text', 'DejaVu Serif', 'Noto Serif', 'Noto Sans CJK SC', serif"
 
 
@@ -53,7 +55,16 @@ def step_text(step: Step) -> str:
 
 def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = None) -> str:
     """Given `links`, each number becomes a link to `#n`, and its span is appended there as item n."""
-    return "".join(_span_html(span, colours, links) for span in spans(formula))
+    if isinstance(formula, Span):
+        return _span_html(formula, colours, links)
+    wraps = formula.binding is Binding.PRODUCT and _is_long(formula)
+    return "".join(
+        " ×&nbsp;" if wraps and part == Span(" × ") else formula_html(part, colours, links) for part in formula.parts
+    )
+
+
+def _is_long(formula: Formula) -> bool:
+    return sum(len(span.text) for span in spans(formula)) > _LONGEST_UNBROKEN
 
 
 def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] | None = None) -> str:
@@ -80,11 +91,14 @@ def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: lis
     rows = []
     for line in lines:
         left = "" if line.left is None else formula_html(line.left, colours, links)
-        right = formula_html(line.right, colours, links)
+        below = line.note if line.sides and line.note and _is_long(line.note) else None
+        right = formula_html((replace(line, note=None) if below else line).right, colours, links)
         if line.sides:
             rows.append(cell(f"{left}&nbsp;", 'align="right"', "white-space:nowrap") + cell(right, 'align="left"'))
         else:
             rows.append(cell(left + right, 'colspan="2" align="left"'))
+        if below:
+            rows.append(cell("") + cell(formula_html(below, colours, links), 'align="left"'))
     font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
@@ -96,7 +110,7 @@ def raised_exponents(html: str) -> str:
 
 def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
     # Neither a product nor a number such as 3.1 × 10⁻⁴⁵⁶ may break across lines, and a wide gap must not collapse.
-    whole = span.tip or span.script or span.text == " × "
+    whole = span.tip or span.script or span.text == " × " or " | " in span.text
     text = escape(span.text).replace(" ", "&nbsp;") if whole else escape(span.text).replace("  ", "&nbsp; ")
     text = f"<{span.script}>{text}</{span.script}>" if span.script else raised_exponents(text)
     colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)
