@@ -6,14 +6,20 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+import hmmgui
 from hmmgui import core
+from hmmgui.core.emissions import family_named
+from hmmgui.figures.palette import LIGHT
 from hmmgui.gui.panels.observations.rounded import Rounded
+from hmmgui.gui.panels.tables.panel import TablesPanel
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.examples import example
-from hmmgui.steps.rendering import step_text
+from hmmgui.steps.formula.tree import Span, times
+from hmmgui.steps.rendering import formula_html, step_text
 from tests.gui.fresh_results import wait
 from tests.gui.test_lost_work import asked, run  # noqa: F401
+from tests.gui.test_teaching import speak
 
 STICKY = [0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]]
 
@@ -97,3 +103,30 @@ def test_a_result_that_an_edit_hides_is_still_asked_about(window, asked, page): 
     assert not window.close() and "Undo brings it back" in asked[0]
     window.session.undo_stack.undo()
     assert view.result is not None
+
+
+def test_the_fit_page_does_not_take_given_likelihoods_for_measurements(open_window):
+    window = open_window(with_data(family_named("likelihoods")(2), np.random.default_rng(0).random((30, 2))))
+    view = run(window, "fit")
+    wait(window.session)
+    assert view.result is None and "Train the transitions instead" in view.hint.text()
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_intervals_survive_a_change_of_language(open_window, qtbot, finished):
+    data = np.repeat([0.0, 6, 0, 6], 25) + np.random.default_rng(0).normal(size=100)
+    window = open_window(hmmgui.fit(data, 2).scenario)
+    window.stage.open("check")
+    wait(window.session)
+    window.stage.view.bootstrap.click()
+    if finished:
+        wait(window.session)
+    window.stage.open("forward")
+    speak(window, qtbot, "zh")
+    wait(window.session)
+    assert window.workspace.findChild(TablesPanel).transitions.matrix.interval(Cell("transition", 0, 0))
+
+
+def test_a_long_product_wraps_at_an_operator_and_a_short_one_does_not():
+    short, long = (times(*[Span("0.1234", tip="x")] * count) for count in (3, 9))
+    assert " ×" not in formula_html(short, LIGHT) and formula_html(long, LIGHT).count(" ×&nbsp;") == 8

@@ -25,6 +25,8 @@ def sensitivity_plot(result: Sensitivity, notation: Notation, palette: Palette, 
         y_range = (0.0, float(curves.max()))
     items: list[Line | Rule] = []
     gaps = np.diff([-np.inf, *result.changes, np.inf]) / (x[-1] - x[0])
+    # Labels face the middle of the axis, so the two on either side of it share their gap.
+    gaps[np.searchsorted(result.changes, (x[0] + x[-1]) / 2)] /= 2
     for value, roomy in zip(result.changes, np.minimum(gaps[:-1], gaps[1:]) > _LABEL_GAP, strict=True):
         items.append(
             Rule(value, palette.muted, format_number(value, notation.digits)) if roomy else Rule(value, palette.line)

@@ -93,7 +93,7 @@ class View(QWidget):
         session = self.session
         made = CachedResult[Any](session.jobs, f"result of {page}", lambda: inputs(session.scenario), question)
         result = session.results.setdefault(page, made)
-        result.on_end = self.job_ended
+        result.on_end, result.asked_on = self.job_ended, page if question else ""
         return result
 
     def job_ended(self) -> None:

@@ -52,8 +52,8 @@ class Stage(QWidget):
         session.blocked.connect(self._refresh)
         session.restyled.connect(self._restyle)
         session.changed.connect(self._arrange)
-        for key in list(session.results):  # Their jobs may be running, and need a view to report to.
-            self._view_of(PAGES[key])
+        for result in list(session.results.values()):  # Their jobs may be running, and need a view to report to.
+            self._view_of(PAGES[result.asked_on])
         self.open(first_page)
 
     def _build(self) -> None:

@@ -23,6 +23,7 @@ class CachedResult(Generic[R]):
     def __init__(self, jobs: Jobs, lane: str, inputs: Callable[[], Inputs], question: str) -> None:
         self._jobs, self._lane, self._inputs = jobs, lane, inputs
         self.question = question  # Untranslated; asked before the result is lost. "" if a page recomputes it unasked.
+        self.asked_on = ""  # The page on which the user asked for it, if so. Such a result outlives its view.
         self.kept = False  # Whether it has gone into the document or a file.
         self.on_end: Callable[[], object] = lambda: None
         self.on_progress: Callable[[Progress], object] = lambda _progress: None

@@ -198,7 +198,7 @@ class Session(QObject):
 
     def dismiss_panels(self) -> None:
         """Disconnect every listener, before the panels are made anew. Results that the user asked for stay."""
-        for page in [page for page, result in self.results.items() if not result.question]:
+        for page in [page for page, result in self.results.items() if not result.asked_on]:
             self.results.pop(page).clear()
         for owner in (self, self.jobs):
             for name, member in vars(type(owner)).items():

@@ -35,7 +35,7 @@ class CheckView(View):
         super().__init__(session)
         self._run: CachedResult[CheckFigures] = self.cached("check", _inputs)
         self._intervals: CachedResult[Intervals] = self.cached("intervals", _inputs)
-        self._intervals.on_end = self._intervals_ended
+        self._intervals.on_end, self._intervals.asked_on = self._intervals_ended, "check"
         self.verdict = label(role="heading", wrap=True)
         self.variable = choice_box(_("Variable"), self._choose, 8)
         tip = _("95% intervals in the tables, from fitting the model again to data that is sampled from it.")

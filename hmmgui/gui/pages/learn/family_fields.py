@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from hmmgui import limits
 from hmmgui.core import FAMILIES
+from hmmgui.core.emissions import family_named
 from hmmgui.core.emissions.mixture import USUAL_COMPONENTS
 from hmmgui.gui.pages.learn.controls import Options, whole_field
 from hmmgui.gui.widgets.controls import plain_tip, row
@@ -66,14 +67,17 @@ class FamilyFields(QWidget):
         self._summarise(self.popup)
 
     def _offer_count(self) -> None:
-        self.count.setVisible(any(key and FAMILIES[key].children_key for key in self.chosen))
+        self.count.setVisible(any(key and family_named(key).children_key for key in self.chosen))
 
     def _changed(self, box: QComboBox) -> None:
         """A joint family needs a neighbour, so one that is chosen first is given to all columns of numbers."""
         key = box.currentData()
-        if key and FAMILIES[key].joint and self.chosen.count(key) == 1:
+        if key and family_named(key).joint and self.chosen.count(key) == 1:
             for other in self.boxes:
-                if other.currentData() is None or FAMILIES[other.currentData()].support is FAMILIES[key].support:
+                if (
+                    other.currentData() is None
+                    or family_named(other.currentData()).support is family_named(key).support
+                ):
                     other.setCurrentIndex(box.currentIndex())
         if self.popup:
             self._summarise(self.popup)
@@ -88,7 +92,7 @@ def _box(current: str, several: bool) -> QComboBox:
     box = QComboBox()
     box.setAccessibleName(_("Emission family"))
     box.addItem(_("Automatic"), None)
-    for key, family in FAMILIES.items():
+    for key, family in (FAMILIES | {current: family_named(current)}).items():
         if several or not family.joint or family.children_key or key == current:
             box.addItem(_(family.title), key)
             box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
