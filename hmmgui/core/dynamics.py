@@ -1,10 +1,10 @@
 """Start, transition and end, laid out as the kernels read them."""
 
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Floats, Indices, log_sum, quiet
 from hmmgui.core.arrows import Arrows
 from hmmgui.core.kernels.rows import padded

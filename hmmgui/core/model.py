@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Indices, Mask, Values, read_only
 from hmmgui.core.checks import MOST_ROUNDING, SUM_TOLERANCE

@@ -1,9 +1,8 @@
 """Profile HMMs by counting an alignment (Durbin and others, section 5.3). The states are I0, M1, D1, I1, M2, …"""
 
-from functools import cached_property
-
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.core.topology import count_moves
 

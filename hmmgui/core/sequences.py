@@ -1,13 +1,13 @@
 """Sequences that have been checked and joined end to end, so that one kernel call serves them all."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Values, read_only
 from hmmgui.core.emissions import Emission

@@ -1,11 +1,11 @@
 """A forecast of one of a document's sequences, on the data's own time axis."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core import Forecast, forecast
 from hmmgui.core.arrays import Floats
 from hmmgui.core.inference.forecast import emits_numbers

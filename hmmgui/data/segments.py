@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import MISSING, ImpossibleSequence, log_likelihoods, posterior_many, prepare
 from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.errors import InputError

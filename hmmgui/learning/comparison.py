@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import log_alpha, log_likelihoods
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.data import Dataset, attach

@@ -3,11 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import MISSING
 from hmmgui.core.arrays import Array
 from hmmgui.core.profile import GAP, ProfileCounts, match_columns

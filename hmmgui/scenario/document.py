@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.caching import cached_property
 from hmmgui.core import HMM, MISSING, ImpossibleSequence
 from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.displayed import Displayed

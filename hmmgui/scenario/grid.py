@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hmmgui.caching import cached_property
 from hmmgui.text.arithmetic import is_arithmetic, parse_value
 from hmmgui.text.numerals import exact_text, format_number, plain_digits
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from itertools import chain
 from typing import Any
 from unicodedata import normalize
@@ -10,6 +9,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.caching import cached_property
 from hmmgui.core import MISSING
 from hmmgui.errors import InputError
 from hmmgui.i18n import _

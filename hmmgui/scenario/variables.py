@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from hmmgui.caching import cached_property
 from hmmgui.core.emissions import Form, symbols_form
 from hmmgui.core.emissions.independent import columns_of
 from hmmgui.scenario.series import Alphabet

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Floats, Indices, Mask, log_sum
 from hmmgui.i18n import _
 from hmmgui.steps.formula.names import visible

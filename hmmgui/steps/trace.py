@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
 
+from hmmgui.caching import cached_property
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.steps.board import Board, Layer

@@ -151,7 +151,7 @@ def test_a_few_names_among_numerals_are_symbols(read):
         ("x\n1\n2\n\n3\n", "Line 4: .*empty line"),
         ("天气\n晴\n".encode("gb18030"), "--encoding"),
         ("x\n1\n".encode("utf-16-le"), "NUL"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         (b"PK\x03\x04 and no more", "damaged"),
     ],
 )

@@ -1,10 +1,10 @@
 """The factors of a path's probability, as logs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices
 from hmmgui.core.kernels.jit import chunks
 from hmmgui.core.model import HMM

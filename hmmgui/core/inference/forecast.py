@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import checks
 from hmmgui.core.arrays import Floats, Values, quiet, shares
 from hmmgui.core.emissions import Emission, Form

@@ -7,11 +7,12 @@ point far enough beyond its bulge that the three enclose it, then it is best all
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, log, quiet
 from hmmgui.core.emissions import of_symbols
 from hmmgui.core.errors import ImpossibleSequence

@@ -3,11 +3,11 @@
 import heapq
 import itertools
 import math
-from functools import cached_property
 
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Values, quiet
 from hmmgui.core.arrows import Arrows

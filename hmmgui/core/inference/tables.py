@@ -2,10 +2,10 @@
 
 import math
 from bisect import bisect_left
-from functools import cached_property
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, log, log_sum, quiet, shares
 from hmmgui.core.inference.backward import log_beta_rows
 from hmmgui.core.inference.forward import filtered, log_alpha, log_filtered

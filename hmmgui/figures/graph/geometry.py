@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgui.caching import cached_property
 from hmmgui.figures.drawing import text_width
 from hmmgui.figures.graph import routes
 from hmmgui.figures.graph.arrows import Arrows

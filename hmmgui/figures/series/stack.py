@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette

@@ -1,9 +1,8 @@
 """Normal pseudo-residuals: Φ⁻¹ of P(Xₜ ≤ xₜ | the earlier observations). Under a true model they are white noise."""
 
-from functools import cached_property
-
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core import HMM, Emission, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices, Mask
 from hmmgui.core.inference.predictive import mixture_cdf, predicted_states

@@ -1,11 +1,10 @@
 """Models for training to start from."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.random import Generator
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import HMM, Emission, Form, Sequences
 from hmmgui.core.arrays import Array, Floats, Indices, normalised
 from hmmgui.core.emissions.coordinates import emission_at, points_of, reach_of, spreads_of

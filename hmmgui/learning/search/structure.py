@@ -1,10 +1,10 @@
 """The models among which a search looks."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core import HMM, Counts, Emission, Form, Locks, Sequences, analyse_chain
 from hmmgui.core.arrays import Floats, Mask, reestimate_rows
 from hmmgui.core.counts import reestimate

@@ -3,9 +3,10 @@
 import re
 from array import array
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import MISSING
 from hmmgui.i18n import _
 from hmmgui.progress import Progress

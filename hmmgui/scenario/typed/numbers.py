@@ -4,8 +4,8 @@ import math
 import re
 from array import array
 from collections.abc import Sequence
-from functools import cached_property
 
+from hmmgui.caching import cached_property
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
