@@ -58,7 +58,7 @@ def _check_page(stage, session, fresh):
         return view.result is not None
     if view.page == "sensitivity" and view.summary.text() == _("Cancelled."):
         return False
-    if view.page == "em" and view.history.stop_reason == "cancelled":
+    if view.page == "em" and (view.history is None or view.history.stop_reason == "cancelled"):
         return False
     twin = type(view)(fresh)
     try:
@@ -74,6 +74,8 @@ def _catch_up(twin, view):
     _copy_choices(view, twin)
     if view.page != "em" and hasattr(view, "controls"):
         _copy_choices(view.controls, twin.controls)
+    for bar in {"path_bar", "particle_bar"} & vars(view).keys():
+        _copy_choices(getattr(view, bar), getattr(twin, bar))
     twin.player.reset(view.player.count, view.player.index)
     twin.refresh()
     wait(twin.session)
@@ -88,7 +90,7 @@ def _copy_choices(source, target):
         elif isinstance(value, (QSpinBox, QDoubleSpinBox, QCheckBox, QLineEdit, QComboBox)):
             field, shown = getattr(target, name), value.metaObject().userProperty().name()
             field.blockSignals(True)
-            if isinstance(value, QComboBox):
+            if isinstance(value, QComboBox) and hasattr(value.model(), "stringList"):
                 field.model().setStringList(value.model().stringList())
             field.setProperty(shown, value.property(shown))
 
