@@ -28,7 +28,6 @@ from hmmgui.learning.evaluation import Evaluation
 from hmmgui.learning.search.selection import candidates_table
 from hmmgui.learning.segmenter import words_along
 from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.characters import is_segmenter
 from hmmgui.scenario.parameter_tables import parameter_tables, tables_by_variable
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.traces import build_trace
@@ -99,7 +98,7 @@ def _decoding_blocks(decoding: Decoding) -> Iterator[Block]:
     scenario = _with_sequence(decoding)
     (series,), log = scenario.sequences, decoding.log_probability
     yield f"P(O, Q) = {format_exp(log, 4)}  (ln {format_number(log, 6)})"
-    if is_segmenter(scenario):
+    if scenario.is_segmenter:
         yield shorten(" / ".join(words_along(scenario, series, decoding.path)), 2000)
     if len(series) <= _MOST_STEPS_DRAWN and len(scenario.states) <= _MOST_STATES_DRAWN:
         with suppress(InputError):  # A visible chain has no trellis.

@@ -10,7 +10,6 @@ from hmmgui.i18n import _
 from hmmgui.learning import Fit, fit
 from hmmgui.learning.segmenter import words_along
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.characters import is_segmenter
 
 
 def fit_segmenter(corpus: str | Iterable[str | Iterable[str]]) -> Fit:
@@ -21,7 +20,7 @@ def fit_segmenter(corpus: str | Iterable[str | Iterable[str]]) -> Fit:
 
 def segment(segmenter: Scenario, text: str | Iterable[str]) -> list[str] | list[list[str]]:
     """The words of a text, or a list of them for each of several lines."""
-    if not isinstance(segmenter, Scenario) or not is_segmenter(segmenter):
+    if not isinstance(segmenter, Scenario) or not segmenter.is_segmenter:
         raise InputError(_("This model does not divide text into words. Learn one from a corpus (--segment)."))
     lines = attach(segmenter, read_lines([text] if isinstance(text, str) else text))
     filled = [series.observations for series in lines.sequences if len(series)]

@@ -17,7 +17,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
-_REPEATABLE = ("column", "sequence_column", "time_column")
+_REPEATABLE = ("column", "sequence_column", "time_column", "missing")
 
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -43,6 +43,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
             _("What to observe in place of the numbers themselves."),
             type=click.Choice([*TRANSFORMS, "none"]),
         ),
+        option("--missing", _("A cell that stands for a missing value, such as -999, or none."), metavar="VALUE"),
         option("--header/--no-header", _("Whether the table has a row of headings."), default=()),
         option("--sheet", _("The workbook's sheet, by name or number."), metavar="S"),
         option(

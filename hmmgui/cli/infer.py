@@ -22,7 +22,7 @@ from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
-from hmmgui.scenario.characters import is_segmenter, words_of
+from hmmgui.scenario.characters import words_of
 from hmmgui.scenario.profile import aligned_rows, background_logs
 from hmmgui.scenario.typed.paths import parse_path
 from hmmgui.table import Entry, Table
@@ -147,7 +147,7 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
         {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
         for (path, log), extra in zip(paths, extras, strict=True)
     )
-    if is_segmenter(scenario):
+    if scenario.is_segmenter:
         _print_words(lines, entries, as_json)
     elif as_json:
         _print_sequences(scenario, entries)

@@ -24,7 +24,6 @@ from hmmgui.learning.fitting import MOST_STATES
 from hmmgui.learning.search.selection import candidates_table
 from hmmgui.learning.training import History, TrainSettings, data_name, only_sequence
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.characters import is_segmenter
 from hmmgui.scenario.file.reading import is_scenario_file
 from hmmgui.scenario.file.writing import model_tree, save
 from hmmgui.scenario.parameter_tables import parameter_tables
@@ -188,7 +187,7 @@ def evaluate(file: Path, data: Path | None, read_options: ReadOptions, match: bo
     scenario = open_scenario(file)
     if not data and read_options != ReadOptions():
         raise InputError(_("Options for reading data, such as --column, need --data."))
-    if is_segmenter(scenario) and not (data and is_scenario_file(data)):  # The data's spaces are the answer.
+    if scenario.is_segmenter and not (data and is_scenario_file(data)):  # The data's spaces are the answer.
         read_options = replace(read_options, unit="segment")
     dataset = read_and_report(data, read_options, scenario) if data else None
     with naming(data or file):

@@ -17,14 +17,14 @@ STATES = TRUE_STATES | _names("state states hidden hiddenstate label tag upos re
 SEQUENCES = re.compile(
     "(?:sequence|seq|sentence|sent|series|subject|subj|participant|patient|user|session|customer|animal|individual"
     "|person|ticker|utterance|序列|句子|被试|用户|患者|会话|股票|证券)(?:id|no|number|name|号|编号|代码)?"
-    "|(?:track|trip|device|station|sensor|visitor|episode|run)?id|tscode|编号|代码"
+    "|(?:track|trip|device|station|sensor|visitor|episode|run|[psu])?id|idcode|tscode|编号|代码"
 )
-TIMES = _names("time date datetime timestamp ts datum zeit fecha 时间 时刻 日期 时间戳")
+TIMES = _names("time date datetime timestamp datenum timeperiod ts datum zeit fecha 时间 时刻 日期 时间戳 报告期")
 DATE_WORDS = _names("date datetime timestamp 日期")
 STEPS = _names("t step timestep period frame tick position epoch wave 期 步")  # Times only if their values agree.
 # The parts of a date and time, coarsest first, each with the number after which it starts again.
 PARTS = (
-    (_names("year yr yyyy jahr année año 年 年份 年度"), 0),
+    (_names("year yr yyyy fyear jahr année año 年 年份 年度"), 0),
     (_names("quarter qtr 季度"), 4),
     (_names("month monat mois mes 月 月份"), 12),
     (_names("week wk woche 周"), 53),
@@ -37,6 +37,7 @@ WEEK_PART, DAY_PART = 3, 4
 BESIDE_YEAR = {"mo": "month", "mon": "month", "mm": "month", "dy": "day", "dd": "day", "hr": "hour", "hh": "hour"}
 CALENDAR = _names("weekday dayofweek dow season 星期 季节").union(*(names for names, _period in PARTS))
 TIME_STEMS = CALENDAR | STEPS | TIMES | {"第天", "第周"}  # Of headings such as week1, week2, week3.
+COUNTED = TIME_STEMS | _names("visit trial cycle round")  # Times if they count the rows, even downwards.
 ROW_LABELS = _names("index idx no row rownames unnamed0 序号")
 REMARKS = _names("note notes comment comments remark remarks 备注 说明")
 SAMPLED = ("sequence", "observation", "state")  # As `hmmgui sample` writes them.

@@ -7,6 +7,7 @@ from typing import Literal
 Unit = Literal["letter", "word", "segment"]  # The last is by character, with the words as true states.
 Columns = str | Sequence[str] | None
 NO_COLUMN = ""
+KEEP_EXTREMES = "none"
 ROLES = ("column", "state_column", "time_column", "sequence_column", "by")  # The options that name columns.
 
 
@@ -25,6 +26,7 @@ class ReadOptions:
     encoding: str | None = None
     wide: str | None = None  # FIRST:LAST, the columns that are the steps of each row.
     transform: str | None = None  # A key of TRANSFORMS, or "none" to set aside the model's.
+    missing: str | Sequence[str] | None = None  # Cells that mean no observation. With KEEP_EXTREMES, -999 is a number.
 
     @property
     def given(self) -> set[str]:

@@ -16,7 +16,7 @@ from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.attaching import for_classifier, with_rival_symbols
 from hmmgui.data.dataset import Dataset
-from hmmgui.data.options import ROLES, ReadOptions, Unit
+from hmmgui.data.options import ROLES, ReadOptions, Unit, listed
 from hmmgui.data.readers import fasta, lists, prose, segmented, tagged
 from hmmgui.data.readers.formats import refuse_other_formats
 from hmmgui.data.readers.header import Row, Top, width_of
@@ -91,7 +91,7 @@ class Reader:
     def _read_workbook(self) -> Dataset:
         from hmmgui.data.readers.sheet import Sheet, body_of_rows
 
-        self._allow(_("a workbook"), *_FOR_TABLES)
+        self._allow(_("a workbook"), "missing", *_FOR_TABLES)
         book = Workbook(self._source.content)
         self.sheet_names = list(book.sheets)
         self.sheet_name = book.choose(self._options.sheet)
@@ -109,7 +109,7 @@ class Reader:
 
         scenario, options = self._scenario, self._options
         if options.wide is not None:
-            self._allow("--wide", "wide", "header", "sequence_column", "by")
+            self._allow("--wide", "wide", "header", "sequence_column", "by", "missing")
         wanted, alphabets = (list(scenario.variable_names), scenario.alphabets) if scenario else ([], [])
         if self.transform == "track":
             if options.transform is None and {each.name for each in TRACK} <= {each.heading for each in sheet.columns}:
@@ -120,7 +120,7 @@ class Reader:
         propose(self.plan, options, scenario, wanted)
         if self.plan.own:
             self.transform = options.transform
-        return read_table(self.plan, scenario, alphabets)
+        return read_table(self.plan, scenario, alphabets, listed(options.missing))
 
     def _read_text(self) -> Dataset:
         source, options = self._source, self._options
@@ -157,7 +157,7 @@ class Reader:
             if top := self._find_table(text, delimiter):
                 from hmmgui.data.readers.sheet import Sheet, body_of_text
 
-                self._allow(_("a table of text"), *_FOR_TABLES)
+                self._allow(_("a table of text"), "missing", *_FOR_TABLES)
                 return self._read_sheet(Sheet(top, partial(body_of_text, text, source.encoded(text), delimiter)))
         self._allow(_("running text"), "unit")
         return self._read_plain(text)
@@ -247,9 +247,9 @@ class Reader:
             if not (letters and (unit == "letter" or (spaced and unit is None))):
                 self.unit = "letter" if letters else "word"
                 return lists.read_for_model(text, scenario)
-        elif listed := lists.read_list(text, self.opening, unit):
-            self.unit = unit or ("letter" if listed.symbols and max(map(len, listed.symbols)) == 1 else "word")
-            return listed
+        elif found := lists.read_list(text, self.opening, unit):
+            self.unit = unit or ("letter" if found.symbols and max(map(len, found.symbols)) == 1 else "word")
+            return found
         elif self._source.is_table and unit is None:
             raise InputError(_("There is no table in it. To read it as running text, choose a unit (--unit)."))
         if self.unit == "letter":

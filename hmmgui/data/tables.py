@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.dataset import Dataset, DataVariable, split
-from hmmgui.data.plan.ordering import by_sequence
-from hmmgui.data.plan.roles import Plan
+from hmmgui.data.options import KEEP_EXTREMES
+from hmmgui.data.plan.ordering import by_sequence, direction
+from hmmgui.data.plan.roles import Plan, Question
 from hmmgui.data.readers.columns import Column
-from hmmgui.data.readers.dates import date_readings, is_date
+from hmmgui.data.readers.dates import LEAP_YEAR, date_readings, is_date
 from hmmgui.data.readers.sheet import Sheet, listing
 from hmmgui.data.readers.tagged import is_vocabulary
 from hmmgui.errors import InputError
@@ -27,7 +28,7 @@ from hmmgui.text.numerals import exact_text, shorten
 _SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
 
 
-def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet | None]) -> Dataset:
+def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet | None], missing: list[str]) -> Dataset:
     """`alphabets` has the symbols of each variable that is expected, or None for numbers. It may be empty."""
     sheet = plan.sheet
     notes: list[str] = []
@@ -35,6 +36,7 @@ def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet |
         columns, rows, names, times = _wide(sheet, plan, notes)
     else:
         columns, rows, names, times = plan.column, *_long(plan, notes)
+    columns = _with_missing(plan, columns, missing, notes)
     states = None
     state_names: tuple[str, ...] = ()
     for column in plan.state_column:
@@ -89,20 +91,35 @@ def _variable(
     name = "" if column.heading == headings.SAMPLED[1] else column.heading
     with naming(_("column “{name}”").format(name=shorten(column.heading or str(column.index + 1)))):
         if alphabet is None and (expected or (numeric and not words)):
-            return _without_sentinel(column.numbers(), column, notes), DataVariable(name), False
+            return column.numbers(), DataVariable(name), False
         codes, symbols, merged = column.names(alphabet, exact=own or words)
     if merged:
         notes.append(_("spellings joined: {names}").format(names=shorten(", ".join(merged))))
     return codes, DataVariable(name, symbols), words and is_vocabulary(len(symbols), len(codes))
 
 
-def _without_sentinel(values: NDArray[Any], column: Column, notes: list[str]) -> NDArray[Any]:
-    """Instruments write −999 for no reading. It is one only far outside all the rest."""
-    least = np.fmin.reduce(values)
-    if least not in _SENTINELS or not (values > least).any() or values[values > least].min() < least / 10:
-        return values
-    notes.append(_("{value} in “{name}” taken as missing").format(value=exact_text(least), name=shorten(column.name)))
-    return np.where(values == least, np.nan, values)
+def _with_missing(plan: Plan, columns: list[Column], missing: list[str], notes: list[str]) -> list[Column]:
+    """With the cells emptied that are said to be missing."""
+    marks = [mark.strip() for mark in missing if mark != KEEP_EXTREMES]
+    numbers = pl.Series(marks, dtype=pl.String).cast(pl.Float64, strict=False).to_numpy()
+    extremes = sorted({value for column in columns if not plan.own for value in _extremes(column)})
+    plan.extremes = tuple(map(exact_text, extremes))
+    if KEEP_EXTREMES not in missing and (doubtful := [exact_text(each) for each in extremes if each not in numbers]):
+        text = _("{value} lies far from the rest. It may be missing (--missing {value}) or a number (--missing none).")
+        raise Question(text.format(value=doubtful[0]), "missing", [])
+    if not marks:
+        return columns
+    notes.append(_("taken as missing: {values}").format(values=shorten(", ".join(marks))))
+    emptied = (c.raw.set(c.cells.is_in(marks) | pl.Series(np.isin(c.values, numbers)), "") for c in columns)
+    return [Column(c.table, c.index, [c.heading], raw, c.lines) for c, raw in zip(columns, emptied, strict=True)]
+
+
+def _extremes(column: Column) -> list[float]:
+    """Instruments write −999 for no reading. It is suspect only far outside all the rest."""
+    if column.kind != "numbers" or not np.fmin.reduce(values := column.values) <= max(_SENTINELS):
+        return []
+    least = np.fmin.reduce(values[~np.isin(values, _SENTINELS)], initial=np.inf)
+    return [value for value in _SENTINELS if value / 10 <= least < np.inf and value in values]
 
 
 def _long(plan: Plan, notes: list[str]) -> tuple[list[Any], list[str], NDArray[Any] | None]:
@@ -126,8 +143,13 @@ def _long(plan: Plan, notes: list[str]) -> tuple[list[Any], list[str], NDArray[A
         "reversed": _("turned round, oldest first by {columns}"),
         "sorted": _("sorted by {columns}"),
     }
-    if plan.time_column and not plan.own and (plan.time_column[0].heading or plan.order != "kept"):
-        notes.append(orders[plan.order].format(columns=_quoted(plan.time_column)))
+    time = next(iter(plan.time_column), None)
+    if time and not plan.own and (time.heading or time.kind == "dates" or plan.order != "kept"):
+        notes.append(
+            orders["unknown" if plan.order == "kept" and not time.legible else plan.order].format(
+                columns=_quoted(plan.time_column)
+            )
+        )
     if plan.ties:
         notes.append(_("rows that repeat a time: {count:,}").format(count=plan.ties))
     return rows, _names(naming_columns, firsts), _times(plan.time_column[-1:] if plan.own else plan.time_column)
@@ -140,13 +162,20 @@ def _wide(sheet: Sheet, plan: Plan, notes: list[str]) -> tuple[list[Column], lis
     titles = [column.heading for column in steps]
     dated = all(is_date(title) or title.isdecimal() for title in titles)
     readings = date_readings(titles) if dated else {}
-    orders = {tuple(np.argsort(times, kind="stable").tolist()) for times in readings.values()}
-    if len(orders) == 1 and all("y" in form for form in readings):
+    orders = {  # With no year, they can only be turned round.
+        tuple(
+            np.argsort(times, kind="stable")
+            if "y" in form
+            else range(len(times))[:: direction(np.diff(times), LEAP_YEAR)]
+        )
+        for form, times in readings.items()
+    }
+    if len(orders) == 1:
         (by_date,) = orders
         steps, titles = [steps[index] for index in by_date], [titles[index] for index in by_date]
     order = np.arange(height * len(steps)).reshape(len(steps), height).T.ravel()
     cells = pl.concat([column.raw for column in steps]).gather(order)
-    column = Column(sheet, steps[0].index, [""], cells, np.repeat(sheet.lines, len(steps)))
+    column = Column(steps[0].table, steps[0].index, [""], cells, np.repeat(sheet.lines, len(steps)))
     filled = (column.cells != "").to_numpy().reshape(height, len(steps))
     lengths = (filled * np.arange(1, len(steps) + 1)).max(axis=1).tolist()
     rows = [slice(row * len(steps), row * len(steps) + length) for row, length in enumerate(lengths)]

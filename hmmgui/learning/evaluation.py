@@ -14,7 +14,6 @@ from hmmgui.learning.matching import best_pairs
 from hmmgui.learning.segmenter import WordScores, word_scores
 from hmmgui.learning.training import naming_impossible, sequences_of
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.characters import is_segmenter
 from hmmgui.table import Table
 
 
@@ -76,7 +75,7 @@ def evaluate(scenario: Scenario, dataset: Dataset | None = None, *, match: bool 
         found = decoded_states(scenario.model, sequences_of(scenario))
     n, counts = len(scenario.states), confusion(truth, np.concatenate(found), len(names))
     if not (match or (match is None and not counts[:n].any())):
-        return Evaluation(names, counts, {}, word_scores(scenario, found) if is_segmenter(scenario) else None)
+        return Evaluation(names, counts, {}, word_scores(scenario, found) if scenario.is_segmenter else None)
     occurring = np.flatnonzero(counts.any(axis=1))
     places = best_pairs(counts[occurring, :n].T)
     labels = [names[index] for index in occurring]

@@ -5,10 +5,6 @@ A character Begins a word, is in its Middle, Ends it, or is a Single-character w
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from hmmgui.scenario.parameters import Parameters
 
 TAGS = ("B", "M", "E", "S")
 SPACE = " "
@@ -45,10 +41,6 @@ def tags_of(words: Iterable[str]) -> str:
 
 def has_tags(states: Sequence[str]) -> bool:
     return len(states) == len(TAGS) and set(states) == set(TAGS)
-
-
-def is_segmenter(model: "Parameters") -> bool:
-    return model.alphabet.by_character and has_tags(model.states) and not model.silent
 
 
 def word_spans(tags: Sequence[str | None], spaces: Container[int] = ()) -> list[tuple[int, int]]:

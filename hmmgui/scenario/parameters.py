@@ -10,6 +10,7 @@ from hmmgui.core.emissions import Form, symbols_form
 from hmmgui.core.emissions.independent import joint_form
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
+from hmmgui.scenario.characters import has_tags
 from hmmgui.scenario.grid import Cell, Grid, TableName
 from hmmgui.scenario.series import Alphabet
 from hmmgui.scenario.variables import Part, Variable
@@ -159,6 +160,10 @@ class Parameters:
         if self.numeric:
             return Alphabet(())
         return self.variables[0].alphabet if self.hidden else self.state_alphabet
+
+    @property
+    def is_segmenter(self) -> bool:
+        return self.alphabet.by_character and has_tags(self.states) and not self.silent
 
     @property
     def alphabets(self) -> list[Alphabet | None]:

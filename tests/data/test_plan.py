@@ -46,6 +46,15 @@ def values(read):
         "Wed Jan 3 10:00:00 2024|Tue Jan 2 10:00:00 2024|Mon Jan 1 10:00:00 2024",
         "00:20|00:00|23:40",
         "1月3日|1月2日|12月31日",
+        "2024年第一季度|2023年第四季度|2023年第三季度",
+        "2024年第1-2季度|2024年第1季度|2023年第1-4季度",
+        "2023年十二月|2023年十一月|2023年二月",
+        "1. Quartal 2024|4. Quartal 2023|3. Quartal 2023",
+        "FY2024 Q1|FY2023 Q4|FY2023 Q3",
+        "2024 [YR2024]|2023 [YR2023]|2022 [YR2022]",
+        "20240101T000000|20231231T230000|20231231T220000",
+        "101:00:00|99:00:00|9:00:00",
+        "week 10|week 9|week 8",
     ],
 )
 def test_the_oldest_row_comes_first_however_times_are_written(values, times):
@@ -88,7 +97,20 @@ def test_the_oldest_row_comes_first_however_times_are_written(values, times):
         ("Datum;Kurs|03.01.2024;16.538,39|02.01.2024;16.769,36", [[16769.36, 16538.39]]),
         ("year,x|2000,1|2001,2|2002,4|Total,7|Mean,2.33", [[1, 2, 4]]),
         ("year,x|2000,1|2001,2|2002,4|,7", [[1, 2, 4]]),
-        ("year,x|2000,1|  |2001,-999|year,x|2002,4", [[1, None, 4]]),
+        ("year,x|2000,1|  |2001,NA|year,x|2002,4", [[1, None, 4]]),
+        ("date,x|30122023,1.5|31122023,7|1012024,3.5", [[1.5, 7, 3.5]]),
+        ("date,x|010124,3.5|311223,7|301223,1.5", [[1.5, 7, 3.5]]),
+        ("date,x|01/25,1.5|01/26,7|01/27,3.5", [[1.5, 7, 3.5]]),
+        ("month,x|2024.1,4|2023.11,3.5|2023.10,7|2023.9,1.5", [[1.5, 7, 3.5, 4]]),
+        ("month,x|2023.09,1.5|2023.1,7|2023.11,3.5", [[1.5, 7, 3.5]]),
+        ("time,x|0 days 23:00:00,1.5|1 days 00:00:00,7|1 days 01:00:00,3.5", [[1.5, 7, 3.5]]),
+        ("pid,visit,x|101,0,1.5|102,0,7|101,1,3.5|102,1,2|101,2,4|102,2,9", [[1.5, 3.5, 4], [7, 2, 9]]),
+        ("days,x|2,1.5|1,7|0,3.5", [[3.5, 7, 1.5]]),
+        ("id,Feb,Jan,Dec|a,3,2,7|b,6,5,9", [[7, 2, 3], [9, 5, 6]]),
+        (
+            "Source,WDI,||Updated,2024-03-28,||Name,Code,2000,2001,2002,|Chad,TCD,1,5,2,|Peru,PER,7,3,4,",
+            [[1, 5, 2], [7, 3, 4]],
+        ),
         ("(1.0, 2.0) (0.5, 1.5)", [[[1, 2], [0.5, 1.5]]]),
     ],
 )
@@ -106,6 +128,17 @@ def test_a_table_with_one_sensible_reading(values, text, expected):
         ("kind,x|a,1|b,2|a,4|total,9", "kind, x", {"column": "x"}, [[1, 2, 4, 9]]),
         ("step,x|5.4,1.5|1.2,7|3.3,2", "step, x", {"column": ["x", "1"]}, [[[1.5, 5.4], [7, 1.2], [2, 3.3]]]),
         ("1Y,2Y|1.5,2.5|1.25,2|1,3", "1Y, 2Y", {"column": "2Y"}, [[2.5, 2, 3]]),
+        (
+            "a,b,x|1,0,1.5|2,0,7|3,0,2|1,1,3|2,1,9|3,1,5|1,2,4|2,2,6|3,2,1",
+            "b, a",
+            {"sequence_column": "a"},
+            [[1.5, 3, 4], [7, 9, 6], [2, 5, 1]],
+        ),
+        ("q,x|2024 I,1.5|2023 IV,7|2023 III,2", "turn them round", {"time_column": "q"}, [[2, 7, 1.5]]),
+        ("季度,x|2024T1,1.5|2023T3,7|2023T4,2", "cannot be read", {"time_column": ""}, [[1.5, 7, 2]]),
+        ("x|-3|-99|-4", "--missing -99", {"missing": "none"}, [[-3, -99, -4]]),
+        ("x|3|-999.0|4|NR", "--missing -999", {"missing": ["-999", "NR"]}, [[3, None, 4, None]]),
+        ("id,t1,t2,t3|a,1,5,-99|b,2,7,3", "--missing -99", {"missing": "-99"}, [[1, 5, None], [2, 7, 3]]),
         ("0|100.5|99.5", "--header", {"header": True}, [[100.5, 99.5]]),
         (
             "d,x|02/01/2024,1|01/03/2024,7|03/02/2024,3|01/01/2024,4",
@@ -147,6 +180,32 @@ def test_what_was_decided_is_said(read):
         "Read “r”: 2 sequences of 2 steps, 1 missing; sequences by “symbol”; turned round, oldest first by “day”; "
         "not used: note; 1 line above the table passed over; 1 row of totals passed over."
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Price,Close|Ticker,AAPL|Date,", "“Close”: 1 sequence of 9 steps; in the order of “Date”"),
+        (",x", "“x”: 1 sequence of 9 steps; in the order of “Column 1”"),
+        ("Title,GDP|Unit,m|Release date,28-03-2024", "“GDP”: 1 sequence of 9 steps"),
+        ("TOA5,Site,CR1000,1234|TIMESTAMP,AirT|TS,Deg C|,Avg", "“AirT”: 1 sequence of 9 steps; in the order of “TIM"),
+    ],
+)
+def test_the_names_come_from_the_right_row_of_headings(read, text, said):
+    rows = [f"2024-01-0{day},{day * day % 7}.5" for day in range(1, 10)]
+    assert said in summary(read("\n".join([*text.split("|"), *rows])))
+
+
+def test_an_index_of_two_levels_has_no_heading(read):
+    assert summary(read(",,v\nA,0,1.5\nA,1,7\nA,2,2\nB,0,3\nB,1,9\nB,2,4\n")).startswith("Read “v”: 2 sequences of 3")
+
+
+def test_times_that_cannot_be_read_are_not_passed_over_in_silence(read):
+    assert "the times in “季度” cannot be read" in summary(read("季度,x\n甲,1.5\n乙,7\n丙,2\n"))
+
+
+def test_only_observations_are_taken_as_missing(values):
+    assert values("t,sky|0,sun|1,0|2,M|3,sun|4,fog", missing=["0", "M"]) == [["sun", None, None, "sun", "fog"]]
 
 
 def test_a_merged_cell_holds_its_value_in_every_row(read):

@@ -150,6 +150,7 @@ def test_the_roles_stand_above_the_columns_and_the_series_is_drawn(preview, give
         ("g,x\na,1.5\na,4\na,2\nb,7\nb,3\nb,5\n", [(0, "Sequence")], [[1.5, 4, 2], [7, 3, 5]]),
         ("g,x\na,1.5\na,4\na,2\nb,7\nb,3\nb,5\n", [(0, "Not used")], [[1.5, 4, 2, 7, 3, 5]]),
         ("t,x\n1,1.5\n2,4\n1,2\n2,7\n", [(0, "Time: a new sequence wherever it starts again")], [[1.5, 4], [2, 7]]),
+        ("q,x\n2024 I,1.5\n2023 IV,4\n2023 III,2\n", [(0, "Time: sort the rows by it")], [[2, 4, 1.5]]),
         ("a,b\n1.5,4\n7,2\n", [(1, "Observed"), (0, "Also observed")], [[[4, 1.5], [2, 7]]]),
         ("age,a,b\n30,1.5,4\n52,7,2\n", [(1, "Each row is a sequence, from here")], [[1.5, 4], [7, 2]]),
     ],
@@ -160,6 +161,17 @@ def test_a_question_is_answered_above_its_column(preview, give_role, text, roles
     for place, role in roles:
         give_role(dialog, place, role)
     assert [series.observations.tolist() for series in dialog.preview.dataset.sequences] == expected
+
+
+def test_the_preview_asks_whether_an_extreme_is_missing(preview, choose):
+    dialog = preview("depth\n-3\n-99\n-4\n")
+    assert not dialog.go.isEnabled() and "Extremes" in dialog.message.text()
+    choose(dialog, "missing", "Missing")
+    assert dialog.go.isEnabled() and dialog.preview.dataset.missing == 1
+    dialog.reject()
+    dialog = preview("depth\n-3\n-99\n-4\n")
+    choose(dialog, "missing", "A number")
+    assert dialog.preview.dataset.pooled().tolist() == [-3, -99, -4]
 
 
 def test_tagged_text_is_counted_with_no_dialog(window, preview):

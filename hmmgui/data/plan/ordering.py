@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgui.data.readers.columns import Column, Floats
+from hmmgui.data.readers.columns import Column, Floats, in_order
 
 Codes = NDArray[Any]
 
@@ -88,11 +88,9 @@ def time_keys(columns: Sequence[Column], groups: Codes | None = None) -> list[Fl
     return found
 
 
-def in_order(changes: NDArray[Any]) -> bool:
-    return bool((changes >= 0).all() or (changes <= 0).all())
-
-
-def direction(changes: NDArray[Any]) -> int:
+def direction(changes: NDArray[Any], period: float = 0) -> int:
+    """Of most steps. With a period, each goes the shorter way round."""
+    changes = (changes + period / 2) % period - period / 2 if period else changes
     return 1 if np.count_nonzero(changes > 0) >= np.count_nonzero(changes < 0) else -1
 
 
@@ -109,7 +107,7 @@ def _unwrapped(keys: Floats, period: float, groups: Codes) -> Floats:
     changes, rows = steps(keys, groups)
     if in_order(changes):
         return keys
-    sign = direction((changes + period / 2) % period - period / 2)
+    sign = direction(changes, period)
     around = sign * changes[sign * changes < 0] + period
     if around.min() < 0 or around.max() > max((sign * changes).max(), period / 7.5):
         return keys

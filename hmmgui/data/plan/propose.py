@@ -53,7 +53,7 @@ def propose(plan: Plan, options: ReadOptions, scenario: Scenario | None, wanted:
             _make_wide(plan, run, options)
             return
     if options.sequence_column is None:
-        sequences.find_sequences(plan, _state_columns(plan, scenario))
+        sequences.find_sequences(plan, _state_columns(plan, scenario), options.time_column is not None)
     if options.state_column is None and (scenario is None or scenario.hidden or plan.column):
         plan.state_column = _state_columns(plan, scenario)[:1]
     times.find_order(plan, options)

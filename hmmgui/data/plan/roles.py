@@ -37,6 +37,7 @@ class Plan:
     order: Literal["unknown", "kept", "reversed", "sorted"] = "unknown"
     keys: Floats | None = None  # To sort the rows by.
     ties: int = 0  # Rows that have the time of another in their sequence.
+    extremes: tuple[str, ...] = ()  # Observed numbers such as -999, which may stand for a missing value.
 
     def role(self, column: Column) -> str | None:
         return next((role for role in ROLES if column in getattr(self, role)), None)

@@ -7,8 +7,8 @@ import numpy as np
 from hmmgui.data import headings
 from hmmgui.data.plan import ordering
 from hmmgui.data.plan.roles import Plan, Question, option_for
-from hmmgui.data.plan.times import FEW_TIES, is_headed_time
-from hmmgui.data.readers.columns import Column
+from hmmgui.data.plan.times import FEW_TIES, is_headed_time, is_year, names_times
+from hmmgui.data.readers.columns import Column, in_order
 from hmmgui.data.readers.sheet import listing
 from hmmgui.i18n import _
 from hmmgui.text.numerals import shorten
@@ -24,12 +24,15 @@ def find_headed_sequences(plan: Plan) -> None:
             plan.sequence_column.append(column)
 
 
-def find_sequences(plan: Plan, states: list[Column]) -> None:
+def find_sequences(plan: Plan, states: list[Column], time_chosen: bool) -> None:
     """The columns that explain why times repeat. Any other that labels sets of rows is in doubt."""
     able = [c for c in plan.spare if c.key not in headings.CALENDAR and c.kind != "dates" and can_label(c)]
     timed = bool(plan.time_column and plan.time_column[0].readings)
     if timed and able:
-        plan.sequence_column += _explaining(plan, able)
+        explaining = _explaining(plan, able)
+        if explaining and not time_chosen and _could_swap(explaining[-1], plan.time_column[0]):
+            raise _which([explaining[-1], plan.time_column[0]])
+        plan.sequence_column += explaining
     if plan.sequence_column:
         return
     if timed and is_headed_time(plan.time_column[0]):  # Names after the time are things that change with it.
@@ -64,17 +67,28 @@ def labels_series(column: Column, shortest: int = 3) -> bool:
     size = ordering.count(codes)
     if not 1 < size <= len(codes) / shortest:
         return False
-    listed = column.kind != "numbers" or ordering.in_order(np.diff(column.values[:size]))
+    listed = column.kind != "numbers" or in_order(np.diff(column.values[:size]))
     return ordering.in_blocks(codes) or bool(listed and (codes[size:] == codes[:-size]).all())
+
+
+def _could_swap(label: Column, time: Column) -> bool:
+    """Whether the time may be what tells the sequences apart, and the label their time."""
+    if is_identifier(label) or is_headed_time(time) or headings.words(time.heading) & headings.TIMES:
+        return False
+    numbered = label.kind == "numbers" or names_times(label)
+    return numbered and can_label(time) and not (names_times(time) or all(map(is_year, time.sample)))
+
+
+def _which(columns: list[Column]) -> Question:
+    text = _("Several columns could tell the sequences apart: {known}. Choose one (--sequence-column).")
+    return Question(text.format(known=listing(columns)), "sequence_column", columns)
 
 
 def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
     """The column, or else the pair, with the fewest values within which the times neither repeat nor start again."""
     keys = ordering.time_keys(plan.time_column)[0]
     ties = ordering.repeats(keys, plan.groups())
-    if not ties and ordering.in_order(
-        ordering.steps(ordering.time_keys(plan.time_column, plan.groups())[0], plan.groups())[0]
-    ):
+    if not ties and in_order(ordering.steps(ordering.time_keys(plan.time_column, plan.groups())[0], plan.groups())[0]):
         return []
     # A measurement may tell the repeats apart by chance, but has far more values than any time has rows.
     most = 2 * np.unique(keys, return_counts=True)[1].max() * (ties > FEW_TIES * len(keys))
@@ -85,15 +99,12 @@ def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
             count = ordering.count(codes)
             likely = count * 2 <= len(keys) + 1 and (count <= most or named or ordering.in_blocks(codes))
             if likely and (
-                ordering.repeats(keys, codes) <= FEW_TIES * ties
-                if ties
-                else ordering.in_order(ordering.steps(keys, codes)[0])
+                ordering.repeats(keys, codes) <= FEW_TIES * ties if ties else in_order(ordering.steps(keys, codes)[0])
             ):
                 found.append(((not named, columns[0].kind != "names", count), list(columns), codes))
         if found:
             merit, best, codes = min(found, key=lambda each: each[0])
             if rivals := [each[1][-1] for each in found if each[0] == merit and (each[2] != codes).any()]:
-                text = _("Several columns could tell the sequences apart: {known}. Choose one (--sequence-column).")
-                raise Question(text.format(known=listing(best + rivals)), "sequence_column", best + rivals)
+                raise _which(best + rivals)
             return best
     return []

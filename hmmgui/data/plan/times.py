@@ -8,8 +8,8 @@ from hmmgui.data import headings
 from hmmgui.data.options import ReadOptions
 from hmmgui.data.plan import ordering
 from hmmgui.data.plan.roles import Plan, Question, option_for
-from hmmgui.data.readers.columns import Column
-from hmmgui.data.readers.dates import DAY
+from hmmgui.data.readers.columns import Column, in_order
+from hmmgui.data.readers.dates import DAY, YEAR
 from hmmgui.data.readers.source import at_line
 from hmmgui.i18n import _
 from hmmgui.text.numerals import shorten
@@ -53,7 +53,7 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
         return
     time = plan.time_column[0]
     if len(readings) > 1:
-        readings = [keys for keys in readings if ordering.in_order(ordering.steps(keys, groups)[0])] or readings
+        readings = [keys for keys in readings if in_order(ordering.steps(keys, groups)[0])] or readings
     keys, name = readings[0], shorten(time.name)
     if any((np.lexsort((keys, groups)) != np.lexsort((other, groups))).any() for other in readings[1:]):
         text = _("The dates in “{name}” may have the day or the month first. Write them as 2024-01-31.")
@@ -61,6 +61,14 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
     changes, rows = ordering.steps(keys, groups)
     plan.ties = ordering.repeats(keys, groups)
     plan.order = "kept" if (changes >= 0).all() else "reversed" if (changes <= 0).all() else "sorted"
+    if not time.legible and plan.order != "kept" and (options.time_column is None or plan.order == "sorted"):
+        text = _(
+            "The times in “{name}” cannot be read, and seem not to be oldest first. Write them as 2024-01-31, "
+            "or take the rows as they stand (--time-column '')."
+        )
+        if plan.order == "reversed":
+            text += " " + _("If they are newest first, turn them round (--time-column {option}).")
+        raise Question(text.format(name=name, option=option_for(time)), "time_column", [time])
     if plan.order == "sorted" and plan.ties and time.kind == "dates":
         back = changes < 0  # Clocks are put back by an hour, early in the morning.
         if ((changes[back] > -3600) & (keys[rows[back]] % DAY <= 3 * 3600)).all() and back.mean() < 0.2:
@@ -97,11 +105,19 @@ def counts_rows(column: Column, groups: ordering.Codes) -> bool:
 
 
 def is_year(text: str) -> bool:
-    return bool(re.fullmatch(r"X?(?:1[5-9]|20)\d\d", text))  # R puts X before a heading that is a number.
+    return bool(YEAR.fullmatch(text.removeprefix("X")))  # R puts X before a heading that is a number.
 
 
 def is_headed_time(column: Column) -> bool:
     return column.kind == "dates" or column.key in headings.TIMES | headings.CALENDAR | headings.STEPS
+
+
+def names_times(column: Column) -> bool:
+    """Whether its cells are labels such as “2023 IV” or “week 3”."""
+    few = column.sample[:20]
+    stems = {re.sub(r"\d", "", headings.key(cell)) for cell in few}
+    worded = bool(few) and not any(re.fullmatch(r"[-+]?[\d.,]+", cell) for cell in few)
+    return worded and (all(map(YEAR.search, few)) or (len(stems) == 1 and stems <= headings.TIME_STEMS))
 
 
 def _claim(column: Column, groups: ordering.Codes) -> int:
@@ -109,15 +125,21 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     since_1970 = column.kind == "numbers" and "time" in words and column.values[0] > 1e8
     named = column.key in headings.TIMES or _part(column, -1) == 0 or bool(words & headings.DATE_WORDS) or since_1970
     if not (named or is_headed_time(column)):
+        if names_times(column) and column.readings:
+            changes = ordering.steps(column.readings[0][0], groups)[0]
+            return _UNREADABLE if changes.all() and len(changes) and in_order(changes) else _NONE
         counts = counts_rows(column, groups)
         if not (counts or (words & headings.TIMES and column.kind == "numbers")):
             return _NONE
         changes = ordering.steps(column.values, groups)[0]
         if counts:
-            return _COUNTER if changes[0] > 0 or all(map(is_year, column.sample)) else _NONE
+            since_1970 = changes[0] < -1 and bool(re.fullmatch(r"1\d{9}(?:\d{3})*(?:\.\d+)?", column.sample[0]))
+            timed = since_1970 or column.key.removesuffix("s") in headings.COUNTED
+            return _COUNTER if changes[0] > 0 or timed or all(map(is_year, column.sample)) else _NONE
         return _HEADED if len(changes) > 2 and (changes > 0).all() else _NONE
-    if not column.readings:
-        return _DATES if column.kind == "dates" else _UNREADABLE if named else _NONE
+    if not column.readings or not column.legible:
+        labels = named or names_times(column) or (column.kind != "empty" and column.all_differ)
+        return _DATES if column.kind == "dates" else _UNREADABLE if labels else _NONE
     readings = [ordering.steps(keys, groups)[0] for keys in ordering.time_keys([column], groups)]
     if not (moves := np.count_nonzero(readings[0])):
         return _NONE if len(readings[0]) else _UNREADABLE
@@ -126,7 +148,7 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     if column.kind == "dates" and not period:
         return _DATES_IN_ORDER if share >= 0.75 else _DATES
     # A few measurements may fall in order by chance.
-    whole = column.whole or column.kind != "numbers" or named
+    whole = column.whole or values is not column.values or named
     if (share == 1 and (whole or moves > 5 or readings[0][0] > 0)) or (share >= 0.75 and moves > 20):
         return _HEADED
     if (

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -19,17 +19,18 @@ from hmmgui.scenario.series import Alphabet
 from hmmgui.text import cells as text
 from hmmgui.text.numerals import shorten
 
-if TYPE_CHECKING:
-    from hmmgui.data.readers.sheet import Sheet
-
 Floats = NDArray[np.float64]
 _SAMPLE = 400
 _ISO = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}  # By length.
+# Numbers that may be dates: 31012024 or 310124, 2024.1 and 01.2024.
+_PACKED = (r"^(\d\d?)(\d\d)((?:19|20)\d\d)$", r"^(\d\d)(\d\d)(\d\d)$", r"^(\d{4})\.(\d\d?)$", r"^(\d\d?)\.(\d{4})$")
 
 
 class Column:
-    def __init__(self, sheet: "Sheet", index: int, names: list[str], raw: pl.Series, lines: NDArray[Any]) -> None:
-        self.sheet, self.index, self.raw, self.lines = sheet, index, raw.fill_null(""), lines
+    def __init__(
+        self, table: list["Column"], index: int, names: list[str], raw: pl.Series, lines: NDArray[Any]
+    ) -> None:
+        self.table, self.index, self.raw, self.lines = table, index, raw.fill_null(""), lines
         self.heading, *self.aliases = names  # The heading may be empty. Aliases are from a header's other rows.
         self.key = headings.key(self.heading)
         self.name = self.heading or _("Column {number}").format(number=index + 1)
@@ -78,7 +79,7 @@ class Column:
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark, as this column shows it, or else the others."""
-        for column in (self, *self.sheet.columns[:50]):
+        for column in (self, *self.table[:50]):
             if (column is self or column.kind == "numbers") and (mark := text.shown_mark(column.sample)):
                 return mark
         later = self.cells.filter(self.cells.str.contains(r"[.,](?:\d\d?|\d{4,})$")).head(10).to_list()
@@ -158,21 +159,45 @@ class Column:
     @cached_property
     def readings(self) -> list[tuple[Floats, float]]:
         """As times: each way to read it, with the period after which it starts again, or 0. NaN is no time."""
+        if self.legible or not re.search(r"\d", "".join(self.sample[:1])):
+            return self._as_times
+        ranks = dates.digit_ranks(self.coded[1])
+        return [(np.array(ranks, float)[self.coded[0]], 0)] if ranks else []
+
+    @property
+    def legible(self) -> bool:
+        """As times. If not, `readings` goes by the digits in its labels."""
+        return self.kind == "dates" or bool(self._as_times)
+
+    @cached_property
+    def _as_times(self) -> list[tuple[Floats, float]]:
         period = next((period for names, period in headings.PARTS if self.key in names), 0)
         first = self.sample[0] if self.sample else ""
-        if self.kind != "dates" and (stem := re.fullmatch(r"(\D*)\d+(\D*)", first)) and any(map(str.isalpha, first)):
+        if (
+            self.kind != "dates"
+            and (stem := re.fullmatch(r"(\D*)\d[\d.]*(\D*)", first))
+            and any(map(str.isalpha, first))
+        ):
             numbers = self.cells.str.strip_prefix(stem[1]).str.strip_suffix(stem[2]).cast(pl.Float64, strict=False)
-            return [] if numbers.has_nulls() else [(numbers.to_numpy(), period)]  # Week 1, Week 2.
-        if self.kind != "dates":
-            return [(self.values, period)] if self.kind == "numbers" and not np.isnan(self.values).all() else []
-        if self.moments is not None:
-            return [(self.moments.view(np.int64) / 1000, 0)]
-        return date_and_clock_readings(self.cells)
+            if not numbers.has_nulls():
+                return [(numbers.to_numpy(), period)]  # Week 1, Week 2.
+        if self.kind == "dates":
+            iso = self.moments
+            return date_and_clock_readings(self.cells) if iso is None else [(iso.view(np.int64) / 1000, 0)]
+        if self.kind != "numbers" or all("/" in cell for cell in self.sample) or np.isnan(self.values).all():
+            return []  # 01/25 is no fraction here.
+        as_dates = []
+        for packed in _PACKED:
+            if all(re.match(packed, cell) for cell in self.sample):
+                as_dates = date_and_clock_readings(self.cells.str.replace(packed, "${1}/${2}/${3}"))
+        either = [*as_dates, (self.values, period)]
+        ordered = (each for each in either if in_order(np.diff(each[0])))
+        return (list(ordered) or as_dates) if as_dates else either
 
     def check_times(self) -> None:
         """Words among the times mark a row that is not data, such as a subtotal."""
         unread = self.kind == "numbers" and self._parsed[1] and not np.isnan(self.values).all()
-        if self.kind in ("names", "empty") or (self.readings and not unread):
+        if (self.readings and not unread) or not self.legible:
             return
         codes, cells = self.coded
         is_time = dates.is_date if self.kind == "dates" else text.looks_numeric
@@ -191,6 +216,10 @@ def coded(cells: pl.Series) -> tuple[NDArray[np.int32], list[str]]:
     return cells.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32), distinct.to_list()
 
 
+def in_order(changes: NDArray[Any]) -> bool:
+    return bool((changes >= 0).all() or (changes <= 0).all())
+
+
 def _commonest_first(counted: tuple[int, str]) -> tuple[int, int, bool]:
     return -counted[0], len(counted[1].encode()), counted[1].isupper()
 
@@ -205,7 +234,7 @@ def date_and_clock_readings(cells: pl.Series) -> list[tuple[Floats, float]]:
     readings = []
     for order, seconds in dates.date_readings(list(filter(None, days))).items():
         starts = np.insert(seconds * np.ones(1), days.index(""), np.nan) if "" in days else np.array(seconds)
-        readings.append((starts[codes] + np.nan_to_num(clock), 0.0 if "y" in order else 366 * dates.DAY))
+        readings.append((starts[codes] + np.nan_to_num(clock), 0.0 if "y" in order else dates.LEAP_YEAR))
     return readings
 
 

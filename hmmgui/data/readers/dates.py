@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 
 DAY = 86_400
+LEAP_YEAR = 366 * DAY
+YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 # Both Python and polars run this. Its groups: the half of the day, hours, minutes, seconds, a.m. or p.m., the zone,
 # and a year that follows.
 CLOCK = (
-    r"(?i)T?(上午|下午)? ?(\d\d?)[:时](\d\d)分?(?::?(\d\d(?:[.,]\d+)?)秒?)? ?(?:([ap])\.?m\.?)?"
+    r"(?i)T?(上午|下午)? ?(\d{1,3})[:时](\d\d)分?(?::?(\d\d(?:[.,]\d+)?)秒?)? ?(?:([ap])\.?m\.?)?"
     r" ?(?:[a-z]{1,4})?([-+]\d\d(?::?\d\d)?)?( \d{4})?$"
 )
 _MONTHS = [  # In English, German, French and Spanish.
@@ -20,8 +22,10 @@ _MONTHS = [  # In English, German, French and Spanish.
 _MONTH = re.compile("|".join(f"({names})" for names in _MONTHS))
 _IGNORED = re.compile(
     r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?:星期|周)[一二三四五六日天]|(?<=\d)(?:st|nd|rd|th)\b|份"
+    r"|^fy|\[yr\d+\]|(?<=年)第?1-(?=\d+[月季])"  # A fiscal year, the World Bank's code, and a year to date.
 )
-_COMPACT = re.compile(r"((?:18|19|20)\d\d)(\d\d)(\d\d)?([0-2]\d(?:[0-5]\d){0,2})?")
+_CHINESE = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
+_COMPACT = re.compile(r"((?:18|19|20)\d\d)(\d\d)(\d\d)?(?:(?<=\d{8})[T_ ](?=\d))?([0-2]\d(?:[0-5]\d){0,2})?")
 _PERIODS = {"q": 3, "季度": 3, "h": 6, "m": 1, "月": 1}  # Their months.
 # Each form has a letter for each part: Y is a year, n a smaller number, M a month or a longer period, W a week.
 _FORMS = {
@@ -41,6 +45,18 @@ def is_date(cell: str) -> bool:
 
 def is_compact_date(cell: str) -> bool:
     return bool(_COMPACT.fullmatch(cell) and date_readings([cell]))
+
+
+def digit_ranks(labels: Sequence[str]) -> list[int]:
+    """The places in time of distinct labels that cannot be read, going by their digits, a year's first.
+
+    Labels with the same digits, as 2023 IV and 2023 III, run the way the rest do. Empty if the digits do not tell.
+    """
+    digits = [[*map(int, YEAR.findall(label)[:1] + re.findall(r"\d{1,18}", label))] for label in labels]
+    if not all(digits) or digits[0] == digits[-1]:
+        return []
+    order = sorted(range(len(labels))[:: 1 if digits[0] < digits[-1] else -1], key=digits.__getitem__)
+    return sorted(range(len(labels)), key=order.__getitem__)
 
 
 def date_readings(dates: Sequence[str]) -> dict[str, list[float]]:
@@ -71,7 +87,9 @@ def _parts(date: str) -> tuple[str, list[int]]:
         seconds = int(clock[:2]) * 3600 + int(clock[2:4]) * 60 + int(clock[4:])
         return "Ynn", [int(compact[1]), int(compact[2]), int(compact[3] or 1), seconds]
     form, numbers = "", []
-    text = re.sub(r"第?(\d+)(月|季度)|\b([1-4])(q)", r" \2\4\1\3 ", _IGNORED.sub("", date.casefold()))
+    text = _IGNORED.sub("", date.casefold())
+    text = re.sub(f"({'|'.join(_CHINESE)})(?=[月季])", lambda found: str(_CHINESE.index(found[1]) + 1), text)
+    text = re.sub(r"第?(\d+)(月|季度)|\b([1-4])\.? ?(q)(?:uarter|uartal)?", r" \2\4\1\3 ", text)
     for mark, digits, word in re.findall(r"(?:(?<![a-z])([qhmw]|月|季度))?(\d{1,9})|([^-\d/.,年日号 ']+)", text):
         if word and not (month := _MONTH.fullmatch(word)):
             return "", []

@@ -79,7 +79,15 @@ class Top:
         self.first_line = line + (start > first) * (1 + "".join(cells).count("\n"))
         if start > first:
             self._rows[first][0] = self._rows[first][0].removeprefix("# ")
-        self.header = sorted(self._rows[first:start], key=self._merit, reverse=True)  # The names, then units or such.
+        header = self._rows[first:start]
+        if len(header) > 2 and (levels := width_of(header[-1])) < self._width and self._is_dated:
+            for cells in header:  # Under several rows of headings, pandas names its index on a row of its own.
+                cells[:levels] = header[-1][:levels] if self._merit(header[-1])[1] else cells[:levels]
+        self.header = sorted(header, key=self._merit, reverse=True)  # The names, then units or such.
+
+    @property
+    def _is_dated(self) -> bool:
+        return is_date(self._columns[0][-1])
 
     def _values(self, cells: list[str]) -> list[str]:
         """Its cells in the columns that hold numbers or dates further down."""
@@ -92,7 +100,7 @@ class Top:
         filled = [cell for cell in cells if cell]
         if re.match(r"#+(?: |$)|sep=", cells[0]) and (len(filled) == 1 or len(filled) != self._full):
             return True
-        beside_index = len(cells) > 1 and not cells[0] and self._width == 2
+        beside_index = not cells[0] and width_of(cells) == self._width > 1
         return len(filled) == 1 < self._full and is_text(filled[0]) and not beside_index and not self._recurs(filled[0])
 
     def _recurs(self, cell: str) -> bool:
@@ -113,7 +121,8 @@ class Top:
             gap = self._lines[index] > self._lines[index - 1] + 1 and not spaced
             narrower = all(width_of(row) < width_of(cells) for row in rows[first:index])
             if self.typed:
-                worded = self._is_worded(cells) and not self._is_title(cells)
+                stepped = narrower and len(cells) > 2 and is_text(cells[0]) and self._is_numbered_header(index)
+                worded = stepped or (self._is_worded(cells) and not self._is_title(cells))
                 first = index if worded and (gap or narrower) and cells != rows[first] else first
             elif index < 10 and self._is_fresh(index):
                 worded = bool(re.search(r"[\s:：]|[^\0-\x7f]{5}", " ".join(filter(None, rows[first]))))
@@ -133,10 +142,16 @@ class Top:
         if not self._is_worded(rows[first]) and (not any(map(is_text, values)) or is_value(rows[first][0])):
             return first
         ahead = range(first + 1, min(len(rows), first + _MOST_TITLE_ROWS))
-        start = next((index for index in ahead if any(map(is_value, self._values(rows[index])))), first + 1)
+        start = next((index for index in ahead if self._is_data(rows[index])), first + 1)
         while start > first + 1 and not self._is_units(rows[start - 1]):
             start -= 1
         return start
+
+    def _is_data(self, cells: list[str]) -> bool:
+        """Not a detail above a column of dates, such as “Updated, 2024-01-31”."""
+        detail = self._is_dated and is_text(cells[0]) and not re.search(r"\d", cells[0])
+        values = filter(is_value, self._values(cells))
+        return any(not (detail and re.search(r"\d[-/ ]\w+[-/: ]\d", value)) for value in values)
 
     def _is_worded(self, cells: list[str]) -> bool:
         """Words where numbers belong; or nothing there, as above row numbers, and names that never come again."""
@@ -213,8 +228,9 @@ class Top:
         return beneath.isdisjoint(pair for pair in enumerate(row) if pair[1]) and self._names.isdisjoint(row)
 
     def _merit(self, cells: list[str]) -> tuple[int, int]:
-        names = {cell for cell in cells if not _UNIT.fullmatch(cell)}
-        return len(names), sum(map(self._is_known, names))
+        names = {cell for cell in cells[: self._width] if not (_UNIT.fullmatch(cell) or is_date(cell))}
+        timed = (headings.key(name) in headings.TIMES or headings.words(name) & headings.DATE_WORDS for name in names)
+        return len(names | {cells[0]} if self._is_dated else names), any(timed)
 
 
 def _has_row_names(rows: list[list[str]]) -> bool:

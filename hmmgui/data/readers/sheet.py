@@ -172,7 +172,8 @@ class Sheet:
         raise InputError(text.format(name=shorten(choice), known=listing(self.columns)))
 
     def _set(self, frame: pl.DataFrame, lines: NDArray[Any]) -> None:
-        self._all = [Column(self, index, self._names[index], raw, lines) for index, raw in enumerate(frame)]
+        self._all: list[Column] = []
+        self._all += [Column(self._all, index, self._names[index], raw, lines) for index, raw in enumerate(frame)]
         self.lines = lines
         if any(column.key in headings.PARTS[0][0] for column in self._all):
             for column in self._all:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QWidget
 
 from hmmgui.core import FAMILIES
 from hmmgui.data import ReadOptions
+from hmmgui.data.options import KEEP_EXTREMES, listed
 from hmmgui.data.preview import Preview, preview
 from hmmgui.data.readers.source import Source
 from hmmgui.data.transforms import TRANSFORMS
@@ -30,6 +31,7 @@ _FIELDS = {
     "encoding": (N_("Encoding"), N_("How the file’s bytes stand for letters")),
     "sheet": (N_("Sheet"), N_("The sheet that holds the data")),
     "header": (N_("First row"), N_("Whether the table begins with the names of its columns")),
+    "missing": (N_("Extremes"), N_("Instruments write numbers such as -999 where they have no reading")),
     "unit": (N_("Read by"), N_("What one observation is")),
     "transform": (N_("Observe"), N_("What to observe in place of the numbers themselves.")),
     "use": (N_("Use it to"), N_("Adding and replacing can be undone")),
@@ -116,6 +118,10 @@ class ImportDialog(QDialog):
         tabular = reader.plan or options.header is not None or "--header" in str(shown.problem)
         headed = reader.plan.sheet.headed if reader.plan else options.header
         self._offer("header", [(_("headings"), True), (_("data"), False)] if tabular else [], headed)
+        extremes = reader.plan.extremes if reader.plan else ()
+        meanings = [(_("Missing: {value}"), extremes), (_("A number: {value}"), (KEEP_EXTREMES,))] if extremes else []
+        meanings = [(text.format(value=shorten(", ".join(extremes), 24)), marks) for text, marks in meanings]
+        self._offer("missing", meanings, tuple(listed(options.missing)) if not shown.doubt[0] else None)
         units = [(_("letter"), "letter"), (_("word"), "word"), (_("character, to segment words"), "segment")]
         self._offer("unit", units if reader.unit else [], reader.unit)
         numeric = dataset is not None and all(each.symbols is None for each in dataset.variables)

@@ -50,6 +50,11 @@ def question(shown: Preview) -> str:
         return _("Which column is observed? Click the “?” above it.")
     if role == "sequence_column":
         return _("Are these rows several sequences? Above a column marked “?”, choose Sequence or Not used.")
+    if role == "missing":
+        return _("Some numbers lie far from the rest. Say under “Extremes” whether they stand for missing values.")
+    if role == "time_column" and not columns[0].legible:
+        text = _("The times in “{name}” cannot be read, and seem not to be oldest first. Click the “?” above them.")
+        return text.format(name=shorten(columns[0].name))
     if role == "time_column" and "--" in str(shown.problem):
         text = _(
             "The times in “{name}” repeat or are out of order. Mark the column that tells the sequences apart as "

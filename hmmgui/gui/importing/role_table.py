@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
 from hmmgui.data import ReadOptions
+from hmmgui.data.options import ROLES
 from hmmgui.data.preview import Preview
 from hmmgui.gui.importing.preview_text import ROLE_NAMES, contents
 from hmmgui.gui.state.session import Session
@@ -85,9 +86,7 @@ class RoleTable(SpacedTable):
                 *(choice for choice in choices if choice[0] != _("Time")),
             ]
         first, last = (plan.column[0], plan.column[-1]) if plan.wide else (columns[0], columns[-1])
-        rows = ReadOptions(
-            header=options.header, sheet=options.sheet, encoding=options.encoding, transform=options.transform
-        )
+        rows = replace(options, **dict.fromkeys(ROLES))
         self.menu.clear()
         for text, chosen in choices:
             self.menu.addAction(text, partial(self.chosen.emit, chosen))

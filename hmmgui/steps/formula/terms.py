@@ -10,7 +10,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats, log_sum
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
-from hmmgui.scenario.characters import is_segmenter, words_of
+from hmmgui.scenario.characters import words_of
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Layer
 from hmmgui.steps.formula.emitted import factor_symbol, factors_of
@@ -69,7 +69,7 @@ class Terms:
 
     def decoding(self, path: PathText) -> str:
         """In full unless it is long. A tagger's path is written as word/TAG, and a segmenter's with its words."""
-        if is_segmenter(self.scenario) and len(path.path) <= _LONGEST_TEXT:
+        if self.scenario.is_segmenter and len(path.path) <= _LONGEST_TEXT:
             tags = [self.scenario.states[state] for state in path.path]
             words = words_of(self.scenario.observed(self.solution.series), tags)
             return f"{''.join(tags)} ({' | '.join(words)})"
