@@ -44,6 +44,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
             type=click.Choice([*TRANSFORMS, "none"]),
         ),
         option("--missing", _("A cell that stands for a missing value, such as -999, or none."), metavar="VALUE"),
+        option("--decimal", _("The decimal mark, where the table does not show it."), type=click.Choice([".", ","])),
         option("--header/--no-header", _("Whether the table has a row of headings."), default=()),
         option("--sheet", _("The workbook's sheet, by name or number."), metavar="S"),
         option(

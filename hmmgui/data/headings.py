@@ -17,7 +17,7 @@ STATES = TRUE_STATES | _names("state states hidden hiddenstate label tag upos re
 SEQUENCES = re.compile(
     "(?:sequence|seq|sentence|sent|series|subject|subj|participant|patient|user|session|customer|animal|individual"
     "|person|ticker|utterance|序列|句子|被试|用户|患者|会话|股票|证券)(?:id|no|number|name|号|编号|代码)?"
-    "|(?:track|trip|device|station|sensor|visitor|episode|run|[psu])?id|idcode|tscode|编号|代码"
+    "|(?:track|trip|device|station|sensor|visitor|episode|run|[psu])?id|idcode|individuallocalidentifier|tscode|编号|代码"
 )
 TIMES = _names("time date datetime timestamp datenum timeperiod ts datum zeit fecha 时间 时刻 日期 时间戳 报告期")
 DATE_WORDS = _names("date datetime timestamp 日期")

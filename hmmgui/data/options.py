@@ -22,6 +22,7 @@ class ReadOptions:
     by: Columns = None  # The column of each sequence's class.
     unit: Unit | None = None
     header: bool | None = None  # Whether a table has a row of headings.
+    decimal: Literal[".", ","] | None = None
     sheet: str | None = None
     encoding: str | None = None
     wide: str | None = None  # FIRST:LAST, the columns that are the steps of each row.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -34,7 +34,7 @@ from hmmgui.text.cells import holds_numbers
 
 if TYPE_CHECKING:
     from hmmgui.data.plan.roles import Plan
-    from hmmgui.data.readers.sheet import Sheet
+    from hmmgui.data.readers.sheet import Body
 
 _LONGEST_NAME = 15  # A longer line with no spaces is a run of letters.
 _FOR_TABLES = {*ROLES, "header", "wide"}
@@ -89,27 +89,30 @@ class Reader:
             )
 
     def _read_workbook(self) -> Dataset:
-        from hmmgui.data.readers.sheet import Sheet, body_of_rows
+        from hmmgui.data.readers.sheet import body_of_rows
 
         self._allow(_("a workbook"), "missing", *_FOR_TABLES)
         book = Workbook(self._source.content)
         self.sheet_names = list(book.sheets)
         self.sheet_name = book.choose(self._options.sheet)
         rows = book.rows(self.sheet_name)
-        dataset = self._read_sheet(Sheet(self._top(rows, usually_headed=True), partial(body_of_rows, rows)))
+        dataset = self._read_sheet(self._top(rows, usually_headed=True), partial(body_of_rows, rows))
         return _noted(dataset, _("sheet “{name}”").format(name=self.sheet_name)) if len(book.sheets) > 1 else dataset
 
     def _top(self, rows: Iterable[Row], *, usually_headed: bool) -> Top:
         return Top(rows, self._options, self._scenario, usually_headed)
 
-    def _read_sheet(self, sheet: "Sheet") -> Dataset:
+    def _read_sheet(self, top: Top, read_body: Callable[[int, int], "Body"], delimiter: str = "") -> Dataset:
         from hmmgui.data.plan.propose import propose
         from hmmgui.data.plan.roles import Plan
+        from hmmgui.data.readers.columns import Table
+        from hmmgui.data.readers.sheet import Sheet
         from hmmgui.data.tables import read_table
 
         scenario, options = self._scenario, self._options
+        sheet = Sheet(top, read_body, Table(options.decimal, semicolons=delimiter == ";"))
         if options.wide is not None:
-            self._allow("--wide", "wide", "header", "sequence_column", "by", "missing")
+            self._allow("--wide", "wide", "header", "sequence_column", "by", "missing", "decimal")
         wanted, alphabets = (list(scenario.variable_names), scenario.alphabets) if scenario else ([], [])
         if self.transform == "track":
             if options.transform is None and {each.name for each in TRACK} <= {each.heading for each in sheet.columns}:
@@ -125,6 +128,8 @@ class Reader:
     def _read_text(self) -> Dataset:
         source, options = self._source, self._options
         text, suffix = source.text(options.encoding), source.suffix
+        if re.match(r"\s*\[1\] +[-\d\"]", text[:100]):  # R prints a vector with each line's first place.
+            text = re.sub(r"\n *\[(?!1\])\d+\] | *\[1\] ", " ", text)
         self.opening = opening = opening_lines(text)
         start = text[:1000].lstrip()
         if start.startswith("{") and (suffix == ".json" or start[1:].lstrip().startswith('"')):
@@ -155,10 +160,10 @@ class Reader:
             if delimiter == " " and source.is_table and re.match(r"\w+\n(?!\n)", start):  # One heading, one column.
                 delimiter = NO_DELIMITER
             if top := self._find_table(text, delimiter):
-                from hmmgui.data.readers.sheet import Sheet, body_of_text
+                from hmmgui.data.readers.sheet import body_of_text
 
-                self._allow(_("a table of text"), "missing", *_FOR_TABLES)
-                return self._read_sheet(Sheet(top, partial(body_of_text, text, source.encoded(text), delimiter)))
+                self._allow(_("a table of text"), "missing", "decimal", *_FOR_TABLES)
+                return self._read_sheet(top, partial(body_of_text, text, source.encoded(text), delimiter), delimiter)
         self._allow(_("running text"), "unit")
         return self._read_plain(text)
 

@@ -1,5 +1,6 @@
 """The data set that a plan makes of a table's cells."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +26,7 @@ from hmmgui.scenario.series import Alphabet
 from hmmgui.text.cells import looks_numeric, tidy, unguarded
 from hmmgui.text.numerals import exact_text, shorten
 
-_SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
+_SENTINEL = re.compile(r"(?:-|-?9+)99(?:\.9+)?|-[67]999|-32768")
 
 
 def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet | None], missing: list[str]) -> Dataset:
@@ -88,6 +89,8 @@ def _variable(
     ):
         raise InputError(_("The column “{name}” is empty.").format(name=shorten(column.name)))
     numeric = all(map(looks_numeric, filter(None, column.coded[1]))) if own and not expected else column.kind != "names"
+    if column.kind == "dates" and column.sample[0][0].isalpha() and not column.all_differ:
+        numeric = False  # Q1 and May are names too.
     name = "" if column.heading == headings.SAMPLED[1] else column.heading
     with naming(_("column “{name}”").format(name=shorten(column.heading or str(column.index + 1)))):
         if alphabet is None and (expected or (numeric and not words)):
@@ -116,10 +119,16 @@ def _with_missing(plan: Plan, columns: list[Column], missing: list[str], notes: 
 
 def _extremes(column: Column) -> list[float]:
     """Instruments write −999 for no reading. It is suspect only far outside all the rest."""
-    if column.kind != "numbers" or not np.fmin.reduce(values := column.values) <= max(_SENTINELS):
-        return []
-    least = np.fmin.reduce(values[~np.isin(values, _SENTINELS)], initial=np.inf)
-    return [value for value in _SENTINELS if value / 10 <= least < np.inf and value in values]
+    found = []
+    for farthest, beyond in ((np.fmin, np.less), (np.fmax, np.greater)) if column.kind == "numbers" else ():
+        values, marks = column.values, []
+        while np.isfinite(end := float(farthest.reduce(values, initial=np.nan))) and _SENTINEL.fullmatch(
+            exact_text(end)
+        ):
+            marks.append(end)
+            values = values[beyond(end, values)]
+        found += [mark for mark in marks if beyond(mark / 10, end) and beyond(mark, 0)]
+    return found
 
 
 def _long(plan: Plan, notes: list[str]) -> tuple[list[Any], list[str], NDArray[Any] | None]:

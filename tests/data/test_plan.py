@@ -105,6 +105,11 @@ def test_the_oldest_row_comes_first_however_times_are_written(values, times):
         ("month,x|2023.09,1.5|2023.1,7|2023.11,3.5", [[1.5, 7, 3.5]]),
         ("time,x|0 days 23:00:00,1.5|1 days 00:00:00,7|1 days 01:00:00,3.5", [[1.5, 7, 3.5]]),
         ("pid,visit,x|101,0,1.5|102,0,7|101,1,3.5|102,1,2|101,2,4|102,2,9", [[1.5, 3.5, 4], [7, 2, 9]]),
+        ("Month,Day,x|12,30,1.5|12,31,7|1,1,3.5|1,2,2", [[1.5, 7, 3.5, 2]]),
+        ("visit,x|V3,1.5|V2,7|V1,3.5", [[3.5, 7, 1.5]]),
+        ("t,answer|1,Q2|2,Q1|3,Q2", [["Q2", "Q1", "Q2"]]),
+        ("time,x,bird_id|09:00,1.5,a|09:01,7,b|09:02,3.5,a|09:03,2,b", [[1.5, 3.5], [7, 2]]),
+        ("time,x,individual-local-identifier|09:00,1.5,a|09:01,7,b|09:02,3.5,b|09:03,2,a", [[1.5, 2], [7, 3.5]]),
         ("days,x|2,1.5|1,7|0,3.5", [[3.5, 7, 1.5]]),
         ("id,Feb,Jan,Dec|a,3,2,7|b,6,5,9", [[7, 2, 3], [9, 5, 6]]),
         (
@@ -136,6 +141,16 @@ def test_a_table_with_one_sensible_reading(values, text, expected):
         ),
         ("q,x|2024 I,1.5|2023 IV,7|2023 III,2", "turn them round", {"time_column": "q"}, [[2, 7, 1.5]]),
         ("季度,x|2024T1,1.5|2023T3,7|2023T4,2", "cannot be read", {"time_column": ""}, [[1.5, 7, 2]]),
+        (
+            "time,symbol,x|09:00,A,1.5|09:01,B,7|09:02,B,3|09:03,A,2",
+            "labels 2 sets",
+            {"sequence_column": "symbol"},
+            [[1.5, 2], [7, 3]],
+        ),
+        ("Jahr;x|2020;15.339|2021;9.120", "15.339 or 15339.*--decimal", {"decimal": ","}, [[15339, 9120]]),
+        ("Jahr;x|2020;1,102|2021;1,098", "--decimal", {"decimal": ","}, [[1.102, 1.098]]),
+        ('year,x|2020,"15,339"|2021,"9,120"', "--decimal", {"decimal": "."}, [[15339, 9120]]),
+        ("x|3|999.9|4|-6999", "--missing 999.9|-6999", {"missing": ["999.9", "-6999"]}, [[3, None, 4, None]]),
         ("x|-3|-99|-4", "--missing -99", {"missing": "none"}, [[-3, -99, -4]]),
         ("x|3|-999.0|4|NR", "--missing -999", {"missing": ["-999", "NR"]}, [[3, None, 4, None]]),
         ("id,t1,t2,t3|a,1,5,-99|b,2,7,3", "--missing -99", {"missing": "-99"}, [[1, 5, None], [2, 7, 3]]),
@@ -248,6 +263,8 @@ def test_a_track_has_steps_and_anticlockwise_turns(values):
         ("x|1|3|2", "a.csv", {"unit": "word", "column": "x"}, "--column does not apply"),
         ("a,b|1,2|3,5", "a.csv", {"wide": "a:b", "column": "a"}, "--column does not apply"),
         (">a|ACGT", "a.fa", {"column": "1"}, "--column does not apply to FASTA"),
+        ("     x|0    1|..  ..|99   3||[100 rows x 1 columns]", "a.txt", {}, "pandas"),
+        ("shape: (1, 1)|┌─┐|│x│", "a.txt", {}, "polars"),
         ("CLUSTAL W||a ACGT", "a.txt", {}, "Clustal"),
         ('[{"x": 1}]', "a.json", {}, "JSON records"),
         ("@r|ACGT|+|III", "a.txt", {}, "FASTQ"),
@@ -270,6 +287,10 @@ def test_what_cannot_be_done_is_refused_by_name(values, text, name, options, mes
 )
 def test_other_formats_of_sequences(values, text):
     assert values(text, "a.txt") == [list("ACGTACGTAC"), ["G", "G", None, "T"]]
+
+
+def test_a_vector_as_r_prints_it(values):
+    assert values(" [1] 4.5 2.0 7.5| [4] 1.5 3.0", "a.txt") == [[4.5, 2, 7.5, 1.5, 3]]
 
 
 def test_conllu_by_letter(values):

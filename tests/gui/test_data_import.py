@@ -174,6 +174,13 @@ def test_the_preview_asks_whether_an_extreme_is_missing(preview, choose):
     assert dialog.preview.dataset.pooled().tolist() == [-3, -99, -4]
 
 
+def test_the_preview_asks_which_mark_is_decimal(preview, choose):
+    dialog = preview("Jahr;x\n2020;15.339\n2021;9.120\n")
+    assert not dialog.go.isEnabled()
+    choose(dialog, "decimal", "1,")
+    assert dialog.preview.dataset.pooled().tolist() == [15339, 9120]
+
+
 def test_tagged_text_is_counted_with_no_dialog(window, preview):
     assert preview("the/D dog/N runs/V\nthe/D cat/N\n", "tagged.txt") is None
     assert (set(window.scenario.states), window.stage.page.key) == ({"D", "N", "V"}, "data")

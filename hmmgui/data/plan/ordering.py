@@ -80,7 +80,7 @@ def time_keys(columns: Sequence[Column], groups: Codes | None = None) -> list[Fl
     for parts in product(*(column.readings for column in columns)):
         keys, *finer = (_carried_down(values, np.isnan(values)) for values, _period in parts)
         if groups is not None and parts[0][1]:
-            keys = _unwrapped(keys, parts[0][1], groups)
+            keys = _unwrapped(keys, parts[0][1], groups, of_days=bool(finer) and parts[0][1] == 12)
         for values in finer:
             ranks = np.unique(values, return_inverse=True)[1]
             keys = np.unique(keys, return_inverse=True)[1] * (ranks.max() + 1.0) + ranks
@@ -102,14 +102,14 @@ def count_up(marked: Codes, groups: Codes) -> Floats:
     return counts
 
 
-def _unwrapped(keys: Floats, period: float, groups: Codes) -> Floats:
+def _unwrapped(keys: Floats, period: float, groups: Codes, of_days: bool) -> Floats:
     """If each step against the run of the rest is an ordinary step round the clock or the year."""
     changes, rows = steps(keys, groups)
-    if in_order(changes):
+    if in_order(changes) and not (of_days and (abs(changes) == period - 1).any()):  # Days of December and January.
         return keys
     sign = direction(changes, period)
     around = sign * changes[sign * changes < 0] + period
-    if around.min() < 0 or around.max() > max((sign * changes).max(), period / 7.5):
+    if not len(around) or around.min() < 0 or around.max() > max((sign * changes).max(), period / 7.5):
         return keys
     return keys + sign * (period + 1) * count_up(rows[sign * changes < 0], groups)
 

@@ -35,11 +35,12 @@ def find_sequences(plan: Plan, states: list[Column], time_chosen: bool) -> None:
         plan.sequence_column += explaining
     if plan.sequence_column:
         return
-    if timed and is_headed_time(plan.time_column[0]):  # Names after the time are things that change with it.
-        able = [column for column in able if column.index < plan.time_column[0].index and column.kind == "names"]
+    if timed and is_headed_time(plan.time_column[0]):
+        able = [column for column in able if _may_label(column, plan)]
     able = [c for c in able if c not in states and c.key not in headings.OBSERVATIONS | headings.REMARKS]
     plan.sequence_column = [column for column in able if is_identifier(column) and labels_series(column, 1)][:1]
-    for column in () if plan.sequence_column else filter(labels_series, able):
+    doubtful = (c for c in able if labels_series(c) or (timed and _names_things(c, plan) and len(c.coded[1]) > 1))
+    for column in () if plan.sequence_column else doubtful:
         text = _(
             "“{name}” labels {count:,} sets of rows. They may be separate sequences "
             "(--sequence-column {option}) or one (--sequence-column '')."
@@ -48,7 +49,22 @@ def find_sequences(plan: Plan, states: list[Column], time_chosen: bool) -> None:
 
 
 def is_identifier(column: Column) -> bool:
-    return bool(headings.SEQUENCES.fullmatch(column.key) or headings.words(column.heading) & {"id", "编号"})
+    return bool(
+        headings.SEQUENCES.fullmatch(column.key) or headings.words(column.heading) & {"id", "identifier", "编号"}
+    )
+
+
+def _may_label(column: Column, plan: Plan) -> bool:
+    """Beside a time. Names after it are things that change with it, unless they take turns."""
+    if column.kind != "names" or _names_things(column, plan):
+        return _names_things(column, plan)
+    return column.index < plan.time_column[0].index or not ordering.in_blocks(column.coded[0])
+
+
+def _names_things(column: Column, plan: Plan) -> bool:
+    """As bird_id does, or a symbol beside prices, whose rows may be mixed in any way."""
+    measured = any(each.kind == "numbers" and not each.whole for each in (*plan.column, *plan.unused))
+    return measured and (is_identifier(column) or (column.key == "symbol" and plan.time_column[0].kind == "dates"))
 
 
 def can_label(column: Column) -> bool:

@@ -125,7 +125,7 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     since_1970 = column.kind == "numbers" and "time" in words and column.values[0] > 1e8
     named = column.key in headings.TIMES or _part(column, -1) == 0 or bool(words & headings.DATE_WORDS) or since_1970
     if not (named or is_headed_time(column)):
-        if names_times(column) and column.readings:
+        if (names_times(column) or (column.key in headings.COUNTED and column.kind == "names")) and column.readings:
             changes = ordering.steps(column.readings[0][0], groups)[0]
             return _UNREADABLE if changes.all() and len(changes) and in_order(changes) else _NONE
         counts = counts_rows(column, groups)

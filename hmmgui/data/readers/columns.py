@@ -1,6 +1,7 @@
 """One column of a table's cells, as numbers, names or times."""
 
 import re
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -26,10 +27,17 @@ _ISO = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}  # By len
 _PACKED = (r"^(\d\d?)(\d\d)((?:19|20)\d\d)$", r"^(\d\d)(\d\d)(\d\d)$", r"^(\d{4})\.(\d\d?)$", r"^(\d\d?)\.(\d{4})$")
 
 
+@dataclass
+class Table:
+    """What a column needs to know of its table, to tell whether 1.120 is a decimal."""
+
+    mark: str | None = None  # The decimal mark, if it was chosen.
+    semicolons: bool = False  # They divide the cells where a point may group thousands.
+    columns: list["Column"] = field(default_factory=list)
+
+
 class Column:
-    def __init__(
-        self, table: list["Column"], index: int, names: list[str], raw: pl.Series, lines: NDArray[Any]
-    ) -> None:
+    def __init__(self, table: Table, index: int, names: list[str], raw: pl.Series, lines: NDArray[Any]) -> None:
         self.table, self.index, self.raw, self.lines = table, index, raw.fill_null(""), lines
         self.heading, *self.aliases = names  # The heading may be empty. Aliases are from a header's other rows.
         self.key = headings.key(self.heading)
@@ -79,11 +87,13 @@ class Column:
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark, as this column shows it, or else the others."""
-        for column in (self, *self.table[:50]):
+        if self.table.mark:
+            return self.table.mark
+        for column in (self, *self.table.columns[:50]):
             if (column is self or column.kind == "numbers") and (mark := text.shown_mark(column.sample)):
                 return mark
         later = self.cells.filter(self.cells.str.contains(r"[.,](?:\d\d?|\d{4,})$")).head(10).to_list()
-        return text.shown_mark(later) or text.likely_mark(self.sample)
+        return text.shown_mark(later) or (None if self.table.semicolons else text.likely_mark(self.sample))
 
     @cached_property
     def _parsed(self) -> tuple[Floats, InputError | None]:
@@ -100,7 +110,9 @@ class Column:
             try:
                 numbers[code] = text.cell_number(text.unguarded(cell) or cell, self.mark)
             except InputError as error:
-                problem = problem or at_line(self.lines[rows[np.argmax(codes == code)]], error)
+                doubt = self.mark is None and re.search(r"\d[.,]\d{3}\b", cell)
+                advice = " " + _("Or say which mark is decimal (--decimal).") if doubt else ""
+                problem = problem or at_line(self.lines[rows[np.argmax(codes == code)]], f"{error}{advice}")
                 if self.kind != "numbers" or code > _SAMPLE:
                     break
         values[rows] = numbers[codes]

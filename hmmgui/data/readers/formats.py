@@ -10,7 +10,9 @@ _TABLES = {
     "MATLAB": rb"MATLAB \d\.\d MAT", "R": rb"RD[AX]\d\n|X\n\0\0\0", "Stata": rb"<stata_dta>", "SPSS": rb"\$FL[23]@",
     "SQLite": rb"SQLite format 3\0", "RTF": rb"\{\\rtf", "ARFF": rb"(?i:(?:%.*\s+)*+@relation )", "XML": rb"<\?xml ",
     "HTML": rb"(?i:<(?:!doctype html|html|table)\b)", "JSON Lines": rb'\{".*\}\r?\n\{"', "VCF": rb"##fileformat=VCF",
-    "JSON records": rb'\[\s*\{\s*"', "GFF": rb"##gff-version",
+    "JSON records": rb'\[\s*\{\s*"', "GFF": rb"##gff-version", "tibble": rb"# A tibble: ",
+    "polars print": rb"shape: \(\d[\d_, ]*\)\s",
+    "pandas print": rb"(?s:.*)(?:\n\[\d+ rows x \d+ columns\]|Length: \d+, dtype: )",  # Rows are left out of it.
 }  # fmt: skip
 _SEQUENCES = {
     "Clustal": rb"CLUSTAL ", "NEXUS": rb"#NEXUS", "EMBL": rb"ID   \S+.*(?:BP|AA)\.", "SAM": rb"@(?:HD|SQ)\t[A-Z]{2}:",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hmmgui import limits
 from hmmgui.data import headings
 from hmmgui.data.options import Columns, listed
-from hmmgui.data.readers.columns import Column
+from hmmgui.data.readers.columns import Column, Table
 from hmmgui.data.readers.header import Row, Top, is_text, is_value, width_of
 from hmmgui.data.readers.rows import text_rows
 from hmmgui.data.readers.source import CELLS, at_line
@@ -99,14 +99,14 @@ def _check_size(rows: int, width: int) -> None:
 
 
 class Sheet:
-    def __init__(self, top: Top, read_body: Callable[[int, int], Body]) -> None:
+    def __init__(self, top: Top, read_body: Callable[[int, int], Body], table: Table) -> None:
         if not top.body:
             raise InputError(_("There are headings, but no rows under them."))
         header, rows = top.header, [cells for _line, cells in top.body]
         usual = sorted(map(width_of, rows))[len(rows) // 2]
         width = max(map(width_of, rows)) if not header else len(header[0]) if len(header[0]) > 1 else usual
         frame, lines = read_body(top.first_line, width)
-        self.headed = bool(header)
+        self.headed, self._table = bool(header), table
         self._names = [[_heading(row[i]) if i < len(row) else "" for row in header] or [""] for i in range(width)]
         self._set(frame, lines)
         empty = self._rows_like([""] * width)
@@ -172,9 +172,8 @@ class Sheet:
         raise InputError(text.format(name=shorten(choice), known=listing(self.columns)))
 
     def _set(self, frame: pl.DataFrame, lines: NDArray[Any]) -> None:
-        self._all: list[Column] = []
-        self._all += [Column(self._all, index, self._names[index], raw, lines) for index, raw in enumerate(frame)]
-        self.lines = lines
+        self._all = [Column(self._table, index, self._names[index], raw, lines) for index, raw in enumerate(frame)]
+        self._table.columns, self.lines = self._all, lines
         if any(column.key in headings.PARTS[0][0] for column in self._all):
             for column in self._all:
                 column.key = headings.BESIDE_YEAR.get(column.key, column.key)

@@ -31,6 +31,7 @@ _FIELDS = {
     "encoding": (N_("Encoding"), N_("How the file’s bytes stand for letters")),
     "sheet": (N_("Sheet"), N_("The sheet that holds the data")),
     "header": (N_("First row"), N_("Whether the table begins with the names of its columns")),
+    "decimal": (N_("Decimal mark"), N_("The decimal mark, where the table does not show it.")),
     "missing": (N_("Extremes"), N_("Instruments write numbers such as -999 where they have no reading")),
     "unit": (N_("Read by"), N_("What one observation is")),
     "transform": (N_("Observe"), N_("What to observe in place of the numbers themselves.")),
@@ -118,6 +119,8 @@ class ImportDialog(QDialog):
         tabular = reader.plan or options.header is not None or "--header" in str(shown.problem)
         headed = reader.plan.sheet.headed if reader.plan else options.header
         self._offer("header", [(_("headings"), True), (_("data"), False)] if tabular else [], headed)
+        in_doubt = options.decimal or "--decimal" in str(shown.problem)
+        self._offer("decimal", [("1.5", "."), ("1,5", ",")] if in_doubt else [], options.decimal)
         extremes = reader.plan.extremes if reader.plan else ()
         meanings = [(_("Missing: {value}"), extremes), (_("A number: {value}"), (KEEP_EXTREMES,))] if extremes else []
         meanings = [(text.format(value=shorten(", ".join(extremes), 24)), marks) for text, marks in meanings]
