@@ -21,7 +21,7 @@ from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Options, Trace
 from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp
+from hmmgui.text.numerals import format_exp, typed_or_rounded
 
 ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
 _MOST_STEPS = 48
@@ -129,8 +129,11 @@ def sequences(scenario: Scenario, notation: Notation) -> Table:
 
 
 def _observations(scenario: Scenario, index: int, most: int = _MOST_OBSERVATIONS) -> str:
+    def number(value: float) -> str:
+        return typed_or_rounded(value).replace("-", "−")  # A line may break after a hyphen.
+
     series = scenario.sequences[index]
-    shown = [scenario.observation_text(series, time) for time in range(min(len(series), most))]
+    shown = [scenario.observation_text(series, time, number) for time in range(min(len(series), most))]
     return ", ".join(shown + ["…"] * (len(series) > most))
 
 

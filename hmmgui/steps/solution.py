@@ -14,7 +14,7 @@ from hmmgui.core.inference.viterbi import connected
 from hmmgui.errors import InputError
 from hmmgui.scenario import Scenario, Series
 from hmmgui.steps.formula.path_text import PathText
-from hmmgui.text.numerals import exact_text, format_number
+from hmmgui.text.numerals import typed_or_rounded
 
 T = TypeVar("T")
 
@@ -118,9 +118,4 @@ class Solution(SequenceTables):
         return not self.scenario.form.present(self.observations[time : time + 1])[0]
 
     def observation(self, time: int) -> str:
-        """As typed, unless it is a number with more digits than anyone would type."""
-        return self.scenario.observation_text(self.series, time, _short)
-
-
-def _short(value: float) -> str:
-    return text if len(text := exact_text(value)) <= 12 else format_number(value, 6)
+        return self.scenario.observation_text(self.series, time, typed_or_rounded)

@@ -57,6 +57,11 @@ def exact_text(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
+def typed_or_rounded(value: float) -> str:
+    """As typed, unless it has more digits than anyone would type."""
+    return text if len(text := exact_text(value)) <= 12 else format_number(value, 6)
+
+
 def format_number(value: float, digits: int = 4) -> str:
     """To so many significant digits, halves rounded up as on paper; whole digits are never dropped."""
     if math.isinf(value):

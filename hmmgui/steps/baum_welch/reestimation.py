@@ -63,6 +63,8 @@ class Reestimation:
                 if number < rows * columns:
                     place = self._counting.rows(key)[number // columns], number % columns
                     cell, parts = self._cell(key, *place), self._parts(key, *place)
+                    if (update := self._update(key, place[1])) and update.power != 1:
+                        parts = None, None  # Their quotient is not the new value.
                     return [
                         parameter_name(self._scenario, cell),
                         value_before(self._scenario, cell),
