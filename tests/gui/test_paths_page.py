@@ -105,7 +105,7 @@ def test_particles_follow_typed_random_numbers(window, view, qtbot):
 def test_a_scenario_remembers_its_notation_and_the_reader_keeps_theirs(window):
     session, plain = window.session, window.scenario
     window.stage.open("forward")
-    menu = window.findChild(NumbersButton).menu
+    menu = window.findChild(NumbersButton).menu()
     menu.aboutToShow.emit()
     books = next(each.menu() for each in menu.actions() if each.text() == "Notation")
     next(each for each in books.actions() if "Manning" in each.text()).trigger()

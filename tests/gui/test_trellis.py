@@ -49,7 +49,7 @@ def wheel(canvas, notches, modifiers=Qt.KeyboardModifier.NoModifier):
 
 
 def choose(window, text):
-    menu = window.findChild(NumbersButton).menu
+    menu = window.findChild(NumbersButton).menu()
     menu.aboutToShow.emit()
     actions = [each for action in menu.actions() for each in (action.menu().actions() if action.menu() else [action])]
     next(action for action in actions if action.text().startswith(text)).trigger()

@@ -1,6 +1,6 @@
 """The current step, worked out. Each number lights its source under the mouse, and leads there on a click."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
@@ -10,9 +10,9 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula.tree import Place, Span
 from hmmgui.steps.rendering import step_html
-from hmmgui.steps.step import Step
 
-_SMALLEST, _LARGEST, _NOTCH = 11, 15, 2  # Type sizes; a long step is set smaller before it must scroll.
+_SMALL, _LARGE = 13, 15  # Type sizes. The window's size chooses one, so that it does not change from step to step.
+_ROOMY = QSize(1200, 700)
 
 
 class ExplanationPanel(QTextBrowser):
@@ -23,7 +23,7 @@ class ExplanationPanel(QTextBrowser):
         self.setMinimumHeight(60)
         self._session = session
         self._numbers: list[Span] = []
-        self._size = _LARGEST
+        self._size = _LARGE
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(2)
@@ -38,24 +38,13 @@ class ExplanationPanel(QTextBrowser):
         return self._number(self.anchorAt(position))
 
     def _show(self) -> None:
-        """In the last step's type size where that suits: laying the text out is most of a step's time."""
         self._point_at(None)
-        self._numbers = []
-        if (step := self._session.step) is None:
-            self.clear()
-            return
-        room, height = self.maximumViewportSize().height(), self._write(step)
-        while self._size < _LARGEST and height * (self._size + _NOTCH) / self._size <= room:
-            self._size += _NOTCH
-            height = self._write(step)
-        while self._size > _SMALLEST and height > room and self.isVisible():
-            self._size -= _NOTCH
-            height = self._write(step)
-
-    def _write(self, step: Step) -> float:
         session, self._numbers = self._session, []
-        self.setHtml(step_html(step, session.palette, self._size * session.settings.text_scale, self._numbers))
-        return self.document().size().height()
+        if session.step is None:
+            self.clear()
+        else:
+            size = self._size * session.settings.text_scale
+            self.setHtml(step_html(session.step, session.palette, size, self._numbers))
 
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None
@@ -81,7 +70,10 @@ class ExplanationPanel(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if event.size().height() != event.oldSize().height():
+        room = self.window().size() / self._session.settings.text_scale
+        size = _LARGE if room.boundedTo(_ROOMY) == _ROOMY else _SMALL
+        if size != self._size:
+            self._size = size
             self._show()
 
     def viewportEvent(self, event: QEvent) -> bool:

@@ -105,6 +105,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
     view = [
         *(Action(_(tab), partial(tabs.choose_tab, tab), [f"Ctrl+{number}"]) for number, tab in enumerate(TABS, 1)),
         None,
+        Action(_("Hide or Show the Model"), workspace.toggle_model, ["Ctrl+B"]),
         Menu(_("Theme"), listing=partial(choices, "theme", {"light": _("Light"), "dark": _("Dark")})),
         # In both languages, so that a reader of either can find it.
         Menu("Language / 语言", listing=partial(choices, "language", LANGUAGES)),

@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import action, button, row
+from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import N_, _, ngettext
 from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES
@@ -22,31 +22,33 @@ _MODES = {
 _DIGITS = (2, 3, 4, 5, 6, 8, 10)
 
 
-class NumbersButton(QWidget):
+class NumbersButton(QPushButton):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(autoDefault=True)
+        self.setProperty("role", "quiet")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setToolTip(_("Logarithms, precision, and the notation of your book"))
         self._session = session
-        self.menu = QMenu(self, toolTipsVisible=True)
+        self._menu = QMenu(self, toolTipsVisible=True)
         self._precision, self._books = QMenu(_("Precision"), self), QMenu(_("Notation"), self)
-        self.menu.aboutToShow.connect(self._fill)
-        self.button = button("", self.menu, _("Logarithms, precision, and the notation of your book"), "quiet")
-        self.menu.aboutToHide.connect(self._clear_hover)
-        self.setLayout(row(self.button))
+        self._menu.aboutToShow.connect(self._fill)
+        self._menu.aboutToHide.connect(self._clear_hover)
+        self.setMenu(self._menu)
         session.restyled.connect(self._label)
         self._label()
 
     def _label(self) -> None:
         numbers = self._session.settings.notation.numbers
         text = _("Numbers, notation ▾") if numbers == "probability" else _("Numbers: {mode} ▾")
-        self.button.setText(text.format(mode=_(NUMBER_MODES.get(numbers, numbers))))
+        self.setText(text.format(mode=_(NUMBER_MODES.get(numbers, numbers))))
 
     def _clear_hover(self) -> None:
         """The menu grabs the mouse, so the button gets no leave event and would stay shaded."""
-        self.button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
-        self.button.update()
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+        self.update()
 
     def _fill(self) -> None:
-        menu, notation, scenario = self.menu, self._session.settings.notation, self._session.scenario
+        menu, notation, scenario = self._menu, self._session.settings.notation, self._session.scenario
         for each in (menu, self._precision, self._books):
             each.clear()
         for mode, text in _MODES.items():

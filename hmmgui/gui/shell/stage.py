@@ -16,6 +16,7 @@ from hmmgui.gui.shell.tabs import Tabs
 from hmmgui.gui.shell.transport import Transport
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, card, column, label, row
+from hmmgui.gui.widgets.folding import FoldingButtons
 from hmmgui.gui.widgets.tab_order import follow_layout
 from hmmgui.i18n import _
 
@@ -63,7 +64,10 @@ class Stage(QWidget):
             _("Practise"), self._toggle_practice, _("Hide each next value, and work it out yourself"), "quiet"
         )
         self.practise.setCheckable(True)
-        self._top = card(row(self.tabs, None, NumbersButton(session), self.practise, spacing=2))
+        self.tools = FoldingButtons(NumbersButton(session), self.practise)
+        top = row(self.tabs, None, self.tools, spacing=2)
+        self._top = card(top)
+        top.setContentsMargins(8, 5, 8, 5)
         self.observations = ObservationBar(session)
         self._holder = QWidget()
         self._holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -74,9 +78,9 @@ class Stage(QWidget):
         self.from_alignment = button(_("From the alignment"), self._follow_alignment, tip, "quiet")
         self.from_alignment.setCheckable(True)
         self.from_alignment.setChecked(True)
-        stepping = row(self.transport, self.from_alignment)
-        stepping.setStretch(0, 1)
-        self._upper = upper = column(self.tabs.pages, self.observations, self._holder, stepping, spacing=4)
+        pages = row(self.tabs.pages, self.from_alignment)
+        pages.setStretch(0, 1)
+        self._upper = upper = column(pages, self.observations, self._holder, self.transport, spacing=4)
         upper.setStretchFactor(self._holder, 1)
         self.explanation = ExplanationPanel(session)
         self.description = label(role="muted", wrap=True)
@@ -86,7 +90,7 @@ class Stage(QWidget):
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
         splitter.addWidget(card(upper))
         splitter.addWidget(self._lower_card)
-        splitter.setSizes([4250, 2250])
+        splitter.setSizes([4400, 2100])
         layout = column(self._top, splitter, spacing=8)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)
@@ -99,6 +103,7 @@ class Stage(QWidget):
         self._session.show_preview(None)
         self._session.explain(None)
         if another:
+            self._describing = False
             self._release_hidden_views()
         self.view = self._view_of(self.page)
         self.view.page = key

@@ -2,12 +2,29 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from hmmgui.gui.pages import TABS
 from hmmgui.gui.widgets.controls import button, row
 from hmmgui.i18n import _
+
+
+class _Tab(QPushButton):
+    """Gives up its margins in a narrow window, but never its text."""
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__(title, autoDefault=True)
+        self.setProperty("role", "tab")
+        self.setToolTip(keys)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().sizeHint()
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(14, 0)
 
 
 class Tabs(QWidget):
@@ -21,7 +38,8 @@ class Tabs(QWidget):
         self.tab_buttons: dict[str, QPushButton] = {}
         self.page_buttons: dict[str, QPushButton] = {}
         for number, (tab, pages) in enumerate(TABS.items(), 1):
-            self.tab_buttons[tab] = button(_(tab), partial(self.choose_tab, tab), f"Ctrl+{number}", "tab")
+            self.tab_buttons[tab] = _Tab(_(tab), f"Ctrl+{number}")
+            self.tab_buttons[tab].clicked.connect(lambda _checked, tab=tab: self.choose_tab(tab))
             for page in pages:
                 self.page_buttons[page.key] = button(_(page.title), partial(self.chosen.emit, page.key), role="subtab")
         for each in (*self.tab_buttons.values(), *self.page_buttons.values()):

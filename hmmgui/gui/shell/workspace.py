@@ -37,8 +37,18 @@ class Workspace(QWidget):
         layout.setStretchFactor(sides, 1)
         layout.setContentsMargins(8, 8, 8, 3)
         self.setLayout(layout)
+        # Fixed, or a long caption would widen the window past the edge of a small screen.
+        self.setMinimumSize(900, 500)
         for signal in (session.restyled, session.explained, session.previewed, self.stage.page_changed):
             signal.connect(self._show_what_is_needed)
+        session.revealed.connect(self._bring_back_model)
+        self._model_side.setHidden(not session.settings.model_panel)
+
+    def toggle_model(self) -> None:
+        self._session.configure(model_panel=not self._session.settings.model_panel)
+
+    def _bring_back_model(self) -> None:
+        self._session.configure(model_panel=True)
 
     def turn(self, direction: int) -> None:
         """A clicker has only two keys: they turn a lesson's stops, or else step."""
@@ -64,5 +74,6 @@ class Workspace(QWidget):
         uses_tables = session.preview is not None or any(
             cell.table != "transition" for cell in session.highlight.parameters
         )
+        self._model_side.setVisible(session.settings.model_panel)
         self._tables_card.setVisible(uses_tables or not presenting)
         self.status.setVisible(not presenting)

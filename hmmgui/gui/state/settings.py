@@ -34,6 +34,7 @@ class Settings:
     graph: str = "states"  # The model's drawing: "states", "emissions" or "unrolled".
     theme: str = "system"
     language: str = "system"
+    model_panel: bool = True  # Whether the graph and the tables show.
     presenting: bool = False
     practising: bool = False
     alone: bool = False  # EM learns from the chosen sequence only.

@@ -57,9 +57,7 @@ class LabView(View):
 
     def _build_controls(self) -> QLayout:
         usual = self._run.result.settings if self._run.result else LabSettings()
-        self.sequences = whole_field(
-            _("Number of sequences"), 2, 99_999, usual.sequences, _("How many the model generates")
-        )
+        self.sequences = whole_field(_("Sequences"), 2, 99_999, usual.sequences, _("How many the model generates"))
         tip = _("Steps in each sequence. A model with an end state decides that for itself.")
         self.length = whole_field(_("Length"), 1, min(999_999, limits.OBSERVATIONS.most), usual.length, tip)
         self.seed = seed_field()
@@ -71,16 +69,14 @@ class LabView(View):
         self.starts = whole_field(_("Fresh starts"), 1, 999, usual.starts, tip)
         self._fields = self.sequences, self.length, self.seed, self.percent, self.iterations, self.starts
         self.go = button(_("Run"), self._start_or_stop, role="primary")
-        self.export = button(
-            _("Export report…"), self._export, _("The model, the settings and these results as a page")
-        )
+        self.export = button(_("Report…"), self._export, _("The model, the settings and these results as a page"))
         return row(
             _field_group(_("1  Generate"), self.sequences, self.length, self.seed),
             _field_group(_("2  Split"), self.percent),
             _field_group(_("3  Learn"), self.iterations, self.starts),
-            column(label(_("4  Decode and report"), "heading"), None, row(self.go, self.export), spacing=2),
+            column(label(_("4  Decode"), "heading"), None, row(self.go, self.export), spacing=2),
             None,
-            spacing=18,
+            spacing=12,
         )
 
     def _build_results(self) -> QWidget:

@@ -12,6 +12,7 @@ from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.panels.graph.menus import fill_layout_menu
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, button, column, label, row
+from hmmgui.gui.widgets.folding import FoldingButtons
 from hmmgui.i18n import N_, _
 
 _MODES = {
@@ -40,8 +41,8 @@ class GraphPanel(QWidget):
         )
         self.layout_button = button(_("Layout") + " ▾", layouts, _("Arrange the states automatically"), "quiet")
         self.fit_button = button(_("Fit view"), self.canvas.picture.fit, _("Bring every state into view"), "quiet")
-        buttons = self.add_button, self.mode_button, self.layout_button, self.fit_button
-        self.setLayout(column(row(label(_("Model"), "heading"), None, *buttons, spacing=0), self.canvas, spacing=0))
+        buttons = FoldingButtons(self.add_button, self.mode_button, self.layout_button, self.fit_button, spacing=0)
+        self.setLayout(column(row(label(_("Model"), "heading"), None, buttons, spacing=0), self.canvas, spacing=0))
         self.setTabOrder(self.fit_button, self.canvas)
         for signal in (session.restyled, session.changed):
             signal.connect(self._refresh)
