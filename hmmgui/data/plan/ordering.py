@@ -42,27 +42,32 @@ def in_blocks(codes: Codes, within: Codes | None = None) -> bool:
     return int(np.count_nonzero(np.diff(codes))) + 1 == count(codes)
 
 
-def steps(values: NDArray[Any], groups: Codes) -> tuple[NDArray[Any], Codes]:
-    """From each row to the next of its sequence: the change in value, and that next row."""
+def differences(values: NDArray[Any], groups: Codes) -> NDArray[Any]:
+    """From each row to the next of its sequence."""
     if not groups.any():
-        return np.diff(values), np.arange(1, len(values), dtype=np.int32)
+        return np.diff(values)
     rows = by_sequence(groups)
-    within = np.diff(groups[rows]) == 0
-    return np.diff(values[rows])[within], rows[1:][within]
+    return np.asarray(np.diff(values.take(rows))[np.diff(groups.take(rows)) == 0])
 
 
-def repeats(keys: Floats, groups: Codes) -> int:
-    """How many rows have the time of an earlier one in their sequence."""
-    changes = steps(keys, groups)[0]
+def next_rows(groups: Codes) -> Codes:
+    """The row that each of the `differences` leads to."""
+    rows = by_sequence(groups)
+    return np.asarray(rows[1:][np.diff(groups.take(rows)) == 0])
+
+
+def repeats(keys: Floats, groups: Codes, changes: NDArray[Any] | None = None) -> int:
+    """How many rows have the time of an earlier one in their sequence. Give the keys' `changes` if they are known."""
+    changes = differences(keys, groups) if changes is None else changes
     if not in_order(changes):
         rows = np.argsort(keys)
-        changes = steps(keys[rows], groups[rows])[0]
+        changes = differences(keys[rows], groups[rows])
     return int(np.count_nonzero(changes == 0))
 
 
 def starts_again(keys: Floats, groups: Codes) -> bool:
     """Whether the times run on, then go back over the same stretch. Sorting would shuffle such runs together."""
-    changes = steps(keys, groups)[0]
+    changes = differences(keys, groups)
     back = np.count_nonzero(changes * direction(changes) < 0)
     if not 0 < back <= len(changes) / 3:
         return False
@@ -104,14 +109,14 @@ def count_up(marked: Codes, groups: Codes) -> Floats:
 
 def _unwrapped(keys: Floats, period: float, groups: Codes, of_days: bool) -> Floats:
     """If each step against the run of the rest is an ordinary step round the clock or the year."""
-    changes, rows = steps(keys, groups)
+    changes = differences(keys, groups)
     if in_order(changes) and not (of_days and (abs(changes) == period - 1).any()):  # Days of December and January.
         return keys
     sign = direction(changes, period)
     around = sign * changes[sign * changes < 0] + period
     if not len(around) or around.min() < 0 or around.max() > max((sign * changes).max(), period / 7.5):
         return keys
-    return keys + sign * (period + 1) * count_up(rows[sign * changes < 0], groups)
+    return keys + sign * (period + 1) * count_up(next_rows(groups)[sign * changes < 0], groups)
 
 
 def _carried_down(values: NDArray[Any], lacking: NDArray[np.bool_]) -> NDArray[Any]:

@@ -158,7 +158,9 @@ def _find_observed(plan: Plan, scenario: Scenario | None, wanted: list[str], run
         lambda column: column.kind != "empty",
         lambda column: scenario is not None and plan.needed == 1 and _suits(column, scenario),
         lambda column: (
-            len(set(column.sample)) > 1 if not groups.any() else bool(ordering.steps(column.coded[0], groups)[0].any())
+            len(set(column.sample)) > 1
+            if not groups.any()
+            else bool(ordering.differences(column.coded[0], groups).any())
         ),
         lambda column: column.key in headings.OBSERVATIONS,
         lambda column: not sequences.labels_series(column),

@@ -63,7 +63,7 @@ class Plan:
             groups = np.append(0, np.cumsum(np.diff(groups) != 0)) if in_blocks else groups
         for column in set(self.sequence_column) & set(self.time_column):
             for keys in ordering.time_keys([column])[:1]:
-                changes, rows = ordering.steps(keys, groups)
+                changes, rows = ordering.differences(keys, groups), ordering.next_rows(groups)
                 starts = rows[changes * (1 if self.own else ordering.direction(changes)) <= 0]
                 groups = ordering.numbered(groups + ordering.count_up(starts, groups).astype(np.int64))
         return groups

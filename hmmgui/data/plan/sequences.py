@@ -104,7 +104,9 @@ def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
     """The column, or else the pair, with the fewest values within which the times neither repeat nor start again."""
     keys = ordering.time_keys(plan.time_column)[0]
     ties = ordering.repeats(keys, plan.groups())
-    if not ties and in_order(ordering.steps(ordering.time_keys(plan.time_column, plan.groups())[0], plan.groups())[0]):
+    if not ties and in_order(
+        ordering.differences(ordering.time_keys(plan.time_column, plan.groups())[0], plan.groups())
+    ):
         return []
     # A measurement may tell the repeats apart by chance, but has far more values than any time has rows.
     most = 2 * np.unique(keys, return_counts=True)[1].max() * (ties > FEW_TIES * len(keys))
@@ -115,7 +117,9 @@ def _explaining(plan: Plan, able: list[Column]) -> list[Column]:
             count = ordering.count(codes)
             likely = count * 2 <= len(keys) + 1 and (count <= most or named or ordering.in_blocks(codes))
             if likely and (
-                ordering.repeats(keys, codes) <= FEW_TIES * ties if ties else in_order(ordering.steps(keys, codes)[0])
+                ordering.repeats(keys, codes) <= FEW_TIES * ties
+                if ties
+                else in_order(ordering.differences(keys, codes))
             ):
                 found.append(((not named, columns[0].kind != "names", count), list(columns), codes))
         if found:

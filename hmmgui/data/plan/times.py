@@ -53,13 +53,13 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
         return
     time = plan.time_column[0]
     if len(readings) > 1:
-        readings = [keys for keys in readings if in_order(ordering.steps(keys, groups)[0])] or readings
+        readings = [keys for keys in readings if in_order(ordering.differences(keys, groups))] or readings
     keys, name = readings[0], shorten(time.name)
     if any((np.lexsort((keys, groups)) != np.lexsort((other, groups))).any() for other in readings[1:]):
         text = _("The dates in “{name}” may have the day or the month first. Write them as 2024-01-31.")
         raise Question(text.format(name=name), "time_column", [time])
-    changes, rows = ordering.steps(keys, groups)
-    plan.ties = ordering.repeats(keys, groups)
+    changes = ordering.differences(keys, groups)
+    plan.ties = ordering.repeats(keys, groups, changes)
     plan.order = "kept" if (changes >= 0).all() else "reversed" if (changes <= 0).all() else "sorted"
     if not time.legible and plan.order != "kept" and (options.time_column is None or plan.order == "sorted"):
         text = _(
@@ -71,7 +71,9 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
         raise Question(text.format(name=name, option=option_for(time)), "time_column", [time])
     if plan.order == "sorted" and plan.ties and time.kind == "dates":
         back = changes < 0  # Clocks are put back by an hour, early in the morning.
-        if ((changes[back] > -3600) & (keys[rows[back]] % DAY <= 3 * 3600)).all() and back.mean() < 0.2:
+        if (
+            (changes[back] > -3600) & (keys[ordering.next_rows(groups)[back]] % DAY <= 3 * 3600)
+        ).all() and back.mean() < 0.2:
             plan.order = "kept"
             return
     plan.keys = keys if plan.order == "sorted" else None
@@ -83,7 +85,7 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
             "(--sequence-column), begin a sequence each time (--sequence-column {option} --time-column {option}), "
             "or take the rows as they stand (--time-column '')."
         ).format(name=name, option=option_for(time))
-        line = time.lines[rows[np.argmax(changes * ordering.direction(changes) <= 0)]]
+        line = time.lines[ordering.next_rows(groups)[np.argmax(changes * ordering.direction(changes) <= 0)]]
         raise Question(at_line(line, text), "time_column", [time])
 
 
@@ -93,7 +95,7 @@ def counts_rows(column: Column, groups: ordering.Codes) -> bool:
         return False
     if len(values) > 20 and not groups.any() and len(set(np.diff(values[:20]).round(6))) > 10:
         return False
-    changes, rows = ordering.steps(values, groups)
+    changes, rows = ordering.differences(values, groups), ordering.next_rows(groups)
     if not len(changes) or not changes[0]:
         return False
     even = np.isclose(changes, changes[0], 1e-6, 0)
@@ -126,12 +128,12 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     named = column.key in headings.TIMES or _part(column, -1) == 0 or bool(words & headings.DATE_WORDS) or since_1970
     if not (named or is_headed_time(column)):
         if (names_times(column) or (column.key in headings.COUNTED and column.kind == "names")) and column.readings:
-            changes = ordering.steps(column.readings[0][0], groups)[0]
+            changes = ordering.differences(column.readings[0][0], groups)
             return _UNREADABLE if changes.all() and len(changes) and in_order(changes) else _NONE
         counts = counts_rows(column, groups)
         if not (counts or (words & headings.TIMES and column.kind == "numbers")):
             return _NONE
-        changes = ordering.steps(column.values, groups)[0]
+        changes = ordering.differences(column.values, groups)
         if counts:
             since_1970 = changes[0] < -1 and bool(re.fullmatch(r"1\d{9}(?:\d{3})*(?:\.\d+)?", column.sample[0]))
             timed = since_1970 or column.key.removesuffix("s") in headings.COUNTED
@@ -140,7 +142,7 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     if not column.readings or not column.legible:
         labels = named or names_times(column) or (column.kind != "empty" and column.all_differ)
         return _DATES if column.kind == "dates" else _UNREADABLE if labels else _NONE
-    readings = [ordering.steps(keys, groups)[0] for keys in ordering.time_keys([column], groups)]
+    readings = [ordering.differences(keys, groups) for keys in ordering.time_keys([column], groups)]
     if not (moves := np.count_nonzero(readings[0])):
         return _NONE if len(readings[0]) else _UNREADABLE
     share = max(np.count_nonzero(way) for changes in readings for way in (changes > 0, changes < 0)) / moves

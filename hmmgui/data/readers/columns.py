@@ -70,7 +70,8 @@ class Column:
 
     @cached_property
     def coded(self) -> tuple[NDArray[np.int32], list[str]]:
-        return coded(self.cells)
+        codes, cells = coded(self.raw)
+        return (codes, cells) if cells == [cell.strip() for cell in cells] else coded(self.cells)
 
     @cached_property
     def labels(self) -> NDArray[np.int32]:
@@ -165,8 +166,12 @@ class Column:
         first = self.sample[0] if self.sample else ""
         if not re.match(r"\d{4}-", first) or not (form := _ISO.get(len(first))):
             return None
-        times = self.raw.str.to_datetime(form.replace(" ", first[10:11]), time_unit="ms", strict=False, cache=False)
-        return None if times.has_nulls() else times.to_numpy()
+        runs = self.raw.rle().struct.unnest() if self.sample[:5].count(first) == 5 else None  # As in a panel.
+        cells = self.raw if runs is None else runs["value"]
+        times = cells.str.to_datetime(form.replace(" ", first[10:11]), time_unit="ms", strict=False, cache=False)
+        if times.has_nulls():
+            return None
+        return times.to_numpy() if runs is None else np.repeat(times.to_numpy(), runs["len"].to_numpy())
 
     @cached_property
     def readings(self) -> list[tuple[Floats, float]]:

@@ -176,10 +176,8 @@ class Top:
         steps = [cell for cell in cells if is_value(cell)]
         if len(steps) > 2 and all(map(is_date, steps)):
             return sum(map(is_date, beneath[0])) < 2
-        worded = [
-            [bool(re.search(r"[^\W\deE]", cell)) for cell in row if looks_numeric(cell)] for row in (cells, *beneath)
-        ]
-        if len(worded[0]) > 1 and all(worded[0]) and not any(map(any, worded[1:])):
+        own = _lettered(cells)
+        if len(own) > 1 and all(own) and not any(any(_lettered(row)) for row in beneath):
             return True
         numbers = [int(cell) for cell in steps if re.fullmatch(r"\d{1,4}", cell)]
         if len(numbers) == len(steps) > 2 and len({b - a for a, b in pairwise(numbers)} - {0}) == 1 < len(set(numbers)):
@@ -241,6 +239,11 @@ def _has_row_names(rows: list[list[str]]) -> bool:
     numbered = all(cells[0].isdecimal() for cells in body)
     named = all(map(is_text, header)) and (numbered or len(header) > 1)
     return named and len({cells[0] for cells in body}) == len(body) and not header[0].startswith(("#", "sep="))
+
+
+def _lettered(cells: list[str]) -> list[bool]:
+    """For each number, whether it has a unit."""
+    return [bool(re.search(r"[^\W\deE]", cell)) for cell in cells if looks_numeric(cell)]
 
 
 def _holds_values(cells: list[str]) -> bool:

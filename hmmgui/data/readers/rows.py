@@ -62,8 +62,9 @@ def _share_alike(body: list[str], delimiter: str) -> float:
     widths: Counter[int] = Counter()
     for line in body:
         width = line.count(delimiter) + 1
-        with suppress(csv.Error):
-            width = len(next(_reader([line], delimiter)))
+        if '"' in line or delimiter == " ":
+            with suppress(csv.Error):
+                width = len(next(_reader([line], delimiter)))
         widths[width] += 1
     return max((count for width, count in widths.items() if width > 1), default=0) / max(1, len(body))
 

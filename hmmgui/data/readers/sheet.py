@@ -65,7 +65,7 @@ def body_of_text(text: str, content: bytes, delimiter: str, first_line: int, wid
                 schema=schema,
                 missing_columns="insert",
             )
-            lines = np.arange(frame.height) + first_line
+            lines = np.arange(first_line, first_line + frame.height, dtype=np.int32)
             if width > 1 and not frame[:, -1].has_nulls():
                 return frame, lines
             ends = np.flatnonzero(np.frombuffer(content, np.uint8, offset=start) == ord("\n"))
