@@ -24,7 +24,7 @@ def compare(
     scenarios = [Scenario.of(each) if isinstance(each, HMM) else each for each in listed]
     if not scenarios or not (scenario := reduce(comparison.add_rival, scenarios)).models:
         raise InputError(_("At least two models are needed."))
-    scenario = with_rival_symbols(comparison.as_hidden(scenario))
+    scenario = with_rival_symbols(scenario)
     dataset = with_classes(named_dataset(scenario, scenario if sequences is None else sequences), classes)
     if not dataset.length:
         raise InputError(_("There are no observations in it."))

@@ -26,7 +26,7 @@ def check(scenario: Scenario, as_json: bool) -> None:
         for finding in found.findings
     ]
     sequences = [
-        {"name": scenario.sequence_name(index), "residuals": residuals}
+        {"name": found.scenario.sequence_name(index), "residuals": residuals}
         for index, residuals in enumerate(found.residuals)
     ]
     print_json({"passed": found.passed, "findings": findings, "sequences": sequences})

@@ -33,7 +33,7 @@ def compare(file: Path, others: tuple[Path, ...], data: Path | None, read_option
             scenario = comparison.add_rival(scenario, other, path.stem)
     if not scenario.models:
         raise InputError(_("There is only one model. Name further scenario files, or add “models” to this one."))
-    scenario = with_data(comparison.as_hidden(scenario), data, read_options)
+    scenario = with_data(scenario, data, read_options)
     with naming(file):
         require_sequences(scenario)
     result = comparison.compare(scenario)

@@ -55,6 +55,9 @@ def scenario_and_data(*, needs_sequences: bool = True, blank_lines: bool = False
         @wraps(command)
         def loaded(file: Path, data: Path | None, read_options: ReadOptions, **others: Any) -> None:
             scenario = with_data(open_scenario(file), data, read_options)
+            if scenario.is_class:
+                text = _("This uses the model of class “{name}” alone. The command compare uses all {count}.")
+                click.echo("hmmgui: " + text.format(name=scenario.title, count=1 + len(scenario.models)), err=True)
             filled = replace(scenario, sequences=tuple(filter(len, scenario.sequences))) if data else scenario
             if needs_sequences:
                 with naming(file):

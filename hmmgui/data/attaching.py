@@ -17,7 +17,9 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.edits.reshaping import NEW, picked
+from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Alphabet
+from hmmgui.scenario.variables import Variable
 from hmmgui.text.numerals import parse_number, shorten
 
 _UNKNOWN = -2
@@ -59,8 +61,19 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
     return attached.with_variable_names(each.name for each in dataset.variables)
 
 
+def as_hidden(scenario: Scenario) -> Scenario:
+    """A visible chain as the hidden model whose states emit their own names, which can take its rivals' symbols."""
+    if scenario.hidden:
+        return scenario
+    variables = (Variable.of_symbols(scenario.states, scenario.variable_names[0]),)
+    return replace(scenario, variables=variables, emission=Grid(np.eye(len(scenario.states))))
+
+
 def with_rival_symbols(scenario: Scenario, dataset: Dataset | None = None) -> Scenario:
     """With the symbols that only its rivals have, at probability 0: all of them, or those of a data set."""
+    if scenario.models and not scenario.hidden:
+        widened = with_rival_symbols(as_hidden(scenario), dataset)
+        return widened if len(widened.symbols) > len(scenario.states) else scenario
     for part in reversed(scenario.parts) if scenario.models and not scenario.open_vocabulary else ():
         if not part.form.symbolic:
             continue

@@ -11,8 +11,10 @@ from hmmgui.data.families import place_of
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import N_, _
-from hmmgui.scenario import Series
+from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.document import Transform
+from hmmgui.scenario.labels import variable_name
+from hmmgui.text.names import visible
 from hmmgui.text.numerals import exact_text
 
 TRANSFORMS = {
@@ -24,6 +26,14 @@ TRANSFORMS = {
 }
 TRACK = (DataVariable("step", family="gamma"), DataVariable("angle", family="von-mises"))
 _FLOORS = {"log-returns": 0, "log": 0, "log1p": -1}
+
+
+def quantity_name(scenario: Scenario, variable: int, longest: int) -> str:
+    """For an axis or a sentence: “DAX (log returns)”. The variable's own name finds its column in new data."""
+    name, transform = visible(variable_name(scenario, variable), longest), scenario.transform
+    if not transform or transform.name == "track" or transform.name not in TRANSFORMS:
+        return name
+    return f"{name} ({_(TRANSFORMS[transform.name])})"
 
 
 def transformed(dataset: Dataset, name: str) -> Dataset:
@@ -63,8 +73,19 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
 def _apply(name: str, values: NDArray[Any]) -> NDArray[Any]:
     if name == "track":
         return _track(values)
-    logs = np.log1p(values) if name == "log1p" else values if name == "difference" else np.log(values)
-    return np.diff(logs, axis=0) if name in ("log-returns", "difference") else logs
+    if name == "difference":
+        return _differences(values)
+    logs = np.log1p(values) if name == "log1p" else np.log(values)
+    return np.diff(logs, axis=0) if name == "log-returns" else logs
+
+
+def _differences(values: NDArray[Any]) -> NDArray[Any]:
+    """Decimals of up to 15 digits are subtracted as whole numbers, so that 1.09 − 1.13 is −0.04."""
+    largest = np.fmax.reduce(np.abs(values), axis=0, initial=1e-7).clip(max=1e14)
+    scale = 10.0 ** (14 - np.floor(np.log10(largest)))
+    whole = np.rint(values * scale)
+    exact = whole / scale == values
+    return np.where(exact[1:] & exact[:-1], np.diff(whole, axis=0) / scale, np.diff(values, axis=0))
 
 
 def _track(points: NDArray[Any]) -> NDArray[Any]:

@@ -33,7 +33,7 @@ class Page(NamedTuple):
 
 def hand_in(scenario: Scenario, page: Page, sections: Iterable[Section], name: str, notation: Notation) -> Article:
     signed: list[Block] = [_("Name: {name}").format(name=name)] if name else []
-    return Article(scenario.title or page.title, signed + report.gathered(sections), notation.digits)
+    return Article(scenario.heading or page.title, signed + report.gathered(sections), notation.digits)
 
 
 def hand_in_sections(scenario: Scenario, sequence: int, notation: Notation, page: Page) -> list[Section]:

@@ -73,6 +73,7 @@ def fit_classes(
 ) -> ClassFits:
     """`fit` for each class, with the same families and symbols in all. `classes` has one for each sequence."""
     progress, like = progress or Progress(), Scenario.of(like) if isinstance(like, HMM) else like
+    progress.keeps_best = False
     reasons: tuple[str, ...] = ()
     if like:
         form = like.form
@@ -108,7 +109,8 @@ def with_class_fits(document: Scenario, found: Scenario) -> Scenario:
     """The classes' models take the place of the document's, and of any rivals that have their names."""
     titles = set(model_names(found))
     others = (rival for rival in with_fit(document, found).models if rival.title not in titles)
-    return replace(found, description=document.description, lesson=document.lesson, models=(*found.models, *others))
+    found = replace(found, description=document.description, notation=document.notation, lesson=document.lesson)
+    return replace(found, models=(*found.models, *others))
 
 
 def _without_zeros(fits: dict[str, Fit]) -> dict[str, Fit]:

@@ -16,9 +16,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.evaluation import Accuracy, confusion
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.series import Alphabet
-from hmmgui.scenario.variables import Variable
 from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp
 
@@ -68,20 +66,12 @@ def swap_in(scenario: Scenario, index: int) -> Scenario:
     names = model_names(scenario)
     models = (*scenario.models[:index], replace(bare(scenario), title=names[0]), *scenario.models[index + 1 :])
     swapped = replace(scenario.models[index], title=names[index + 1], models=models, lesson=scenario.lesson)
-    return attach(swapped, Dataset.of(scenario))
+    return attach(replace(swapped, notation=scenario.notation), Dataset.of(scenario))
 
 
 def bare(scenario: Scenario) -> Scenario:
     """The model alone."""
     return replace(scenario, sequences=(), models=(), lesson=())
-
-
-def as_hidden(scenario: Scenario) -> Scenario:
-    """A visible chain as the hidden model whose states emit their own names, which can take its rivals' symbols."""
-    if scenario.hidden:
-        return scenario
-    variables = (Variable.of_symbols(scenario.states, scenario.variable_names[0]),)
-    return replace(scenario, variables=variables, emission=Grid(np.eye(len(scenario.states))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,8 @@ def named_scenario(model: HMM, dataset: Dataset) -> Scenario:
     """A model of the data set's own states and symbols."""
     symbols = (symbol for variable in dataset.variables for symbol in variable.symbols or ())
     scenario = Scenario.of(model, dataset.states, symbols).with_variable_names(each.name for each in dataset.variables)
-    return replace(scenario, sequences=dataset.sequences, title=dataset.title, transform=dataset.transform)
+    scenario = replace(scenario, sequences=dataset.sequences, title=dataset.title, transform=dataset.transform)
+    return scenario.as_estimated()
 
 
 def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> Scenario:
@@ -80,7 +81,7 @@ def counted_scenario(dataset: Dataset, form: Form, pseudocount: float = 0.0) -> 
         start, transition = _moves(states, data, blank.n_states, pseudocount or _TAGGER_PSEUDOCOUNT)
         scenario = Scenario.of(HMM(start, transition, of_symbols(table)), dataset.states, symbols)
         variables = (replace(scenario.variables[0], open_vocabulary=True),)
-        return attach(replace(scenario, variables=variables, title=dataset.title), dataset)
+        return attach(replace(scenario, variables=variables, title=dataset.title), dataset).as_estimated()
     if not pseudocount and (states < 0).any():
         pseudocount = _UNKNOWN_PSEUDOCOUNT
     emission = guess.likeliest(data.values[known], states[known], data.floors, pseudocount)

@@ -29,9 +29,10 @@ def with_fit(document: Scenario, found: Scenario) -> Scenario:
         silent=frozenset(states[state] for state in found.silent_states),
         title=document.title,
         description=document.description,
+        notation=document.notation,
         positions=document.positions if set(document.states) == set(states) else {},
         groups=document.groups if set(document.states) == set(states) else {},
-        models=document.models if document.numeric == found.numeric else (),
+        models=document.models if _same_observations(document, found) else (),
         lesson=document.lesson,
     )
 
@@ -43,17 +44,21 @@ def lost_to_fit(document: Scenario, found: Scenario) -> list[str]:
         _("the groups of states"): bool(document.groups) and not with_fit(document, found).groups,
         _("the end state"): document.end is not None and found.end is None,
         _("the silent states"): bool(document.silent) and not found.silent,
-        _("the locks"): _has_locks(document) and not _has_locks(found),
+        _("the locks"): _count_locks(document) > _count_locks(found),
         _("the transitions held at 0"): _opens_transitions(document, found),
         _("the start before the first observation"): document.start_before,
         _("the true states"): has_true_states(document) and not has_true_states(found),
-        _("the rival models"): bool(document.models) and document.numeric != found.numeric,
+        _("the rival models"): len(document.models) > len(found.models) and not _same_observations(document, found),
     }
     return [name for name, lost in losses.items() if lost]
 
 
-def _has_locks(scenario: Scenario) -> bool:
-    return any(grid.locked for grid in scenario.grids.values())
+def _same_observations(document: Scenario, found: Scenario) -> bool:
+    return document.numeric == found.numeric and document.transform == found.transform
+
+
+def _count_locks(scenario: Scenario) -> int:
+    return sum(len(grid.locked) for grid in scenario.grids.values())
 
 
 def _has_names(scenario: Scenario) -> bool:
@@ -62,7 +67,11 @@ def _has_names(scenario: Scenario) -> bool:
 
 def _opens_transitions(document: Scenario, found: Scenario) -> bool:
     drawn, fitted = document.transition.values, found.transition.values
-    return not drawn.all() and not (drawn.shape == fitted.shape and not fitted[drawn == 0].any())
+    return (
+        document.has_drawn_zeros
+        and not drawn.all()
+        and not (drawn.shape == fitted.shape and not fitted[drawn == 0].any())
+    )
 
 
 def _state_names(document: Scenario, found: Scenario) -> tuple[str, ...]:

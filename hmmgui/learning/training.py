@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hmmgui.core import HMM, Locks, Sequences, Training, baum_welch, prepare
+from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.progress import Progress
@@ -39,8 +40,30 @@ def only_sequence(scenario: Scenario, index: int) -> Scenario:
     return replace(scenario, sequences=(replace(scenario.sequences[index], name=scenario.sequence_name(index)),))
 
 
+def own_class(scenario: Scenario) -> Scenario:
+    """The model of a class learns from that class's sequences alone, and is judged by them. Any other has all."""
+    if not scenario.is_class:
+        return scenario
+    own = ((index, series) for index, series in enumerate(scenario.sequences) if series.label == scenario.title)
+    return replace(scenario, sequences=tuple(replace(s, name=scenario.sequence_name(index)) for index, s in own))
+
+
+def learned_from(scenario: Scenario, index: int, *, alone: bool) -> tuple[Scenario, int]:
+    """With only the sequences that are learned from, and the place of this one among them."""
+    if alone:
+        return only_sequence(scenario, index), 0
+    if not scenario.is_class:
+        return scenario, index
+    if scenario.sequences[index].label != scenario.title:
+        text = _("This model learns from class “{name}”. Choose a sequence of that class, or swap models in Compare.")
+        raise InputError(text.format(name=shorten(scenario.title)))
+    return own_class(scenario), sum(series.label == scenario.title for series in scenario.sequences[:index])
+
+
 def data_name(scenario: Scenario) -> str:
-    """What a total log-likelihood is of: one sequence by name, or all of them."""
+    """What a total log-likelihood is of: one sequence by name, a class, or all of them."""
+    if scenario.is_class:
+        return _("class “{name}”").format(name=shorten(scenario.title, 30))
     if len(scenario.sequences) == 1:
         return f"“{shorten(scenario.sequence_name(0), 30)}”"
     return _("all {count:,} sequences").format(count=len(scenario.sequences))
@@ -59,6 +82,7 @@ class History:
     """A run of training, with the model after any iteration. Large models are kept at intervals, and trained again."""
 
     def __init__(self, scenario: Scenario, settings: TrainSettings, progress: Progress | None = None) -> None:
+        scenario = own_class(scenario)
         self.scenario, self.settings = scenario, settings
         self._data, self._locks = sequences_of(scenario), locks_of(scenario)
         self._kept: dict[int, HMM] = {}

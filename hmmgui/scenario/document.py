@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,7 @@ class Scenario(Parameters, Displayed):
     transform: Transform | None = None  # `sequences` have been through it already.
     alignment: Alignment | None = None  # What a profile was counted from.
     guessed: tuple[Grid, ...] = field(default=(), compare=False)  # The tables as an import made them up.
+    estimated: tuple[Grid, ...] = field(default=(), compare=False)  # `_chances` as a fit left them, if it left a 0.
 
     @classmethod
     def of(cls, model: HMM, states: Iterable[str] = (), symbols: Iterable[str] = ()) -> "Scenario":
@@ -115,7 +117,39 @@ class Scenario(Parameters, Displayed):
             values = fresh[table].values
             typed = {index: text for index, text in old.typed.items() if values[index] == old.values[index]}
             grids[table] = Grid(values, typed, old.locked)
-        return replace(self, **grids, partial=model.partial, start_before=False)
+        trained = replace(self, **grids, partial=model.partial, start_before=False)
+        return trained if self.has_drawn_zeros else trained.as_estimated()
+
+    @property
+    def _chances(self) -> tuple[Grid, ...]:
+        """The tables in which a 0 forbids something."""
+        return (self.transition, self.emission) if self.symbolic and self.emission else (self.transition,)
+
+    def as_estimated(self) -> "Scenario":
+        """With its present zeros marked as estimates, which a refit may raise."""
+        return replace(self, estimated=() if all(grid.values.all() for grid in self._chances) else self._chances)
+
+    @property
+    def has_drawn_zeros(self) -> bool:
+        """Whether a move or a symbol is forbidden by a 0 that no fit put there."""
+        for grid, fitted in zip_longest(self._chances, self.estimated[: len(self._chances)]):
+            same = fitted is not None and fitted.values.shape == grid.values.shape
+            if ((grid.values == 0) & (fitted.values != 0 if same else True)).any():
+                return True
+        return False
+
+    @cached_property
+    def is_class(self) -> bool:
+        """Whether the model stands for one class of the sequences, beside rivals for others."""
+        labels = {series.label for series in self.sequences} - {""} if self.models and self.title else ()
+        return self.title in labels
+
+    @property
+    def heading(self) -> str:
+        """The title, unless that is only the name of a class."""
+        if not self.is_class:
+            return self.title
+        return _("Class “{name}”, one of {count} models").format(name=self.title, count=1 + len(self.models))
 
     @property
     def first_guess(self) -> bool:

@@ -61,8 +61,8 @@ def rebuilt(scenario: Scenario, alignment: Alignment) -> Scenario:
         )
         if fresh.symbols != scenario.symbols:
             sequences = tuple(fresh.series(scenario.observed(each), name=each.name) for each in sequences)
-    kept = {"description": scenario.description, "lesson": scenario.lesson, "models": scenario.models}
-    return replace(fresh, sequences=sequences, **kept)  # type: ignore[arg-type]
+    kept = {key: getattr(scenario, key) for key in ("description", "notation", "lesson", "models")}
+    return replace(fresh, sequences=sequences, **kept)
 
 
 def _are_rows(scenario: Scenario, alignment: Alignment) -> bool:

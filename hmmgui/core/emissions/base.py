@@ -85,7 +85,7 @@ class Form:
 
     @property
     def is_density(self) -> bool:
-        return not all(support.whole for support in self.supports)
+        return not self.family.by_state and not all(support.whole for support in self.supports)
 
     @cached_property
     def _reals(self) -> bool:

@@ -6,6 +6,7 @@ Tables have a row for each of M, D and I in each column, the beginning being M0,
 import numpy as np
 
 from hmmgui.core.arrays import Array, Floats, Indices, quiet
+from hmmgui.core.inference.arguments import RECENTRE_BELOW
 from hmmgui.core.inference.viterbi import ViterbiPass
 from hmmgui.core.kernels.jit import Kernel, helper, run_in_threads
 from hmmgui.core.model import HMM
@@ -51,19 +52,27 @@ def _viterbi(
 ) -> None:
     """Leaves `firsts` at −1 for a sequence that is impossible."""
     (log_a, log_b), (letters, lengths), (tables, emitted, pointers) = logs, batch, scratch
-    rows, none, own = tables.shape[1], emitted[0], emitted[1]
+    rows, none, own, top = tables.shape[1], emitted[0], emitted[1], emitted[2]
     for t in range(len(letters)):
         before, now, seen = tables[1 - (t & 1)], tables[t & 1], letters[t]
         for w in range(len(lengths)):
             now[0, w], now[1, w] = -np.inf if t else 0.0, -np.inf
+            top[w] = -np.inf
         for row in range(2, rows):
-            kind, log_emitted = row % 3, log_b[row]
-            source = row - kind - 3 * (kind != INSERT)
+            kind, log_emitted, into = row % 3, log_b[row], now[row]
             if kind != DELETE:
                 for w in range(len(own)):
                     own[w] = log_emitted[seen[w]]
-            table, weights = (now, none) if kind == DELETE else (before, own)
-            _best_of_three(now[row], pointers[t, row], table, source, log_a[row], weights)
+                _best_of_three(into, pointers[t, row], before, row - kind - 3 * (kind != INSERT), log_a[row], own)
+                for w in range(len(top)):
+                    top[w] = into[w] if into[w] > top[w] else top[w]
+        # Recentred as a single sequence is, so that both round alike and take the same one of tied paths.
+        for w in range(len(top)):
+            if -np.inf < top[w] < RECENTRE_BELOW:
+                for row in range(2, rows):
+                    now[row, w] -= top[w]
+        for row in range(3 + DELETE, rows, 3):
+            _best_of_three(now[row], pointers[t, row], now, row - DELETE - 3, log_a[row], none)
         _best_of_three(own, pointers[t, 0], now, rows - 3, log_a[rows], none)
         for w in range(len(lengths)):
             if lengths[w] == t and own[w] > -np.inf:
@@ -104,7 +113,7 @@ def _in_batches(logs: tuple[Floats, Floats], data: Sequences) -> list[Array] | N
             members = np.resize(order[first : first + _BATCH], _BATCH)
             steps = data.bounds[members] + np.arange(-1, lengths[members].max())[:, None]
             letters = (data.values.take(steps, mode="clip") % n_letters).astype(np.uint8)
-            scratch = np.full((2, rows, _BATCH), -np.inf), np.zeros((2, _BATCH)), pointers
+            scratch = np.full((2, rows, _BATCH), -np.inf), np.zeros((3, _BATCH)), pointers
             paths, firsts = np.empty((_BATCH, len(steps) + rows // 3), np.uint16), np.full(_BATCH, -1, np.intp)
             kernel(logs, (letters, lengths[members]), scratch, paths, firsts)
             found.update((int(members[w]), paths[w, firsts[w] :]) for w in np.flatnonzero(firsts >= 0))

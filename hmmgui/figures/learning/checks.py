@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from hmmgui.data.transforms import quantity_name
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot, PlotGrid, Rule
 from hmmgui.i18n import _
 from hmmgui.learning.checking.dependence import LAGS, autocorrelation
 from hmmgui.learning.checking.marginal import Marginal
 from hmmgui.learning.checking.verdict import Check
-from hmmgui.scenario.labels import variable_name
 from hmmgui.text.names import visible
 
 _MOST_POINTS = 600
@@ -84,7 +84,7 @@ class CheckFigures:
         bars = Bars(centres, seen, 0.9 * width, palette.tint(palette.line, 0.7))
         line = Line(centres, expected, palette.ink, _("model"), 0 if names else 2, dots=6 if names else 0)
         items: list[Bars | Line] = [bars, Line([], [], palette.tint(palette.line, 0.7), _("data"), weight=8), line]
-        name = visible(variable_name(scenario, self.variable), 30)
+        name = quantity_name(scenario, self.variable, 30)
         return Plot(
             _("Distribution"), name, "", items, whole_x=self.check.joined.supports[self.variable].whole, x_names=names
         )

@@ -3,10 +3,10 @@
 import numpy as np
 
 from hmmgui.data.outlook import Outlook
+from hmmgui.data.transforms import quantity_name
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line, Plot, PlotGrid
 from hmmgui.i18n import _
-from hmmgui.scenario.labels import variable_name
 from hmmgui.text.names import visible
 
 _LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -54,7 +54,7 @@ class Fan:
             Line(x, means, colour, _("mean"), dots=dots),
             Line(across, bounds[:, 2], palette.ink, _("median"), weight=1, dashed=True),
         ]
-        name = visible(variable_name(self.outlook.scenario, variable), 40)
+        name = quantity_name(self.outlook.scenario, variable, 40)
         return Plot(
             self._titles[variable],
             self._time,

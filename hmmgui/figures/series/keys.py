@@ -7,12 +7,11 @@ import numpy as np
 from hmmgui.core.arrays import Array, Floats
 from hmmgui.core.emissions.support import Support
 from hmmgui.data.segments import Decoded
+from hmmgui.data.transforms import quantity_name
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.labels import variable_name
-from hmmgui.text.names import visible
 
 MOST_DRAWN = 20  # Of more than these, the commonest are drawn.
 MOST_NAMED = 8  # As many as there are colours.
@@ -70,7 +69,7 @@ def distributed(scenario: Scenario) -> dict[int, Support]:
 
 
 def axis_name(scenario: Scenario, variable: int, longest: int = 40) -> str:
-    return visible(variable_name(scenario, variable), longest)
+    return quantity_name(scenario, variable, longest)
 
 
 def data_title(scenario: Scenario, indices: Sequence[int]) -> str:

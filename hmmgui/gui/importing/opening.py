@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from hmmgui import limits
 from hmmgui.core import compiled
 from hmmgui.data import Dataset, ReadOptions, attach
+from hmmgui.data.attaching import with_rival_symbols
 from hmmgui.data.preview import Preview, preview
 from hmmgui.data.readers.alignments import is_alignment, read_alignment
 from hmmgui.data.readers.source import Source
@@ -111,7 +112,8 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
         sequences = before.sequences + sequences if use == "add" else sequences
         limits.SEQUENCES.check(len(sequences))
         limits.OBSERVATIONS.check(sum(map(len, sequences)))
-        return replace(before if use == "add" else attached, sequences=sequences)
+        widened = with_rival_symbols(before, dataset)
+        return replace(widened if use == "add" else attached, sequences=sequences)
 
     def done(after: Scenario) -> None:
         if use == "new":

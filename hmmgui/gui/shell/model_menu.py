@@ -77,13 +77,17 @@ def fill_new_menu(menu: QMenu, session: Session, open_new: Callable[[Scenario], 
 
 
 def _describe(parent: QWidget, session: Session) -> None:
+    from hmmgui.learning.comparison import rename_model
+
     title = QLineEdit(session.scenario.title)
     title.setMinimumWidth(380)
     description = QPlainTextEdit(session.scenario.description, tabChangesFocus=True)
     if _filled_in(parent, _("Title and description"), {_("Title"): title, _("Description"): description}):
         session.edit(
             _("Title and description"),
-            lambda scenario: replace(scenario, title=title.text().strip(), description=description.toPlainText()),
+            lambda scenario: replace(
+                rename_model(scenario, 0, title.text().strip()), description=description.toPlainText()
+            ),
         )
 
 

@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
 
     def _show_title(self) -> None:
         session = self.session
-        title = shorten(session.scenario.title or (session.path.stem if session.path else _("Untitled")))
+        title = shorten(session.scenario.heading or (session.path.stem if session.path else _("Untitled")))
         self.setWindowTitle(title.replace("[*]", "[*][*]") + "[*] — hmmgui")
         self.setWindowModified(session.modified)
         if self._title.text() != literal(title):

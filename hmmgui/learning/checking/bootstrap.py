@@ -23,7 +23,7 @@ from hmmgui.learning.keeping import has_true_states
 from hmmgui.learning.matching import matched_to
 from hmmgui.learning.search.restarts import Trainer
 from hmmgui.learning.search.structure import Structure
-from hmmgui.learning.training import naming_impossible, sequences_of
+from hmmgui.learning.training import naming_impossible, own_class, sequences_of
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.file.writing import model_tree
@@ -95,6 +95,7 @@ def intervals(
     Unless told, the structure is read from the model, and it is taken as counted if the data has true states.
     """
     samples, seed = checks.whole_number(samples, "samples", _FEWEST_SAMPLES), checks.whole_number(seed, "seed", 0)
+    scenario = own_class(scenario)
     model, data, progress = scenario.model, sequences_of(scenario), progress or Progress()
     if scenario.open_vocabulary or scenario.start_before or _numbers(model).size * samples > _MOST_NUMBERS:
         raise InputError(

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices, quiet
+from hmmgui.data.transforms import quantity_name
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.checking.families import joint_remedies
 from hmmgui.learning.checking.findings import LEVEL, Finding, about, binomial_p, normal_p
 from hmmgui.learning.checking.residuals import Residuals, normal_scores, symbol_chances
 from hmmgui.progress import check_cancelled
-from hmmgui.scenario.labels import variable_name
 from hmmgui.text.names import visible
 from hmmgui.text.numerals import format_number
 
@@ -139,7 +139,7 @@ def between_variables(residuals: Residuals, path: Indices) -> Finding | None:
     pair = np.unravel_index(errors.argmax(), errors.shape)
     if normal_p(errors[pair]) * math.comb(len(ordered), 2) >= LEVEL:
         return None
-    first, second = (visible(variable_name(scenario, ordered[each]), 40) for each in pair)
+    first, second = (quantity_name(scenario, ordered[each], 40) for each in pair)
     text = _(
         "Within a state, “{first}” and “{second}” have a correlation of {value}. The model takes them to have none."
     )

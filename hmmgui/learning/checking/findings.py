@@ -7,10 +7,9 @@ from typing import Literal
 import numpy as np
 
 from hmmgui.core.arrays import Array, Floats
+from hmmgui.data.transforms import quantity_name
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.labels import variable_name
-from hmmgui.text.names import visible
 
 # How often each kind of test may complain of a true model, over all variables.
 LEVEL = 0.01
@@ -52,7 +51,7 @@ class Finding:
 
 def about(scenario: Scenario, variable: int, text: str) -> str:
     """Names the variable, where there are several."""
-    name = visible(variable_name(scenario, variable), 40)
+    name = quantity_name(scenario, variable, 40)
     return text if scenario.form.width == 1 else _("{name}: {value}").format(name=name, value=text)
 
 

@@ -1,16 +1,20 @@
 """Carrying out a remedy."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from hmmgui.data import Dataset
+from hmmgui.core import Gaussian
+from hmmgui.data import Dataset, attach
 from hmmgui.data.dataset import split
 from hmmgui.data.transforms import transformed
 from hmmgui.learning.checking.findings import Remedy
 from hmmgui.learning.checking.structure import structure_of
+from hmmgui.learning.classes import fit_classes, with_class_fits
 from hmmgui.learning.fitting import fit
 from hmmgui.learning.keeping import with_fit
+from hmmgui.learning.training import own_class
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.document import Transform
@@ -30,15 +34,34 @@ def remedied(scenario: Scenario, remedy: Remedy, progress: Progress | None = Non
 
 
 def _transformed(scenario: Scenario, name: str, progress: Progress) -> Scenario:
-    """The old states were bands of other values, so nothing of them is kept, not even their number."""
-    dataset = Dataset.of(scenario)
+    """The old states were bands of other values, so not even their number is kept, unless the model was drawn."""
+    dataset, structure = Dataset.of(scenario), structure_of(scenario)
     dataset = transformed(replace(dataset, transform=None), "difference" if dataset.transform else name)
-    found = fit(replace(dataset, transform=Transform(name)), progress=progress).scenario
-    return replace(found, title=scenario.title, description=scenario.description, lesson=scenario.lesson)
+    dataset = replace(dataset, transform=Transform(name))
+    like = _for_changes(scenario, dataset) if structure.drawn else None
+    start: Literal["stationary", "free"] = "stationary" if structure.stationary else "free"
+    if scenario.is_class:
+        return with_class_fits(scenario, fit_classes(dataset, like=like, start=start, progress=progress).scenario)
+    found = fit(dataset, like=like, start=start, progress=progress).scenario
+    kept = with_fit(scenario, found)
+    return kept if like else replace(kept, states=found.states, positions={}, groups={})
 
 
-def _refitted(scenario: Scenario, remedy: Remedy, progress: Progress) -> Scenario:
-    structure, changed = structure_of(scenario), _without(scenario, remedy.missing)
+def _for_changes(scenario: Scenario, changes: Dataset) -> Scenario:
+    """The model without what holds only of the levels: its emissions' locks, and families that exclude a change."""
+    emission, values = replace(scenario.grids["emission"], locked=frozenset()), changes.pooled()
+    model = replace(scenario, sequences=(), models=(), emission=emission)
+    for part in scenario.parts:
+        if any(support.excludes(part.values(values)).any() for support in part.form.supports):
+            model = set_family(model, Gaussian.family, part.number)
+    return model
+
+
+def _refitted(document: Scenario, remedy: Remedy, progress: Progress) -> Scenario:
+    """Of a model for each class, only the one that was checked."""
+    document = _without(document, remedy.missing)
+    changed = scenario = own_class(document)
+    structure = structure_of(scenario)
     stationary, shared = remedy.stationary or structure.stationary, structure.shared_variance and not remedy.families
     # A drawn model's families can be exchanged, but not joined.
     drawn = structure.drawn and len(remedy.families) in (0, scenario.form.width)
@@ -53,13 +76,19 @@ def _refitted(scenario: Scenario, remedy: Remedy, progress: Progress) -> Scenari
         shared_variance=shared,
         progress=progress,
     )
-    return with_fit(scenario, found.scenario)
+    kept = with_fit(scenario, found.scenario)
+    return attach(kept, Dataset.of(document)) if document.is_class else kept
 
 
 def _without(scenario: Scenario, cells: tuple[tuple[int, int], ...]) -> Scenario:
     if not cells:
         return scenario
-    pooled = np.concatenate([series.observations for series in scenario.sequences if len(series)]).astype(np.float64)
+    checked = [
+        k for k, series in enumerate(scenario.sequences) if not scenario.is_class or series.label == scenario.title
+    ]
+    checked, sequences = [k for k in checked if len(scenario.sequences[k])], list(scenario.sequences)
+    pooled = np.concatenate([sequences[k].observations for k in checked]).astype(np.float64)
     pooled.reshape(len(pooled), -1)[*np.transpose(cells)] = np.nan
-    parts = zip(scenario.sequences, split(pooled, map(len, scenario.sequences)), strict=True)
-    return replace(scenario, sequences=tuple(replace(series, observations=part) for series, part in parts))
+    for k, part in zip(checked, split(pooled, [len(sequences[k]) for k in checked]), strict=True):
+        sequences[k] = replace(sequences[k], observations=part)
+    return replace(scenario, sequences=tuple(sequences))

@@ -20,10 +20,9 @@ def structure_of(scenario: Scenario) -> Structure:
 
 
 def is_drawn(scenario: Scenario) -> bool:
-    """Whether its zeros are the user's. A fit leaves zeros too, but no locks, end state or names."""
-    model, numbered = scenario.model, tuple(f"S{i + 1}" for i in range(len(scenario.states)))
+    """Whether it has a structure that a fit from nothing would lose."""
+    model, forbids = scenario.model, scenario.has_drawn_zeros
     locked = any(grid.locked for grid in scenario.grids.values())
-    forbids = scenario.states != numbered and not model.topology.arrows.all()
     return locked or forbids or bool(model.silent) or model.topology.stops or model.partial or model.emission is None
 
 

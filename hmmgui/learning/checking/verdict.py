@@ -21,6 +21,7 @@ from hmmgui.learning.checking.trend import trend
 from hmmgui.learning.keeping import has_true_states
 from hmmgui.learning.search.guesses import Guesser
 from hmmgui.learning.search.restarts import Trainer
+from hmmgui.learning.training import own_class
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.labels import variable_name
@@ -35,6 +36,7 @@ class Check:
     findings: tuple[Finding, ...]
     joined: Residuals
     stays: list[Stays]
+    document: Scenario  # With the sequences of other classes too.
 
     @property
     def scenario(self) -> Scenario:
@@ -60,7 +62,7 @@ class Check:
 
     def remedied(self, remedy: Remedy, progress: Progress | None = None) -> Scenario:
         """The scenario after one of the findings' remedies, fitted again."""
-        return remedied(self.scenario, remedy, progress)
+        return remedied(self.document, remedy, progress)
 
     @property
     def passed(self) -> bool:
@@ -68,6 +70,13 @@ class Check:
 
     @property
     def verdict(self) -> str:
+        if not self.document.is_class:
+            return self._verdict
+        place = _("Class “{name}”").format(name=shorten(self.document.title))
+        return _("{place}: {problem}").format(place=place, problem=self._verdict)
+
+    @property
+    def _verdict(self) -> str:
         count = int(self.joined.emission.form.present(self.joined.data.values).sum())
         if not self.passed:
             return _("The model does not describe this data well.")
@@ -76,14 +85,15 @@ class Check:
         return _("No fault was found in {count:,} observations.").format(count=count)
 
 
-def check(scenario: Scenario) -> Check:
+def check(document: Scenario) -> Check:
     """Raises InputError for an impossible sequence."""
+    scenario = own_class(document)
     residuals = Residuals(scenario)
     model, data = residuals.model, residuals.data
     path = draw_paths(model, data, seeded(0))
     stays = stays_along(model, data, path)
     if first := trend(residuals) or _unfitted(residuals):
-        return Check((first,), residuals, stays)
+        return Check((first,), residuals, stays, document)
     outlying = spikes(residuals)
     found = spikes_and_families(residuals, outlying)
     if not found:
@@ -94,7 +104,7 @@ def check(scenario: Scenario) -> Check:
         found += filter(None, [between_variables(residuals, path)])
         found += list(filter(None, (dependence(residuals, k) for k in variables)))[:MOST_OF_A_KIND]
         found += filter(None, [odd_stays(scenario, stays)])
-    return Check((*found, *_certain_start(residuals)), residuals, stays)
+    return Check((*found, *_certain_start(residuals)), residuals, stays, document)
 
 
 def _unfitted(residuals: Residuals) -> Finding | None:

@@ -176,6 +176,7 @@ def _read_model(keys: schema.ModelKeys) -> Scenario:
     if silent and emission is not None:
         scenario = replace(scenario, emission=replace(emission, values=scenario.with_neutral_silent(emission.values)))
     scenario = _with_locks(scenario, keys.locked)
+    scenario = scenario.as_estimated() if keys.estimated_zeros else scenario
     return scenario.as_first_guess() if keys.first_guess else scenario
 
 

@@ -74,6 +74,7 @@ class ModelKeys(Keys):
     transform: str = ""
     transform_columns: list[str] = []
     first_guess: bool = False
+    estimated_zeros: bool = False
     locked: list[tuple[str, Count, Count]] = []
     positions: dict[str, tuple[Coordinate, Coordinate]] = {}
     groups: dict[str, list[str]] = {}

@@ -81,6 +81,7 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
         "transform": scenario.transform and scenario.transform.name,
         "transform_columns": scenario.transform and list(scenario.transform.columns),
         "first_guess": scenario.first_guess,
+        "estimated_zeros": bool(scenario.estimated) and not scenario.has_drawn_zeros,
         "locked": locked,
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
         "groups": members(scenario.states, scenario.groups),

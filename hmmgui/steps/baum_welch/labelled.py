@@ -10,7 +10,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.i18n import N_, _
 from hmmgui.learning.labelled import LabelledCounts
-from hmmgui.learning.training import only_sequence
+from hmmgui.learning.training import learned_from
 from hmmgui.scenario import Cell, Part, Scenario
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Board, Layer
@@ -62,9 +62,7 @@ class LabelledTrace(Trace):
 
     @classmethod
     def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
-        if options.alone:
-            scenario, index = only_sequence(scenario, index), 0
-        return _LabelledSolution(scenario, index, options.pseudocount)
+        return _LabelledSolution(*learned_from(scenario, index, alone=options.alone), options.pseudocount)
 
     def plan(self) -> list[Phase]:
         solution, scenario, n = self.solution, self.solution.scenario, self.solution.n_states

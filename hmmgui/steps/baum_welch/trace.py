@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmgui.i18n import N_, _
-from hmmgui.learning.training import only_sequence
+from hmmgui.learning.training import learned_from
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.algorithms.backward import backward_phases
 from hmmgui.steps.algorithms.forward import forward_phases
@@ -40,7 +40,7 @@ class BaumWelchTrace(Trace):
 
     @classmethod
     def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:
-        return Solution(only_sequence(scenario, index), 0) if options.alone else Solution(scenario, index)
+        return Solution(*learned_from(scenario, index, alone=options.alone))
 
     def plan(self) -> list[Phase]:
         solution, n = self.solution, self.solution.n_states

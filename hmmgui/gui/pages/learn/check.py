@@ -27,7 +27,7 @@ _REMEDY = "remedy"  # Its lane.
 
 
 def _inputs(scenario: Scenario) -> Inputs:
-    return *model_inputs(scenario), scenario.sequences, scenario.transform
+    return *model_inputs(scenario), scenario.sequences, scenario.transform, scenario.is_class and scenario.title
 
 
 class CheckView(View):
