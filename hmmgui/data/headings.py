@@ -38,6 +38,7 @@ BESIDE_YEAR = {"mo": "month", "mon": "month", "mm": "month", "dy": "day", "dd": 
 CALENDAR = _names("weekday dayofweek dow season 星期 季节").union(*(names for names, _period in PARTS))
 TIME_STEMS = CALENDAR | STEPS | TIMES | {"第天", "第周"}  # Of headings such as week1, week2, week3.
 COUNTED = TIME_STEMS | _names("visit trial cycle round")  # Times if they count the rows, even downwards.
+AGES = _names("age alter 年龄")  # Rows in which one only falls may be newest first.
 ROW_LABELS = _names("index idx no row rownames unnamed0 序号")
 REMARKS = _names("note notes comment comments remark remarks 备注 说明")
 SAMPLED = ("sequence", "observation", "state")  # As `hmmgui sample` writes them.

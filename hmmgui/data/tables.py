@@ -26,7 +26,7 @@ from hmmgui.scenario.series import Alphabet
 from hmmgui.text.cells import looks_numeric, tidy, unguarded
 from hmmgui.text.numerals import exact_text, shorten
 
-_SENTINEL = re.compile(r"(?:-|-?9+)99(?:\.9+)?|-[67]999|-32768")
+_SENTINEL = re.compile(r"(?:-|-?9+)99(?:\.9+)?|-[67]999|-32768|-?[\d.]+e\+?3\d")
 
 
 def read_table(plan: Plan, scenario: Scenario | None, alphabets: list[Alphabet | None], missing: list[str]) -> Dataset:

@@ -34,6 +34,11 @@ def find_time(plan: Plan) -> None:
         raise Question(text.format(name=shorten(time.name), option=option_for(time)), "time_column", [time])
     plan.time_column = [time]
     time.check_times()
+    twins = [column for column in ranked[1:] if column.heading == time.heading != "" and claims[column] >= _DATES]
+    if twins := [column for column in twins if (column.cells != time.cells).any()]:  # Tables side by side.
+        text = _("Several columns could hold the times: {known}. Choose one (--time-column).")
+        known = ", ".join(str(column.index + 1) for column in (time, *twins[:20]))
+        raise Question(text.format(known=known), "time_column", [time, *twins])
     coarsest = _part(time, headings.DAY_PART if time.kind == "dates" else len(headings.PARTS))
     finer = sorted((column for column in ranked if _part(column, 0) > coarsest), key=lambda column: _part(column, 0))
     finer += [column for column in ranked if claims[column] >= _SHUFFLED or _is_clock(column)]
@@ -127,18 +132,7 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
     since_1970 = column.kind == "numbers" and "time" in words and column.values[0] > 1e8
     named = column.key in headings.TIMES or _part(column, -1) == 0 or bool(words & headings.DATE_WORDS) or since_1970
     if not (named or is_headed_time(column)):
-        if (names_times(column) or (column.key in headings.COUNTED and column.kind == "names")) and column.readings:
-            changes = ordering.differences(column.readings[0][0], groups)
-            return _UNREADABLE if changes.all() and len(changes) and in_order(changes) else _NONE
-        counts = counts_rows(column, groups)
-        if not (counts or (words & headings.TIMES and column.kind == "numbers")):
-            return _NONE
-        changes = ordering.differences(column.values, groups)
-        if counts:
-            since_1970 = changes[0] < -1 and bool(re.fullmatch(r"1\d{9}(?:\d{3})*(?:\.\d+)?", column.sample[0]))
-            timed = since_1970 or column.key.removesuffix("s") in headings.COUNTED
-            return _COUNTER if changes[0] > 0 or timed or all(map(is_year, column.sample)) else _NONE
-        return _HEADED if len(changes) > 2 and (changes > 0).all() else _NONE
+        return _unheaded_claim(column, groups)
     if not column.readings or not column.legible:
         labels = named or names_times(column) or (column.kind != "empty" and column.all_differ)
         return _DATES if column.kind == "dates" else _UNREADABLE if labels else _NONE
@@ -161,6 +155,26 @@ def _claim(column: Column, groups: ordering.Codes) -> int:
         return _HEADED if share >= 0.75 or _part(column, -1) == 0 else _SHUFFLED
     stacked = share >= 0.65 and ordering.repeats(values, groups) and whole
     return _HEADED if stacked and moves > 5 else _DOUBTFUL if named or column.kind == "dates" else _NONE
+
+
+def _unheaded_claim(column: Column, groups: ordering.Codes) -> int:
+    """Of a column whose heading is at most a hint: labels in order, a count of the rows, or numbers that only rise."""
+    counted = column.key.removesuffix("s") in headings.COUNTED
+    if (names_times(column) or (counted and column.kind == "names")) and column.readings:
+        changes = ordering.differences(column.readings[0][0], groups)
+        return _UNREADABLE if changes.all() and len(changes) and in_order(changes) else _NONE
+    counts, hinted = counts_rows(column, groups), bool(headings.words(column.heading) & headings.TIMES)
+    if not counts and not (column.kind == "numbers" and (hinted or column.key in headings.AGES)):
+        return _NONE
+    changes = ordering.differences(column.values, groups)
+    if counts:
+        since_1970 = changes[0] < -1 and re.fullmatch(r"1\d{9}(?:\d{3})*(?:\.\d+)?", column.sample[0])
+        if changes[0] > 0 or counted or since_1970 or all(map(is_year, column.sample)):
+            return _COUNTER
+        return _DOUBTFUL if hinted or groups.any() else _NONE
+    if len(changes) > 5 and (changes < 0).all():
+        return _DOUBTFUL
+    return _HEADED if hinted and len(changes) > 2 and (changes > 0).all() else _NONE
 
 
 def _part(column: Column, otherwise: float) -> float:

@@ -50,6 +50,10 @@ def question(shown: Preview) -> str:
         return _("Which column is observed? Click the “?” above it.")
     if role == "sequence_column":
         return _("Are these rows several sequences? Above a column marked “?”, choose Sequence or Not used.")
+    if "--decimal" in str(shown.problem):
+        return _("A number such as 1.120 can be read in two ways. Choose the decimal mark.")
+    if role == "time_column" and len(columns) > 1:
+        return _("Which column holds the times? Click the “?” above it.")
     if role == "missing":
         return _("Some numbers lie far from the rest. Say under “Extremes” whether they stand for missing values.")
     if role == "time_column" and not columns[0].legible:
