@@ -1,5 +1,6 @@
 """The command that compares models, and classifies sequences by them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def compare(file: Path, others: tuple[Path, ...], data: Path | None, read_option
     if not scenario.models:
         raise InputError(_("There is only one model. Name further scenario files, or add “models” to this one."))
     scenario = with_data(scenario, data, read_options)
+    scenario = replace(scenario, sequences=tuple(filter(len, scenario.sequences))) if data else scenario
     with naming(file):
         require_sequences(scenario)
     result = comparison.compare(scenario)

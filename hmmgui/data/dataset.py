@@ -55,7 +55,8 @@ class Dataset:
             [symbols] if symbols is not None else [tuple(each.names) if each else None for each in scenario.alphabets]
         )
         variables = tuple(map(DataVariable, scenario.variable_names, listed))
-        return cls(sequences, variables, states, scenario.title, scenario.open_vocabulary, (), scenario.transform)
+        title = "" if scenario.is_class else scenario.title
+        return cls(sequences, variables, states, title, scenario.open_vocabulary, (), scenario.transform)
 
     @classmethod
     def joined(cls, parts: Sequence["Dataset"]) -> "Dataset":

@@ -147,8 +147,9 @@ class Reader:
         if options.unit == "segment" or (self._for_segmenter and not self._asks_for_table):
             return self._read_characters(text)
         if kind := fasta.format_of(opening, source):
-            self._allow(kind, *["unit"] * (options.unit == "letter"))
-            return fasta.read_records(text, kind, suffix, self._scenario)
+            self._allow(kind, "by", *["unit"] * (options.unit == "letter"))
+            dataset = fasta.read_records(text, kind, suffix, self._scenario)
+            return fasta.with_classes(dataset, options.by) if options.by else dataset
         if options.unit is None:
             if not source.is_table and not self._asks_for_table and tagged.looks_slashed(opening):
                 self._allow(_("tagged text"))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +27,7 @@ from hmmgui.learning.family_choice import chosen_form
 from hmmgui.learning.fitting import Fit, fit
 from hmmgui.learning.keeping import with_fit
 from hmmgui.learning.training import sequences_of
+from hmmgui.learning.workers import workers
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.table import Table
@@ -78,6 +79,7 @@ def fit_classes(
     if like:
         form = like.form
         dataset = as_dataset(data, form.family.family if form.symbolic else None)
+        dataset = dataset if isinstance(data, Dataset | Scenario) else replace(dataset, transform=like.transform)
         settings |= {"like": bare(like), "family": family, "components": components}
     else:
         with cancellable(progress):
@@ -163,7 +165,7 @@ def _fit_each(dataset: Dataset, names: list[str], progress: Progress, settings: 
         parts[name].fraction = 1
         return found
 
-    with ThreadPoolExecutor(os.cpu_count(), "hmmgui") as pool:
+    with workers(os.cpu_count()) as pool:
         futures = [pool.submit(one, name) for name in names]
         try:
             while running := wait(futures, 0.1, FIRST_EXCEPTION).not_done:

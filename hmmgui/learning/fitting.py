@@ -31,7 +31,7 @@ from hmmgui.learning.counting import (
 )
 from hmmgui.learning.diagnosis import Diagnosis, collapsed_states, diagnose, diagnose_counts, spike_value
 from hmmgui.learning.family_choice import chosen_form
-from hmmgui.learning.keeping import closest_states
+from hmmgui.learning.keeping import closest_states, pools_classes
 from hmmgui.learning.matching import matched_to, reordered
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.optimum import Search, SearchSettings, search
@@ -116,6 +116,10 @@ def fit(
         dataset = as_dataset(data, like.form.family.family if like.form.symbolic else None)
         count = count and not foreign_states(like, dataset)
         like = like if data is like else attach(replace(like, lesson=()), dataset)
+        if isinstance(data, Dataset):  # It says what it has been through; bare numbers do not.
+            like = replace(like, transform=data.transform)
+        if pools_classes(like, like):
+            like = replace(like, title=dataset.title, models=())
         dataset = Dataset.of(like)
     settings = SearchSettings(
         checks.whole_number(seed, "seed", 0),

@@ -20,8 +20,16 @@ def has_true_states(scenario: Scenario) -> bool:
     return any(series.states is not None for series in scenario.sequences)
 
 
+def pools_classes(document: Scenario, found: Scenario) -> bool:
+    """Whether the document's model is of one class, and the fit is of other sequences too."""
+    return document.is_class and any(series.label != document.title for series in found.sequences)
+
+
 def with_fit(document: Scenario, found: Scenario) -> Scenario:
     """What the user wrote stays; so do the rivals, if they can still read the observations."""
+    if pools_classes(document, found):  # It would pass for that one class, whose own model would be lost.
+        own = replace(document, sequences=(), models=(), lesson=())
+        document = replace(document, title=_("All classes"), models=(own, *document.models))
     states = _state_names(document, found)
     return replace(
         found,

@@ -126,7 +126,7 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     attempts = _attempts(structure, train, test, settings, progress or Progress())
     training, held_out = attempts[best_restart([Restart.of(run, train) for run, _curve in attempts], structure, train)]
     learned = matched_to(training.model, train, train_states)
-    diagnoses = diagnose(training._replace(model=learned), train, scenario.states)
+    diagnoses = diagnose(training._replace(model=learned), train, scenario.states, parameters=structure.free_parameters)
     decoder = learned
     if held_out[-1] == -np.inf:
         text = _("The test part holds something that training never saw, so it was decoded with the zeros smoothed.")

@@ -10,6 +10,7 @@ from hmmgui.core import HMM, Locks, Sequences, Training, baum_welch, prepare
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
+from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.text.numerals import shorten
@@ -92,7 +93,8 @@ class History:
         self._most_kept = max(_KEPT_BYTES // size, 2)
         with naming_impossible(scenario):
             training = self._train(scenario.model, settings.iterations, settings.tolerance, progress, self._keep)
-            self.diagnoses: list[Diagnosis] = diagnose(training, self._data, scenario.states, scenario.model)
+            free = Structure(scenario.model, self._locks, drawn=True).free_parameters
+            self.diagnoses: list[Diagnosis] = diagnose(training, self._data, scenario.states, scenario.model, free)
         self.log_likelihoods, self.stop_reason = training.log_likelihoods, training.stop_reason
         self.last = len(self.log_likelihoods) - 1
         self._kept[self.last] = training.model

@@ -1,19 +1,22 @@
 """Checks, remedies, classes, transforms and profiles, where one meets another."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import hmmgui
 from hmmgui.core import compiled
-from hmmgui.data import Dataset, attach
+from hmmgui.data import Dataset, ReadOptions, attach, read_dataset
 from hmmgui.data.transforms import quantity_name, transformed
 from hmmgui.learning.checking.findings import Remedy
 from hmmgui.learning.checking.remedies import remedied
 from hmmgui.learning.checking.structure import is_drawn
-from hmmgui.learning.keeping import lost_to_fit
+from hmmgui.learning.keeping import lost_to_fit, with_fit
 from hmmgui.learning.training import History, TrainSettings, data_name, learned_from
+from hmmgui.learning.workers import workers
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.grid import Grid
 
@@ -63,6 +66,27 @@ def test_a_transform_fits_every_class_again(classes):
     after = remedied(classes, DIFFERENCE)
     assert [(each.title, each.transform.name) for each in (after, *after.models)] == [(c, "difference") for c in "01"]
     assert lost_to_fit(classes, after) == []
+
+
+def test_a_fit_of_all_classes_does_not_pass_for_one(classes):
+    for found in hmmgui.fit(classes, states=1), hmmgui.fit(classes, like=classes):
+        assert (found.scenario.title, found.scenario.models) == ("", ())
+        kept = with_fit(classes, found.scenario)
+        assert [each.title for each in (kept, *kept.models)] == ["All classes", "0", "1"]
+        assert kept.models[0].grids == classes.grids
+
+
+def test_a_fit_remembers_its_own_transform_and_not_its_patterns():
+    levels = Dataset((Series(np.random.default_rng(0).normal(size=50)),))
+    like = hmmgui.fit(transformed(levels, "difference"), states=1).scenario
+    assert hmmgui.fit(levels, like=like).scenario.transform is None
+    assert hmmgui.fit(np.diff(levels.pooled()), like=like).scenario.transform == like.transform
+
+
+def test_training_a_profile_counts_only_its_arrows_as_parameters():
+    profile = hmmgui.profile(["ACGT", "AGGT"])
+    # The start and 10 states choose among 3 arrows, the last 3 among 2, and 9 states among 4 letters.
+    assert f"for {11 * 2 + 3 + 9 * 3} free" in History(profile, TrainSettings(1)).diagnoses[-1].text
 
 
 def test_a_transform_keeps_a_drawn_structure():
@@ -127,3 +151,28 @@ def test_many_sequences_align_as_each_does_alone():
 def test_given_likelihoods_are_no_density():
     assert not hmmgui.Likelihoods(2).form.is_density
     assert hmmgui.Gaussian([0], [1]).form.is_density
+
+
+@pytest.mark.parametrize(
+    ("by", "expected"), [("2", ["alpha", "beta"]), ("OS", ["Homo sapiens", "Mus"]), ("kind", ["x", "y"])]
+)
+def test_classes_come_from_fasta_headings(tmp_path, by, expected):
+    path = tmp_path / "two.fa"
+    path.write_text(">a|alpha OS=Homo sapiens kind=x\nACGT\n>b beta [kind=y] [OS=Mus]\nGGCC\n")
+    assert [series.label for series in read_dataset(path, ReadOptions(by=by)).sequences] == expected
+    with pytest.raises(hmmgui.InputError, match="has no “9”"):
+        read_dataset(path, ReadOptions(by="9"))
+
+
+def test_blas_is_limited_until_the_last_pool_ends():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = threads(), ExitStack(), ExitStack()
+        first.enter_context(workers(1))
+        second.enter_context(workers(1))
+        first.close()
+        during = threads()
+        second.close()
+        assert during <= {1} and threads() == before

@@ -16,6 +16,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.alignment import AMINO_ACIDS, UNCERTAIN_ACIDS, UNCERTAIN_BASES
+from hmmgui.text.numerals import shorten
 
 _SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".fsa")
 _BEGINNINGS = {"FASTQ": r"@.*\n(?:[A-Za-z.]+\s*\n)+\+", "GenBank": r"LOCUS +\S", "Stockholm": r"# STOCKHOLM"}
@@ -50,6 +51,23 @@ def read_records(text: str, kind: str, suffix: str, scenario: Scenario | None) -
         text = "\n" * above.count("\n") + text[first.start() :]
         notes.append(_("the text above the first record passed over"))
     return replace(_read_fasta(text, scenario, protein=suffix == ".faa"), notes=tuple(notes))
+
+
+def with_classes(dataset: Dataset, by: str | tuple[str, ...]) -> Dataset:
+    """From each heading: its word of that number, or its value for that key, as in “family=globin”."""
+
+    def field(heading: str, key: str) -> str:
+        words = re.findall(r"[^\s|]+", heading)
+        if key.isdecimal() and 0 < int(key) <= len(words):
+            return str(words[int(key) - 1])
+        if found := re.search(rf"(?:^|[\s|;\[]){re.escape(key)}=([^|;\]=]+?)(?=\s+\S+=|\s*(?:[|;\[\]]|$))", heading):
+            return found[1]
+        text = _("The heading “{heading}” has no “{key}”. --by takes the number of a word in it, or a key before =.")
+        raise InputError(text.format(heading=shorten(heading, 60), key=shorten(key)))
+
+    keys = (by,) if isinstance(by, str) else by
+    sequences = tuple(replace(s, label=" ".join(field(s.name, key) for key in keys)) for s in dataset.sequences)
+    return replace(dataset, sequences=sequences)
 
 
 def _from_fastq(text: str) -> str:

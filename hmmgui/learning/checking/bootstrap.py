@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +23,7 @@ from hmmgui.learning.matching import matched_to
 from hmmgui.learning.search.restarts import Trainer
 from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.training import naming_impossible, own_class, sequences_of
+from hmmgui.learning.workers import workers
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.file.writing import model_tree
@@ -110,7 +110,7 @@ def intervals(
     counted = has_true_states(scenario) if counted is None else counted
     refit, found = partial(_refit, model, structure, pattern, counted, progress), []
     threads = os.cpu_count() if len(pattern.values) * model.n_states > _WORTH_THREADS else 1
-    with ThreadPoolExecutor(threads, "hmmgui") as pool, suppress(Cancelled):
+    with workers(threads) as pool, suppress(Cancelled):
         for done, numbers in enumerate(pool.map(refit, np.random.default_rng(seed).spawn(samples)), 1):
             found += [] if numbers is None else [numbers]
             progress.fraction = done / samples

@@ -16,6 +16,7 @@ from hmmgui.core.arrays import Indices
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
 from hmmgui.learning.search.restarts import Restart, Trainer, best_restart, mostly_collapsed, ranking
 from hmmgui.learning.search.structure import Structure
+from hmmgui.learning.workers import workers
 from hmmgui.progress import Cancelled, Progress
 
 _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
@@ -61,7 +62,7 @@ def search(
 ) -> Search:
     """`report` gets the share done and the restarts so far."""
     seen = excerpt(structure, data)
-    with compiled(), ThreadPoolExecutor(2, "hmmgui") as pool:
+    with compiled(), workers(2) as pool:
         searcher = _Searcher(structure, seen, settings, progress, report, pool)
         with suppress(Cancelled):
             searcher.run()
