@@ -42,7 +42,8 @@ def test_every_key_of_format_2_survives_opening_and_saving():
     assert json.loads(to_json(hmmgui.load(path))) == json.loads(path.read_bytes())
     first = path.with_name("format-1.json").read_text("utf-8")
     families = [*hmmgui.core.FAMILIES.values(), hmmgui.Likelihoods]
-    keys = {*schema.FileKeys.model_fields, *schema.VariableKeys.model_fields, *schema.SequenceKeys.model_fields}
+    holders = (schema.FileKeys, schema.VariableKeys, schema.SequenceKeys)
+    keys = {about.alias or key for holder in holders for key, about in holder.model_fields.items()}
     keys |= {family.family for family in families} | {each.key for family in families for each in family.parameters}
     assert {key for key in keys if f'"{key}"' not in path.read_text("utf-8") + first} <= {"draft"}
 

@@ -156,7 +156,7 @@ class Picture(QObject):
     def _series(self) -> Series | None:
         """A fitted model may code the observations in another way, so a preview has its own."""
         session, sequences = self._session, self._session.shown.sequences
-        if session.step and session.step.series is not None:
+        if session.step and session.step.series is not None and session.shown.variables == session.scenario.variables:
             return session.step.series
         return sequences[session.sequence_index] if 0 < len(sequences) == len(session.scenario.sequences) else None
 
