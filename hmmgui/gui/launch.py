@@ -1,5 +1,6 @@
 """Starting the window, or saying why it cannot start."""
 
+import atexit
 import ctypes
 import os
 import sys
@@ -34,12 +35,24 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
     window = MainWindow(scenario, path if scenario else None)
     _open_windows.difference_update([each for each in _open_windows if each.closed])
     _open_windows.add(window)
+    atexit.unregister(_delete_windows)
+    atexit.register(_delete_windows)  # After PySide's own, so that it runs first.
     window.show()
     if path and not scenario:
         window.documents.open(path)
     if application.objectName() == _OURS:
         _run_loop(window)
     return window
+
+
+def _delete_windows() -> None:
+    """Qt sends events to the plots as it deletes them, which crashes once Python has cleared its modules."""
+    from PySide6.QtCore import QCoreApplication, QEvent
+    from shiboken6 import isValid
+
+    for window in filter(isValid, _open_windows):
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def _start_application() -> "QCoreApplication":

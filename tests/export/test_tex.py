@@ -69,7 +69,7 @@ def compiled(require, tmp_path):
 
 def exported(scenario, notation, what, algorithm, last_step=None):
     stepping = Stepping(0, notation, Options(), slice(last_step), None)
-    return getattr(_Exportables(scenario, algorithm, stepping), what)().make(".tex", Progress()).decode()
+    return getattr(_Exportables(scenario, algorithm, stepping, ()), what)().make(".tex", Progress()).decode()
 
 
 def exports(scenario, notations):

@@ -32,7 +32,7 @@ def _shortened(column: list[float]) -> dict[float, float]:
     """Each computed value, to as few digits as tell it from all the others."""
     values = {value for value in column if value == value}
     left = {value for value in values if value % 1 and float(f"{value:.{_MOST_TYPED}g}") != value}
-    short = {}
+    short: dict[float, float] = {}
     for digits in range(_FEWEST_DIGITS, _MOST_TYPED + 1):
         if not left:
             break
