@@ -18,7 +18,7 @@ from hmmgui.text.numerals import format_number
 MOST_CURVES = 8
 _MARGIN, _TOP, _CAPTION, _FOOT = 7, 6, 13, 15
 _REACH = 7  # Pixels from a curve within which it is picked up.
-_TICK_SIZE = 10
+_TICK_SIZE = 11
 
 
 class Handle(NamedTuple):

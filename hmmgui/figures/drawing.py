@@ -18,6 +18,7 @@ SANS = ["Segoe UI", "Helvetica Neue", "Noto Sans", "Noto Sans CJK SC", "Microsof
 SERIF = ["Cambria", "STIX Two Text", "DejaVu Serif", "Noto Serif", "Noto Sans CJK SC", "Microsoft YaHei UI"]
 SCRIPT_DROP = {"": 0.0, "sub": 0.22, "sup": -0.36}
 SCRIPT_SCALE = 0.72
+SMALLEST_TEXT = 11
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

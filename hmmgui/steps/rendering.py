@@ -58,8 +58,11 @@ def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = 
     if isinstance(formula, Span):
         return _span_html(formula, colours, links)
     wraps = formula.binding is Binding.PRODUCT and _is_long(formula)
+    signs = [place for place, part in enumerate(formula.parts) if wraps and part == Span(" × ")]
+    breaks = set(signs[:-1])  # The last factor is never left alone on a line.
     return "".join(
-        " ×&nbsp;" if wraps and part == Span(" × ") else formula_html(part, colours, links) for part in formula.parts
+        " ×&nbsp;" if place in breaks else formula_html(part, colours, links)
+        for place, part in enumerate(formula.parts)
     )
 
 

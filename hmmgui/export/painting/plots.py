@@ -23,6 +23,17 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
     whole = False
     least_gap = 12
     names: Sequence[str] | None = None
+    upright_label = "", 12  # Of the left axis: the whole text, and its size.
+
+    def resizeEvent(self, event: object = None) -> None:
+        """A label that is taller than its plot ends in an ellipsis."""
+        text, size = self.upright_label
+        if text and (plot := self.parentItem()):
+            middle = self.geometry().center().y()
+            room = 2 * min(middle, plot.size().height() - middle)
+            self.labelText = escape(QFontMetricsF(font(size)).elidedText(text, Qt.TextElideMode.ElideMiddle, room))
+            self.label.setHtml(self.labelString())
+        super().resizeEvent(event)
 
     def tickSpacing(self, low: float, high: float, size: float) -> Any:
         levels = super().tickSpacing(low, high, size)[:2]
@@ -96,7 +107,7 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
     size = round(12 * scale)
     item.clear()
     item.keys.show_keys([each for each in plot.items if isinstance(each, Line) and each.label], palette.ink, size)
-    note = plot.note and f'<br><span style="font-size:{size - 2}px;font-weight:normal">{escape(plot.note)}</span>'
+    note = plot.note and f'<br><span style="font-size:{size - 1}px;font-weight:normal">{escape(plot.note)}</span>'
     title = escape(plot.title) + note
     item.setTitle(title or None, color=palette.ink, size=f"{size + 1}px", bold=True)
     if title:
@@ -107,6 +118,7 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
         item.showAxis(side, plot.axes or side == "bottom")
         axis = item.getAxis(side)
         axis.least_gap = (1.2 if plot.y_names is None else 0.95) * size
+        axis.upright_label = label if side == "left" else "", size
         axis.enableAutoSIPrefix(False)
         axis.setPen(palette.line if plot.axes else None)
         axis.setTextPen(palette.muted)

@@ -38,7 +38,7 @@ class StationaryFigure:
         walked, iterated = self._walk.curves(self._steps), run.curves(self._steps)
         margin, labels = 3.2 * size, (2.2 + 0.6 * self._digits) * size + 8
         third, axis_maximum = (width - margin) / 3, self._axis_maximum(walked[1], iterated[1])
-        top, bottom = 2.6 * size, height - 1.8 * size
+        top, bottom = (2.6 if self._walk.length >= self._steps else 3) * size, height - 1.8 * size
         panels = [
             _Panel(margin + k * third, margin + (k + 1) * third - labels, top, bottom, axis_maximum) for k in range(3)
         ]
@@ -55,7 +55,9 @@ class StationaryFigure:
             shapes.append(Text(panel.left, size, title, self._palette.ink, size + 1, "start", bold=True))
         shapes += self._curves(panels[0], *walked) + self._curves(panels[1], *iterated)
         if self._walk.length < self._steps:
-            shapes.append(self._note(panels[0].right, top, _("It has left the chain"), end=True))
+            shapes.append(
+                self._note(panels[0].right + labels - 8, top - 0.9 * size, _("It has left the chain"), end=True)
+            )
         shapes += self._eigenvector(_Panel(panels[2].left, width - 2, top, bottom, axis_maximum))
         return Drawing(width, height, self._palette.paper, shapes)
 
@@ -101,8 +103,12 @@ class StationaryFigure:
             shapes += [
                 Polyline(points, colour, 1.8),
                 Box(points[-1][0] - 3, points[-1][1] - 3, 6, 6, 3, colour),
-                Text(points[-1][0] + 8, height, value, colour, self._size + 1, "start", backing=palette.paper, tip=tip),
             ]
+            if height <= panel.bottom:
+                left = points[-1][0] + 8
+                shapes.append(
+                    Text(left, height, value, colour, self._size + 1, "start", backing=palette.paper, tip=tip)
+                )
         return shapes
 
     def _eigenvector(self, panel: _Panel) -> list[Shape]:

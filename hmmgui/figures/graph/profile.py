@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmgui.core.profile import DELETE, INSERT, column_and_kind
-from hmmgui.figures.drawing import Box, Drawing, Polyline, Shape, Text, text_width
+from hmmgui.figures.drawing import SMALLEST_TEXT, Box, Drawing, Polyline, Shape, Text, text_width
 from hmmgui.figures.graph import routes
 from hmmgui.figures.graph.arrows import Arrows
 from hmmgui.figures.graph.camera import Camera
@@ -118,7 +118,7 @@ def profile_drawing(
 
 def _named(centre: complex, name: str, room: float, colour: str) -> Iterator[Shape]:
     if (size := min(13, room / text_width(name, 1, bold=True))) >= 7:
-        yield Text(*point(centre), name, colour, size, bold=True)
+        yield Text(*point(centre), name, colour, max(size, SMALLEST_TEXT), bold=True)
 
 
 def _square(centre: complex, radius: float, name: str, palette: Palette, target: object) -> Iterator[Shape]:

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from hmmgui.figures.drawing import elide, text_width
+from hmmgui.figures.drawing import SMALLEST_TEXT, elide, text_width
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.labels import parameter_name
@@ -13,12 +13,15 @@ from hmmgui.text.numerals import exact_text
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
 
 
-def cell_label(scenario: Scenario, before: Scenario | None, cell: Cell, digits: int) -> str:
+def value_label(scenario: Scenario, cell: Cell, digits: int, least: float = _NEGLIGIBLE) -> str:
     """Training drives some probabilities towards 0, and their powers of ten would crowd the picture."""
-    least = _NEGLIGIBLE if before is None else _NEGLIGIBLE_IN_TRAINING
     vanishing = 0 < scenario.value(cell) < least and scenario.is_probability(cell)
-    text = "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
-    return text + trend(scenario, before, cell)
+    return "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
+
+
+def cell_label(scenario: Scenario, before: Scenario | None, cell: Cell, digits: int) -> str:
+    least = _NEGLIGIBLE if before is None else _NEGLIGIBLE_IN_TRAINING
+    return value_label(scenario, cell, digits, least) + trend(scenario, before, cell)
 
 
 def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
@@ -42,11 +45,14 @@ def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ..
     cut = min(cuts, key=lambda place: abs(place - len(name) / 2), default=0)
     halves = name[:cut].rstrip(), name[cut:].lstrip()
     two_lines = bool(cut) and radius >= 17
-    for size in range(round(largest), 8 if len(name) > 4 else 7, -1):
+    for size in range(max(SMALLEST_TEXT, round(largest)), SMALLEST_TEXT - 1, -1):
         if text_width(name, size, True) <= 2 * radius - min(4, radius / 4) and size <= 1.3 * radius:
             return (name,), size
         if two_lines and max(text_width(half, size, True) for half in halves) <= 1.8 * radius - 4:
             return halves, size
+    size, room = SMALLEST_TEXT, 2.35 * radius  # A name runs a little over its circle before it is cut short.
+    if text_width(name, size, True) <= room and radius >= 6:
+        return (name,), size
     if two_lines:
-        return tuple(elide(half, 1.8 * radius - 4, 10, True) for half in halves), 10
-    return ((elide(name, 2 * radius - 3, 9, True),) if radius >= 20 else ()), 9
+        return tuple(elide(half, 2 * radius, size, True) for half in halves), size
+    return ((elide(name, 2 * radius, size, True),) if radius >= 20 else ()), size

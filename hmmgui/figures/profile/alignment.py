@@ -32,13 +32,13 @@ class AlignmentLayout:
         self.left = min(0.25 * width, max(text_width(name[:20], 12 * scale) for name in names) + 10)
         self.top = 38 * scale
         self.pitch = min(46 * scale, max((width - self.left) / alignment.width, self._least_pitch))
-        self.row_pitch = min(40 * scale, max((height - self.top - 2) / len(alignment.rows), 28 * scale))
+        self.row_pitch = min(40 * scale, max((height - self.top - 2) / len(alignment.rows), 30 * scale))
         self.columns = max(1, min(alignment.width, int((width - self.left) / self.pitch + 1e-6)))
         self.rows = max(1, min(len(alignment.rows), int((height - self.top) / self.row_pitch)))
 
     @property
     def _least_pitch(self) -> float:
-        return (26 if self.alignment.width < 100 else 34) * self.scale
+        return (31 if self.alignment.width < 100 else 36) * self.scale
 
     def following(self, focus: Focus, first: int, top: int) -> tuple[int, int]:
         """The first column and the top row, scrolled as little as shows the step."""
@@ -81,7 +81,7 @@ def _column(
         fill, stroke = palette.tint(colour, 0.11) if match else palette.paper, palette.accent if current else None
         yield Box(left + 1, 1, layout.pitch - 2, height, 5, fill, stroke, 2, target=Column(column))
         gaps = np.count_nonzero(counts.codes[:, column] == GAP) / len(alignment.rows)
-        yield Text(x, 27 * scale, f"{gaps:.0%}", palette.muted, 9.5 * scale)
+        yield Text(x, 27 * scale, f"{gaps:.0%}", palette.muted, 11 * scale)
     heading = names[own] if decided else str(column + 1)
     yield Text(
         x, 11 * scale, heading, colour if decided else palette.muted, 11 * scale, bold=decided, target=Column(column)
@@ -94,6 +94,6 @@ def _column(
             yield Box(left + 2, top, layout.pitch - 4, layout.row_pitch - 2, 4, fill, palette.accent, 1.4)
         middle = top + layout.row_pitch / 2 - 1
         ink = palette.line if decided and state < 0 else palette.ink
-        yield Text(x, middle - 5 * scale, letter, ink, 13 * scale, bold=True, target=Row(row))
+        yield Text(x, middle - 6 * scale, letter, ink, 13 * scale, bold=True, target=Row(row))
         if traced:
-            yield Text(x, middle + 7 * scale, names[state], kind_colour(state, palette), 9.5 * scale)
+            yield Text(x, middle + 7 * scale, names[state], kind_colour(state, palette), 11 * scale)

@@ -166,7 +166,8 @@ def _labels(arrows: list[Arrow], layout: Layout, palette: Palette) -> Iterator[S
         if _within_column(layout, arrow):
             arc = Curve(_arc(layout, arrow), palette.ink)
             x, y = arc.at(0.5 if len(arc.points) == 2 or origins == targets else 0.3 if origins > targets else 0.7)
-            x = min(x + width / 2 + 7, layout.width - width / 2 - 1)
+            next_column = arc.points[0][0] + layout.pitch - layout.cell_width
+            x = min(x + width / 2 + 7, min(next_column + 3, layout.width - 1) - width / 2)
         crowded = any(abs(x - other[0]) < width and abs(y - other[1]) < size for other in taken)
         if width <= room + 8 and not crowded:
             taken.append((x, y))

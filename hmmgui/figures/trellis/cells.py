@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from hmmgui.figures.drawing import Box, Run, Shape, Text, elide, text_width
+from hmmgui.figures.drawing import SMALLEST_TEXT, Box, Run, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.trellis.arrows import arrow_shapes
 from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, caption_text, is_matrix
@@ -40,7 +40,7 @@ def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
 
 def state_names(layout: Layout, palette: Palette) -> Iterator[Shape]:
     """Where the rows are too thin for every name, some of them."""
-    size = min(NAME_SIZE * layout.scale, max(10.0, 0.85 * layout.row_pitch))
+    size = min(NAME_SIZE * layout.scale, max(SMALLEST_TEXT, 0.85 * layout.row_pitch))
     every = int(size / layout.row_pitch) + 1
     for state in layout.states[every // 2 :: every]:
         name = layout.board.solution.scenario.states[state]
@@ -56,7 +56,7 @@ def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
         runs = (Run(board.joint.lstrip()), *runs) if row else runs
         y = (31 - 18 * (len(layers) - 1 - row)) * layout.scale
         width = 1.08 * Text(0, 0, runs, palette.muted, NAME_SIZE).bounds.width
-        size = NAME_SIZE * min(layout.scale, layout.left / width)
+        size = max(SMALLEST_TEXT, NAME_SIZE * min(layout.scale, layout.left / width))
         yield Text(
             2, y, runs, palette.muted, size, "start", serif=any(run.script for run in runs), tip=caption_text(board)
         )

@@ -39,6 +39,7 @@ class Layout:
         gap = (_COMPACT_GAP if board.compact and not board.solution.model.silent else _NATURAL_GAP) * scale
         matrix = is_matrix(board)
         gap, least_row = (_MATRIX_GAP * scale, _MATRIX_ROW) if matrix else (gap, _LEAST_ROW)
+        body = max(body, least_row * scale)
         self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
         wanted = max(viewport.count or self.natural, 1)
         count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (least_row * scale))))

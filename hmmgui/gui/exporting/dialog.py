@@ -57,7 +57,7 @@ class ExportDialog(QDialog):
         self.things = QListWidget()
         self.things.setAccessibleName(_("What to export"))
         self.things.addItems([thing.name for thing in self._things])
-        self.format = QComboBox()
+        self.format = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.format.setAccessibleName(_("Format"))
         count = len(self._trace or ()) or 1
         first = 1 if count <= MOST_SLIDES else shown.step + 1

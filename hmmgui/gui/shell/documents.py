@@ -152,7 +152,8 @@ class Documents:
             then()
             return
         choice = QMessageBox.StandardButton
-        title = self._session.scenario.title or _("Untitled")
+        path = self._session.path
+        title = self._session.scenario.title or (path.stem if path else _("Untitled"))
         box = message_box(self._window, _("Save the changes to “{title}”?").format(title=title))
         box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
         box.setDefaultButton(choice.Save)

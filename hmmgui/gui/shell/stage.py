@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
+_LEAST_VIEW = 185  # Its height. Below this, the explanation gives way.
 # This page shows a profile being counted, where the document has an alignment.
 _BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
 
@@ -71,6 +72,7 @@ class Stage(QWidget):
         self.observations = ObservationBar(session)
         self._holder = QWidget()
         self._holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._holder.setMinimumHeight(_LEAST_VIEW)
         self._stack = QStackedLayout(self._holder)
         self.overlay = Overlay(self._holder)
         self.transport = Transport(session)

@@ -21,8 +21,6 @@ from hmmgui.i18n import N_, _
 from hmmgui.learning import LabResult, LabSettings, run_lab
 from hmmgui.table import Table
 
-_LINE = 18  # The height of a table's row.
-
 
 def _field_group(title: str, *fields: QSpinBox) -> QLayout:
     return column(
@@ -91,12 +89,20 @@ class LabView(View):
         whole = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         whole.setHeightForWidth(True)
         self.notes.setSizePolicy(whole)
-        left = _stretched(column(self.curves, heading, self.decoding, self.notes, spacing=2), 1)
         titles = _("Parameters, with the states matched up"), _("Confusion, over all test sequences")
-        first, second = (label(title, "heading") for title in titles)
-        right = _stretched(column(first, self.parameters, second, self.confusion, spacing=0), 0, 1)
-        results = QWidget()
-        results.setLayout(_stretched(row(left, right, spacing=16), 4, 3))
+        first, second = (label(title, "heading", wrap=True) for title in titles)
+        pictures, tables, results = QWidget(), QWidget(), QWidget()
+        pictures.setLayout(_stretched(column(self.curves, heading, self.decoding, spacing=2), 1))
+        sides = column(first, self.parameters, spacing=0), column(second, self.confusion, spacing=0)
+        tables.setLayout(_stretched(row(*sides, spacing=16), 3, 2))
+        shown = QStackedLayout()
+        self.show_tables = button(_("Table"), None, _("The true and learned parameters, and the confusion"), "quiet")
+        self.show_tables.setCheckable(True)
+        self.show_tables.toggled.connect(shown.setCurrentIndex)
+        verdict = _stretched(row(self.notes, column(self.show_tables, None)), 1)
+        results.setLayout(_stretched(column(verdict, shown), 0, 1))
+        shown.addWidget(pictures)
+        shown.addWidget(tables)
         return results
 
     @property
@@ -123,21 +129,10 @@ class LabView(View):
         self.curves.show_plot(replace(curves_plot(result, self.session.palette), title=title, x_label=""))
         self.parameters.show_table(result.parameters_table(), 3)
         self.confusion.show_table(result.evaluation.table())
-        self._shorten_rows()
+        self.decoding.setFixedHeight(round(96 * self.session.settings.text_scale))
         self.notes.say(result.verdict(), result.diagnoses, self.session.palette)
         self.sequence.setMaximum(len(result.decoded))
         self.decoding.redraw()
-
-    def _shorten_rows(self) -> None:
-        """Use short rows, so that a small model's whole result fits without scrolling."""
-        scale = self.session.settings.text_scale
-        line = round(_LINE * scale)
-        for table in (self.parameters, self.confusion):
-            table.verticalHeader().setMinimumSectionSize(line)
-            table.verticalHeader().setDefaultSectionSize(line)
-            table.horizontalHeader().setFixedHeight(line + 4)
-        self.confusion.setFixedHeight((min(self.confusion.table.length, 5) + 1) * line + 6)
-        self.decoding.setFixedHeight(round(96 * scale))
 
     def figures(self) -> dict[str, Figure]:
         return {**lab_figures(self.result, *self._place)} if self.result else {}

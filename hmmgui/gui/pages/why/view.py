@@ -13,7 +13,8 @@ from hmmgui.figures.why.contrast import STRIP_HEIGHT, strip_shapes, why_drawing,
 from hmmgui.gui.pages.view import Figure, View
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
-from hmmgui.gui.widgets.controls import button, column, label, row
+from hmmgui.gui.widgets.choices import choice_box, offer
+from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row
 from hmmgui.gui.widgets.trellis.panel import TrellisPanel
 from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
@@ -49,19 +50,20 @@ class WhyView(View):
         session.opened.connect(self._start_afresh)
 
     def _build(self) -> None:
-        self.choices = {
-            key: button(_(name), partial(self.choose, key), _(tip), "subtab") for key, (name, tip) in _RIVALS.items()
-        }
-        for choice in self.choices.values():
-            choice.setCheckable(True)
+        self.choice = choice_box(
+            _("Best path against"), lambda: self.choose([*_RIVALS][self.choice.currentIndex()]), 10
+        )
+        offer(self.choice, [_(name) for name, _tip in _RIVALS.values()])
         self.clear = button(_("Clear"), self._clear, _("Begin again from the best path"), "quiet")
         self.panel = TrellisPanel(self.session)
         self.strip = Canvas(self._draw_strip, _("Factors"))
         stack = self.panel.layout()
         assert isinstance(stack, QBoxLayout)
         stack.insertWidget(1, self.strip)
-        choices = row(label(_("Best path against"), "muted"), *self.choices.values(), None, self.clear, spacing=4)
-        self.setLayout(column(choices, self.panel, spacing=2))
+        self.panel.tools.insertLayout(
+            0, row(label(_("Best path against"), "muted"), self.choice, self.clear, spacing=4)
+        )
+        self.setLayout(column(self.panel))
 
     def choose(self, rival: str) -> None:
         self.rival = rival
@@ -113,8 +115,8 @@ class WhyView(View):
         return [self.comparison.contrast.table(self.comparison.name, self.session.settings.notation)]
 
     def _arrange(self) -> None:
-        for key, choice in self.choices.items():
-            choice.setChecked(key == self.rival)
+        self.choice.setCurrentIndex([*_RIVALS].index(self.rival))
+        self.choice.setToolTip(plain_tip(_(_RIVALS[self.rival][1])))
         self.clear.setVisible(self.rival == "pins" and bool(self._pins))
         self.strip.setFixedHeight(round(STRIP_HEIGHT * self.session.settings.text_scale))
 

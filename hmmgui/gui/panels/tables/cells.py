@@ -16,6 +16,7 @@ from hmmgui.scenario.edits import values
 
 Key = Qt.Key
 NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
+MARGINS = 8  # Of a cell, left and right together.
 INTERVAL_HEIGHT = 12  # Of the line beneath a number.
 _LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
 _RETURNING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)  # A menu or a dialog.
@@ -26,13 +27,17 @@ def text_width(text: str, size: int, bold: bool = False) -> int:
     return QFontMetrics(font(size, bold)).horizontalAdvance(text)
 
 
+def fitting_size(text: str, room: int, largest: int, smallest: int, bold: bool = False) -> int:
+    return next((size for size in range(largest, smallest, -1) if text_width(text, size, bold) <= room), smallest)
+
+
 @lru_cache(4096)
 def fitted(text: str, room: int, largest: int, smallest: int, bold: bool = False) -> tuple[str, QFont]:
     """In smaller type if that makes it fit; else cut short."""
-    for size in range(largest, smallest - 1, -1):
-        if text_width(text, size, bold) <= room:
-            return text, font(size, bold)
-    face = font(smallest, bold)
+    size = fitting_size(text, room, largest, smallest, bold)
+    face = font(size, bold)
+    if text_width(text, size, bold) <= room:
+        return text, face
     # A number, and a name like “Match 12”, are told apart by their ends.
     cut = Qt.TextElideMode.ElideMiddle if text[-1:].isdigit() else Qt.TextElideMode.ElideRight
     return QFontMetrics(face).elidedText(text, cut, room), face
@@ -65,7 +70,7 @@ class CellDelegate(QStyledItemDelegate):
     def __init__(self, model: MatrixModel, view: QWidget) -> None:
         super().__init__(view)
         self._model, self._view = model, view
-        self.type_size = NUMBER_SIZE
+        self.type_size = NUMBER_SIZE  # In pixels; one size for the whole table.
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         model, session = self._model, self._model.session
@@ -91,14 +96,19 @@ class CellDelegate(QStyledItemDelegate):
         else:
             painter.setPen(Qt.PenStyle.NoPen)
         painter.drawRoundedRect(box, 4, 4)
-        sizes = min(round(self.type_size * scale), option.rect.height() - 5), round((SMALLEST_SIZE - 2) * scale)
-        text, face = fitted(model.label(cell), option.rect.width() - 10, *sizes, used)
+        text, room = model.label(cell), option.rect.width() - MARGINS
+        size = max(SMALLEST_SIZE, min(self.type_size, option.rect.height() - 5))
+        digits = session.settings.notation.digits
+        while digits > 1 and text_width(text, size) > room:  # Only some cells were measured to choose the size.
+            digits -= 1
+            text = model.label(cell, digits)
+        text, face = fitted(text, room, size, SMALLEST_SIZE, used and text_width(text, size, True) <= room)
         painter.setFont(face)
         painter.setPen(QColor(palette.ink if value or used else palette.muted))
         interval, below = model.interval(cell), round(INTERVAL_HEIGHT * scale)
         painter.drawText(box.adjusted(0, 0, 0, -below * bool(interval)), Qt.AlignmentFlag.AlignCenter, text)
         if interval:
-            text, face = fitted(interval, option.rect.width() - 4, round(SMALLEST_SIZE * scale), sizes[1])
+            text, face = fitted(interval, option.rect.width() - 4, round(SMALLEST_SIZE * scale), SMALLEST_SIZE)
             painter.setFont(face)
             painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, text)
         if (old := model.former_value(cell)) is not None:

@@ -51,7 +51,7 @@ class NameHeader(QHeaderView):
         self._across = orientation == Qt.Orientation.Horizontal
         self._kind = _SYMBOL if self._across and model.table == "emission" else _STATE
         self.thickness = 20
-        self.type_size: float = HEADING_SIZE  # One size for all the columns.
+        self.type_size: float = HEADING_SIZE  # One size for all the names.
         self._brief = False
         self.setMinimumSectionSize(1)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -196,11 +196,11 @@ class NameHeader(QHeaderView):
             width = text_width(total, round(SMALLEST_SIZE * scale)) + 4
             self._write(painter, rect.adjusted(rect.width() - width, 0, 0, 0), total, palette.bad, SMALLEST_SIZE)
             rect.adjust(0, 0, -width, 0)
-        self._write(painter, rect, model.scenario.states[section], palette.ink, NAME_SIZE)
+        self._write(painter, rect, model.scenario.states[section], palette.ink, self.type_size)
 
     def _write(self, painter: QPainter, rect: QRect, text: str, colour: str, size: float) -> None:
         scale = self._model.session.settings.text_scale
-        text, face = fitted(text[:200], rect.width() - 2, max(SMALLEST_SIZE, int(size * scale)), SMALLEST_SIZE)
+        text, face = fitted(text[:200], rect.width() - 2, max(SMALLEST_SIZE, int(size * scale + 1e-6)), SMALLEST_SIZE)
         painter.setFont(face)
         painter.setPen(QColor(colour))
         side = Align.AlignHCenter if self._across else Align.AlignLeft

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 
 from hmmgui.errors import InputError
+from hmmgui.figures.graph.wording import value_label
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import plain_tip
 from hmmgui.gui.widgets.table_view import AnyIndex
@@ -125,10 +126,10 @@ class MatrixModel(QAbstractTableModel):
     def column_name(self, column: int) -> str:
         return self._names[self._sources[column]]
 
-    def label(self, cell: Cell) -> str:
+    def label(self, cell: Cell, digits: int = 0) -> str:
         if self.scenario.is_unused(cell):
             return "–"
-        return self.scenario.grids[cell.table].label(cell.row, cell.column, self.session.settings.notation.digits)
+        return value_label(self.scenario, cell, digits or self.session.settings.notation.digits)
 
     def interval(self, cell: Cell, digits: int = 2) -> str:
         """Empty unless intervals are on show and the number is uncertain."""

@@ -26,6 +26,7 @@ from hmmgui.text.names import visible
 
 _SEARCHED_FROM = 13  # Symbols.
 _PLOT_SHARES = {1: 0.5, 2: 0.4, 3: 0.32}  # Of the width, by the table's columns. With more, the plots go beneath.
+_LEAST_PLOT_SHARE = 0.25
 _PLOT_HEIGHT, _TALLEST_PLOT = 68, 150
 _MOST_PLOTS = 4
 
@@ -64,6 +65,7 @@ class VariableTable(QWidget):
         self.heading = Heading(self.view, *self.tools)
         self.plots: list[Curves] = []
         self.scroll_bar = 0  # Its height, where the columns need one.
+        self._beside = 0  # The width of the plot beside the table.
         for child in (self.heading, self.view):
             child.setParent(self)
         self.heading.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -99,11 +101,16 @@ class VariableTable(QWidget):
             self._follow_selection()
 
     def fit_width(self, width: int) -> None:
-        self.scroll_bar = SCROLL_BAR * self.view.fit_width(width, round(width * _plot_share(self.part.form)))
+        """A plot beside the table gives way, down to a quarter of the width, before the columns must scroll."""
+        share = _plot_share(self.part.form)
+        for beside in (round(width * share), round(width * min(share, _LEAST_PLOT_SHARE))):
+            self._beside, self.scroll_bar = beside, SCROLL_BAR * self.view.fit_width(width, beside)
+            if not (self.scroll_bar and share):
+                break
 
     def arrange(self, box: QRect, row_height: int) -> None:
         form, width, top = self.part.form, box.width(), self.heading.maximumHeight()
-        beside, beneath = round(width * _plot_share(form)), plots_beneath(form)
+        beside, beneath = self._beside, plots_beneath(form)
         height = box.height() - top - beneath
         self.setGeometry(box)
         self.heading.setGeometry(0, 0, width, top)

@@ -1,12 +1,21 @@
 """A table of parameters: its sizes, its keys and its mouse."""
 
 from collections.abc import Iterable
+from heapq import nlargest
 
 from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
-from hmmgui.gui.panels.tables.cells import CROWDED_SIZE, NUMBER_SIZE, SMALLEST_SIZE, CellDelegate, text_width
+from hmmgui.gui.panels.tables.cells import (
+    CROWDED_SIZE,
+    MARGINS,
+    NUMBER_SIZE,
+    SMALLEST_SIZE,
+    CellDelegate,
+    fitting_size,
+    text_width,
+)
 from hmmgui.gui.panels.tables.commands import Commands
 from hmmgui.gui.panels.tables.dragging import ValueDrag
 from hmmgui.gui.panels.tables.headers import HEADING_SIZE, NAME_SIZE, NameHeader
@@ -22,6 +31,11 @@ _MEASURED = 12  # Rows and columns that are looked at to choose a width.
 _WIDEST_COLUMN = 104
 _SUM_WIDTH = 58  # Of “Σ 0.000728”, beside a name.
 SCROLL_BAR, HEADER = 10, 21
+
+
+def _widest(texts: Iterable[str]) -> str:
+    """Only the longest are measured."""
+    return max(nlargest(12, set(texts), key=len), key=lambda text: text_width(text, NUMBER_SIZE), default="")
 
 
 class MatrixView(QTableView):
@@ -84,19 +98,21 @@ class MatrixView(QTableView):
     def fit_width(self, width: int, beside: int = 0) -> bool:
         """Share the width, less what stands beside them, among the columns. True if they need a scroll bar."""
         model, scale = self.matrix, self._session.settings.text_scale
-        names = max(
-            (text_width(name[:40], round(NAME_SIZE * scale)) for name in model.scenario.states[:200]), default=0
-        )
-        least = 44
-        if self.rows.shows_sums:
-            names, least = names + round(_SUM_WIDTH * scale), 84
-        self.rows.thickness = round(min(max(names + 23 * scale, least * scale), 0.29 * width))
+        smallest, name_size = round(SMALLEST_SIZE * scale), round(NAME_SIZE * scale)
+        name = _widest(name[:40] for name in model.scenario.states[:200])
+        sums = _SUM_WIDTH * scale * self.rows.shows_sums
+        names = min(max(text_width(name, name_size) + 23 * scale, 44 * scale), 0.29 * width)
+        self.rows.thickness = round(names + sums)
+        self.rows.type_size = fitting_size(name, round(names - 15 * scale - 4), name_size, SMALLEST_SIZE) / scale
         self.columns.thickness = round(HEADER * scale)
         width -= beside
         rows, count = range(min(_MEASURED, model.rowCount())), model.columnCount()
         columns = range(min(_MEASURED, count))
-        longest = max((model.label(model.cell(i, j)) for i in rows for j in columns), key=len, default="")
-        needed = max(text_width(longest, round(SMALLEST_SIZE * scale)) + 8, round(36 * scale))
+        cells = [model.cell(i, j) for i in rows for j in columns]
+        longest, interval = _widest(map(model.label, cells)), _widest(map(model.interval, cells))
+        needed = max(
+            text_width(longest, smallest) + MARGINS, text_width(interval, SMALLEST_SIZE) + 4, round(36 * scale)
+        )
         share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
         size = min(share, round(_WIDEST_COLUMN * scale))
         heading = self.columns.choose_headings(columns, size)
@@ -105,7 +121,8 @@ class MatrixView(QTableView):
             size = max(needed + 2, round(unseen * scale), min(heading + 8, round(84 * scale)))
             room = width - self.rows.thickness - SCROLL_BAR
             size = max(size, room // max(1, room // size))  # Whole columns: half a number reads as another.
-        self._cells.type_size = CROWDED_SIZE if share < needed else NUMBER_SIZE
+        largest = round((CROWDED_SIZE if share < needed else NUMBER_SIZE) * scale)
+        self._cells.type_size = fitting_size(longest, size - MARGINS, largest, smallest, bold=True)
         self.columns.type_size = max(
             SMALLEST_SIZE / scale, min(HEADING_SIZE, HEADING_SIZE * (size - 4) / max(1, heading))
         )

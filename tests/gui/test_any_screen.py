@@ -1,0 +1,122 @@
+"""The window from 960 × 600 up."""
+
+import pytest
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QApplication
+
+from hmmgui.gui.pages import PAGES
+from hmmgui.gui.panels.tables.view import MatrixView
+from hmmgui.gui.widgets.controls import button, label
+from hmmgui.paths import RESOURCES
+from hmmgui.scenario import Cell
+from hmmgui.scenario.edits import values
+from tests.gui.layout_faults import layout_faults
+
+SMALL, USUAL = QSize(960, 600), QSize(1366, 768)
+
+
+def settle(qtbot, window):
+    qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
+    for _ in range(4):  # A request for a new layout climbs one level at a time.
+        QApplication.processEvents()
+
+
+def resize(qtbot, window, size):
+    window.resize(size)
+    settle(qtbot, window)
+    assert window.size() == size
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("example", ["shanghai-trip", "earthquakes", "globin-profile"])
+def test_every_page_is_whole_and_readable(qtbot, open_window, example, language):
+    window = open_window(RESOURCES.parent / "scenarios" / f"{example}.json")
+    window.session.configure(language=language)
+    settle(qtbot, window)
+    faults = set()
+    for size in (SMALL, USUAL):
+        for page in PAGES:
+            window.stage.open(page)
+            resize(qtbot, window, size)
+            if page in ("fit", "lab") and example == "earthquakes" and size == SMALL:
+                window.stage.view.go.click()
+                settle(qtbot, window)
+            player = window.stage.view.player
+            player.go(player.count * 2 // 3)
+            resize(qtbot, window, size)
+            faults |= {f"{page} at {size.width()}: {fault}" for fault in layout_faults(window)}
+    assert not faults, "\n".join(sorted(faults))
+
+
+def test_the_faults_of_a_layout_are_found(window):
+    tiny, cut = label("tiny"), button("far too long", None)
+    tiny.setStyleSheet("font-size: 9px")
+    for each in (tiny, cut):
+        each.setParent(window.workspace.status)
+        each.setGeometry(0, 0, 30, 20)
+        each.show()
+    assert set(layout_faults(window)) >= {
+        "tiny: text of 9 pixels",
+        "“far too long” is cut",
+        "Status: “tiny” overlaps “far too long”",
+    }
+
+
+def test_a_short_bar_folds_into_a_menu_that_does_the_same(qtbot, window):
+    stage = window.stage
+    assert stage.practise.isVisible() and not stage.tools.more.isVisible()
+    resize(qtbot, window, SMALL)
+    assert stage.tools.more.isVisible() and not stage.practise.isVisible()
+    menu = stage.tools.more.menu()
+    for _ in range(2):
+        menu.aboutToShow.emit()
+    assert [entry.text() for entry in menu.actions()] == ["Numbers, notation", "Practise"]
+    menu.actions()[1].trigger()
+    assert window.session.settings.practising
+    resize(qtbot, window, USUAL)
+    assert stage.practise.isVisible() and stage.practise.isChecked()
+
+
+def test_the_model_can_be_put_away_and_brought_back(qtbot, window):
+    resize(qtbot, window, SMALL)
+    qtbot.keyClick(window, Qt.Key.Key_B, Qt.KeyboardModifier.ControlModifier)
+    window.session.configure(language="zh")
+    settle(qtbot, window)
+    assert not window.workspace.graph.isVisible() and window.stage.width() > 900
+    qtbot.keyClick(window, Qt.Key.Key_B, Qt.KeyboardModifier.ControlModifier)
+    assert window.workspace.graph.isVisible() and window.workspace.tables.isVisible()
+
+
+def test_the_description_shows_only_where_the_example_opens(window):
+    assert window.stage.description.isVisible()
+    window.stage.open("fit")
+    assert not window.stage.description.isVisible()
+    window.menuBar().cornerWidget().click()
+    assert window.stage.description.isVisible()
+
+
+def test_a_table_writes_a_vanishing_probability_as_nearly_0_and_keeps_its_value(window):
+    cell = Cell("transition", 0, 1)
+    window.session.edit("Edit", lambda scenario: values.set_entries(scenario, {cell: "6.194e-19"}))
+    model = next(view.matrix for view in window.findChildren(MatrixView) if view.matrix.holds(cell))
+    assert model.label(cell) == "≈ 0"
+    assert float(model.data(model.index_of(cell), Qt.ItemDataRole.EditRole)) == 6.194e-19
+
+
+def test_the_lab_shows_its_tables_one_click_down(qtbot, window):
+    resize(qtbot, window, SMALL)
+    window.stage.open("lab")
+    lab = window.stage.view
+    lab.starts.setValue(1)
+    lab.go.click()
+    settle(qtbot, window)
+    assert lab.curves.isVisible() and not lab.parameters.isVisible()
+    lab.show_tables.click()
+    settle(qtbot, window)
+    assert lab.parameters.isVisible() and lab.confusion.isVisible() and not list(layout_faults(window))
+
+
+def test_the_rival_path_is_chosen_from_a_list(qtbot, window):
+    window.stage.open("why")
+    qtbot.keyClick(window.stage.view.choice, Qt.Key.Key_Down)
+    assert window.stage.view.rival == "posterior"
