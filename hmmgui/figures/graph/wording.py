@@ -13,15 +13,15 @@ from hmmgui.text.numerals import exact_text
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
 
 
-def value_label(scenario: Scenario, cell: Cell, digits: int, least: float = _NEGLIGIBLE) -> str:
+def value_label(scenario: Scenario, cell: Cell, digits: int, training: bool) -> str:
     """Training drives some probabilities towards 0, and their powers of ten would crowd the picture."""
+    least = _NEGLIGIBLE_IN_TRAINING if training else _NEGLIGIBLE
     vanishing = 0 < scenario.value(cell) < least and scenario.is_probability(cell)
     return "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
 
 
 def cell_label(scenario: Scenario, before: Scenario | None, cell: Cell, digits: int) -> str:
-    least = _NEGLIGIBLE if before is None else _NEGLIGIBLE_IN_TRAINING
-    return value_label(scenario, cell, digits, least) + trend(scenario, before, cell)
+    return value_label(scenario, cell, digits, before is not None) + trend(scenario, before, cell)
 
 
 def cell_tip(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
-_LEAST_VIEW = 185  # Its height. Below this, the explanation gives way.
+_LEAST_VIEW = 160  # Its height. Below this, the explanation gives way.
 # This page shows a profile being counted, where the document has an alignment.
 _BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
 

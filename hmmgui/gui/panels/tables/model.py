@@ -29,6 +29,7 @@ Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_SHORT_ROW = 12  # In a longer row, small probabilities are usual, and keep their digits.
 
 
 class MatrixModel(QAbstractTableModel):
@@ -129,7 +130,8 @@ class MatrixModel(QAbstractTableModel):
     def label(self, cell: Cell, digits: int = 0) -> str:
         if self.scenario.is_unused(cell):
             return "–"
-        return value_label(self.scenario, cell, digits or self.session.settings.notation.digits)
+        training = self.session.preview is not None and self.columnCount() <= _SHORT_ROW
+        return value_label(self.scenario, cell, digits or self.session.settings.notation.digits, training)
 
     def interval(self, cell: Cell, digits: int = 2) -> str:
         """Empty unless intervals are on show and the number is uncertain."""
