@@ -121,17 +121,18 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     parts = samples[: settings.training_sequences], samples[settings.training_sequences :]
     train, test = (prepare(true, [sample.observations for sample in part]) for part in parts)
     train_states, test_states = (np.concatenate([sample.states for sample in part]) for part in parts)
-    # The fresh starts take nothing from the true model but its shape.
-    structure = Structure(_smoothed(true))
+    # The fresh starts take nothing from the true model but its shape, which for a profile includes its arrows.
+    profile = true if scenario.profile_length and not true.partial else None
+    structure = Structure(_smoothed(true, profile), drawn=profile is not None)
     attempts = _attempts(structure, train, test, settings, progress or Progress())
     training, held_out = attempts[best_restart([Restart.of(run, train) for run, _curve in attempts], structure, train)]
-    learned = matched_to(training.model, train, train_states)
+    learned = training.model if profile else matched_to(training.model, train, train_states)
     diagnoses = diagnose(training._replace(model=learned), train, scenario.states, parameters=structure.free_parameters)
     decoder = learned
     if held_out[-1] == -np.inf:
         text = _("The test part holds something that training never saw, so it was decoded with the zeros smoothed.")
         diagnoses.append(Diagnosis("little-data", text))
-        decoder = _smoothed(learned)
+        decoder = _smoothed(learned, profile)
     if (shortfall := _per_observation(true, train) - _per_observation(learned, train)) > 1e-9:
         text = _("The true model fits the training part better, by {gap} per observation. Try more iterations.")
         diagnoses.append(Diagnosis("stopped", text.format(gap=format_number(shortfall, 2))))
@@ -186,12 +187,15 @@ def _attempts(
     return [attempt(number) for number in range(settings.starts) if not (number and progress.cancelled)]
 
 
-def _smoothed(model: HMM) -> HMM:
-    """With no probability left at 0, except between silent states, where that could close a loop."""
+def _smoothed(model: HMM, profile: HMM | None) -> HMM:
+    """With no 0 left, except off a profile's arrows, and between silent states, where that could close a loop."""
     emission, little = model.emission, 1e-9
     if emission is not None:
         emission = softened(emission, emission.form.neutral(1).table, little)
     start, moves = normalised(model.start + little), normalised(model.topology.moves + little)
+    if profile is not None:
+        start, moves = start * (profile.start > 0), moves * profile.topology.arrows
+        start, moves = start / start.sum(), moves / moves.sum(axis=1, keepdims=True)
     between_silent = np.ix_(model.silent, model.silent)
     moves[between_silent] *= model.transition[between_silent] > 0
     return HMM.on(model.topology._replace(start=start, moves=moves), emission)

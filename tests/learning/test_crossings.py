@@ -11,6 +11,7 @@ import hmmgui
 from hmmgui.core import compiled
 from hmmgui.data import Dataset, ReadOptions, attach, read_dataset
 from hmmgui.data.transforms import quantity_name, transformed
+from hmmgui.learning import LabSettings, run_lab
 from hmmgui.learning.checking.findings import Remedy
 from hmmgui.learning.checking.remedies import remedied
 from hmmgui.learning.checking.structure import is_drawn
@@ -176,3 +177,10 @@ def test_blas_is_limited_until_the_last_pool_ends():
         during = threads()
         second.close()
         assert during <= {1} and threads() == before
+
+
+def test_the_lab_learns_a_profile_as_a_profile():
+    profile = hmmgui.profile(["ACGT", "AGGT", "AC-T"])
+    learned = run_lab(profile, LabSettings(sequences=20, iterations=3, starts=2)).learned.model
+    assert not learned.topology.moves[~profile.model.topology.arrows].any()
+    assert not np.allclose(learned.transition, profile.model.transition, atol=0.05)
