@@ -76,7 +76,7 @@ def _apply(name: str, values: NDArray[Any]) -> NDArray[Any]:
     if name == "difference":
         return _differences(values)
     logs = np.log1p(values) if name == "log1p" else np.log(values)
-    return np.diff(logs, axis=0) if name == "log-returns" else logs
+    return np.asarray(np.diff(logs, axis=0) if name == "log-returns" else logs)
 
 
 def _differences(values: NDArray[Any]) -> NDArray[Any]:

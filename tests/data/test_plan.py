@@ -308,3 +308,19 @@ def test_a_vector_as_r_prints_it(values):
 
 def test_conllu_by_letter(values):
     assert values("1\t你好\t_\tX\t_\t_\t_\t_\t_\t_", "a.conllu", unit="letter") == [["你", "好"]]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "year,month,flow|" + "|".join(f"{2020 + k // 12},{(k + 9) % 12 + 1},{k}.5" for k in range(24)),
+        "time,flow|" + "|".join(f"{(k // 6 + 8) % 12 + 1}:{k % 6}0,{k}.5" for k in range(50)),
+        "time,flow|" + "|".join(f"2024-03-05 {(k + 8) % 12 + 1:02}:00,{k}.5" for k in range(9)),
+    ],
+    ids=["water years", "12-hour clock", "date and 12-hour clock"],
+)
+def test_times_that_may_wrap_round_are_not_sorted_unasked(values, table):
+    with pytest.raises(InputError, match="--time-column ''"):
+        values(table, column="flow")
+    (flows,) = values(table, column="flow", time_column="")
+    assert flows == sorted(flows)

@@ -110,3 +110,11 @@ def test_every_page_shows_it(open_window):
         player.go(player.count - 1)
         wait(window.session)
         assert not window.grab().isNull()
+
+
+def test_the_train_command_learns_the_moves(run, tmp_path):
+    hmmgui.save(scenario := GIVEN.scenario(), tmp_path / "given.json")
+    trained = json.loads(run("train", tmp_path / "given.json", "--iterations", 1, "--json").stdout)["model"]
+    assert trained["transition"] == pytest.approx(
+        core.baum_welch(scenario.model, scenario.sequences, 1).model.transition
+    )

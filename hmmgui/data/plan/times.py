@@ -92,6 +92,24 @@ def find_order(plan: Plan, options: ReadOptions) -> None:
         ).format(name=name, option=option_for(time))
         line = time.lines[ordering.next_rows(groups)[np.argmax(changes * ordering.direction(changes) <= 0)]]
         raise Question(at_line(line, text), "time_column", [time])
+    if plan.order == "sorted" and options.time_column is None and _may_wrap(plan.time_column, changes):
+        text = _(
+            "The times in “{name}” run in order but for some jumps, as a fiscal year or a 12-hour clock does. Sort the "
+            "rows by them ({options}), or take the rows as they stand (--time-column '')."
+        )
+        sorting = " ".join(f"--time-column {option_for(column)}" for column in plan.time_column)
+        raise Question(text.format(name=name, options=sorting), "time_column", plan.time_column)
+
+
+def _may_wrap(columns: list[Column], changes: np.ndarray) -> bool:
+    """Whether rows that are mostly in order may be wholly so, under a year or a day that begins elsewhere."""
+    onward = changes * ordering.direction(changes)
+    back, forward = -onward[onward < 0], onward[onward > 0]
+    if len(back) > 0.3 * len(changes):
+        return False
+    if len(columns) > 1 and columns[0].kind != "dates":
+        return bool(np.mean(forward < 1.2 * forward.min()) > 0.7)
+    return columns[0].kind == "dates" and bool(((back >= DAY / 4) & (back < DAY / 2)).all())
 
 
 def counts_rows(column: Column, groups: ordering.Codes) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -53,7 +53,7 @@ def read_records(text: str, kind: str, suffix: str, scenario: Scenario | None) -
     return replace(_read_fasta(text, scenario, protein=suffix == ".faa"), notes=tuple(notes))
 
 
-def with_classes(dataset: Dataset, by: str | tuple[str, ...]) -> Dataset:
+def with_classes(dataset: Dataset, by: Sequence[str]) -> Dataset:
     """From each heading: its word of that number, or its value for that key, as in “family=globin”."""
 
     def field(heading: str, key: str) -> str:

@@ -115,7 +115,7 @@ class Structure:
         """The columns of the emission table in which all states have one value."""
         blocks = self.form.blocks
         shared = [self.shared_variance and block.parameter.poolable and block.component is None for block in blocks]
-        return np.repeat(shared, [len(block.columns) for block in blocks])
+        return np.array(shared, np.bool_).repeat([len(block.columns) for block in blocks])
 
     @cached_property
     def held(self) -> tuple[Mask, Mask, Mask]:
