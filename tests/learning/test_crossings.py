@@ -184,3 +184,10 @@ def test_the_lab_learns_a_profile_as_a_profile():
     learned = run_lab(profile, LabSettings(sequences=20, iterations=3, starts=2)).learned.model
     assert not learned.topology.moves[~profile.model.topology.arrows].any()
     assert not np.allclose(learned.transition, profile.model.transition, atol=0.05)
+
+
+def test_a_trained_segmenter_still_reads_new_text():
+    counted = hmmgui.fit_segmenter("我们 喜欢 学习 。\n他 在 图书馆 学习 。").scenario
+    trained = History(counted, TrainSettings(3)).trained
+    assert trained.grids != counted.grids
+    assert "".join(hmmgui.segment(trained, "我们 读 abc 12！")) == "我们读abc12！"
