@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Floats
 from hmmgui.core.emissions import Form, symbols_form
 from hmmgui.core.emissions.independent import joint_form

@@ -8,7 +8,6 @@ from functools import lru_cache
 from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Floats, Indices, Mask, log_sum
 from hmmgui.i18n import _
-from hmmgui.steps.formula.names import visible
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.marks import Arrow
@@ -16,6 +15,7 @@ from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import visible
 
 CellTest = Callable[[int, int], bool]
 

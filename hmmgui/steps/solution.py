@@ -1,12 +1,12 @@
 """One sequence of a scenario, with the core's tables for it."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from hmmgui import core
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Floats
 from hmmgui.core.inference.factors import Path
 from hmmgui.core.inference.tables import SequenceTables

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from hmmgui.scenario import Series
-from hmmgui.steps.formula.names import listed, sentences
 from hmmgui.steps.formula.tree import Formula, Group, Span, joined, mapped, spans
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
+from hmmgui.text.names import listed, sentences
 
 
 @dataclass(frozen=True)

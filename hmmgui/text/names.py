@@ -1,8 +1,25 @@
 """Names as they are drawn, and the joining of names and of sentences."""
 
+from collections.abc import Iterable
+from functools import reduce
+
+from hmmgui.i18n import _
 from hmmgui.text.numerals import shorten
 
 
 def visible(name: str, most: int = 400) -> str:
     """Prose read letter by letter has a space among its symbols, which would be drawn as nothing."""
     return shorten("␣" * len(name) if name.isspace() else name, most)
+
+
+def listed(names: Iterable[str]) -> str:
+    return _joined(_("{name}, {next_name}").format(name="{}", next_name="{}"), names)
+
+
+def sentences(*parts: str) -> str:
+    """Chinese puts no space between them."""
+    return _joined(_("{sentence} {next_sentence}").format(sentence="{}", next_sentence="{}"), parts)
+
+
+def _joined(pair: str, parts: Iterable[str]) -> str:
+    return reduce(pair.format, [part for part in parts if part] or [""])

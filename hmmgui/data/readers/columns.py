@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.data import headings
 from hmmgui.data.dataset import Codebook, renumbered
 from hmmgui.data.readers import dates

@@ -14,7 +14,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.labels import column_symbol, variable_name
-from hmmgui.steps.formula.names import visible
+from hmmgui.text.names import visible
 from hmmgui.text.numerals import format_number, shorten
 
 _MOST_NOTES = 12

@@ -11,9 +11,9 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Part, Scenario, Series
 from hmmgui.scenario.labels import part_name
 from hmmgui.steps.formula.books import BOOKS
-from hmmgui.steps.formula.names import visible
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.highlight import Highlight
+from hmmgui.text.names import visible
 from hmmgui.text.numerals import format_number
 
 Runs = tuple[Run, ...]

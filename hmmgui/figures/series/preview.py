@@ -6,7 +6,7 @@ from hmmgui.data import Dataset
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line, Plot, Rule
 from hmmgui.i18n import _
-from hmmgui.steps.formula.names import visible
+from hmmgui.text.names import visible
 
 _MOST_SEQUENCES = 12
 _MOST_NUMBERS = 100_000

@@ -15,7 +15,7 @@ from hmmgui.scenario.edits import families, structure
 from hmmgui.scenario.edits.silence import loops_of, set_silent
 from hmmgui.scenario.edits.variables import edit_variable, only_variable, remove_variable
 from hmmgui.scenario.labels import part_name
-from hmmgui.steps.formula.names import visible
+from hmmgui.text.names import visible
 
 
 def remove_states_asking(parent: QWidget, session: Session, indices: Collection[int]) -> bool:

@@ -13,8 +13,8 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, plain_tip
 from hmmgui.i18n import _
 from hmmgui.progress import Progress
-from hmmgui.steps.formula.names import visible
 from hmmgui.table import Entry, Table, entry_text
+from hmmgui.text.names import visible
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -12,7 +12,6 @@ from hmmgui.steps.algorithms.listing import Listing, all_listed
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.factors import step_factors, stop_factors
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import KEPT_TERMS, folded
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, Span, joined, largest, parameters_in, symbolic
 from hmmgui.steps.highlight import Highlight
@@ -21,6 +20,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table, text_width
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_exp
 
 _SIDE_CHARACTERS = 24

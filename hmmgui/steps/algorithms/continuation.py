@@ -11,13 +11,13 @@ from hmmgui.scenario.typed.observations import parse_series
 from hmmgui.steps.algorithms.forward import next_cell
 from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Recursion, reached
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import Gathered
 from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, cell_phases, single_step
+from hmmgui.text.names import sentences
 
 
 class ContinuationTrace(Trace):

@@ -15,7 +15,6 @@ from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.labels import column_heading, column_symbol, variable_name
 from hmmgui.steps.algorithms.recursion import Arrivals, passing_step
 from hmmgui.steps.board import Board, Footer, Layer, filled_in_order, filled_up_to
-from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.terms import Which, folded, largest_terms
 from hmmgui.steps.formula.tree import Formula, Place, Span, bold, joined, plus, symbolic, times
 from hmmgui.steps.highlight import Highlight
@@ -24,6 +23,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
 from hmmgui.steps.trace import Options, Phase, Task, Trace, single_step, task_phases
 from hmmgui.table import Entry
+from hmmgui.text.names import sentences, visible
 from hmmgui.text.numerals import format_number
 
 _MOST_OUTPUTS = 8

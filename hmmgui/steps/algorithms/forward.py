@@ -5,10 +5,10 @@ from functools import partial
 from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, filling_phases, silent_sentence
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Phase, Trace, single_step
+from hmmgui.text.names import sentences
 
 
 class ForwardTrace(Trace):

@@ -10,12 +10,12 @@ from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Arrow, Marks
 from hmmgui.steps.step import Line, Step, equation
 from hmmgui.steps.trace import Phase, Trace, single_step
+from hmmgui.text.names import sentences
 
 _MOST_LINES = 3
 _MOST_LIT = 60

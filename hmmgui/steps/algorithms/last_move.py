@@ -22,7 +22,6 @@ from hmmgui.steps.algorithms.smoothing import SmoothingTrace
 from hmmgui.steps.algorithms.viterbi import ViterbiTrace
 from hmmgui.steps.board import Board
 from hmmgui.steps.formula.books import WITH_LAST_MOVE
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import Terms, ties
 from hmmgui.steps.formula.tree import Formula, Place, Span, joined
 from hmmgui.steps.highlight import Highlight
@@ -30,6 +29,7 @@ from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Options, Phase, Trace, cell_phases, single_step
+from hmmgui.text.names import sentences
 
 
 class _Columns(Sequence[Floats]):

@@ -19,7 +19,6 @@ from hmmgui.scenario.edits.sequences import unobserved
 from hmmgui.scenario.typed.paths import parse_path, typed_path
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.factors import move_cell, move_factor
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import folded
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, bold, symbolic
 from hmmgui.steps.highlight import Highlight
@@ -31,6 +30,7 @@ from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.steps.why.contrast import Comparison
 from hmmgui.steps.why.rivals import own_rival
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import sentences
 
 _MOST_FACTORS = 8
 _LONGEST_SUGGESTED = 200

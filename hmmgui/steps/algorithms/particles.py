@@ -14,7 +14,6 @@ from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.typed.particles import parse_initial, parse_randoms, run_particles
 from hmmgui.steps.algorithms.filtering import filtered_layer
 from hmmgui.steps.board import Board, Footer, Layer
-from hmmgui.steps.formula.names import listed, sentences
 from hmmgui.steps.formula.terms import MOST_TERMS, Terms
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, bold, joined, over, times
 from hmmgui.steps.highlight import Highlight
@@ -23,6 +22,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import listed, sentences
 
 MOST_FOLLOWED = 20  # More particles than this are moved in one step, and resampled in one.
 

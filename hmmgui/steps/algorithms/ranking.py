@@ -4,13 +4,13 @@ from itertools import pairwise
 
 from hmmgui.core import best_paths
 from hmmgui.i18n import _
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.why.contrast import Contrast
 from hmmgui.steps.why.product import WRITTEN_IN_FULL
 from hmmgui.steps.why.words import path_text, stretches_text
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import shorten
 
 _MOST_RANKED_STEPS = 3_000_000  # Over all the paths of a ranking, which are kept whole with their products.

@@ -10,7 +10,6 @@ from hmmgui.core.arrays import Floats, log
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.board import Board, CellTest, Footer, Layer, filled_in_order, filled_up_to
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Emitted, Gathered, Terms, Which, folded
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined, largest, symbolic
 from hmmgui.steps.formula.writer import start_values
@@ -19,6 +18,7 @@ from hmmgui.steps.marks import Marks
 from hmmgui.steps.profile.scoring import with_log_odds
 from hmmgui.steps.step import Answer, Line, Step, equation, restated
 from hmmgui.steps.trace import Phase, cell_phases
+from hmmgui.text.names import sentences
 
 _HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
 

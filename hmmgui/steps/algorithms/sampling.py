@@ -10,7 +10,6 @@ from hmmgui.core.inference.factors import Path
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.board import Board, Layer
-from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.terms import largest_terms
 from hmmgui.steps.formula.tree import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
@@ -19,6 +18,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Table
+from hmmgui.text.names import sentences, visible
 
 
 class _Drawn(Solution):

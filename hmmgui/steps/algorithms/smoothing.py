@@ -10,7 +10,6 @@ from hmmgui.i18n import N_, _
 from hmmgui.steps.algorithms.filtering import filtered_layer
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.board import Board, Layer, filled_in_order
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Formula, Place, Span, joined
 from hmmgui.steps.highlight import Highlight
@@ -18,6 +17,7 @@ from hmmgui.steps.marks import Marks
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation, restated
 from hmmgui.steps.trace import Phase, Trace, cell_phases, single_step
+from hmmgui.text.names import sentences
 
 
 def gamma_layer(terms: Terms, caption: Formula | None = None) -> Layer:

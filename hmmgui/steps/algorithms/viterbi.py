@@ -10,7 +10,6 @@ from hmmgui.scenario import Cell
 from hmmgui.steps.algorithms.impossible import impossible_phase
 from hmmgui.steps.algorithms.recursion import Arrivals, Recursion, filling_phases, silent_sentence
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import ties
 from hmmgui.steps.formula.tree import Formula, Place, Span, joined, symbolic
 from hmmgui.steps.highlight import Highlight
@@ -19,6 +18,7 @@ from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.trace import Phase, Trace, single_step
 from hmmgui.table import Table
+from hmmgui.text.names import sentences
 
 
 class ViterbiTrace(Trace):

@@ -17,7 +17,6 @@ from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.algorithms.smoothing import gamma_layer
 from hmmgui.steps.baum_welch.iteration import Iteration
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.terms import KEPT_TERMS, MOST_TERMS, Terms, folded, tagged
 from hmmgui.steps.formula.tree import (
@@ -36,6 +35,7 @@ from hmmgui.steps.marks import Arrow, Marks
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.trace import Phase
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import sentences, visible
 from hmmgui.text.numerals import format_number, shorten
 
 _OFF_THE_TRELLIS = -2

@@ -15,7 +15,6 @@ from hmmgui.scenario import Cell, Part, Scenario
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.factors import move_cell
-from hmmgui.steps.formula.names import listed, sentences, visible
 from hmmgui.steps.formula.notation import ln
 from hmmgui.steps.formula.terms import MOST_TERMS, Terms
 from hmmgui.steps.formula.tree import Formula, Place, Span, bold, minus, over, plus, symbolic, times
@@ -26,6 +25,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import listed, sentences, visible
 from hmmgui.text.numerals import format_number
 
 

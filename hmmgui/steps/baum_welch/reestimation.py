@@ -18,7 +18,6 @@ from hmmgui.scenario.labels import column_symbol, parameter_name
 from hmmgui.steps.baum_welch.counting import Counting
 from hmmgui.steps.baum_welch.iteration import PartCounts
 from hmmgui.steps.board import Board
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.tree import Formula, Span, bold, joined, largest, minus, over, symbolic, times, with_numbers
 from hmmgui.steps.formula.writer import value_before
@@ -27,6 +26,7 @@ from hmmgui.steps.marks import Marks
 from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.trace import Phase, single_step
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_number
 
 

@@ -14,7 +14,6 @@ from hmmgui.steps.baum_welch.counting import Counting
 from hmmgui.steps.baum_welch.iteration import Iteration
 from hmmgui.steps.baum_welch.reestimation import Reestimation
 from hmmgui.steps.board import Board, filled_in_order
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Formula, Place, Span
 from hmmgui.steps.highlight import Highlight
@@ -23,6 +22,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Step, equation, restated
 from hmmgui.steps.trace import Options, Phase, Task, Trace, cell_phases, task_phases
 from hmmgui.table import Table
+from hmmgui.text.names import sentences
 
 # With more pairs than this, ξ gets one step for each state, on its likeliest move.
 _MOST_PAIRS = 100_000_000

@@ -10,12 +10,12 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
 from hmmgui.steps.chain.limit import STOPS, LongRun, Walk
 from hmmgui.steps.chain.structure import long_run_remarks, silent_remark
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.tree import Binding, Formula, Span, bold, over, plus, symbolic, times
 from hmmgui.steps.formula.writer import Writer
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Answer, Line, Step, equation
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_number
 
 _MOST_TERMS = 4

@@ -10,8 +10,8 @@ from hmmgui.core.chain import leaks_of
 from hmmgui.core.long_run import as_chain
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Scenario
-from hmmgui.steps.formula.names import listed, sentences
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import listed, sentences
 from hmmgui.text.numerals import shorten
 
 _MOST_NAMED = 4

@@ -14,7 +14,6 @@ from hmmgui.scenario.characters import words_of
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Layer
 from hmmgui.steps.formula.emitted import factor_symbol, factors_of
-from hmmgui.steps.formula.names import listed, sentences, visible
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.stand_ins import stand_in_remark
@@ -23,6 +22,7 @@ from hmmgui.steps.formula.writer import Writer
 from hmmgui.steps.marks import Arrow
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step
+from hmmgui.text.names import listed, sentences, visible
 from hmmgui.text.numerals import shorten
 
 Which = str | Formula  # A state in a symbol: the letter "i" or "j", or a name.

@@ -12,12 +12,12 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.scenario.alignment import Alignment
 from hmmgui.scenario.document import profile_states
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.tree import Formula, Span, joined, over, plus
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.profile.tables import Stage, emits, numbers, summary
 from hmmgui.steps.step import Line, Step, equation
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_number, shorten
 
 _MOST_LISTED = 6

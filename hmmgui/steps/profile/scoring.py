@@ -7,12 +7,12 @@ import numpy as np
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.profile import aligned_rows, background_logs, log_odds
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Binding, Span, minus
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Step, equation
 from hmmgui.table import Table
+from hmmgui.text.names import sentences
 
 
 def score_table(scenario: Scenario) -> Table:

@@ -9,7 +9,6 @@ from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.inference.factors import Path, differences, factor_pairs, stretches
 from hmmgui.i18n import _
 from hmmgui.steps.formula.factors import move_cell
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.terms import Terms
 from hmmgui.steps.formula.tree import Group, Span, joined
@@ -20,6 +19,7 @@ from hmmgui.steps.step import Line, Step, equation
 from hmmgui.steps.why.product import WRITTEN_IN_FULL, Product
 from hmmgui.steps.why.words import stretches_text
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_exp
 
 

@@ -10,12 +10,12 @@ from hmmgui.core import ImpossibleSequence, viterbi
 from hmmgui.core.arrays import Indices
 from hmmgui.core.inference.viterbi import connected
 from hmmgui.i18n import _, ngettext
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.solution import Solution
 from hmmgui.steps.why.contrast import Comparison, Contrast
 from hmmgui.steps.why.product import WRITTEN_IN_FULL
 from hmmgui.steps.why.words import path_text, stretches_text
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_exp, shorten
 
 

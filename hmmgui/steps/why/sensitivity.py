@@ -17,10 +17,10 @@ from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.labels import emission_columns, parameter_name
-from hmmgui.steps.formula.names import sentences, visible
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.why.words import path_text, stretches_text
 from hmmgui.table import Entry, Table
+from hmmgui.text.names import sentences, visible
 from hmmgui.text.numerals import format_number
 
 MOST_CHANGES = 40  # On each side of the present value.

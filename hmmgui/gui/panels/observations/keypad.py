@@ -12,7 +12,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.steps.formula.names import visible
+from hmmgui.text.names import visible
 
 _MOST_KEYS = 60
 

@@ -18,7 +18,7 @@ from hmmgui.scenario import Scenario
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.labels import brief_heading
 from hmmgui.scenario.review import Finding
-from hmmgui.steps.formula.names import visible
+from hmmgui.text.names import visible
 from hmmgui.text.numerals import format_number
 
 Align = Qt.AlignmentFlag

@@ -6,7 +6,7 @@ from functools import partial
 from hmmgui.gui.state.session import Session
 from hmmgui.i18n import _
 from hmmgui.scenario.edits.pasted_model import PastedModel, paste_model
-from hmmgui.steps.formula.names import sentences
+from hmmgui.text.names import sentences
 
 SMALL_TEXT = 5_000
 

@@ -24,7 +24,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import literal
 from hmmgui.scenario import Cell
 from hmmgui.scenario.grid import TableName
-from hmmgui.steps.formula.names import visible
+from hmmgui.text.names import visible
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.

@@ -19,10 +19,10 @@ from hmmgui.gui.shell.practice.subjects import (
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, literal, plain_tip, row, set_role
 from hmmgui.i18n import _
-from hmmgui.steps.formula.names import sentences
 from hmmgui.steps.formula.notation import NUMBER_MODES
 from hmmgui.steps.practice.question import HINTS, Question, Verdict, repeats, score, tally
 from hmmgui.steps.step import Step
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import shorten
 
 _MOST_BUTTONS = 4  # With more states, the name is typed.
