@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QApplication
 
+from hmmgui.gui.exporting.dialog import ExportDialog
 from hmmgui.gui.pages import PAGES
 from hmmgui.gui.panels.tables.view import MatrixView
 from hmmgui.gui.widgets.controls import button, label
@@ -120,3 +121,25 @@ def test_the_rival_path_is_chosen_from_a_list(qtbot, window):
     window.stage.open("why")
     qtbot.keyClick(window.stage.view.choice, Qt.Key.Key_Down)
     assert window.stage.view.rival == "posterior"
+
+
+def test_the_export_dialog_shows_what_is_chosen_and_the_whole_name_of_each_format(qtbot, window):
+    dialog = ExportDialog(window.session, window, window.workspace.on_screen())
+    dialog.show()
+    assert dialog.preview.picture.isVisible() and not dialog.preview.picture.image.isNull()
+    for place in range(dialog.things.count()):
+        dialog.things.setCurrentRow(place)
+        settle(qtbot, window)
+        assert dialog.preview.table.isVisible() == dialog.things.currentItem().text().startswith("Table")
+        assert dialog.format.width() >= dialog.format.sizeHint().width() and not list(layout_faults(dialog))
+    assert dialog.size().boundedTo(SMALL) == dialog.size()
+    dialog.reject()
+
+
+def test_a_presentation_enlarges_the_type_less_on_a_small_screen(qtbot, window):
+    window.session.configure(presenting=True)
+    window.showNormal()
+    resize(qtbot, window, USUAL)
+    large = window.session.settings.text_scale
+    resize(qtbot, window, SMALL)
+    assert 1 < window.session.settings.text_scale < large and not list(layout_faults(window))

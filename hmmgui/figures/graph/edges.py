@@ -15,7 +15,7 @@ from hmmgui.scenario import Cell, Scenario
 _MOST_AT_REST = 240
 _MOST_LIT = 40
 _MOST_LABELLED = 90
-_MOST_LABELLED_AT_REST = 36  # With more arrows, only those that the step or the pointer touches have labels.
+_MOST_PRESENTED = 24  # With more arrows, large type labels only those that the step or the pointer touches.
 _MOST_URGENT = 26
 _MOST_IN_FOCUS = 3  # Selected states whose arrows stand out.
 
@@ -65,7 +65,8 @@ class Edges:
 
     def _place_labels(self, roomy: bool, digits: int) -> Labels:
         """Labels keep their places from step to step, unless one that this step uses had no room."""
-        crowded, zoomed = self._geometry.arrows.total > _MOST_LABELLED_AT_REST, self._geometry.camera.zoom > 1
+        arrows, zoomed = self._geometry.arrows, self._geometry.camera.zoom > 1
+        crowded = arrows.crowded or (self._geometry.frame.unit > 1 and arrows.total > _MOST_PRESENTED)
         resting = self._back if roomy and (not crowded or (zoomed and len(self._back) <= _MOST_LABELLED)) else []
         labels = self._labels_of(resting, digits)
         if all(cell in labels.spots for cell in self._front):

@@ -10,13 +10,17 @@ from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import lab_report
 from hmmgui.export.slides import MOST_SLIDES
+from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.plot import Chart
 from hmmgui.gui.exporting import OnScreen
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
 from hmmgui.gui.exporting.sections import open_hand_in
+from hmmgui.gui.exporting.thumbnail import ExportPreview
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
+from hmmgui.table import Table
 
 if TYPE_CHECKING:
     from hmmgui.learning.lab import LabResult
@@ -48,12 +52,14 @@ class ExportDialog(QDialog):
     def __init__(self, session: Session, window: QWidget, shown: OnScreen) -> None:
         super().__init__(window)
         self.setWindowTitle(_("Export"))
-        self.setMinimumSize(460, 400)
+        self.setMinimumSize(760, 420)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._window = session, window
         self._trace, self._lab = shown.trace, shown.lab
         self._report = _report(session, shown.lab) if shown.lab else None
+        self._previews: dict[int, Drawing | Chart | Table] = {}  # By row of the list.
         self._things = self._gather(shown)
+        self.preview = ExportPreview(session)
         self.things = QListWidget()
         self.things.setAccessibleName(_("What to export"))
         self.things.addItems([thing.name for thing in self._things])
@@ -75,7 +81,10 @@ class ExportDialog(QDialog):
         tip = _("The model and this page’s working, as a PDF, a web page or LaTeX")
         self.hand_in = button(_("Hand-in or report…"), partial(self._hand_in, shown), tip)
         heading = row(label(_("What to export"), "heading"), None, self.hand_in)
-        layout = column(heading, self.things, self._range, buttons, spacing=10)
+        self.things.setFixedWidth(270)
+        self.things.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.things.setWordWrap(True)
+        layout = column(heading, row(self.things, self.preview), self._range, buttons, spacing=10)
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
         self.things.currentRowChanged.connect(self._offer_formats)
@@ -85,11 +94,12 @@ class ExportDialog(QDialog):
     def _gather(self, shown: OnScreen) -> list[Exportable]:
         session = self._session
         figures, tables = {**shown.own_figures, **shown.model_figures}, [*shown.own_tables, *shown.model_tables]
-        things = [
-            exportable.figure(_("Picture: {name}").format(name=name), draw(LIGHT)) for name, draw in figures.items()
-        ]
+        pictures = {_("Picture: {name}").format(name=name): draw(LIGHT) for name, draw in figures.items()}
+        things = [exportable.figure(name, picture) for name, picture in pictures.items()]
+        self._previews.update(enumerate(pictures.values()))
         if self._trace:
             things.append(exportable.steps(self._trace, range(0)))
+        self._previews.update(enumerate(tables, len(things)))
         things += [exportable.table(table, session.settings.notation.digits) for table in tables]
         if self._report:
             things.append(self._report)
@@ -99,6 +109,7 @@ class ExportDialog(QDialog):
         return things
 
     def _offer_formats(self, index: int) -> None:
+        self.preview.show_thing(self._previews.get(index))
         self.format.clear()
         for suffix, name in self._things[index].formats.items():
             self.format.addItem(_(name), suffix)

@@ -92,7 +92,7 @@ class Stage(QWidget):
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
         splitter.addWidget(card(upper))
         splitter.addWidget(self._lower_card)
-        splitter.setSizes([4400, 2100])
+        splitter.setSizes([4250, 2250])
         layout = column(self._top, splitter, spacing=8)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)

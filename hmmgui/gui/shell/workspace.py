@@ -1,6 +1,7 @@
 """The layout of the panels: the model on the left, the stage on the right."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from hmmgui.gui.exporting import OnScreen
@@ -13,6 +14,8 @@ from hmmgui.gui.shell.status import Status
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import card, column
 from hmmgui.i18n import _
+
+_NARROW = 1100
 
 
 class Workspace(QWidget):
@@ -43,6 +46,10 @@ class Workspace(QWidget):
             signal.connect(self._show_what_is_needed)
         session.revealed.connect(self._bring_back_model)
         self._model_side.setHidden(not session.settings.model_panel)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._session.settings.presenting:
+            QTimer.singleShot(0, self, lambda: self._session.configure(narrow=self.width() < _NARROW))
 
     def toggle_model(self) -> None:
         self._session.configure(model_panel=not self._session.settings.model_panel)

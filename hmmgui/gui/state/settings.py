@@ -36,12 +36,13 @@ class Settings:
     language: str = "system"
     model_panel: bool = True  # Whether the graph and the tables show.
     presenting: bool = False
+    narrow: bool = False  # A presentation on a small screen enlarges the type less.
     practising: bool = False
     alone: bool = False  # EM learns from the chosen sequence only.
 
     @property
     def text_scale(self) -> float:
-        return 1.35 if self.presenting else 1.0
+        return (1.15 if self.narrow else 1.35) if self.presenting else 1.0
 
     def flat(self) -> dict[str, Any]:
         values = asdict(self)
