@@ -143,3 +143,12 @@ def test_a_presentation_enlarges_the_type_less_on_a_small_screen(qtbot, window):
     large = window.session.settings.text_scale
     resize(qtbot, window, SMALL)
     assert 1 < window.session.settings.text_scale < large and not list(layout_faults(window))
+
+
+def test_a_typing_error_is_told_once(qtbot, window):
+    field = window.stage.observations.field
+    field.setFocus()
+    qtbot.keyClicks(field, ", qq")
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+    assert "qq" in window.session.typing_problem and window.stage.overlay.isVisible()
+    assert not window.workspace.status.message.text()

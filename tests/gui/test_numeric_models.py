@@ -129,4 +129,4 @@ def test_intervals_survive_a_change_of_language(open_window, qtbot, finished):
 
 def test_a_long_product_wraps_at_an_operator_and_a_short_one_does_not():
     short, long = (times(*[Span("0.1234", tip="x")] * count) for count in (3, 9))
-    assert " ×" not in formula_html(short, LIGHT) and formula_html(long, LIGHT).count(" ×&nbsp;") == 8
+    assert " ×" not in formula_html(short, LIGHT) and formula_html(long, LIGHT).count(" ×&nbsp;") == 7  # Not the last.

@@ -79,6 +79,8 @@ class Status(QWidget):
         self.score.setToolTip(f"{logs.base} P(O) = {exact_text(logs.logarithm(log_likelihood))}")
 
     def _say(self, text: str, error: bool) -> None:
+        if text == self._session.typing_problem and not self._session.scenario.review.problems:
+            text = ""  # The stage already shows it.
         set_role(self.message, "error" if error else "")
         self.message.setText(text)
         self._fade.start()

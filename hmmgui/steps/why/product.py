@@ -44,7 +44,8 @@ class Product:
         """The smallest powers are written out, and the others as one number."""
         values, firsts, counts = np.unique(logs, return_index=True, return_counts=True)
         totals = values * counts
-        shown = sorted(np.argsort(totals, kind="stable")[:_MOST_POWERS].tolist(), key=firsts.__getitem__)
+        most = _MOST_POWERS + (len(values) == _MOST_POWERS + 1)  # One power alone is not folded.
+        shown = sorted(np.argsort(totals, kind="stable")[:most].tolist(), key=firsts.__getitem__)
         factors = [self._power(self._factor(int(steps[firsts[kind]]), emits), int(counts[kind])) for kind in shown]
         if rest := len(steps) - int(counts[shown].sum()):
             factors.append(folded(self._terms.write.probability(np.delete(totals, shown).sum()), rest))

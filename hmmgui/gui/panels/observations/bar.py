@@ -98,6 +98,7 @@ class ObservationBar(QWidget):
         else:
             self.editor.point_out()
             self.field.select_mark()
+            self._session.complain(self._session.typing_problem)
 
     def _escape(self) -> None:
         """The keys go back to stepping."""
