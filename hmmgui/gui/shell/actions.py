@@ -11,7 +11,7 @@ from hmmgui.gui.shell.documents import Documents, recent_files
 from hmmgui.gui.shell.gallery import show_gallery
 from hmmgui.gui.shell.help import show_about, show_keys, show_manual
 from hmmgui.gui.shell.menus import Action, Menu
-from hmmgui.gui.shell.model_menu import fill_model_menu, fill_new_menu
+from hmmgui.gui.shell.model_menu import model_items, new_items
 from hmmgui.gui.shell.workspace import Workspace
 from hmmgui.gui.state.session import Session
 from hmmgui.i18n import LANGUAGES, _
@@ -88,7 +88,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         ]
 
     file = [
-        Menu(_("New"), fill=lambda menu: fill_new_menu(menu, session, documents.adopt)),
+        Menu(_("New"), new_items(window, session, documents.adopt)),
         Action(_("Open…"), documents.choose, [Key.Open]),
         Menu(_("Open Recent"), listing=lambda: [Action(str(p), partial(documents.open, p)) for p in recent_files()]),
         None,
@@ -130,7 +130,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         Menu(_("&File"), file),
         Menu(_("&Edit"), [None, paste], fill=undo_and_redo),
         Menu(_("E&xamples"), [gallery, None, *opening(examples())]),
-        Menu(_("&Model"), fill=lambda menu: fill_model_menu(menu, session)),
+        Menu(_("&Model"), model_items(window, session)),
         Menu(_("&View"), view),
         Menu(_("&Teach"), teach),
         Menu(_("&Help"), helping),

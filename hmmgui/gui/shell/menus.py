@@ -15,14 +15,15 @@ class Action(NamedTuple):
     title: str
     run: Callable[[], object]
     keys: Sequence[str | QKeySequence.StandardKey] = ()
-    checked: bool | None = None
-    enabled: Callable[[], bool] | None = None  # Called when its menu opens.
+    checked: bool | Callable[[], bool] | None = None  # A function is called when its menu opens.
+    enabled: Callable[[], bool] | None = None  # Likewise.
 
 
 class Menu(NamedTuple):
     title: str
     items: Sequence["Action | Menu | None"] = ()  # None is a separator.
     fill: Callable[[QMenu], object] | None = None  # Adds entries of its own, before the items.
+    refill: Callable[[QMenu], object] | None = None  # Replaces its entries, each time it opens.
     listing: Callable[[], Sequence[Action]] | None = None  # The entries of a menu that is refilled as it opens.
 
 
@@ -30,6 +31,8 @@ def add_menu(parent: QMenu | QMenuBar, declared: Menu) -> QMenu:
     menu = parent.addMenu(declared.title)
     if declared.fill:
         declared.fill(menu)
+    if declared.refill:
+        menu.aboutToShow.connect(partial(declared.refill, menu))
     if declared.listing:
         menu.aboutToShow.connect(partial(_refill, menu, declared.listing))
     for item in declared.items:
@@ -43,7 +46,12 @@ def add_menu(parent: QMenu | QMenuBar, declared: Menu) -> QMenu:
 
 
 def _add_action(menu: QMenu, declared: Action) -> None:
-    made = action(menu, declared.title, declared.run, *declared.keys, checked=declared.checked)
+    checked = declared.checked
+    made = action(
+        menu, declared.title, declared.run, *declared.keys, checked=checked() if callable(checked) else checked
+    )
+    if callable(checked):
+        menu.aboutToShow.connect(lambda: made.setChecked(checked()))
     if enabled := declared.enabled:
         menu.aboutToShow.connect(lambda: made.setEnabled(enabled()))
 

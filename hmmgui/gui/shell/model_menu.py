@@ -2,78 +2,61 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QMenu,
-    QPlainTextEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from hmmgui import limits
-from hmmgui.gui.panels.model_actions import remove_states_asking, remove_symbols_asking
 from hmmgui.gui.panels.variable_menu import fill_adding_menu, fill_emissions_menu
+from hmmgui.gui.shell.menus import Action, Menu
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.widgets.controls import action
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, templates
 from hmmgui.scenario.edits import structure
 
-__all__ = ["fill_model_menu", "fill_new_menu", "remove_states_asking", "remove_symbols_asking"]
-
 _MOST_NEW_SYMBOLS = 2_000
 
 
-def fill_model_menu(menu: QMenu, session: Session) -> None:
-    action(menu, _("Add State"), lambda: session.edit(_("Add state"), structure.add_state))
-    add_symbol = action(menu, _("Add Symbol"), lambda: session.edit(_("Add symbol"), structure.add_symbol))
-    add_variable = menu.addMenu(_("Add Variable"))
-    fill_adding_menu(add_variable, session, _window_of(menu))
-    menu.addSeparator()
-    emissions = menu.addMenu(_("Emissions"))
+def model_items(window: QWidget, session: Session) -> list[Action | Menu | None]:
+    def has_end() -> bool:
+        return session.scenario.end is not None
 
     def switch_end() -> None:
-        session.edit(_("End state"), lambda scenario: structure.set_end(scenario, scenario.end is None))
-        show_choices()
+        session.edit(_("End state"), partial(structure.set_end, on=not has_end()))
 
-    def show_variables() -> None:
-        fill_emissions_menu(emissions, session, _window_of(menu))
-
-    end = action(menu, _("End State"), switch_end, checked=False)
-    menu.addSeparator()
-    action(menu, _("Title and Description…"), lambda: _describe(_window_of(menu), session))
-
-    def show_choices() -> None:
-        add_symbol.setEnabled(session.scenario.symbolic)
-        end.setChecked(session.scenario.end is not None)
-
-    emissions.aboutToShow.connect(show_variables)
-    menu.aboutToShow.connect(show_choices)
-    show_choices()
+    add_symbol = partial(session.edit, _("Add symbol"), structure.add_symbol)
+    return [
+        Action(_("Add State"), partial(session.edit, _("Add state"), structure.add_state)),
+        Action(_("Add Symbol"), add_symbol, enabled=lambda: session.scenario.symbolic),
+        Menu(_("Add Variable"), fill=lambda menu: fill_adding_menu(menu, session, window)),
+        None,
+        Menu(_("Emissions"), refill=lambda menu: fill_emissions_menu(menu, session, window)),
+        Action(_("End State"), switch_end, checked=has_end),
+        None,
+        Action(_("Title and Description…"), partial(_describe, window, session)),
+    ]
 
 
-def fill_new_menu(menu: QMenu, session: Session, open_new: Callable[[Scenario], None]) -> None:
+def new_items(window: QWidget, session: Session, open_new: Callable[[Scenario], None]) -> list[Action]:
     def sized(title: str, make: Callable[[int, int], Scenario]) -> None:
         states = QSpinBox(minimum=1, maximum=limits.STATES.most, value=3)
         symbols = QSpinBox(minimum=1, maximum=_MOST_NEW_SYMBOLS, value=2)
         states.selectAll()
-        if _filled_in(_window_of(menu), title, {_("Number of states"): states, _("Number of symbols"): symbols}):
+        if _filled_in(window, title, {_("Number of states"): states, _("Number of symbols"): symbols}):
             open_new(make(states.value(), symbols.value()))
 
     def from_alignment() -> None:
         from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
 
-        AlignmentDialog(session, _window_of(menu)).open()
+        AlignmentDialog(session, window).open()
 
-    action(menu, _("Blank"), lambda: open_new(templates.blank()), "Ctrl+N")
-    action(menu, _("Fully Connected…"), lambda: sized(_("Fully connected"), templates.fully_connected))
-    action(menu, _("Left to Right…"), lambda: sized(_("Left to right"), templates.left_to_right))
-    action(menu, _("Random…"), lambda: sized(_("Random"), templates.random))
-    action(menu, _("Profile from an Alignment…"), from_alignment)
+    return [
+        Action(_("Blank"), lambda: open_new(templates.blank()), ["Ctrl+N"]),
+        Action(_("Fully Connected…"), partial(sized, _("Fully connected"), templates.fully_connected)),
+        Action(_("Left to Right…"), partial(sized, _("Left to right"), templates.left_to_right)),
+        Action(_("Random…"), partial(sized, _("Random"), templates.random)),
+        Action(_("Profile from an Alignment…"), from_alignment),
+    ]
 
 
 def _describe(parent: QWidget, session: Session) -> None:
@@ -105,10 +88,3 @@ def _filled_in(parent: QWidget, title: str, fields: dict[str, QWidget]) -> bool:
     accepted = bool(dialog.exec())
     dialog.deleteLater()
     return accepted
-
-
-def _window_of(menu: QMenu) -> QWidget:
-    widget: QWidget = menu
-    while (parent := widget.parentWidget()) is not None:
-        widget = parent
-    return widget
