@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hmmgui import limits
 from hmmgui.core import MISSING
-from hmmgui.data.dataset import Dataset, split
+from hmmgui.data.dataset import Dataset, class_names, split
 from hmmgui.data.readers.source import BLOCK, Source, at_line, lines
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -67,7 +67,8 @@ def with_classes(dataset: Dataset, by: Sequence[str]) -> Dataset:
 
     keys = (by,) if isinstance(by, str) else by
     sequences = tuple(replace(s, label=" ".join(field(s.name, key) for key in keys)) for s in dataset.sequences)
-    return replace(dataset, sequences=sequences)
+    note = _("classes from the headings: {names}").format(names=shorten(", ".join(class_names(sequences)), 60))
+    return replace(dataset, sequences=sequences, notes=(*dataset.notes, note))
 
 
 def _from_fastq(text: str) -> str:
