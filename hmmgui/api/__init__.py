@@ -62,7 +62,7 @@ def baum_welch(model: Model, sequences: Values, *arguments: Any, **options: Any)
     if not isinstance(model, core.HMM):
         from hmmgui.learning.training import locks_of
 
-        options.setdefault("locks", locks_of(model))
+        options.setdefault("locks", locks_of(model, data))
     return core.baum_welch(hmm, data, *arguments, **options)
 
 

@@ -39,15 +39,7 @@ def counted_segmenter(dataset: Dataset, pseudocount: float = 0.0) -> Scenario:
     symbols, table = _emissions([observed(dataset, series.observations) for series in sentences], tags)
     scenario = Scenario.of(HMM(start / start.sum(), rows[:, :-1], of_symbols(table), rows[:, -1]), TAGS, symbols)
     variables = (replace(scenario.variables[0], open_vocabulary=True),)
-    return _with_unseen_locked(attach(replace(scenario, variables=variables, title=dataset.title), dataset))
-
-
-def _with_unseen_locked(scenario: Scenario) -> Scenario:
-    """Training would take the stand-ins that the corpus lacks to 0, and new text would have no path."""
-    seen = np.concatenate([series.observations for series in scenario.sequences])
-    unseen = np.setdiff1d(np.arange(len(scenario.symbols)), seen).tolist()
-    locked = frozenset((tag, symbol) for tag in range(len(TAGS)) for symbol in unseen)
-    return replace(scenario, emission=replace(scenario.grids["emission"], locked=locked))
+    return attach(replace(scenario, variables=variables, title=dataset.title), dataset)
 
 
 def _emissions(sentences: list[list[str | None]], tags: Array) -> tuple[tuple[str, ...], Floats]:

@@ -1,12 +1,13 @@
 """Plain Baum-Welch from a document's own model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hmmgui.core import HMM, Locks, Sequences, Training, baum_welch, prepare
+from hmmgui.core.arrays import Values
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.diagnosis import Diagnosis, diagnose
@@ -26,13 +27,21 @@ class TrainSettings:
     viterbi: bool = False  # Count along the best path only.
 
 
-def locks_of(scenario: Scenario) -> Locks:
+def locks_of(scenario: Scenario, sequences: Iterable[Values] | None = None) -> Locks:
+    """For training on these sequences, or on its own.
+
+    An open vocabulary also keeps what they do not show, which would go to 0 and leave new text with no path.
+    """
     masks = {}
     for table, grid in scenario.grids.items():
         if grid.locked:
             mask = np.zeros(grid.values.shape, np.bool_)
             mask[tuple(np.array(list(grid.locked)).T)] = True
             masks[str(table)] = mask[:, 0] if table in ("start", "end") else mask
+    if scenario.open_vocabulary:
+        given = (np.asarray(each, np.float64) for each in (scenario.sequences if sequences is None else sequences))
+        unseen = ~np.isin(np.arange(len(scenario.symbols)), np.concatenate([np.empty(0), *given]))
+        masks["emission"] = masks.get("emission", np.zeros((len(scenario.states), 1), np.bool_)) | unseen
     return Locks(**masks)
 
 

@@ -5,6 +5,7 @@ import pytest
 from hmmgui import core
 from hmmgui.data import read_dataset
 from hmmgui.learning import evaluate, fit
+from hmmgui.learning.training import History, TrainSettings
 from hmmgui.scenario.file.reading import from_json
 from hmmgui.scenario.file.writing import to_json
 from hmmgui.scenario.words import word_classes
@@ -31,6 +32,12 @@ def test_unseen_words_are_tagged_by_ending_and_shape_after_saving(tmp_path):
     lines = [f"{word}/{tag} ./STOP" for tag, words in RUSSIAN.items() for word in words]
     scenario = tagger(tmp_path, "\n".join(lines))
     assert [tags(scenario, word)[0] for word in ("делать", "красный", "Дарья", "42")] == list(RUSSIAN)
+
+
+def test_training_leaves_unseen_words_possible(tmp_path):
+    lines = [f"{word}/{tag} ./STOP" for tag, words in RUSSIAN.items() for word in words]
+    trained = History(tagger(tmp_path, "\n".join(lines)), TrainSettings(iterations=3)).trained
+    assert [tags(trained, word)[0] for word in ("делать", "красный", "анна", "42")] == list(RUSSIAN)
 
 
 def test_any_sentence_has_a_path_even_with_no_rare_word(tmp_path):

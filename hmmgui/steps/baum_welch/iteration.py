@@ -40,9 +40,9 @@ class Iteration:
     def __init__(self, solution: Solution) -> None:
         scenario, model = solution.scenario, solution.model
         self._solution = solution
-        data = sequences_of(scenario)
+        data, self.locks = sequences_of(scenario), locks_of(scenario)
         with naming_impossible(scenario):
-            training = core.baum_welch(model, data, 1, 0, locks=locks_of(scenario))
+            training = core.baum_welch(model, data, 1, 0, locks=self.locks)
         self.model, self.log_likelihoods = training.model, training.log_likelihoods
         self.after = scenario.with_model(training.model)
         self.parts: list[PartCounts] = []

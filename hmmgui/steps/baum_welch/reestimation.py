@@ -119,8 +119,10 @@ class Reestimation:
         scenario = self._scenario
         if key == "start":
             return sorted(state for state, _column in scenario.start.locked)
-        grid = scenario.moves if key == "transition" else scenario.grids["emission"]
-        return sorted(column for state, column in grid.locked if state == row)
+        if key == "transition":
+            return sorted(column for state, column in scenario.moves.locked if state == row)
+        locked = self._iteration.locks.emission
+        return [] if locked is None else list(np.flatnonzero(locked[row]).tolist())
 
     def _symbol(self, cell: Cell) -> Formula:
         book = self._terms.book
