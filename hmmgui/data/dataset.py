@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core import MISSING
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.document import Transform
+from hmmgui.scenario.series import Alphabet
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ class Dataset:
             return parts[0]
         pooled = np.column_stack([part._floats() for part in parts])
         return parts[0]._with(pooled, tuple(variable for part in parts for variable in part.variables))
+
+    @cached_property
+    def alphabets(self) -> list[Alphabet | None]:
+        return [None if each.symbols is None else Alphabet(each.symbols) for each in self.variables]
 
     def variable(self, index: int) -> "Dataset":
         """One of the variables, as a data set of its own."""

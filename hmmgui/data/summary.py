@@ -6,21 +6,13 @@ from numpy.typing import NDArray
 
 from hmmgui.data.dataset import Dataset
 from hmmgui.i18n import _, ngettext
-from hmmgui.scenario.series import listed
+from hmmgui.scenario.series import by_step, decoded_columns
 from hmmgui.text.numerals import shorten
 
 
 def observed(dataset: Dataset, observations: NDArray[Any]) -> list[Any]:
     """Names or numbers, with None for the missing. Several variables make a list at each step."""
-    columns = [
-        listed(values)
-        if symbols is None
-        else [None if not code >= 0 else symbols[int(code)] for code in values.tolist()]
-        for values, symbols in zip(
-            observations.reshape(len(observations), -1).T, (each.symbols for each in dataset.variables), strict=True
-        )
-    ]
-    return columns[0] if len(columns) == 1 else list(map(list, zip(*columns, strict=True)))
+    return by_step(decoded_columns(observations, dataset.alphabets))
 
 
 def summary(dataset: Dataset) -> str:

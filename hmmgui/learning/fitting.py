@@ -93,7 +93,7 @@ def fit(
 
     `data` may be one sequence or a list of them, of numbers or of names. True states are passed over if `count` is
     off or `states` asks for another number. `like` keeps that model's names, families, zeros, locks and end
-    state. `components` makes each state a mixture of so many, of `family` or else Gaussian.
+    state. `components` makes each state a mixture of so many, of `family` if one is named.
     `effort` scales the automatic number of restarts; below 1, no held-out score is found.
     Cancelling `progress` returns the best so far.
     """

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from hmmgui.caching import cached_property
 from hmmgui.core import HMM, MISSING, ImpossibleSequence
-from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -21,7 +20,7 @@ from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.groups import Grouping
 from hmmgui.scenario.parameters import TABLES, Parameters
 from hmmgui.scenario.review import Review, review
-from hmmgui.scenario.series import Series, listed
+from hmmgui.scenario.series import Series, by_step, decoded_columns
 from hmmgui.scenario.variables import Variable
 from hmmgui.text.numerals import exact_text
 
@@ -205,18 +204,11 @@ class Scenario(Parameters, Displayed):
 
     def observed(self, series: Series) -> list[Any]:
         """Names or numbers, with None for the missing: the inverse of `series`. Several variables make a list."""
-        if series.words is not None:
-            return list(series.words)
-        columns = self.observed_columns(series.observations)
-        return columns[0] if len(columns) == 1 else list(map(list, zip(*columns, strict=True)))
+        return by_step(self.observed_columns(series.observations)) if series.words is None else list(series.words)
 
     def observed_columns(self, observations: NDArray[Any]) -> list[list[Any]]:
         """The same, with a list a variable."""
-        columns = observations.reshape(len(observations), self.form.width).T
-        return [
-            listed(column) if alphabet is None else alphabet.decode(as_rows(column))
-            for alphabet, column in zip(self.alphabets, columns, strict=True)
-        ]
+        return decoded_columns(observations, self.alphabets)
 
     def observation_text(self, series: Series, time: int, number: Callable[[float], str] = exact_text) -> str:
         if series.words is not None and series.observations[time] != MISSING:

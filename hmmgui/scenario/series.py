@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hmmgui.caching import cached_property
 from hmmgui.core import MISSING
+from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.characters import ANY_CHARACTER, LATER_LETTER, character_stand_ins, with_runs_marked
@@ -133,6 +134,16 @@ class Alphabet:
     @cached_property
     def _with_missing(self) -> NDArray[Any]:
         return np.array([*self.names, None], dtype=object)  # MISSING is −1: the last.
+
+
+def decoded_columns(observations: NDArray[Any], alphabets: Sequence[Alphabet | None]) -> list[list[Any]]:
+    """A list a variable: its names or, where it has no alphabet, its numbers. None is missing."""
+    columns = zip(alphabets, observations.reshape(len(observations), len(alphabets)).T, strict=True)
+    return [listed(column) if alphabet is None else alphabet.decode(as_rows(column)) for alphabet, column in columns]
+
+
+def by_step(columns: list[list[Any]]) -> list[Any]:
+    return columns[0] if len(columns) == 1 else list(map(list, zip(*columns, strict=True)))
 
 
 def _loosely(name: str) -> str:

@@ -51,6 +51,19 @@ class _Sum:
     term: Callable[[int], tuple[Formula, float]]
 
 
+def counted_cell(key: str, row: int, column: int, n_states: int) -> Cell:
+    """Counts of starts are one row, and those of moves have the end as a last column."""
+    if key == "transition":
+        return Cell.move(row, column, n_states)
+    return Cell("start", column) if key == "start" else Cell("emission", row, column)
+
+
+def move_count(terms: Terms, cell: Cell) -> Formula:
+    origin = _("start") if cell.table == "start" else terms.name(cell.row)
+    target = _("end") if cell.table == "end" else terms.name(cell.row if cell.table == "start" else cell.column)
+    return symbolic("C($origin → $target)", origin=origin, target=target)
+
+
 class Counting:
     """A count is addressed by the key, row and column of an Iteration's tally."""
 
@@ -105,10 +118,8 @@ class Counting:
 
     def cell(self, key: str, row: int, column: int) -> Cell:
         """The parameter in the same place. That of a family's sum is only somewhere in its state's row."""
-        if key == "start":
-            return Cell("start", column)
-        if key == "transition":
-            return Cell.move(row, column, self.solution.n_states)
+        if key != "emission":
+            return counted_cell(key, row, column, self.solution.n_states)
         counts = self.iteration.part_at(column)
         return Cell(
             "emission", row, counts.part.columns.start + (column - counts.columns.start) * counts.part.form.symbolic
@@ -116,11 +127,8 @@ class Counting:
 
     def symbol(self, key: str, row: int, column: int) -> Formula:
         terms = self.terms
-        if key == "start":
-            return symbolic("C($start → $state)", start=_("start"), state=terms.name(column))
-        if key == "transition":
-            target = _("end") if column == self.solution.n_states else terms.name(column)
-            return symbolic("C($origin → $target)", origin=terms.name(row), target=target)
+        if key != "emission":
+            return move_count(terms, self.cell(key, row, column))
         counts = self.iteration.part_at(column)
         if counts.part.form.symbolic:
             return symbolic("C($state, $symbol)", state=terms.name(row), symbol=self._symbol_name(column))

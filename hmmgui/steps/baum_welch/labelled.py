@@ -13,6 +13,7 @@ from hmmgui.learning.labelled import LabelledCounts
 from hmmgui.learning.training import learned_from
 from hmmgui.scenario import Cell, Part, Scenario
 from hmmgui.scenario.labels import parameter_name
+from hmmgui.steps.baum_welch.counting import counted_cell, move_count
 from hmmgui.steps.board import Board, Layer
 from hmmgui.steps.formula.factors import move_cell
 from hmmgui.steps.formula.notation import ln
@@ -68,7 +69,7 @@ class LabelledTrace(Trace):
         solution, scenario, n = self.solution, self.solution.scenario, self.solution.n_states
         # Counts are added and divided as they are, so they are never shown as logarithms.
         self.terms = Terms(solution, replace(self.notation, numbers="probability"))
-        self.write = self.terms.write
+        self.write, self._cell = self.terms.write, partial(counted_cell, n_states=n)
         self._layer = Layer("labels", Span(_("true state")), self._column, solution.length, self.terms.notation)
         emitting = scenario.emitting_states if scenario.hidden else ()
         self._shapes: list[tuple[str, Sequence[int], int]] = [
@@ -130,9 +131,7 @@ class LabelledTrace(Trace):
             part = scenario.part_at(cell.column)
             symbol = scenario.variables[part.number].symbols[cell.column - part.columns.start]
             return symbolic("C($state, $symbol)", state=name(cell.row), symbol=visible(symbol, 40))
-        origin = _("start") if cell.table == "start" else name(cell.row)
-        target = {"start": name(cell.row), "end": _("end")}.get(cell.table) or name(cell.column)
-        return symbolic("C($origin → $target)", origin=origin, target=target)
+        return move_count(self.terms, cell)
 
     def _tally(self, place: int, _only: int) -> Step:
         solution, terms, path = self.solution, self.terms, self.solution.path
@@ -167,11 +166,6 @@ class LabelledTrace(Trace):
             highlight=Highlight(frozenset(counted), states=frozenset({state} if state >= 0 else ())),
             marks=Marks(time, Place(time, state) if state >= 0 else None, arrows=arrows),
         )
-
-    def _cell(self, key: str, row: int, column: int) -> Cell:
-        if key == "transition":
-            return Cell.move(row, column, self.solution.n_states)
-        return Cell("start", column) if key == "start" else Cell("emission", row, column)
 
     def _counts(self, key: str, row: int, column: int) -> tuple[Floats | None, range, int]:
         """The counts of the distribution that holds this column, their columns, and its place among them."""
