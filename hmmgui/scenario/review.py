@@ -46,11 +46,11 @@ class Review:
 
 
 class _Distributions(NamedTuple):
-    """Grids whose rows, side by side, must sum to 1."""
+    """A grid whose rows must sum to 1."""
 
     table: TableName
-    grids: list[Grid]
-    names: Sequence[str]  # Of the first grid's columns.
+    grid: Grid
+    names: Sequence[str]  # Of its columns.
     first: int = 0  # The table's column at which they begin.
 
 
@@ -61,14 +61,14 @@ def review(scenario: Parameters) -> Review:
     notices: list[Finding] = []
     divisors: dict[TableName, NDArray[np.float64]] = {}
     for each in _distributions(scenario):
-        table, grids, names, first = each
+        table, grid, names, first = each
         problems += _out_of_range(scenario, each)
-        totals = np.sum([grid.row_sums for grid in grids], axis=0)
+        totals = grid.row_sums
         gaps = np.maximum(totals - 1, 0) if scenario.partial else np.abs(totals - 1)
         if table == "emission":
             gaps[list(scenario.silent_states)] = 0
         for row in np.flatnonzero(gaps > EXACT).tolist() if scenario.partial else ():
-            if _passes_by_rounding(grids, row, float(totals[row])):
+            if _passes_by_rounding(grid, row, float(totals[row])):
                 gaps[row] = 0
         if (gaps > EXACT).any():
             divisor = np.where(gaps > EXACT, totals, 1)[:, None]
@@ -78,11 +78,12 @@ def review(scenario: Parameters) -> Review:
             else:
                 divisors[table] = divisor
         off = np.flatnonzero(gaps > UNNOTICEABLE).tolist()
-        flipped = bool(off) and table != "start" and len(grids) == 1 and _columns_sum_to_one(grids[0])
+        transposable = table == "emission" or (table == "transition" and len(names) == len(totals))
+        flipped = bool(off) and transposable and _columns_sum_to_one(grid)
         for row in off:
             total = float(totals[row])
             words = {"row": _row_name(scenario, each, row), "total": format_number(total, 7)}
-            if _only_rounded(grids, row, total):
+            if _only_rounded(grid, row, total):
                 text = _("{row} sum to {total}, which looks like rounding, so they are scaled to sum to 1.")
                 notices.append(Finding(text.format(**words), table, row, total, column=first))
             elif flipped:
@@ -122,16 +123,15 @@ def _silent_problems(scenario: Parameters) -> Iterator[Finding]:
 
 
 def _distributions(scenario: Parameters) -> Iterator[_Distributions]:
-    yield _Distributions("start", [transposed(scenario.start)], scenario.states)
-    moves = [grid for grid in (scenario.transition, scenario.end) if grid is not None]
-    yield _Distributions("transition", moves, scenario.states)
+    yield _Distributions("start", transposed(scenario.start), scenario.states)
+    yield _Distributions("transition", scenario.moves, scenario.targets)
     for part in scenario.parts:
         for block in part.form.distributions:
             columns = part.columns[block.slice]
             if columns:
                 grid = picked(scenario.grids["emission"], range(len(scenario.states)), columns)
                 names = part.variable.symbols or [str(number + 1) for number in range(len(columns))]
-                yield _Distributions("emission", [grid], names, columns.start)
+                yield _Distributions("emission", grid, names, columns.start)
 
 
 def _row_name(scenario: Parameters, distributions: _Distributions, row: int) -> str:
@@ -155,13 +155,11 @@ def _variable_label(part: Part) -> str:
 
 
 def _out_of_range(scenario: Parameters, each: _Distributions) -> Iterator[Finding]:
-    for grid, names in zip(each.grids, (each.names, [_("end")]), strict=False):
-        for row in np.flatnonzero(grid.values.min(axis=1) < 0).tolist():
-            if each.table == "emission" and not scenario.emits(row):
-                continue
-            column = int(grid.values[row].argmin())
+    for row in np.flatnonzero(each.grid.values.min(axis=1) < 0).tolist():
+        if each.table != "emission" or scenario.emits(row):
+            column = int(each.grid.values[row].argmin())
             message = _("{row} include {value} for “{column}”, but a probability lies between 0 and 1.").format(
-                row=_row_name(scenario, each, row), value=grid.label(row, column), column=names[column]
+                row=_row_name(scenario, each, row), value=each.grid.label(row, column), column=each.names[column]
             )
             yield Finding(message, each.table, row, column=each.first)
 
@@ -169,23 +167,21 @@ def _out_of_range(scenario: Parameters, each: _Distributions) -> Iterator[Findin
 def _columns_sum_to_one(grid: Grid) -> bool:
     columns = Grid(grid.values.T)
     return all(
-        abs(total - 1) <= UNNOTICEABLE or _only_rounded([columns], index, total)
+        abs(total - 1) <= UNNOTICEABLE or _only_rounded(columns, index, total)
         for index, total in enumerate(columns.row_sums.tolist())
     )
 
 
-def _passes_by_rounding(grids: Sequence[Grid], row: int, total: float) -> bool:
-    within = all(grid.values[row].max() <= 1 for grid in grids)
-    return within and (total - 1 <= UNNOTICEABLE or _only_rounded(grids, row, total))
+def _passes_by_rounding(grid: Grid, row: int, total: float) -> bool:
+    return bool(grid.values[row].max() <= 1) and (total - 1 <= UNNOTICEABLE or _only_rounded(grid, row, total))
 
 
-def _only_rounded(grids: Sequence[Grid], row: int, total: float) -> bool:
+def _only_rounded(grid: Grid, row: int, total: float) -> bool:
     """Whether some row that sums to 1 prints as this one, to its decimal places or its significant digits."""
     if not abs(total - 1) <= MOST_ROUNDING:
         return False
     printed = [
         Decimal(f"{value:.15g}").normalize()
-        for grid in grids
         for column, value in enumerate(grid.values[row].tolist())
         if value and "/" not in grid.typed.get((row, column), "")
     ]

@@ -117,7 +117,7 @@ class Geometry:
 
     def has_arrow(self, cell: Cell) -> bool:
         """Whether this parameter could be drawn as one."""
-        return cell.table in ("transition", "end") or (
+        return cell.summed_in == "transition" or (
             cell.table == "emission" and cell.column in self.arrows.symbols and cell.row not in self._silent_radii
         )
 

@@ -305,7 +305,7 @@ def _first_column(scenario: Scenario, width: int, at: Cell) -> int:
         return 1
     if width > n:
         return 0 if width == n + 2 or (at.table == "start" and scenario.end is None) else 1
-    return {"start": 0, "end": n + 1}.get(at.table, at.column + 1)
+    return 0 if at.table == "start" else at.target(n) + 1
 
 
 def _places(headings: Sequence[str], names: Sequence[str], first: int, count: int) -> list[int] | None:

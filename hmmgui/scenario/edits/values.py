@@ -133,7 +133,7 @@ def _place(scenario: Scenario, cell: Cell) -> Index:
     """In `_distributions`."""
     if cell.table == "emission":
         return cell.row, cell.column - scenario.form.block_at(cell.column).columns.start
-    return {"start": (0, cell.row), "end": (cell.row, len(scenario.states))}.get(cell.table, (cell.row, cell.column))
+    return (0, cell.row) if cell.table == "start" else (cell.row, cell.target(len(scenario.states)))
 
 
 def _with_distributions(scenario: Scenario, cell: Cell, grid: Grid) -> Scenario:

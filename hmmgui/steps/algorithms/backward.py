@@ -46,15 +46,14 @@ def backward_phases(beta: Recursion) -> list[Phase]:
 
 def last_cell(beta: Recursion, time: int, state: int) -> Step:
     terms, write = beta.terms, beta.write
-    if beta.solution.model.end is None:
+    if stops := terms.stops(state):
+        sides, sentence = [*terms.stop_symbols(), *stops], _("After the last observation, all that is left is to stop.")
+    else:
         sides = [write.logged(Span("1")), write.probability(0.0)]
         sentence = _("No observation follows the last, so there is nothing left to explain: that has probability 1.")
-    else:
-        sides = [*terms.stop_symbols(), *terms.stops(state)]
-        sentence = _("After the last observation, all that is left is to stop.")
     lines = beta.lines(time, state, "i", sides, None)
     if not beta.layer.scaled:
-        lines = [lines[0], lines[1] if beta.solution.model.end is not None else replace(lines[1], sides=lines[2].sides)]
+        lines = [lines[0], lines[1] if stops else replace(lines[1], sides=lines[2].sides)]
     return Step(
         _("What follows {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
         sentence,

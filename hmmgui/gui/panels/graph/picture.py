@@ -241,7 +241,7 @@ class Picture(QObject):
 
 
 def _shape(scenario: Scenario) -> object:
-    return scenario.states, scenario.variables, scenario.hidden, scenario.end is None, scenario.silent
+    return scenario.states, scenario.variables, scenario.hidden, scenario.targets, scenario.silent
 
 
 def _ending(scenario: Scenario) -> bytes:
