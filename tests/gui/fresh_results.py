@@ -60,6 +60,8 @@ def _check_page(stage, session, fresh):
         return False
     if view.page == "em" and (view.history is None or view.history.stop_reason == "cancelled"):
         return False
+    if view.page == "check" and session.results["intervals"].result:  # These too are found only when asked.
+        return False
     twin = type(view)(fresh)
     try:
         _catch_up(twin, view)

@@ -152,3 +152,13 @@ def test_a_typing_error_is_told_once(qtbot, window):
     qtbot.keyClick(field, Qt.Key.Key_Return)
     assert "qq" in window.session.typing_problem and window.stage.overlay.isVisible()
     assert not window.workspace.status.message.text()
+
+
+def test_smoothing_stacks_a_cells_two_numbers_to_show_more_times(qtbot, window):
+    window.stage.open("posterior")
+    window.stage.observations.field.selectAll()
+    qtbot.keyClicks(window.stage.observations.field, ", ".join(["shopping", "no shopping"] * 4))
+    qtbot.keyClick(window.stage.observations.field, Qt.Key.Key_Return)
+    window.stage.view.player.go(window.stage.view.player.count - 1)
+    settle(qtbot, window)
+    assert len(window.stage.view.panel.canvas.arrangement().times) == 8 and not list(layout_faults(window))

@@ -167,6 +167,11 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
 def _numbers(
     x: float, y: float, earlier: str, text: str, bold: bool, layout: Layout, palette: Palette
 ) -> Iterator[Shape]:
+    if layout.stacked and earlier:
+        size, joint = (NUMBER_SIZE - 1) * layout.scale, layout.board.joint.lstrip()
+        yield Text(x, y - 0.62 * size, earlier, palette.ink if bold and not text else palette.muted, size)
+        yield Text(x, y + 0.62 * size, joint + text, palette.ink if text else palette.muted, size, bold=bold)
+        return
     size = min(NUMBER_SIZE * layout.scale, 0.68 * layout.cell_height)
     lead = earlier + layout.board.joint if earlier else ""
     widths = text_width(lead, size), text_width(text, size, bold)

@@ -14,6 +14,7 @@ NUMBER_SIZE = 14
 NAME_SIZE = 13
 _HEADER, _FOOTER = 46, 20
 _LEAST_ROW, _NATURAL_ROW, _MOST_ROW = 22, 64, 88
+_STACKED_ROW = 40
 _MATRIX_ROW, _MATRIX_GAP = 17, 38
 _LEAST_GAP, _COMPACT_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 18, 56, 130, 290
 _LEAST_DOT_PITCH, _MOST_DOTS = 22, 160
@@ -40,6 +41,13 @@ class Layout:
         matrix = is_matrix(board)
         gap, least_row = (_MATRIX_GAP * scale, _MATRIX_ROW) if matrix else (gap, _LEAST_ROW)
         body = max(body, least_row * scale)
+        # A cell's two numbers stand one above the other, where that brings more times into view.
+        self.stacked = False
+        if board.beside and board.compact and body / n >= _STACKED_ROW * scale:
+            self.stacked = len(self.span) * (cell + gap) > self.across
+            if self.stacked:
+                lower = _number_width(board.layer) + text_width(board.joint.lstrip(), NUMBER_SIZE)
+                cell, gap = (max(_number_width(board.beside), lower) + 8) * scale, min(gap, _LEAST_GAP * scale)
         self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
         wanted = max(viewport.count or self.natural, 1)
         count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (least_row * scale))))
@@ -65,6 +73,8 @@ class Layout:
         self.times, self.states = range(first, first + count), range(top, top + rows)
         self.body_bottom = self.body_top + rows * self.row_pitch
         self.cell_height = min(max(0.56 * self.row_pitch, min(26 * scale, self.row_pitch - 3)), 42 * scale)
+        if self.stacked:
+            self.cell_height = min(self.row_pitch - 3, 44 * scale)
         self.cell_width = max(8.0, min(cell, self.pitch - _LEAST_GAP * scale))
         if self.mode == "dots":
             self.cell_width = self.cell_height = min(self.cell_height, 0.5 * self.pitch)

@@ -14,6 +14,7 @@ class Page:
     needs: Literal["nothing", "model", "sequence"] = "sequence"  # A sequence implies a valid model.
     observations: bool = True  # Whether the observations bar shows.
     stepped: bool = True  # Whether the transport and the explanation show.
+    least_height: int = 160  # Of the view. In a lower window the explanation gives way.
 
 
 TABS: dict[str, list[Page]] = {
@@ -26,7 +27,7 @@ TABS: dict[str, list[Page]] = {
     N_("Posterior"): [Page("posterior", N_("Smoothing"))],
     N_("Viterbi"): [
         Page("viterbi", N_("Viterbi algorithm")),
-        Page("why", N_("Why this path?")),
+        Page("why", N_("Why this path?"), least_height=186),
         Page("sensitivity", N_("What if?"), stepped=False),
     ],
     N_("Forecast"): [

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
-_LEAST_VIEW = 160  # Its height. Below this, the explanation gives way.
 # This page shows a profile being counted, where the document has an alignment.
 _BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
 
@@ -72,7 +71,6 @@ class Stage(QWidget):
         self.observations = ObservationBar(session)
         self._holder = QWidget()
         self._holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._holder.setMinimumHeight(_LEAST_VIEW)
         self._stack = QStackedLayout(self._holder)
         self.overlay = Overlay(self._holder)
         self.transport = Transport(session)
@@ -219,6 +217,7 @@ class Stage(QWidget):
 
     def _arrange(self) -> None:
         settings, page, text = self._session.settings, self.page, self._session.scenario.description
+        self._holder.setMinimumHeight(page.least_height)
         self._top.setVisible(not settings.presenting)
         self.tabs.pages.setVisible(not settings.presenting)
         for view in self._views.values():
