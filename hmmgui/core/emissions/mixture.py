@@ -265,6 +265,8 @@ def _of_component(summed: Sum, k: int, shares: Callable[[Floats], Floats], new: 
 @quiet
 def _bands(values: Array, groups: Indices, count: int) -> Indices:
     """Equal bands within each group, along the axis on which the values of a group differ most."""
+    if not len(values):
+        return groups
     x = values.reshape(len(values), -1).astype(np.float64)
     ranks = np.where(np.isnan(x), np.nan, x.argsort(axis=0).argsort(axis=0))  # They have no unit and no outlier.
     seen, sizes = ~np.isnan(ranks), np.bincount(groups)
