@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -39,6 +40,13 @@ def install_system_packages() -> None:
             print("They could not be installed. The window may need them; the commands do not.", file=sys.stderr)
 
 
+def make_path_file_relative() -> None:
+    """pip writes this folder's path in UTF-8. Python 3.11 reads it in Windows' code page, and may then not start."""
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(ENVIRONMENT)}))
+    for file in packages.glob("*hmmgui.pth"):
+        file.write_text(os.path.relpath(ROOT, packages), encoding="ascii")
+
+
 def set_up(*, testing: bool) -> None:
     """Does nothing once it has succeeded for this pyproject.toml."""
     stamp = ENVIRONMENT / ("set-up-to-test" if testing else "set-up-to-run")
@@ -47,10 +55,12 @@ def set_up(*, testing: bool) -> None:
         return
     install_system_packages()
     print(f"Installing Python packages in {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
+    make_path_file_relative()  # An earlier set-up may have left one that stops Python.
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     install = [str(PYTHON), "-m", "pip", "install", "--quiet"]
     subprocess.run([*install, "pip>=25.1"], check=True)
     subprocess.run([*install, "--editable", ".", *(["--group", "dev"] if testing else [])], check=True, cwd=ROOT)
+    make_path_file_relative()
     subprocess.run([str(PYTHON), "-m", "compileall", "-q", str(ROOT / "hmmgui")], check=True)
     stamp.write_bytes(wanted)
 

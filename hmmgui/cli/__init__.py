@@ -86,10 +86,12 @@ def commands(context: click.Context) -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        commands(prog_name="hmmgui")
+        # On Windows, click would take out[1].json for a pattern, and put out1.json in its place.
+        commands(prog_name="hmmgui", windows_expand_args=False)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -1,5 +1,6 @@
 """One figure as an image, a PDF or, for a plot, an SVG."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,9 +19,9 @@ _PLOT_SIZE = QSize(720, 400)
 
 
 def ensure_application() -> None:
-    """Qt's fonts need an application object, but no display."""
+    """Qt's fonts need an application object, but no display. On Windows, the offscreen platform has no fonts."""
     if QCoreApplication.instance() is None:
-        QApplication(["hmmgui", "-platform", "offscreen"])
+        QApplication(["hmmgui", "-platform", "windows" if sys.platform == "win32" else "offscreen"])
 
 
 def to_image(figure: Drawing | Chart, scale: float = 2) -> QImage:
