@@ -42,7 +42,8 @@ def test_a_redirected_error_keeps_its_chinese():
 def test_a_command_draws_letters_and_not_boxes():
     script = (
         "from hmmgui.export.painting.pictures import ensure_application; ensure_application(); "
-        "from PySide6.QtGui import QFont, QFontMetrics; print(*map(QFontMetrics(QFont()).horizontalAdvance, 'iW'))"
+        "from hmmgui.export.painting.drawings import SANS; from PySide6.QtGui import QFont, QFontMetrics; "
+        "print(*map(QFontMetrics(QFont(SANS)).horizontalAdvance, 'iW'))"
     )
     narrow, wide = map(int, python("-c", script).stdout.split())
     assert narrow < wide

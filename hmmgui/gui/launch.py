@@ -59,6 +59,8 @@ def _start_application() -> "QCoreApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
+    from hmmgui.gui.shell.mac import MacApplication
+
     def explain_fatal(kind: QtMsgType, _context: object, text: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
             print(_why_no_screen(), file=sys.stderr, flush=True)
@@ -67,11 +69,21 @@ def _start_application() -> "QCoreApplication":
     if _no_display():
         raise InputError(_why_no_screen())
     previous = qInstallMessageHandler(explain_fatal)
-    application = QApplication(["hmmgui"])
+    application = (MacApplication if sys.platform == "darwin" else QApplication)(["hmmgui"])
+    if isinstance(application, MacApplication):
+        application.file_opened.connect(_open_from_finder)
     qInstallMessageHandler(previous)
     application.setObjectName(_OURS)
     application.setStyle("Fusion")
     return application
+
+
+def _open_from_finder(path: Path) -> None:
+    from PySide6.QtWidgets import QApplication
+
+    window = next((each for each in _open_windows if not each.closed), None)
+    if window and QApplication.activeModalWidget() is None:  # As with a drop, a dialog must be answered first.
+        window.documents.open(path)
 
 
 def _run_loop(window: "MainWindow") -> None:

@@ -1,5 +1,6 @@
 """The window's actions, each declared once. The menus, the shortcuts and the help's list of keys come from here."""
 
+import sys
 from collections.abc import Iterable
 from functools import partial
 
@@ -10,6 +11,7 @@ from hmmgui.gui.pages import TABS
 from hmmgui.gui.shell.documents import Documents, recent_files
 from hmmgui.gui.shell.gallery import show_gallery
 from hmmgui.gui.shell.help import show_about, show_keys, show_manual
+from hmmgui.gui.shell.mac import add_editing_items
 from hmmgui.gui.shell.menus import Action, Menu
 from hmmgui.gui.shell.model_menu import model_items, new_items
 from hmmgui.gui.shell.workspace import Workspace
@@ -43,6 +45,7 @@ def clicker_actions(workspace: Workspace) -> list[Action]:
 
 def menus(window: QMainWindow, session: Session, documents: Documents, workspace: Workspace) -> list[Menu]:
     lesson, stack, tabs = workspace.lesson, session.undo_stack, workspace.stage.tabs
+    on_mac = sys.platform == "darwin"
 
     def export() -> None:
         from hmmgui.gui.exporting.dialog import export
@@ -66,11 +69,16 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         if documents.commit_typing():
             lesson.add_stop()
 
-    def undo_and_redo(menu: QMenu) -> None:
+    def paste_data() -> None:
+        documents.take(QGuiApplication.clipboard().mimeData())
+
+    def editing(menu: QMenu) -> None:
         undo, redo = stack.createUndoAction(menu, _("Undo")), stack.createRedoAction(menu, _("Redo"))
         undo.setShortcuts(Key.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addActions([undo, redo])
+        if on_mac:
+            add_editing_items(menu, paste_data)
 
     def new_exercise() -> None:
         from hmmgui.gui.exporting.exercise import new_exercise
@@ -100,12 +108,13 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
         None,
         Action(_("Quit"), window.close, ["Ctrl+Q"]),
     ]
-    paste = Action(_("Paste Data…"), lambda: documents.take(QGuiApplication.clipboard().mimeData()), [Key.Paste])
+    paste = Action(_("Paste Data…"), paste_data, [] if on_mac else [Key.Paste])
     gallery = Action(_("Gallery…"), partial(show_gallery, session, window, documents.open_example), ["Ctrl+G"])
     view = [
         *(Action(_(tab), partial(tabs.choose_tab, tab), [f"Ctrl+{number}"]) for number, tab in enumerate(TABS, 1)),
         None,
         Action(_("Hide or Show the Model"), workspace.toggle_model, ["Ctrl+B"]),
+        Action(_("Hide or Show the Description"), workspace.stage.toggle_description),
         Menu(_("Theme"), listing=partial(choices, "theme", {"light": _("Light"), "dark": _("Dark")})),
         # In both languages, so that a reader of either can find it.
         Menu("Language / 语言", listing=partial(choices, "language", LANGUAGES)),
@@ -128,7 +137,7 @@ def menus(window: QMainWindow, session: Session, documents: Documents, workspace
     ]
     return [
         Menu(_("&File"), file),
-        Menu(_("&Edit"), [None, paste], fill=undo_and_redo),
+        Menu(_("&Edit"), [None, paste], fill=editing),
         Menu(_("E&xamples"), [gallery, None, *opening(examples())]),
         Menu(_("&Model"), model_items(window, session)),
         Menu(_("&View"), view),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QMainWindow, QMenu, QMessage
 
 from hmmgui.gui.shell.menus import Action
 from hmmgui.gui.widgets.controls import button, column, label, message_box, row
+from hmmgui.gui.widgets.key_names import native_keys
 from hmmgui.i18n import _
 from hmmgui.paths import DOCS
 
@@ -64,7 +65,7 @@ def show_keys(window: QMainWindow, stepping: list[Action]) -> None:
     for heading, keys in _keys(window, stepping).items():
         form.addRow(label(heading, "heading"))
         for key, meaning in keys:
-            form.addRow(label(key), label(meaning, "muted"))
+            form.addRow(label(native_keys(key)), label(meaning, "muted"))
     scroller.setWidget(listing)
     dialog.resize(listing.sizeHint().width() + 70, window.height() - 80)
     layout = column(scroller, row(None, button(_("Close"), dialog.accept)))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from hmmgui.gui.pages import TABS
 from hmmgui.gui.widgets.controls import button, row
+from hmmgui.gui.widgets.key_names import native_keys
 from hmmgui.i18n import _
 
 
@@ -38,7 +39,7 @@ class Tabs(QWidget):
         self.tab_buttons: dict[str, QPushButton] = {}
         self.page_buttons: dict[str, QPushButton] = {}
         for number, (tab, pages) in enumerate(TABS.items(), 1):
-            self.tab_buttons[tab] = _Tab(_(tab), f"Ctrl+{number}")
+            self.tab_buttons[tab] = _Tab(_(tab), native_keys(f"Ctrl+{number}"))
             self.tab_buttons[tab].clicked.connect(lambda _checked, tab=tab: self.choose_tab(tab))
             for page in pages:
                 self.page_buttons[page.key] = button(_(page.title), partial(self.chosen.emit, page.key), role="subtab")

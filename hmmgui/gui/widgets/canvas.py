@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPointF, QSize, QTimer, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, Qt
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from hmmgui.export.painting.drawings import paint
@@ -60,4 +60,10 @@ class Canvas(QWidget):
             shape = self.drawing.hit((event.x(), event.y()))
             QToolTip.showText(event.globalPos(), plain_tip(shape.tip) if shape else self.toolTip(), self)
             return True
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.pinch(max(1 + event.value(), 0.1), event.position())
+            return True
         return super().event(event)
+
+    def pinch(self, factor: float, position: QPointF) -> None:
+        """Two fingers on a trackpad have moved apart by this factor. For the canvases that zoom."""

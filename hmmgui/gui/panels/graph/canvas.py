@@ -165,8 +165,22 @@ class GraphCanvas(Canvas):
             case None:
                 self.commands.add_state(_complex(event.position()))
 
+    def _may_zoom(self) -> bool:
+        return not self.picture.unrolled and self._drag is None and self._keys.link is None
+
+    def pinch(self, factor: float, position: QPointF) -> None:
+        if self._may_zoom():
+            self.commands.editor.finish()
+            self._end_wheel()
+            self._zoomed_at = _complex(position)
+            self.picture.zoom(factor, self._zoomed_at)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.picture.unrolled or self._drag is not None or self._keys.link is not None:
+        # A trackpad reports phases or parts of a notch. It is easily brushed, so it never changes a value.
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase or event.angleDelta().y() % _NOTCH:
+            self.pinch(ZOOM ** (event.angleDelta().y() / _NOTCH), event.position())
+            return
+        if not self._may_zoom():
             return
         self.commands.editor.finish()
         at, notches = _complex(event.position()), event.angleDelta().y() / _NOTCH

@@ -11,6 +11,7 @@ from hmmgui.gui.panels.graph.picture import Picture
 from hmmgui.gui.panels.model_actions import add_silent_action
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action
+from hmmgui.gui.widgets.key_names import native_keys
 from hmmgui.i18n import N_, _, ngettext
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import structure, values
@@ -47,7 +48,7 @@ class ContextMenu(QMenu):
         action(self, _("Add state") + "\tN", partial(commands.add_state, at))
         if picture.geometry.emitting and not self._session.scenario.numeric:
             action(self, _("Add symbol"), commands.add_symbol)
-        action(self, _("Select all") + "\tCtrl+A", partial(picture.select, range(picture.geometry.n)))
+        action(self, _("Select all") + native_keys("\tCtrl+A"), partial(picture.select, range(picture.geometry.n)))
         self.addSeparator()
         fill_layout_menu(self.addMenu(_("Layout")), commands)
         action(self, _("Zoom in") + "\tZ", partial(picture.zoom, ZOOM, at))

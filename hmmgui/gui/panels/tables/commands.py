@@ -11,6 +11,7 @@ from hmmgui.export.tables import to_tsv
 from hmmgui.gui.panels.tables.model import MatrixModel
 from hmmgui.gui.panels.tables.pasting import SMALL_TEXT, paste_model_or
 from hmmgui.gui.widgets.controls import action
+from hmmgui.gui.widgets.key_names import native_keys
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits import values
@@ -29,11 +30,11 @@ class Commands:
 
     def fill_menu(self, menu: QMenu) -> None:
         model = self._model
-        action(menu, _("Copy") + "\tCtrl+C", self.copy)
+        action(menu, _("Copy") + native_keys("\tCtrl+C"), self.copy)
         action(menu, _("Copy table with headings"), self.copy_table)
         if not model.editable:
             return
-        action(menu, _("Paste") + "\tCtrl+V", self.paste)
+        action(menu, _("Paste") + native_keys("\tCtrl+V"), self.paste)
         cell = self._current()
         menu.addSeparator()
         locked = values.is_locked(model.scenario, cell)

@@ -1,5 +1,6 @@
 """A trellis that scrolls and zooms, and the strip that gives its overview."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from weakref import ref
@@ -37,6 +38,7 @@ class TrellisCanvas(Canvas):
         self._pressed: tuple[QPointF, Viewport] | None = None
         self._dragged = False
         self._wheel = 0.0
+        self._pinched = 0.0  # In notches, not yet applied.
         session.place_pointed.connect(self._point_at)
 
     def show_scene(self, scene: Scene | None, *, follow: bool = True) -> None:
@@ -83,6 +85,12 @@ class TrellisCanvas(Canvas):
             x = layout.x(time) if on_step and time is not None else layout.left + layout.across / 2
         self.viewport, self._following, self._summing_up = layout.zoomed(_ZOOM**-notches, x), on_step, False
         self._settle()
+
+    def pinch(self, factor: float, position: QPointF) -> None:
+        self._pinched += math.log(factor, _ZOOM)
+        if notches := int(self._pinched):
+            self._pinched -= notches
+            self.zoom(notches, position.x())
 
     def target_at(self, position: QPointF) -> object:
         layout = self.arrangement()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollBar, QStackedLayout, QWidget
 from hmmgui.figures.trellis import Scene, Viewport
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, row
+from hmmgui.gui.widgets.key_names import native_keys
 from hmmgui.gui.widgets.trellis.canvas import Overview, TrellisCanvas
 from hmmgui.i18n import _
 
@@ -25,8 +26,10 @@ class TrellisPanel(QWidget):
         self.overview = Overview(session, self.canvas)
         self.rows = QScrollBar(Qt.Orientation.Vertical)
         self.rows.setAccessibleName(_("States in view"))
-        self.zoom_out = button("−", lambda: self.canvas.zoom(-1), _("Zoom out, to a heat map (Ctrl+wheel)"), "quiet")
-        self.zoom_in = button("+", lambda: self.canvas.zoom(1), _("Zoom in (Ctrl+wheel)"), "quiet")
+        self.zoom_out = button(
+            "−", lambda: self.canvas.zoom(-1), native_keys(_("Zoom out, to a heat map (Ctrl+wheel)")), "quiet"
+        )
+        self.zoom_in = button("+", lambda: self.canvas.zoom(1), native_keys(_("Zoom in (Ctrl+wheel)")), "quiet")
         self.zoom_out.setAccessibleName(_("Zoom out"))
         self.zoom_in.setAccessibleName(_("Zoom in"))
         tip = _("Every time and every state at once. Click again for the numbers.")
