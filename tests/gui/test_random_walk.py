@@ -169,11 +169,14 @@ def test_a_random_walk_breaks_nothing(user, qtbot, qtlog, monkeypatch, tmp_path)
     for editor in window.findChildren(Editor):
         editor.discard()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_arguments: (str(tmp_path / "last.json"), ""))
-    window.documents.save_as()
+    for _attempt in range(20):  # A question on the way is answered at random, and perhaps with Go back.
+        if window.session.path != tmp_path / "last.json":
+            window.documents.save_as()
+            wait(window.session)
     for page in PAGES:
         window.stage.open(page)
         walk.check()
-    assert window.session.path == tmp_path / "last.json" and not window.isWindowModified()
+    assert window.session.path == tmp_path / "last.json" and not window.isWindowModified(), "\n".join(user.trail)
     delete_what_is_due()
     assert not [record.message for record in qtlog.records if not record.message.startswith(NOT_OURS)]
     assert walk.checked.total() > STEPS / 20
