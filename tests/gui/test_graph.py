@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 import hmmgui
 from hmmgui.figures.drawing import Box, Curve, Text
@@ -269,10 +269,9 @@ def test_removing_a_symbol_in_use_says_so_first(hand):
 
 
 def test_the_model_menu_changes_the_family_after_saying_what_is_lost(hand, qtbot):
-    model = entry(hand.window.menuBar(), "Model").menu()
     said = []
     answer("Change", said)
-    emissions = entry(model, "Emissions").menu()
+    emissions = next(menu for menu in hand.window.menuBar().findChildren(QMenu) if menu.title() == "Emissions")
     emissions.aboutToShow.emit()
     entry(emissions, "Gaussian").trigger()
     assert "“Three days”" in said[0]

@@ -1,5 +1,6 @@
 """What a Mac sends and shows, imitated with Qt's own events."""
 
+import gc
 import subprocess
 import sys
 
@@ -77,6 +78,16 @@ def test_the_help_names_the_command_key(mac_window):
     dialog.accept()
     assert "⌘C   ⌘V" in texts
     assert not [text for text in texts if "Ctrl" in text]
+
+
+def test_the_list_of_keys_leaves_the_menus_whole(window):
+    menus = len(window.menuBar().findChildren(QMenu))
+    item(window, "Keys and Gestures").trigger()
+    dialog = window.findChild(QDialog)
+    assert "File → New → Blank" in [each.text() for each in dialog.findChildren(QLabel)]
+    dialog.accept()
+    gc.collect()
+    assert len(window.menuBar().findChildren(QMenu)) == menus
 
 
 def test_the_edit_menu_works_on_the_field_in_focus(mac_window):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QImage, QKeySequence, QTextDocument
+from PySide6.QtGui import QImage, QKeySequence, QTextDocument
 from PySide6.QtWidgets import QDialog, QFormLayout, QMainWindow, QMenu, QMessageBox, QScrollArea, QTextBrowser, QWidget
 
 from hmmgui.gui.shell.menus import Action
@@ -19,10 +19,12 @@ def _written(keys: Iterable[QKeySequence]) -> str:
     return "   ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
 
 
-def _menu_keys(entries: Iterable[QAction], path: str = "") -> Iterator[tuple[str, str]]:
-    for entry in entries:
-        if isinstance(menu := entry.menu(), QMenu):
-            yield from _menu_keys(menu.actions(), f"{path}{entry.iconText()} → ")
+def _menu_keys(parent: QWidget, path: str = "") -> Iterator[tuple[str, str]]:
+    # Not QAction.menu(): PySide 6.8 then deletes the menu along with Python's reference to the action.
+    menus = {menu.menuAction(): menu for menu in parent.findChildren(QMenu)}
+    for entry in parent.actions():
+        if menu := menus.get(entry):
+            yield from _menu_keys(menu, f"{path}{entry.iconText()} → ")
         elif entry.shortcuts():
             yield _written(entry.shortcuts()[:1]), path + entry.text()
 
@@ -52,7 +54,7 @@ def _keys(window: QMainWindow, stepping: list[Action]) -> dict[str, list[tuple[s
             (_("Ctrl+arrows"), _("Move a state, or nudge a probability")),
             ("Z   Shift+Z   F", _("Zoom in, zoom out, fit")),
         ],
-        _("Menus"): list(_menu_keys(window.menuBar().actions())),
+        _("Menus"): list(_menu_keys(window.menuBar())),
     }
 
 
