@@ -57,7 +57,14 @@ def set_up(*, testing: bool) -> None:
     print(f"Installing Python packages in {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
     make_path_file_relative()  # An earlier set-up may have left one that stops Python.
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet"]
+    install = [
+        str(PYTHON),
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--prefer-binary",
+    ]  # Older systems lack the newest wheels.
     subprocess.run([*install, "pip>=25.1"], check=True)
     subprocess.run([*install, "--editable", ".", *(["--group", "dev"] if testing else [])], check=True, cwd=ROOT)
     make_path_file_relative()
