@@ -271,7 +271,8 @@ def test_removing_a_symbol_in_use_says_so_first(hand):
 def test_the_model_menu_changes_the_family_after_saying_what_is_lost(hand, qtbot):
     said = []
     answer("Change", said)
-    emissions = next(menu for menu in hand.window.menuBar().findChildren(QMenu) if menu.title() == "Emissions")
+    menus = {menu.title(): menu for menu in hand.window.menuBar().findChildren(QMenu)}
+    model, emissions = menus["&Model"], menus["Emissions"]
     emissions.aboutToShow.emit()
     entry(emissions, "Gaussian").trigger()
     assert "“Three days”" in said[0]
