@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
@@ -263,3 +263,13 @@ def test_rows_tighten_before_a_table_scrolls(window, qtbot):
             window.resize(1366, step)
             qtbot.wait(1)
         assert not panel.variables.table(0).view.verticalScrollBar().maximum()
+
+
+def test_a_name_can_be_typed_after_leaving_a_cells_editor(window, panel, qtbot):
+    click(panel.transitions, 0, 1)
+    press(Key.Key_F2)
+    panel.transitions.rows.rename(0)
+    qtbot.wait(20)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    enter("Zoo", key=Key.Key_Return)
+    assert window.scenario.states[0] == "Zoo"

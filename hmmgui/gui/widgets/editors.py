@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
+from shiboken6 import isValid
 
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import set_role
@@ -76,7 +77,7 @@ class NameEditor(Editor):
     def discard(self) -> None:
         if self._open:
             self._open = False
-            if self.hasFocus() and self._former_focus:
+            if self.hasFocus() and self._former_focus and isValid(self._former_focus):  # A cell's editor is gone.
                 self._former_focus.setFocus()
             self.hide()
             self.deleteLater()
