@@ -36,8 +36,9 @@ def test_a_product_over_a_stretch_is_named_so_and_stands_beside_both_totals():
     rival[3] = 1
     text = step_text(own_rival(Solution(coins([1] * 10), 0), rival).step(PLAIN)).splitlines()
     assert text[0].startswith("best path (t = 4) = 0.75 × 0.5 × 0.75 = 0.2813")
-    assert text[0].endswith("P(whole path, O) = 3.666 × 10⁻⁵")  # 0.5¹¹ × 0.75⁹
-    assert text[1].startswith("your path (t = 4) = ") and text[1].endswith("= 4.074 × 10⁻⁶")  # A ninth of it.
+    assert text[1].startswith("your path (t = 4) = ")
+    # 0.5¹¹ × 0.75⁹, and a ninth of it.
+    assert text[3] == "P(whole path, O) = 3.666 × 10⁻⁵ (best path),  4.074 × 10⁻⁶ (your path)"
 
 
 @pytest.mark.parametrize("key", sorted(TRACES.keys() - {"posterior"}))

@@ -89,18 +89,16 @@ class Comparison:
         ours, theirs = (Product(terms, path, moves, states) for path in contrast.paths)
         where = "" if whole else self._where(terms, states)
 
-        def line(name: Span, product: Product, total: float) -> Line:
-            label, sides = write.logged(Group((name, Span(where)))), (product.formula, terms.result(product.log))
-            note = joined(" = ", [write.logged(Span(_("P(whole path, O)"))), write.probability(total)])
-            return equation(label, *sides, note=None if whole else note)
+        def line(name: Span, product: Product) -> Line:
+            return equation(write.logged(Group((name, Span(where)))), product.formula, terms.result(product.log))
 
-        lines = [line(Span(_("best path"), accent=True, bold=True), ours, contrast.solution.best.log_probability)]
+        lines = [line(Span(_("best path"), accent=True, bold=True), ours)]
         if self.focus is None:
             return Step(self.title, self.remark, tuple(lines), highlight=Highlight(ours.cells))
         leads = float(contrast.move_leads[moved].sum()), float(contrast.emission_leads[emitted].sum())
         lead = sum(leads) if abs(sum(leads)) > contrast.rounding else 0.0
         ratio = write.ratio(write.probability(theirs.log), write.probability(ours.log))
-        lines.append(line(Span(self.name, bold=True), theirs, contrast.log_probability))
+        lines.append(line(Span(self.name, bold=True), theirs))
         lines.append(
             equation(
                 write.logged(Span(_("ratio") + where * (len(states) < len(contrast.states)))),
@@ -108,6 +106,10 @@ class Comparison:
                 terms.result(-lead),
             )
         )
+        if not whole:
+            totals = (_("best path"), contrast.solution.best.log_probability), (self.name, contrast.log_probability)
+            named = (Group((write.probability(total), Span(f" ({name})"))) for name, total in totals)
+            lines.append(equation(write.logged(Span(_("P(whole path, O)"))), joined(",  ", named)))
         if lead == math.inf:
             verdict = self._zero(terms, moved)
         elif lead:
