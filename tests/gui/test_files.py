@@ -148,8 +148,7 @@ def test_no_worker_imports_qt(tmp_path):
     """PySide can crash when a class of its own is made off the main thread."""
     (tmp_path / "counts.csv").write_text("count\n3\n1\n4\n1\n5\n9\n")
     script = """
-import os, sys, threading
-from PySide6.QtTest import QTest
+import os, sys, threading, time
 from PySide6.QtWidgets import QApplication
 import hmmgui
 seen = []
@@ -157,7 +156,8 @@ sys.addaudithook(lambda event, args: event == "import" and seen.append((threadin
 application = QApplication([])
 window = hmmgui.show("counts.csv")
 while window.session.jobs.busy() or "networkx" not in sys.modules or window.stage.page.key != "fit":
-    QTest.qWait(10)
+    application.processEvents()
+    time.sleep(0.01)
     if dialog := application.activeModalWidget():
         dialog.go.click()
 print(sorted({thread for thread, name in seen if name.startswith(("PySide6", "pyqtgraph", "hmmgui.gui"))}), flush=True)
