@@ -38,7 +38,7 @@ class StationaryFigure:
         walked, iterated = self._walk.curves(self._steps), run.curves(self._steps)
         margin, labels = 3.2 * size, (2.2 + 0.6 * self._digits) * size + 8
         third, axis_maximum = (width - margin) / 3, self._axis_maximum(walked[1], iterated[1])
-        top, bottom = (2.6 if self._walk.length >= self._steps else 3) * size, height - 1.8 * size
+        top, bottom = (2.6 if self._walk.length >= self._steps else 3.3) * size, height - 1.8 * size
         panels = [
             _Panel(margin + k * third, margin + (k + 1) * third - labels, top, bottom, axis_maximum) for k in range(3)
         ]
