@@ -337,3 +337,11 @@ def test_the_figure_is_the_graph_as_it_is_shown(hand):
     figure = hand.panel.figures()["State graph"](hand.session.palette)
     assert Symbol(1) in [shape.target for shape in figure.shapes]
     assert hand.canvas.accessibleName() == "State graph"
+
+
+def test_keys_choose_among_the_states_of_a_smaller_preview(hand):
+    hand.session.show_preview(templates.fully_connected(1, 2))
+    canvas = hand.panel.canvas
+    for key, modifier in ((Qt.Key.Key_Up, Modifier.NoModifier), (Qt.Key.Key_A, Modifier.ControlModifier)):
+        QTest.keyClick(canvas, key, modifier)
+        assert set(canvas.picture.selected) == {0}

@@ -40,7 +40,7 @@ class Keys:
         if key in _WAYS and held == Modifier.AltModifier:
             return partial(picture.pan, -40 * _WAYS[key])
         if key == Key.Key_A and held == Modifier.ControlModifier:
-            return partial(picture.select, range(len(self._session.scenario.states)))
+            return partial(picture.select, range(len(self._session.shown.states)))
         if held & ~Modifier.ShiftModifier:
             return None
         if picture.chosen is not None and event.text() and event.text() in "0123456789.,":
@@ -108,7 +108,7 @@ class Keys:
         self._picture.outdated.emit()
 
     def _next_state(self, direction: int, extend: bool) -> None:
-        picture, n = self._picture, len(self._session.scenario.states)
+        picture, n = self._picture, len(self._session.shown.states)
         if n:
             state = (min(0, direction) if picture.current is None else picture.current + direction) % n
             picture.select({state, *(picture.selected if extend else ())}, state)
