@@ -89,6 +89,7 @@ def _open_from_finder(path: Path) -> None:
 def _run_loop(window: "MainWindow") -> None:
     from PySide6.QtWidgets import QApplication
 
+    from hmmgui.gui.state.interpreter import run_event_loop
     from hmmgui.gui.widgets.controls import tell
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -103,7 +104,7 @@ def _run_loop(window: "MainWindow") -> None:
     # Qt would print an exception in a slot and carry on as if all were well.
     hook, sys.excepthook = sys.excepthook, report
     try:
-        QApplication.exec()
+        run_event_loop(QApplication.exec)
     finally:
         sys.excepthook = hook
 

@@ -11,7 +11,18 @@ from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.i18n import _
 
 # What the user has chosen in a view, other than by its fields.
-CHOICES = ("rival", "_own", "_pins", "_drawn_on", "_seed", "_typed", "_origin_chosen", "_chosen", "_chosen_absorbing")
+CHOICES = (
+    "rival",
+    "_own",
+    "_pins",
+    "_drawn_on",
+    "_seed",
+    "_typed",
+    "_origin_chosen",
+    "_chosen",
+    "_chosen_absorbing",
+    "_chart_chosen",
+)
 
 
 def wait(session):

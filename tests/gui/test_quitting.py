@@ -23,7 +23,37 @@ print(hmmgui.show(example("animal-track").load()).scenario.form.width)
 """
 
 
+_FAULT_IN_A_HANDLER = """
+import hmmgui, numpy
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from hmmgui.gui.panels.graph.canvas import GraphCanvas
+from hmmgui.gui.shell.window import MainWindow
+from hmmgui.gui.widgets import controls
+
+def show(window, show=MainWindow.show):
+    show(window)
+    key = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Up, Qt.KeyboardModifier.NoModifier)
+    QCoreApplication.postEvent(window.workspace.graph.canvas, key)
+
+MainWindow.show = show
+GraphCanvas.keyPressEvent = lambda *_arguments: numpy.zeros(1)[2]
+controls.tell = lambda window, text: (print(text), window.close())
+hmmgui.show()
+"""
+
+
+def ran(script, folder):
+    own = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(folder), "XDG_DATA_HOME": str(folder)}
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, env=os.environ | own, capture_output=True, text=True, timeout=120)
+
+
 def test_quitting_after_a_grid_of_plots_was_shown_does_not_crash(tmp_path):
-    own = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", _VISIT_AND_QUIT], env=os.environ | own, capture_output=True, text=True)
+    done = ran(_VISIT_AND_QUIT, tmp_path)
     assert (done.returncode, done.stdout.strip()) == (0, "2") and "Traceback" not in done.stderr
+
+
+def test_a_fault_in_an_event_handler_is_reported_and_does_not_crash(tmp_path):
+    done = ran(_FAULT_IN_A_HANDLER, tmp_path)
+    assert done.returncode == 0 and "Your work is still here" in done.stdout

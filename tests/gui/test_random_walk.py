@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessag
 
 from hmmgui.figures.drawing import Text
 from hmmgui.gui.pages import PAGES
+from hmmgui.gui.state.interpreter import run_event_loop
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.editors import Editor, NameEditor
 from hmmgui.i18n import _
@@ -89,7 +90,7 @@ class Walk:
             loop.quit()
 
         QTimer.singleShot(0, steps)
-        loop.exec()
+        run_event_loop(loop.exec)
 
     def _step(self):
         user = self.user

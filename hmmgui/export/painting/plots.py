@@ -184,7 +184,9 @@ def _add_line(item: Any, line: Line) -> Any:
         connect="finite",
         antialias=not long,
         **(
-            {"symbol": "o", "symbolSize": line.dots, "symbolBrush": line.colour, "symbolPen": None} if line.dots else {}
+            {"symbol": "o", "symbolSize": line.dots, "symbolBrush": line.colour, "symbolPen": None}
+            if line.dots and np.isfinite(y).any()
+            else {}
         ),
     )
     if line.fill:

@@ -2,10 +2,23 @@
 
 import gc
 import sys
+from collections.abc import Callable
 
 # Each Qt or NumPy call that releases the GIL waits this long to get it back from a busy worker.
 _SWITCH_SECONDS = 0.0001
 _MANY_MODULES = 100
+
+
+def run_event_loop(execute: Callable[[], object]) -> None:
+    """So that a fault in an event handler is reported, and does not crash.
+
+    Python 3.11 makes an exception object for an error from C code only when it is caught, or while another is being
+    handled. PySide 6.12 reads that object without making it.
+    """
+    try:
+        raise RuntimeError("No fault: the event loop runs inside this handler.")
+    except RuntimeError:
+        execute()
 
 
 class SharedInterpreter:
