@@ -91,8 +91,11 @@ def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: lis
         box = f"padding:0; border:none; vertical-align:top; {style}"
         return f'<td {attributes} style="{box}"><p style="{line}">{content}</p></td>'
 
-    rows = []
+    rows: list[str] = []
+    notes: list[str] = []  # They wait for their equation's end, or its next line would seem to continue them.
     for line in lines:
+        if line.left is not None and not line.restates:
+            rows, notes = rows + notes, []
         left = "" if line.left is None else formula_html(line.left, colours, links)
         below = line.note if line.sides and line.note and _is_long(line.note) else None
         right = formula_html((replace(line, note=None) if below else line).right, colours, links)
@@ -101,9 +104,9 @@ def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: lis
         else:
             rows.append(cell(left + right, 'colspan="2" align="left"'))
         if below:
-            rows.append(cell("") + cell(formula_html(below, colours, links), 'align="left"'))
+            notes.append(cell("") + cell(formula_html(below, colours, links), 'align="left"'))
     font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    body = "".join(f"<tr>{row}</tr>" for row in rows + notes)
     return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
 
 

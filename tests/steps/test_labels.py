@@ -9,14 +9,17 @@ import pytest
 from hmmgui.core import HMM, Categorical, baum_welch, log_likelihood
 from hmmgui.errors import InputError
 from hmmgui.export.report import report
+from hmmgui.figures.palette import LIGHT
 from hmmgui.scenario import Cell, Grid, Scenario, Series
 from hmmgui.scenario.file.reading import load
 from hmmgui.scenario.file.writing import save
 from hmmgui.steps.algorithms.ranking import Ranking
 from hmmgui.steps.chain.limit import LongRun
 from hmmgui.steps.formula.notation import Notation
-from hmmgui.steps.rendering import step_text
+from hmmgui.steps.formula.tree import Span
+from hmmgui.steps.rendering import step_html, step_text
 from hmmgui.steps.solution import Solution
+from hmmgui.steps.step import Step, equation
 from hmmgui.steps.trace import Options
 from hmmgui.steps.traces import TRACES, build_trace
 from hmmgui.steps.why.rivals import own_rival
@@ -122,3 +125,11 @@ def test_the_exported_likelihood_curve_names_its_base_and_its_data(run, tmp_path
 def test_compare_prints_the_base_of_its_logarithms(run, tmp_path):
     save(coins([0, 1]), file := tmp_path / "coins.json")
     assert "Model 1 (ln)" in run("compare", file, file).stdout
+
+
+def test_a_long_note_never_interrupts_its_equation():
+    note = Span("NOTE" + " and so on" * 6)
+    lines = equation(Span("x"), Span("FIRST"), note=note), equation(None, Span("SECOND")), equation(Span("NEXT"))
+    for count in (2, 3):
+        html, words = step_html(Step("", "", lines[:count]), LIGHT), ["FIRST", "SECOND", "NOTE", "NEXT"][: count + 1]
+        assert sorted(words, key=html.index) == words
