@@ -61,6 +61,19 @@ def test_a_state_that_is_never_seen_has_no_interval_for_its_emission():
     assert found.tree()["emission"]["means"][1] is None
 
 
+def test_routes_that_the_data_cannot_tell_apart_have_no_interval():
+    """0 reaches 1 directly or through the silent 2. Any shares with the same sum give the same data."""
+    emission = Gaussian([0, 20, 0], [1, 4, 1])
+    model = HMM([0.5, 0, 0.5], [[0.8, 0.01, 0.19], [0.1, 0.9, 0], [0, 1, 0]], emission, silent=[2])
+    found = hmmgui.intervals(model, hmmgui.sample(model, 500, 0).observations, samples=40)
+    assert np.isnan(found.bounds["transition"][0]).all()
+    assert np.isnan(found.bounds["start"][[0, 2]]).all()
+    assert found.of(Cell("transition", 2, 1)) == (1, 1)
+    low, high = found.of(Cell("transition", 1, 0))
+    assert 0.05 < low < 0.1 < high < 0.2
+    assert "silent route" in found.title
+
+
 def test_an_angle_near_a_half_turn_has_a_narrow_interval():
     model = HMM([1], [[1]], VonMises([3.14], [5]))
     low, high = hmmgui.intervals(model, hmmgui.sample(model, 200, 0).observations).of(Cell("emission", 0, 0))

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from hmmgui.core import HMM, Counts, Sequences, cancellable, checks, compiled, expected_counts, prepare, sample_many
-from hmmgui.core.arrays import Floats, Indices, quiet
+from hmmgui.core.arrays import Floats, Indices, Mask, quiet
 from hmmgui.core.emissions.parameters import ANGLE, wrapped
+from hmmgui.core.topology import Topology
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.checking.residuals import column, first_steps
@@ -54,7 +55,11 @@ class Intervals:
 
     @property
     def title(self) -> str:
-        return _("95% intervals, from {count:,} bootstrap samples").format(count=self.samples)
+        if self.scenario.model.silent:
+            title = _("95% intervals, from {count:,} bootstrap samples; none for a choice of silent route")
+        else:
+            title = _("95% intervals, from {count:,} bootstrap samples")
+        return title.format(count=self.samples)
 
     def tree(self) -> dict[str, Any]:
         """Laid out as the model is in a file, with a pair for each number."""
@@ -211,7 +216,19 @@ def _widened(bounds: Floats, model: HMM, structure: Structure, counts: Counts, d
     successes = (trials * estimates)[..., None]
     least = betaincinv(successes + 0.5, trials[..., None] - successes + 0.5, _TAILS)
     widened = np.stack([np.fmin(bounds[..., 0], least[..., 0]), np.fmax(bounds[..., 1], least[..., 1])], axis=-1)
+    widened[:, : 1 + targets][_choosing_routes(model.topology)] = np.nan
     return np.where(held[..., None], estimates[..., None], widened)
+
+
+def _choosing_routes(topology: Topology) -> Mask:
+    """N × (start and moves): the distributions of silent states, and those that lead to one.
+
+    The data shows only the sum over the routes between two emitting states. Refitting leaves the shares of the routes
+    where they began, so their spread would pass for certainty.
+    """
+    silent = np.isin(np.arange(topology.n_states), topology.silent)
+    rows = silent | topology.transition[:, silent].any(axis=1)
+    return np.column_stack([np.full_like(rows, topology.start[silent].any()), *[rows] * topology.n_targets])
 
 
 def _as_tables(scenario: Scenario, bounds: Floats) -> dict[str, Floats]:
