@@ -13,6 +13,7 @@ from hmmgui.data.later_times import later_times
 from hmmgui.i18n import N_, _
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.scenario.labels import column_heading, column_symbol, variable_name
+from hmmgui.scenario.series import listed
 from hmmgui.steps.algorithms.recursion import Arrivals, passing_step
 from hmmgui.steps.board import Board, Footer, Layer, filled_in_order, filled_up_to
 from hmmgui.steps.formula.terms import Which, folded, largest_terms
@@ -66,6 +67,8 @@ class ForecastTrace(Trace):
             summed=solution.model.emits,
         )
         self._outputs = solution.cached(_outputs)
+        times = solution.scenario.sequences[solution.index].times
+        self._later = [] if times is None else later_times(times, solution.length - known)
         now = self._board(known - 1, Task(solution.scenario.emitting_states[-1], "forecast"))
         return [
             single_step(_("now"), self._now, now),
@@ -105,9 +108,22 @@ class ForecastTrace(Trace):
                 lambda when: Place(when, row, "output"),
             )
 
-        return Board(
-            solution, self._layer, filled, footers=tuple(map(footer, range(len(self._outputs)), self._outputs))
-        )
+        footers = list(map(footer, range(len(self._outputs)), self._outputs))
+        if self._later:
+            place = partial(Place, state=len(footers), layer="output")
+            footers.append(Footer(_("time"), self._own_time, lambda when: when >= 0, place))
+        return Board(solution, self._layer, filled, footers=tuple(footers))
+
+    def _own_time(self, time: int) -> str:
+        """On the data's own time axis."""
+        times = self.solution.scenario.sequences[self.solution.index].times
+        assert times is not None
+        (own,) = listed(times[time : time + 1]) or [self._later[time - len(times)]]
+        return "" if own is None else visible(str(own), 20)
+
+    def _when(self, time: int) -> str:
+        own = self._own_time(time) if self._later and time >= 0 else ""
+        return f"{self.terms.time(time)} ({own})" if own else str(self.terms.time(time))
 
     def _heading(self, output: _Output) -> str:
         scenario = self.solution.scenario
@@ -133,7 +149,7 @@ class ForecastTrace(Trace):
         beliefs = [self.write.probability(self._layer.log(last, i), Place(last, i, "filtered"), state=i) for i in shown]
         named = [symbolic("$name: $value", name=terms.name(i), value=p) for i, p in zip(shown, beliefs, strict=True)]
         return Step(
-            _("Where things stand at t = {time}").format(time=terms.time(last)),
+            _("Where things stand at t = {time}").format(time=self._when(last)),
             _("A forecast begins with what filtering believes after the last observation."),
             (
                 equation(self._symbol(last), terms.quantity(self.book.filtered, last)),
@@ -159,7 +175,7 @@ class ForecastTrace(Trace):
             general, numbers = write.ratio(general, write.logged(Span("c"))), write.ratio(numbers, going_on)
             proviso = _("Dividing by c, the chance of going on at all, assumes that the sequence lasts this long.")
         return Step(
-            _("Forecast of {state} at t = {time}").format(state=terms.name(state), time=terms.time(time)),
+            _("Forecast of {state} at t = {time}").format(state=terms.name(state), time=self._when(time)),
             sentences(
                 _("There is no observation to weigh it by, so the belief only follows the transitions."), proviso
             ),
@@ -184,7 +200,7 @@ class ForecastTrace(Trace):
         general = write.product(self._symbol(time), terms.quantity(self.book.emission, o=name), sign=" · ")
         few = _("Only the likeliest symbols are worked out here.") if len(self._outputs) < len(scenario.symbols) else ""
         return Step(
-            _("Forecast of “{symbol}” at t = {time}").format(symbol=name, time=terms.time(time)),
+            _("Forecast of “{symbol}” at t = {time}").format(symbol=name, time=self._when(time)),
             sentences(_("Each state gives it with its own probability, weighed by the forecast of that state."), few),
             (
                 equation(
@@ -204,11 +220,7 @@ class ForecastTrace(Trace):
         quantiles = variable_quantiles(solution.model.emitter, beliefs.repeat(3, axis=0), np.array(LEVELS), variable)
         low, median, high = (format_number(value, self.notation.digits) for value in quantiles)
         text = _("The median is {median}, and 90% of the probability lies from {low} to {high}.")
-        text = text.format(low=low, median=median, high=high)
-        if (times := solution.scenario.sequences[solution.index].times) is None:
-            return text
-        step = later_times(times, time - solution.known + 1)[-1]
-        return sentences(_("On the data’s own time axis this is {time}.").format(time=visible(str(step), 40)), text)
+        return text.format(low=low, median=median, high=high)
 
     def _mean(self, time: int, row: int) -> Step:
         terms, write, logs = self.terms, self.write, self._beliefs(time)
@@ -227,7 +239,7 @@ class ForecastTrace(Trace):
             title, left = _("The expected {name} at t = {time}"), "E[$name_{$t}]"
         name = visible(variable_name(scenario, variable or 0), 40)
         return Step(
-            title.format(name=name, time=terms.time(time)),
+            title.format(name=name, time=self._when(time)),
             sentences(
                 _("Each state’s mean, weighed by the forecast of that state."), self._spread(time, variable or 0)
             ),
