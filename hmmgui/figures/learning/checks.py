@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hmmgui.core.arrays import Floats
 from hmmgui.data.transforms import quantity_name
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot, PlotGrid, Rule
@@ -12,8 +13,18 @@ from hmmgui.learning.checking.verdict import Check
 from hmmgui.text.names import visible
 
 _MOST_POINTS = 600
+_MOST_DOTS = 4000  # More residuals are summarised in stretches.
+_STRETCHES = 80
 _MOST_STATES = 6
 _FEWEST_STAYS = 3
+
+
+def _levels(residuals: Floats, stretch: int) -> Floats:
+    """Five rows: each stretch's least value, 2.5%, 50% and 97.5% quantiles, and greatest. NaN if it has none."""
+    rows = np.sort(np.append(residuals, np.full(-len(residuals) % stretch, np.nan)).reshape(-1, stretch))
+    last = (np.count_nonzero(~np.isnan(rows), axis=1) - 1).clip(0)
+    ranks = np.rint(np.outer(last, [0, 0.025, 0.5, 0.975, 1])).astype(np.intp)
+    return np.take_along_axis(rows, ranks, axis=1).T
 
 
 class CheckFigures:
@@ -26,13 +37,13 @@ class CheckFigures:
         self._correlation = autocorrelation(check.joined, variable)
         self._marginal = Marginal.of(check.joined, variable)
         residuals = check.joined.midpoints(variable)
-        # Of many, the least and the greatest in each stretch.
-        firsts = np.arange(0, len(residuals), -(-len(residuals) // _MOST_POINTS))
-        self._extremes = np.column_stack([each.reduceat(residuals, firsts) for each in (np.fmin, np.fmax)]).ravel()
         series = check.scenario.sequences[0]
         times = series.times if len(series) == len(residuals) else None
         self._timed = times is not None and times.dtype.kind in "fiu" and bool((np.diff(times) > 0).all())
-        self._steps = (times[firsts] if self._timed and times is not None else firsts + 1).repeat(2)
+        self._stretch = 1 if len(residuals) <= _MOST_DOTS else -(-len(residuals) // _STRETCHES)
+        steps = np.arange(0, len(residuals), self._stretch)
+        self._steps = times[steps] if self._timed and times is not None else steps + 1
+        self._levels = _levels(residuals, self._stretch)
         ordered = np.sort(check.joined.scores(variable)[~np.isnan(residuals)])
         normal = ndtri((np.arange(len(ordered)) + 0.5) / max(len(ordered), 1))
         kept = np.unique(normal.searchsorted(np.linspace(-6, 6, _MOST_POINTS)).clip(0, len(ordered) - 1))[
@@ -55,11 +66,18 @@ class CheckFigures:
 
     def _residuals(self, palette: Palette) -> Plot:
         limits = [Rule(at, palette.line, vertical=False) for at in (-1.96, 1.96)]
-        dots = Line(self._steps, self._extremes, palette.ink, weight=0, dots=3)
+        steps, (least, low, median, high, greatest) = self._steps, self._levels
+        items, note = [Line(steps, median, palette.ink, weight=0, dots=3)], ""
+        if self._stretch > 1:
+            seen, tint = ~np.isnan(median), palette.tint(palette.muted, 0.3)
+            outline = np.append(steps[seen], steps[seen][::-1]), np.append(low[seen], high[seen][::-1])
+            items = [Line(*outline, tint, weight=1, fill=tint), Line(steps, median, palette.ink, weight=1)]
+            items += [Line(steps, each, palette.ink, weight=0, dots=3) for each in (least, greatest)]
+            note = _("median, middle 95%, extremes")
         across = (
             _("time") if self._timed else "t" if len(self.check.joined.data) == 1 else _("step, through all sequences")
         )
-        return Plot(_("Pseudo-residuals"), across, "", [*limits, dots], whole_x=not self._timed)
+        return Plot(_("Pseudo-residuals"), across, "", [*items, *limits], whole_x=not self._timed, note=note)
 
     def _quantile_plot(self, palette: Palette) -> Plot:
         normal, ordered = self._quantiles
