@@ -164,3 +164,8 @@ def test_the_callers_floating_point_settings_do_not_matter(either_way):
                 core.log_beta(model, values), core.filtered(model, values), core.best_paths(model, values, 3)
                 core.viterbi_tied(model, values), core.sample(model, 5, 0), core.analyse_chain(model.transition)
                 assert np.isfinite(core.posterior(model, values)).all()
+
+
+def test_a_cached_kernel_is_loaded_without_what_compiling_needs(tmp_path):
+    script = "with compiled(): print(viterbi(model, [0, 0, 1, 1, 1]).path.sum(), 'numba.np.linalg' in sys.modules)"
+    assert [printed(script, NUMBA_CACHE_DIR=str(tmp_path)) for _run in range(2)] == [["3", "True"], ["3", "False"]]

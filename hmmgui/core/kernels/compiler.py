@@ -12,6 +12,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.compiler import Flags, compile_extra
+from numba.core.runtime import rtsys
 
 from hmmgui.core.kernels.rows import ROWWISE
 from hmmgui.core.kernels.vector_products import EMITTERS
@@ -28,9 +29,11 @@ _lock = threading.Lock()
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """A cache that never fails a job: what cannot be read is compiled again, and what cannot be written is not kept."""
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba's own method also imports all that compiling needs, SciPy included, which takes a fifth of a second.
+        rtsys.initialize(context)
         with suppress(Exception):  # Unpickling a damaged file may raise anything.
-            return super().load_overload(*arguments)
+            return self._load_overload(signature, context)
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(OSError):
