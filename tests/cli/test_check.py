@@ -39,4 +39,5 @@ def test_a_forecast_is_for_the_datas_own_times(run):
     assert run("forecast", file).stdout.splitlines()[2].startswith("2007")
     low, median, high = expected.quantiles[0].astype(int)
     text = " ".join(run("explain", "forecast", file, "--ahead", 1).stdout.split())
-    assert f"this is 2007. The median is {median}, and 90% of the probability lies from {low} to {high}." in text
+    assert "The expected observation at t = 108 (2007)" in text
+    assert f"The median is {median}, and 90% of the probability lies from {low} to {high}." in text
