@@ -1,6 +1,6 @@
 """Time hmmgui beside hmmlearn and dynamax, check that the answers agree, and print Markdown.
 
-uv run --group peers python benchmarks/library.py [--shapes main|other|all|NAME,…] [--jobs …] [--families …]
+uv run --group peers python benchmarks/library.py [--shapes main|other|NAME,…] [--families main|more|NAME,…] [--jobs …]
 """
 
 import argparse
@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from library_cases import FAMILIES, JOBS, MAIN, OTHER, SHAPES, Case, Shape, make_case
+from library_cases import FAMILIES, JOBS, MAIN, MORE_FAMILIES, OTHER, SHAPES, Case, Shape, make_case
 from library_contenders import Job, dynamax_job, hmmgui_job, hmmlearn_job
 
 from hmmgui import core
@@ -35,7 +35,7 @@ import sys, time
 from library_cases import Case, Shape
 from library_contenders import core, hmmgui_job, np
 model = core.HMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], core.Categorical([[0.9, 0.1], [0.3, 0.7]]))
-job = hmmgui_job(Case(Shape(2, 1_000_000), model, [np.arange(1_000_000) % 2]), sys.argv[1])
+job = hmmgui_job(Case(Shape(2, 1_000_000), "categorical", model, [np.arange(1_000_000) % 2]), sys.argv[1])
 began = time.perf_counter()
 job.call()
 print(time.perf_counter() - began)
@@ -51,6 +51,9 @@ class Measure(NamedTuple):
     count_answered: int | None = None
 
 
+_NOT_DONE = Measure(np.inf, np.inf, None)
+
+
 def measure(job: Job, *, memory: bool = True, patience: float = 0.25, clock: Clock = time.perf_counter) -> Measure:
     """The best of several warm calls. Memory is the peak of what Python and NumPy allocate, the result included."""
     if memory:
@@ -59,7 +62,7 @@ def measure(job: Job, *, memory: bool = True, patience: float = 0.25, clock: Clo
         result = job.call()
         peak = tracemalloc.get_traced_memory()[1]
     except ValueError:
-        return Measure(np.inf, np.inf, None)
+        return _NOT_DONE
     finally:
         tracemalloc.stop()
     answer = np.ravel(job.answer(result))
@@ -94,10 +97,16 @@ def _hmmlearn_categorical(shape: Shape, job: str) -> Measure:
 
 
 def measure_hmmlearn(case: Case, job: str) -> Measure:
+    if case.family == "gamma":
+        return _NOT_DONE
+    if case.family.startswith("mixture") and job == "baum-welch":  # The whole would take gigabytes.
+        tenth = replace(case, shape=replace(case.shape, length=case.shape.length // 10))
+        tenth = replace(tenth, sequences=[x[: tenth.shape.length] for x in case.sequences])
+        return measure(hmmlearn_job(tenth, job)._replace(share=0.1))
     if case.shape.count <= 1000 or job == "sampling":
         return measure(hmmlearn_job(case, job))
     categorical = _hmmlearn_categorical(case.shape, job)
-    if case.model.emitter.family == "categorical":
+    if case.family == "categorical":
         return categorical
     # Here hmmlearn takes up to a millisecond a sequence, so it is timed on the first few. Memory cannot be scaled up
     # like time, so it is granted that of its leanest family.
@@ -120,7 +129,7 @@ class Peers:
         self._known: dict[str, Any] = json.loads(file.read_text()) if file and file.exists() else {}
 
     def measure(self, peer: str, shape: str, case: Case, job: str) -> Measure:
-        key = f"{shape} {case.model.emitter.family} {job} {peer}"
+        key = f"{shape} {case.family} {job} {peer}"
         if key not in self._known:
             with warnings.catch_warnings(action="ignore"):
                 self._known[key] = PEERS[peer](case, job)
@@ -141,9 +150,11 @@ def compare(shapes: list[str], families: list[str], jobs: list[str], peers: Peer
                 ours = measure_ours(case, job)
                 theirs = {peer: peers.measure(peer, shape, case, job) for peer in ("hmmlearn", "dynamax")}
                 verdict = "random" if job == "sampling" else "agree"
-                if differing := [peer for peer, their in theirs.items() if not agree(case, job, ours, their)]:
+                # hmmlearn has no gamma, and takes a mixture's covariances about the old means.
+                unlike = family == "gamma" or (family.startswith("mixture") and job == "baum-welch")
+                if differing := [peer for peer in [*theirs][unlike:] if not agree(case, job, ours, theirs[peer])]:
                     # Plain scaling can lose a state. hmmlearn's slower log mode cannot, so it decides.
-                    right = agree(case, job, ours, peers.measure("hmmlearn in logs", shape, case, job))
+                    right = not unlike and agree(case, job, ours, peers.measure("hmmlearn in logs", shape, case, job))
                     verdict = f"{' and '.join(differing)} off" if right else "**DISAGREE**"
                     wrong += not right
                 ratios[shape, family, job] = ratio = min(peer.seconds for peer in theirs.values()) / ours.seconds
@@ -162,9 +173,6 @@ def compare(shapes: list[str], families: list[str], jobs: list[str], peers: Peer
         f" {ratios[worst]:.1f}× ({', '.join(worst)}). Cells below 2×: {sum(ratio < 2 for ratio in ratios.values())}."
         f" With more memory than hmmlearn: {heavier}. With a wrong answer: {wrong}."
     )
-    if "sampling" in jobs and len(jobs) > 1:
-        others = [ratio for (_shape, _family, job), ratio in ratios.items() if job != "sampling"]
-        print(f"Without sampling, the geometric mean is {statistics.geometric_mean(others):.1f}×.")
     return not wrong
 
 
@@ -179,23 +187,24 @@ def first_calls_and_growth(jobs: list[str]) -> None:
                 float(subprocess.check_output(command, env=environment, cwd=Path(__file__).parent)) for _run in range(2)
             )
         # Processor time, because other jobs interrupt a long call more often than a short one.
-        before, after = (measure_ours(case, job, time.thread_time) for case in (short, long))
+        before, after = (measure_ours(case, job, time.process_time) for case in (short, long))
         growth = f"{after.seconds / before.seconds:.1f}× | {after.peak_bytes / before.peak_bytes:.1f}×"
         print(f"| {job} | {cold:.1f} | {warm:.1f} | {growth} |", flush=True)
 
 
 def main() -> int:
-    groups = {"main": list(MAIN), "other": list(OTHER), "all": list(SHAPES)}
+    shape_groups, family_groups = {"main": [*MAIN], "other": [*OTHER]}, {"main": [*FAMILIES], "more": [*MORE_FAMILIES]}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", default="main", help=", ".join([*groups, *SHAPES]))
-    parser.add_argument("--families", default=",".join(FAMILIES), help="%(default)s")
-    parser.add_argument("--jobs", default=",".join(JOBS), help="%(default)s")
+    parser.add_argument("--shapes", default="main", help=", ".join([*shape_groups, *SHAPES]))
+    parser.add_argument("--families", default="main", help=", ".join([*family_groups, *FAMILIES, *MORE_FAMILIES]))
+    parser.add_argument("--jobs", default=",".join(JOBS), help="%(default)s; also sampling, of the main families")
     parser.add_argument("--peer-file", type=Path, help="keep the peers' measures here, and reuse them")
     parser.add_argument("--warm-only", action="store_true", help="leave out first calls and growth with length")
     options = parser.parse_args()
-    shapes = groups.get(options.shapes) or options.shapes.split(",")
-    families, jobs = options.families.split(","), options.jobs.split(",")
-    if unknown := {*shapes} - {*SHAPES} | {*families} - {*FAMILIES} | {*jobs} - {*JOBS}:
+    shapes = shape_groups.get(options.shapes) or options.shapes.split(",")
+    families, jobs = family_groups.get(options.families) or options.families.split(","), options.jobs.split(",")
+    known_jobs = {*JOBS, "sampling"} if {*families} <= {*FAMILIES} else {*JOBS}
+    if unknown := {*shapes} - {*SHAPES} | {*families} - {*FAMILIES, *MORE_FAMILIES} | {*jobs} - known_jobs:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hmmlearn", "dynamax", "jax"))
     print(f"{platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, {versions}\n")

@@ -4,6 +4,7 @@ A contender gives a call to time, and a function that turns the call's result in
 the form that the library likes best beforehand, outside the timing.
 """
 
+import copy
 import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from library_cases import ITERATIONS, Case
 
-from hmmgui import core
+from hmmgui import core, to_hmmlearn
 
 # The peers take microseconds for each draw, so their sampling is timed on this many steps and scaled up.
 _HMMLEARN_DRAWS = 1_000
@@ -62,36 +63,17 @@ def _path_score(case: Case, paths: Any) -> float:
         return float(np.log(case.model.start[states[:, 0]]).sum() + moved.sum() + emitted.sum())
 
 
-def _hmmlearn_model(case: Case, implementation: str) -> Any:
-    from hmmlearn import hmm
-
-    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    emission = case.model.emitter
-    options = {"n_iter": ITERATIONS, "tol": -np.inf, "init_params": "", "implementation": implementation}
-    if isinstance(emission, core.Categorical):
-        peer = hmm.CategoricalHMM(emission.n_states, n_features=emission.n_symbols, **options)
-        peer.emissionprob_ = emission.probabilities.copy()
-    elif isinstance(emission, core.Gaussian):
-        peer = hmm.GaussianHMM(emission.n_states, covars_prior=0, **options)
-        peer.means_, peer.covars_, peer.n_features = emission.table[:, :1].copy(), emission.table[:, 1:].copy(), 1
-    else:
-        peer = hmm.PoissonHMM(emission.n_states, **options)
-        peer.lambdas_ = emission.table.copy()
-    peer.startprob_, peer.transmat_ = case.model.start.copy(), case.model.transition.copy()
-    return peer
-
-
 def hmmlearn_job(case: Case, job: str, implementation: str = "scaling") -> Job:
-    peer, shape = _hmmlearn_model(case, implementation), case.shape
-    joined = np.concatenate(case.sequences)[:, None], [shape.length] * shape.count
-    calls = [(x[:, None], None) for x in case.sequences] if shape.one_at_a_time else [joined]
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    peer = to_hmmlearn(case.model).set_params(n_iter=ITERATIONS, tol=-np.inf, implementation=implementation)
+    shape, columns = case.shape, [x.reshape(len(x), -1) for x in case.sequences]
+    joined = np.concatenate(columns), [shape.length] * shape.count
+    calls = [(x, None) for x in columns] if shape.one_at_a_time else [joined]
     jobs = {
         "likelihood": Job(_each(lambda data: peer.score(*data), calls), np.sum),
         "viterbi": Job(_each(lambda data: peer.predict(*data), calls), lambda paths: _path_score(case, paths)),
         "posterior": Job(_each(lambda data: peer.predict_proba(*data), calls), np.concatenate),
-        "baum-welch": Job(
-            lambda: _hmmlearn_model(case, implementation).fit(*joined), lambda fit: list(fit.monitor_.history)
-        ),
+        "baum-welch": Job(lambda: copy.deepcopy(peer).fit(*joined), lambda fit: list(fit.monitor_.history)),
     }
     if job in jobs:
         joins = shape.count > 1 and (job == "baum-welch" or not shape.one_at_a_time)
@@ -108,17 +90,11 @@ def dynamax_job(case: Case, job: str) -> Job:
     import jax
 
     jax.config.update("jax_enable_x64", True)  # type: ignore[no-untyped-call]
-    import jax.numpy as jnp
     from dynamax import hidden_markov_model as dynamax  # type: ignore[import-untyped]
+    from library_jax import jax_family
 
-    model, shape, family = case.model, case.shape, case.model.emitter.family
-
-    def log_b(table: Any, x: Any) -> Any:
-        if family == "categorical":
-            return jnp.log(table).T[x]
-        if family == "gaussian":
-            return -0.5 * (jnp.log(2 * jnp.pi * table[:, 1]) + (x[:, None] - table[:, 0]) ** 2 / table[:, 1])
-        return x[:, None] * jnp.log(table[:, 0]) - table[:, 0] - jax.scipy.special.gammaln(x + 1.0)[:, None]
+    model, shape = case.model, case.shape
+    table, log_b, refit = jax_family(model.emitter)
 
     def over(function: Callable[..., Any]) -> Callable[[Any, Any], Any]:
         def one(p: Any, x: Any) -> Any:
@@ -136,18 +112,12 @@ def dynamax_job(case: Case, job: str) -> Job:
 
     def em_step(p: Any, xs: Any) -> Any:
         smoothed = over(dynamax.hmm_two_filter_smoother)(p, xs)
-        gamma, x = smoothed.smoothed_probs.reshape(-1, shape.n_states), xs.ravel()
-        weight, moves = gamma.sum(0), smoothed.trans_probs.sum(0)
-        if family == "categorical":
-            table = (jax.ops.segment_sum(gamma, x, shape.n_symbols) / weight).T
-        else:
-            table = (x @ gamma / weight)[:, None]
-        if family == "gaussian":
-            table = jnp.column_stack([table, (gamma * (x[:, None] - table[:, 0]) ** 2).sum(0) / weight])
+        gamma, moves = smoothed.smoothed_probs.reshape(-1, shape.n_states), smoothed.trans_probs.sum(0)
+        table = refit(p[2], xs.reshape(-1, *xs.shape[2:]), gamma)
         start = smoothed.smoothed_probs[:, 0].mean(0)
         return (start, moves / moves.sum(1, keepdims=True), table), smoothed.marginal_loglik.sum()
 
-    parameters = jax.device_put((model.start, model.transition, model.emitter.table))
+    parameters = jax.device_put((model.start, model.transition, table))
     data = np.stack(case.sequences)
     length = min(shape.length, _DYNAMAX_DRAWS) if job == "sampling" else shape.length
     answer: Callable[[Any], Any]
