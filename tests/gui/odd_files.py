@@ -4,6 +4,8 @@ import json
 
 import numpy as np
 
+from tests.families.samples import SAMPLES
+
 NUMBERS = ["0", "1", "0.5", "1/3", "25%", "0,3", "2", "3", "7", "-1", "1e-320", "1e300", "1/0", "nan", ""]
 WORDS = ["<s>", "=1+1", "a_b & 50%", "\"x'", "外滩", " ", "?", "a", "b", "A", "a, b, ?, a", "a × 40", "w" * 300]
 PASTES = [
@@ -14,6 +16,9 @@ PASTES = [
     "the/D dog/N runs/V\na/D cat/N sleeps/V",
     ">gene\nACGTTGCANNACGT",
     "\x00\n\n",
+    ">a\nAC-GT\n>b\nA--GT\n>c\nACTG-",
+    "N V end\n<s> 0.75 0.25 0\nN 0.1 0.6 0.3\nV 0.5 0 0.5",
+    "(1, 2, 0.5), (?, 1, 3)",
 ]
 
 
@@ -31,7 +36,13 @@ def scenarios():
     random = np.random.default_rng(0)
     coin, sure = _symbols(["a", "b"], [[0.7, 0.3], [0.1, 0.9]]), _symbols(["a", "b"], [[1, 0], [0, 1]])
     gaussian = {"family": "gaussian", "means": [0, 5], "variances": [1, 1e-4]}
+    kinds = ["student-t", "multivariate mixture", "mixed", "track", "two sensors"]
     return {
+        **{kind: _scenario(SAMPLES[kind].emission, SAMPLES[kind].observations, format=2) for kind in kinds},
+        "likelihoods": _scenario({"family": "likelihoods"}, [[0.2, 3], None, [0, 1e-300]], format=2),
+        "grouped": _scenario(
+            coin, *(list("abba"[:k]) for k in [1, 2, 3, 4] * 10), format=2, groups={"<b>": ["A", "B"]}
+        ),
         "chain": _scenario(None, ["A", "B", None, "B"], ["B"]),
         "periodic-chain": _scenario(None, ["A", "A"], transition=[[0, 1], [1, 0]]),
         "ending-chain": _scenario(None, ["A", "B"], transition=[[0.5, 0.5], [0, 0.6]], end=[0, 0.4]),
@@ -85,12 +96,23 @@ def scenarios():
     }
 
 
+def _table(header, rows):
+    return "\n".join(",".join(map(str, row)) for row in [header, *rows])
+
+
 def write_odd_files(folder):
+    walk = np.random.default_rng(0).normal(size=(120, 2)).cumsum(axis=0).round(2)
     texts = {f"{name}.json": json.dumps(scenario) for name, scenario in scenarios().items()} | {
         "rain.csv": PASTES[3],
         "tagged.txt": PASTES[4],
         "gene.fa": PASTES[5],
         "prose.txt": "It was the best of times, it was the worst of times.\nIt was the age of wisdom.",
+        "prices.csv": _table(
+            ["date", "close"], zip(np.datetime64("2024-01-01") + range(120), 90 + walk[:, 0], strict=True)
+        ),
+        "track.csv": _table(["id", "class", "x", "y"], ([k // 20, "ab"[k // 60], *xy] for k, xy in enumerate(walk))),
+        "aligned.fa": PASTES[7],
+        "words.txt": "我们 喜欢 学习\n今天 天气 很 好\n他们 喜欢 今天",
         "cut-short.json": '{"format": 1, "states": ["A"',
     }
     for name, text in texts.items():

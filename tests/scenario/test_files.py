@@ -17,6 +17,7 @@ from hmmgui.scenario.examples import example
 from hmmgui.scenario.file import schema
 from hmmgui.scenario.file.reading import from_json, from_tree
 from hmmgui.scenario.file.writing import to_json
+from tests.families.samples import SAMPLES
 
 TRIP = SCENARIOS / "shanghai-trip.json"
 
@@ -171,6 +172,8 @@ def test_a_damaged_file_loads_or_is_refused_in_a_sentence():
         path.read_bytes()
         for path in (TRIP, *sorted(Path(__file__).parent.glob("format-?.json")), SCENARIOS / "nile.json")
     ]
+    sources += [to_json(each.scenario()) for each in SAMPLES.values()]
+    sources += [to_json(hmmgui.profile(["AC-G", "A-TG", "AC-G"]))]
     rounds = int(os.environ.get("HMMGUI_FUZZ", 600))
     for _round in range(rounds):
         tree = json.loads(rng.choice(sources))

@@ -5,17 +5,30 @@ import os
 import random
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
 
+import hmmgui
+from hmmgui.data import ReadOptions, read_dataset
+from hmmgui.data.readers.alignments import alignment_text, read_alignment
 from hmmgui.errors import InputError
 from hmmgui.scenario import Cell, Variable, templates
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.edits.pasted_matrix import paste_matrix
+from hmmgui.scenario.edits.pasted_model import paste_model
 from hmmgui.scenario.examples import example
+from hmmgui.scenario.file.reading import from_json
+from hmmgui.scenario.file.writing import to_json
+from hmmgui.scenario.profile import build_profile
 from hmmgui.scenario.typed.observations import UnreadableText, parse_series, series_text
+from hmmgui.scenario.typed.particles import parse_initial, parse_randoms, run_particles
+from hmmgui.scenario.typed.paths import parse_path, typed_path
+from hmmgui.text.arithmetic import parse_value
 from hmmgui.text.numerals import exact_text, parse_number
+from tests.families.samples import SAMPLES
 
 RUNS = int(os.environ.get("FUZZ_RUNS", "1000"))
 PIECES = [
@@ -52,6 +65,8 @@ READERS = [
     with_symbols("it", "n't", "?", "‹?›", open_vocabulary=True),
     structure.set_family(TRIP, "gaussian"),
     structure.set_family(TRIP, "poisson"),
+    *(SAMPLES[name].scenario() for name in ("two sensors", "mixed", "multivariate-gaussian", "track", "von-mises")),
+    example("chinese-words").load(),
 ]
 
 
@@ -78,7 +93,67 @@ def matrix(text, chance):
     assert pasted.review.problems or pasted.model.n_states == len(pasted.states)
 
 
+def arithmetic(text, _chance):
+    assert math.isfinite(parse_value(text))
+
+
+def model(text, chance):
+    if not (pasted := paste_model(chance.choice([templates.blank(), *TARGETS]), text)):
+        raise InputError("It is left for the import.")
+    assert from_json(to_json(pasted.scenario), drafts=True) == pasted.scenario
+
+
+def path(text, _chance):
+    states = parse_path(text, TRIP)
+    assert len(states) > 5000 or parse_path(typed_path(states, TRIP), TRIP).tolist() == states.tolist()
+
+
+def particles(text, _chance):
+    initial, _bar, randoms = text.partition("|")
+    states = parse_initial(initial, TRIP)
+    run_particles(TRIP, 0, 3 if states is None else len(states), states, parse_randoms(randoms), 0)
+
+
+def alignment(text, _chance):
+    read = read_alignment(text)
+    assert read_alignment(alignment_text(read)).rows == read.rows
+    profile = build_profile(read)
+    assert all(math.isfinite(hmmgui.log_likelihood(profile, series)) for series in profile.sequences if len(series))
+
+
+def data_file(text, chance):
+    options = chance.choice(
+        [{}, {}, {}, {"by": "kind"}, {"transform": "log-returns"}, {"transform": "track"}, {"unit": "segment"}]
+    )
+    with TemporaryDirectory() as folder:
+        file = Path(folder, chance.choice(["data.csv", "data.txt"]))
+        file.write_bytes(text.encode("utf-8", "replace"))
+        assert sum(map(len, read_dataset(file, ReadOptions(**options)).sequences))
+
+
 SEEDS = {
+    arithmetic: ["1 - 0.3", "(1/3)^2 × 50%", "max(0.1, exp(-2)) ÷ sqrt(4)", "-log2(ln(3))"],
+    model: [
+        "N V end\n<s> 0.75 0.25 0\nN 0.1 0.6 0.3\nV 0.5 0 0.5",
+        "zyx\n--------\nx y z\n--------\nA B\n--------\n\tA\tB\nA\t0.9\t0.1\nB\t0.2\t0.8\n--------\n"
+        "\tx\ty\tz\nA\t.5\t.2\t.3\nB\t0\t.5\t.5",
+        "[[1, 0],\n [1/3, 2/3]]",
+    ],
+    path: ["The Bund, Disneyland × 2", "Disneyland → The Bund → The Bund"],
+    particles: ["The Bund, Disneyland × 2|", "|" + " 0.1 0.52 0.9" * 6],
+    alignment: [
+        ">a\nAC-GT\n>b\nA--GT\n>c\nACTG.",
+        "# STOCKHOLM 1.0\na VGA--HAGEY\nb V----NVDEV\n#=GC RF xxx..xxxxx\n//",
+        "CLUSTAL W\n\na  ACG-T 4\nb  AC-AT 4\n   **  *",
+    ],
+    data_file: [
+        "date,close\n2024-01-02,10.5\n2024-01-03,10.25\n2024-01-04,NA\n2024-01-05,11",
+        "id;kind;x;y\n1;a;0,5;2\n1;a;1,5;3\n1;a;2;5\n2;b;7;1\n2;b;8;0\n2;b;9,5;4",
+        "Sales\n\nyear\tunits\tstate\n2001\t3\tlow\n2002\t9\thigh\nTotal\t12\t",
+        ">one kind=a\nACGTN\n>two kind=b\nGGCA",
+        "1\tThe\tthe\tDET\t_\t_\t2\tdet\t_\t_\n2\tdog\tdog\tNOUN\t_\t_\t0\troot\t_\t_\n",
+        "我们 喜欢 学习\n今天 天气 好",
+    ],
     number: ["0.25", "1/4", "25%", "0,25", "-2.5e-1"],
     observations: [
         "no shopping, shopping × 2, ?",
@@ -88,6 +163,10 @@ SEEDS = {
         "Isn't it?",
         "(1, 1) * 3",
         "ab a",
+        "(a, d), (?, b c), ?",
+        "(0.5, d, -1) × 2",
+        "1 0.5 2\n3 ? 4",
+        "今天天气很好",
     ],
     matrix: [
         "\tHappy Valley\tDisneyland\nHappy Valley\t1/2\t50%\nDisneyland\t0\t1",
@@ -109,7 +188,8 @@ def test_damaged_text_is_read_or_refused_in_a_sentence(read):
             read(text, chance)
             outcomes["read"] += 1
         except InputError as error:
-            assert str(error).endswith(".") and len(str(error)) < 400, text
+            longest = 400 + 3 * len(text) * (read is data_file)  # An option to copy has its column's whole heading.
+            assert str(error).endswith((".", "?")) and len(str(error)) < longest, text
             outcomes["refused"] += 1
         except Exception as error:
             error.add_note(ascii(text))
