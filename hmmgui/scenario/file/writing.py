@@ -93,7 +93,8 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
 
 
 def _alignment_tree(alignment: Alignment) -> dict[str, Any]:
-    choices = {"alphabet": alignment.letters, "threshold": alignment.threshold, "pseudocount": alignment.pseudocount}
+    threshold, pseudocount = float(alignment.threshold), float(alignment.pseudocount)  # As they will be read.
+    choices = {"alphabet": alignment.letters, "threshold": threshold, "pseudocount": pseudocount}
     rows = list(map(list, zip(alignment.names, alignment.rows, strict=True)))
     return choices | _given({"to_shares": alignment.to_shares}) | {"rows": rows}
 
