@@ -5,7 +5,7 @@ import stat
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -39,21 +39,22 @@ def naming(place: object) -> Iterator[None]:
         raise InputError(_("{place}: {problem}").format(place=place, problem=error)) from error
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Through a temporary file and a rename: a full disk or a kill leaves the old file whole."""
-    target = Path(os.path.realpath(path))
+    target, pieces = Path(os.path.realpath(path)), [content] if isinstance(content, bytes) else content
     temporary = target.with_name(f".hmmgui-{uuid.uuid4().hex}.tmp")
     try:
         mode = None
         if path.exists():
             if not path.is_file():  # A pipe or a device is written to, never replaced.
-                path.write_bytes(content)
+                with path.open("wb") as stream:
+                    stream.writelines(pieces)
                 return
             target.open("ab").close()  # A rename would overwrite a read-only file.
             mode = stat.S_IMODE(target.stat().st_mode)
         _remove_leftovers(target.parent)
         with _new_file(temporary, 0o666 if mode is None else mode) as file:
-            file.write(content)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         if mode is not None:

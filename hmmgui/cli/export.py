@@ -222,7 +222,8 @@ def export(
     thing = getattr(
         _Exportables(scenario, algorithm, stepping, variables), what or _BY_EXTENSION[output.suffix.lower()]
     )()
-    write_bytes(output, _content(thing, output))
+    made = thing.make(output.suffix, Progress())
+    write_bytes(output, made(lambda _share: None) if callable(made) else made)
 
 
 @click.command(help=_("Write an exercise sheet, and its worked solution beside it."))
@@ -266,4 +267,4 @@ def exercise(
 
 def _content(thing: Exportable, output: Path) -> bytes:
     made = thing.make(output.suffix, Progress())
-    return made if isinstance(made, bytes) else made(lambda _share: None)
+    return made(lambda _share: None) if callable(made) else exportable.whole(made)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain
 from typing import Any
 
 import click
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from hmmgui import core, limits
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
-from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table
+from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table, with_commas
+from hmmgui.columns import Coded, Column, Probabilities
 from hmmgui.core.inference.forecast import summarise_together
 from hmmgui.core.inference.paths import path_log_parts, viterbi_and_tie
 from hmmgui.core.inference.tables import SequenceTables, log_filtered_shares
@@ -23,9 +24,10 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.characters import words_of
+from hmmgui.scenario.observed import observed_texts
 from hmmgui.scenario.profile import aligned_rows, background_logs
 from hmmgui.scenario.typed.paths import parse_path
-from hmmgui.table import Entry, Table
+from hmmgui.table import Table
 from hmmgui.text.numerals import format_exp, format_number
 
 _PATH_KEYS = {
@@ -133,9 +135,9 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
     else:
         paths, extras = _for_each_sequence(scenario, by_step, first_time), [{}] * len(scenario.sequences)
     if scenario.groups:
-        names = np.array(scenario.grouping.names, object)[scenario.grouping.of_state]
+        grouping = scenario.grouping
         extras = [
-            extra | {"groups": names[scenario.model.emitting(path)].tolist()}
+            extra | {"groups": Coded(grouping.of_state[scenario.model.emitting(path)], grouping.names)}
             for (path, _log), extra in zip(paths, extras, strict=True)
         ]
     if scenario.profile_length and method == "viterbi":
@@ -144,7 +146,7 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
         )
         extras = [extra | {"alignment": row} for row, extra in zip(rows, extras, strict=True)]
     entries = (
-        {"path": scenario.state_alphabet.decode(path), "probability": Exp(log), "log_probability": log, **extra}
+        {"path": Coded(path, scenario.states), "probability": Exp(log), "log_probability": log, **extra}
         for (path, log), extra in zip(paths, extras, strict=True)
     )
     if scenario.is_segmenter:
@@ -159,8 +161,10 @@ def _print_words(lines: Scenario, entries: Iterator[dict[str, Any]], as_json: bo
     """A line for each of the text's. `entries` has none for a blank one."""
 
     def with_words(series: Series) -> dict[str, Any]:
-        entry = next(entries) if len(series) else {"path": []}
-        return entry | {"words": words_of(lines.observed(series), entry["path"])}
+        if not len(series):
+            return {"path": [], "words": []}
+        entry = next(entries)
+        return entry | {"words": words_of(lines.observed(series), lines.state_alphabet.decode(entry["path"].codes))}
 
     if as_json:
         _print_sequences(lines, map(with_words, lines.sequences))
@@ -168,10 +172,10 @@ def _print_words(lines: Scenario, entries: Iterator[dict[str, Any]], as_json: bo
         print_lines(" ".join(with_words(series)["words"]) for series in lines.sequences)
 
 
-def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]], first_time: int) -> Iterator[str]:
+def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]], first_time: int) -> Iterator[Iterable[str]]:
     for index, entry in enumerate(entries):
         yield f"{scenario.sequence_name(index)}: P(O, Q) = {_probability_text(entry['log_probability'])}"
-        yield "  " + ", ".join(_runs(entry["groups"], first_time) if "groups" in entry else entry["path"])
+        yield chain(["  "], _runs(entry["groups"], first_time) if "groups" in entry else with_commas(entry["path"]))
         if "alignment" in entry:
             yield "  " + entry["alignment"]
         if entry.get("tied"):
@@ -180,12 +184,12 @@ def _decoding_lines(scenario: Scenario, entries: Iterable[dict[str, Any]], first
             yield "  " + _("Each state is the likeliest at its step, but together they make an impossible path.")
 
 
-def _runs(names: list[str], first: int) -> Iterator[str]:
-    """Such as “island 5–80”."""
-    for name, run in groupby(names):
-        last = first + len(list(run)) - 1
-        yield f"{name} {first}" if first == last else f"{name} {first}–{last}"
-        first = last + 1
+def _runs(groups: Coded, first_time: int) -> Iterator[str]:
+    """Such as “island 5–80”, with commas between."""
+    starts = np.append(0, np.flatnonzero(np.diff(groups.codes)) + 1)
+    firsts, lasts = starts + first_time, np.append(starts[1:], len(groups.codes)) + first_time - 1
+    for code, first, last in zip(groups.codes[starts].tolist(), firsts.tolist(), lasts.tolist(), strict=True):
+        yield f"{', ' * (first > first_time)}{groups.entries[code]} {first}" + f"–{last}" * (last > first)
 
 
 def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.float64]:
@@ -214,12 +218,14 @@ def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bo
         return
     for index, logs in enumerate(tables):
 
-        def row(time: int, index: int = index, logs: Any = logs) -> list[Entry]:
-            values = [value if log else format_exp(value, DIGITS) for value in logs[time].tolist()]
-            return [time + first_time, scenario.observation_text(scenario.sequences[index], time), *values]
+        def columns(
+            first: int, last: int, series: Series = scenario.sequences[index], logs: Any = logs
+        ) -> list[Column]:
+            values = [each if log else Probabilities(each, DIGITS) for each in np.ascontiguousarray(logs[first:last].T)]
+            return [np.arange(first, last) + first_time, observed_texts(scenario, series, slice(first, last)), *values]
 
         title = f"{scenario.sequence_name(index)}: {'ln ' * log}{kind}"
-        print_table(Table(title, ["t", _("observed"), *scenario.states], len(logs), row))
+        print_table(Table.of_columns(title, ["t", _("observed"), *scenario.states], len(logs), columns))
 
 
 @click.command(help=_("The states and observations to expect after each sequence."))

@@ -2,19 +2,22 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import click
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgui.table import Table, entry_text, text_width
+from hmmgui.columns import LARGEST_LOG, Coded, Entry
+from hmmgui.table import Table, entry_text, in_blocks, text_width
 
 DIGITS = 6
 _CELLS_AT_ONCE = 10_000
+_MANY_CELLS = 200_000  # Fewer are written sooner than polars is loaded.
 _plain_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -26,7 +29,7 @@ class Exp:
 
 
 def print_json(tree: dict[str, Any]) -> None:
-    """Takes arrays, iterators and Exp too. Whatever is not finite, such as the log of zero, becomes null."""
+    """Takes arrays, iterators, Coded and Exp too. Whatever is not finite, such as the log of zero, becomes null."""
     context = click.get_current_context(silent=True)
     _write(chain(_json(tree | (context.meta.get(__name__, {}) if context else {})), "\n"))
 
@@ -36,8 +39,17 @@ def add_to_json(key: str, value: Any) -> None:
     click.get_current_context().meta.setdefault(__name__, {})[key] = value
 
 
-def print_lines(lines: Iterable[str]) -> None:
-    _write(line + "\n" for line in lines)
+def print_lines(lines: Iterable[str | Iterable[str]]) -> None:
+    """A long line may come in pieces."""
+    _write(chain.from_iterable((line + "\n",) if isinstance(line, str) else chain(line, "\n") for line in lines))
+
+
+def with_commas(column: Coded, spell: Callable[[Entry], str] = str) -> Iterator[str]:
+    """Its entries as one list, in pieces."""
+    codes, entries = column.used()
+    texts = np.array(list(map(spell, entries)), object)
+    for first in range(0, len(codes), _CELLS_AT_ONCE):
+        yield ", " * bool(first) + ", ".join(texts[codes[first : first + _CELLS_AT_ONCE]].tolist())
 
 
 def print_table(table: Table) -> None:
@@ -45,19 +57,38 @@ def print_table(table: Table) -> None:
     rows = ([entry_text(entry, DIGITS) for entry in row] for row in chain([table.header], table))
     first = list(islice(rows, max(2, min(1000, _CELLS_AT_ONCE // len(table.header)))))
     widths = [max(map(text_width, column)) for column in zip(*first, strict=True)]
+    columns, title = table.long_columns, [table.title] if table.title else []
     lines = (
         "  ".join([text + " " * (width - text_width(text)) for text, width in zip(row, widths, strict=True)]).rstrip()
-        for row in chain(first, rows)
+        for row in (first[:1] if columns else chain(first, rows))
     )
-    print_lines(chain([table.title] if table.title else [], lines, [""]))
+    print_lines(chain(title, lines))
+    if columns:
+        from hmmgui.export.column_text import aligned_lines
+
+        def block(first: int, last: int) -> bytes:
+            text = aligned_lines(columns(first, last), last - first, widths, DIGITS)
+            return text if os.linesep == "\n" else text.replace(b"\n", os.linesep.encode())
+
+        _write(in_blocks(block, table.length, len(widths)))
+    print_lines([""])
 
 
-def _write(pieces: Iterator[str]) -> None:
-    while batch := list(islice(pieces, 200)):
-        click.echo("".join(batch), nl=False)
+def _write(pieces: Iterable[str | bytes]) -> None:
+    """Short texts are gathered, since each write is flushed. Bytes are UTF-8."""
+    batch, size = list[str](), 0
+    for piece in chain(pieces, [b""]):
+        if isinstance(piece, str):
+            batch.append(piece)
+            size += len(piece)
+        if isinstance(piece, bytes) or size > _CELLS_AT_ONCE:
+            click.echo("".join(batch), nl=False)
+            batch, size = [], 0
+        if piece and isinstance(piece, bytes):
+            click.echo(piece, nl=False)
 
 
-def _json(value: Any) -> Iterator[str]:
+def _json(value: Any) -> Iterator[str | bytes]:
     if isinstance(value, dict):
         yield "{"
         for index, (key, item) in enumerate(value.items()):
@@ -66,6 +97,8 @@ def _json(value: Any) -> Iterator[str]:
         yield "}"
     elif isinstance(value, Exp):
         yield from _matrix(value.logs, as_logs=True) if isinstance(value.logs, np.ndarray) else [_exp(value.logs)]
+    elif isinstance(value, Coded):
+        yield from chain("[", with_commas(value, _plain_json), "]")
     elif isinstance(value, float):
         yield _number(float(value))
     elif isinstance(value, np.ndarray) and value.ndim == 2 and value.size:
@@ -83,7 +116,14 @@ def _json(value: Any) -> Iterator[str]:
             yield "]"
 
 
-def _matrix(values: NDArray[Any], as_logs: bool) -> Iterator[str]:
+def _matrix(values: NDArray[Any], as_logs: bool) -> Iterator[str | bytes]:
+    if values.size >= _MANY_CELLS and values.dtype == np.float64:
+        from hmmgui.export.column_csv import json_rows
+
+        blocks = in_blocks(lambda first, last: json_rows(values[first:last], as_logs), *values.shape)
+        yield from chain.from_iterable(zip(chain("[", repeat(", ")), blocks, strict=False))
+        yield "]"
+        return
     row = "[" + ", ".join(["%s"] * values.shape[1]) + "]"
     height = max(1, _CELLS_AT_ONCE // values.shape[1])
     for first in range(0, len(values), height):
@@ -98,7 +138,7 @@ def _number(value: float) -> str:
 
 
 def _exp(log: float) -> str:
-    if -700 < log < 700 or log == -math.inf:
+    if abs(log) < LARGEST_LOG or log == -math.inf:
         return repr(math.exp(log))
     exponent, fraction = divmod(log / math.log(10), 1)
     return f"{10**fraction:.12g}e{int(exponent)}"

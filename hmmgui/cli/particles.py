@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 import click
+import numpy as np
 
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_table
+from hmmgui.columns import Coded, Column, Probabilities
 from hmmgui.core.inference.particles import ParticleFilter, check_size
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.observed import observed_texts
 from hmmgui.scenario.typed.particles import DEFAULT_COUNT, parse_initial, parse_randoms, run_particles
-from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp
+from hmmgui.table import Table
 
 
 @click.command(help=_("Filter with particles: move, weigh, resample."))
@@ -67,11 +69,18 @@ def _steps(scenario: Scenario, run: ParticleFilter) -> Iterator[dict[str, Any]]:
 
 
 def _table(scenario: Scenario, index: int, run: ParticleFilter, first_time: int) -> Table:
-    def row(number: int) -> list[Entry]:
-        time, k = place = divmod(number, run.count)
-        seen, weight = scenario.observation_text(scenario.sequences[index], time), run.log_weights[place]
-        moved, resampled = (scenario.states[states[place]] for states in (run.moved, run.resampled))
-        return [time + first_time, seen, k + 1, moved, format_exp(weight, DIGITS), resampled]
+    def columns(first: int, last: int) -> list[Column]:
+        times, numbers = np.divmod(np.arange(first, last), run.count)
+        seen = observed_texts(scenario, scenario.sequences[index], slice(times[0], times[-1] + 1))
+        moved, logs, resampled = (each.ravel()[first:last] for each in (run.moved, run.log_weights, run.resampled))
+        return [
+            times + first_time,
+            Coded(seen.codes[times - times[0]], seen.entries),
+            numbers + 1,
+            Coded(moved, scenario.states),
+            Probabilities(logs, DIGITS),
+            Coded(resampled, scenario.states),
+        ]
 
     header = ["t", _("Observed"), _("Particle"), _("Moved"), _("Weight"), _("Resampled")]
-    return Table(scenario.sequence_name(index), header, run.moved.size, row)
+    return Table.of_columns(scenario.sequence_name(index), header, run.moved.size, columns)

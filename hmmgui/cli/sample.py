@@ -10,15 +10,17 @@ import numpy as np
 from hmmgui import core
 from hmmgui.cli.options import FILE, json_option, open_scenario
 from hmmgui.cli.output import print_json, print_lines
+from hmmgui.columns import Column
 from hmmgui.data.headings import SAMPLED
 from hmmgui.errors import InputError
-from hmmgui.export.tables import csv_bytes
+from hmmgui.export.tables import csv_pieces
 from hmmgui.files import write_bytes
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.file.writing import save, series_tree
 from hmmgui.scenario.labels import variable_name
-from hmmgui.table import Entry, Table, as_name
+from hmmgui.scenario.observed import variable_columns
+from hmmgui.table import Table
 
 
 @click.command(help=_("Generate sequences, with their true states."))
@@ -56,16 +58,14 @@ def _write(scenario: Scenario, output: Path) -> None:
     if output.suffix.lower() == ".json":
         save(scenario, output)
         return
-    width, lengths = scenario.form.width, list(map(len, scenario.sequences))
-    numbers = [number for number, length in enumerate(lengths, 1) for _step in range(length)]
-    columns = scenario.observed_columns(np.concatenate([series.observations for series in scenario.sequences]))
-    states = scenario.state_alphabet.decode(
-        np.concatenate([s.states for s in scenario.sequences if s.states is not None])
-    )
+    width, ends = scenario.form.width, np.cumsum(list(map(len, scenario.sequences)))
+    seen = np.concatenate([series.observations for series in scenario.sequences])
+    states = np.concatenate([series.states for series in scenario.sequences if series.states is not None])
     names = [SAMPLED[1]] if width == 1 else [variable_name(scenario, index) for index in range(width)]
 
-    def row(step: int) -> list[Entry]:
-        return [numbers[step], *(as_name(column[step]) for column in (*columns, states))]
+    def columns(first: int, last: int) -> list[Column]:
+        numbers, part = ends.searchsorted(np.arange(first, last), "right") + 1, slice(first, last)
+        return [numbers, *variable_columns(scenario, seen[part]), scenario.state_alphabet.column(states[part])]
 
-    table = Table("", [SAMPLED[0], *names, SAMPLED[2]], len(numbers), row)
-    write_bytes(output, csv_bytes(table, "," if output.suffix.lower() == ".csv" else "\t"))
+    table = Table.of_columns("", [SAMPLED[0], *names, SAMPLED[2]], len(seen), columns)
+    write_bytes(output, csv_pieces(table, "," if output.suffix.lower() == ".csv" else "\t"))

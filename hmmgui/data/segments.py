@@ -1,7 +1,7 @@
 """Decoded sequences as tables: one row a segment, or one row a step."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 
 from hmmgui import limits
 from hmmgui.caching import cached_property
+from hmmgui.columns import Coded, Column, column_of
 from hmmgui.core import MISSING, ImpossibleSequence, log_likelihoods, posterior_many, prepare
 from hmmgui.core.inference.viterbi import decoded_states
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.labels import variable_name
+from hmmgui.scenario.observed import variable_columns
 from hmmgui.scenario.series import listed
-from hmmgui.table import Entry, Table, as_name
+from hmmgui.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,19 +117,22 @@ def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     header = [kind, _("first t"), _("last t"), *([_("from"), _("to")] if rows.timed else []), _("length")]
     header += [*(mean.format(name=variable_name(scenario, index)) for index in averaged(scenario)), _("mean posterior")]
 
-    def row(number: int) -> list[Entry]:
-        each, segment = rows.find(number)
-        start, end = each.bounds[segment : segment + 2].tolist()
-        entries: list[Entry] = [
-            *rows.named(each),
-            each.names[each.path[start]],
-            start + first_time,
-            end - 1 + first_time,
+    def columns(first: int, last: int) -> list[Column]:
+        block = rows.block(first, last)
+        starts = block.joined(lambda each, part: each.bounds[:-1][part])
+        ends = block.joined(lambda each, part: each.bounds[1:][part])
+        return [
+            *block.names(named=False),
+            Coded(block.joined(lambda each, part: each.path[each.bounds[:-1][part]]), scenario.grouping.names),
+            starts + first_time,
+            ends + (first_time - 1),
+            *block.times(lambda each, part: each.bounds[:-1][part]),
+            *block.times(lambda each, part: each.bounds[1:][part] - 1),
+            ends - starts,
+            *block.joined(lambda each, part: each.summaries[part]).T,
         ]
-        entries += [*rows.time(each, start), *rows.time(each, end - 1), end - start]
-        return [*entries, *listed(each.summaries[segment, :-1]), float(each.summaries[segment, -1])]
 
-    return Table(_("Segments"), [*rows.name_heading, *header], rows.length, row)
+    return Table.of_columns(_("Segments"), [*rows.name_heading, *header], rows.length, columns)
 
 
 def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
@@ -140,28 +145,40 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     header += [_("group")] if scenario.groups else []
     header += [*([_("true state")] if labelled else []), *(f"P({name})" for name in scenario.grouping.names)]
 
-    def row(number: int) -> list[Entry]:
-        each, time = rows.find(number)
-        series = each.series
-        entries: list[Entry]
-        if scenario.numeric:
-            entries = [column[0] for column in scenario.observed_columns(series.observations[time : time + 1])]
-        else:
-            entries = [None if series.observations[time] == MISSING else scenario.observation_text(series, time)]
-        entries.append(scenario.states[each.states[time]])
-        if scenario.groups:
-            entries.append(each.names[each.path[time]])
-        if labelled:
-            true = MISSING if series.states is None else series.states[time]
-            entries.append(None if true == MISSING else scenario.states[true])
-        place = [*map(as_name, rows.named(each)), time + first_time, *rows.time(each, time)]
-        return [*place, *map(as_name, entries), *each.posterior[time].tolist()]
+    def true_states(each: Decoded, part: slice) -> NDArray[Any]:
+        return np.full(part.stop - part.start, MISSING) if each.series.states is None else each.series.states[part]
 
-    return Table(_("Steps"), header, rows.length, row)
+    def words(each: Decoded, part: slice) -> NDArray[Any]:
+        seen, written = each.series.observations[part], each.series.words
+        return np.where(seen == MISSING, None, scenario.alphabet.decode(seen) if written is None else written[part])
+
+    def columns(first: int, last: int) -> list[Column]:
+        block = rows.block(first, last)
+        steps, states = (
+            block.joined(lambda _each, part: np.arange(part.start, part.stop)),
+            block.joined(lambda each, part: each.states[part]),
+        )
+        if scenario.open_vocabulary:
+            seen: list[Column] = [Coded.of(block.joined(words).tolist(), named=True)]
+        else:
+            seen = variable_columns(scenario, block.joined(lambda each, part: each.series.observations[part]))
+        grouping, name = scenario.grouping, scenario.state_alphabet.column
+        return [
+            *block.names(named=True),
+            steps + first_time,
+            *block.times(lambda _each, part: part),
+            *seen,
+            name(states),
+            *([Coded(grouping.of_state[states], grouping.names, named=True)] if scenario.groups else []),
+            *([name(block.joined(true_states))] if labelled else []),
+            *block.joined(lambda each, part: each.posterior[part]).T,
+        ]
+
+    return Table.of_columns(_("Steps"), header, rows.length, columns)
 
 
 class _Rows:
-    """The rows of several sequences, one after another, and the columns that only some data needs."""
+    """The rows of several sequences, one after another."""
 
     def __init__(self, decoded: Sequence[Decoded], counts: list[int]) -> None:
         self._decoded = decoded
@@ -170,19 +187,39 @@ class _Rows:
         self.timed = any(each.series.times is not None for each in decoded)
         self.name_heading = [_("sequence")] if len(decoded) > 1 else []
 
-    def find(self, number: int) -> tuple[Decoded, int]:
-        index = bisect_right(self._starts, number) - 1
-        return self._decoded[index], number - self._starts[index]
+    def block(self, first: int, last: int) -> "_Block":
+        starts = self._starts
+        indices = range(bisect_right(starts, first) - 1, bisect_left(starts, last))
+        parts = [
+            (self._decoded[k], slice(max(first - starts[k], 0), min(last, starts[k + 1]) - starts[k])) for k in indices
+        ]
+        return _Block(parts, bool(self.name_heading), self.timed)
 
-    def named(self, each: Decoded) -> list[Entry]:
-        return [each.scenario.sequence_name(each.index)] if self.name_heading else []
 
-    def time(self, each: Decoded, step: int) -> list[Entry]:
+@dataclass(frozen=True)
+class _Block:
+    """Some of those rows, as a part of each sequence; and the columns that only some data needs."""
+
+    parts: list[tuple[Decoded, slice]]
+    several: bool
+    timed: bool
+
+    def joined(self, take: Callable[[Decoded, slice], NDArray[Any]]) -> NDArray[Any]:
+        return take(*self.parts[0]) if len(self.parts) == 1 else np.concatenate([take(*each) for each in self.parts])
+
+    def names(self, *, named: bool) -> list[Column]:
+        if not self.several:
+            return []
+        codes = np.arange(len(self.parts)).repeat([part.stop - part.start for _each, part in self.parts])
+        return [Coded(codes, [each.scenario.sequence_name(each.index) for each, _part in self.parts], named)]
+
+    def times(self, steps: Callable[[Decoded, slice], slice | NDArray[Any]]) -> list[Column]:
         if not self.timed:
             return []
-        return [None if each.series.times is None else _entry(each.series.times, step)]
-
-
-def _entry(values: NDArray[Any], index: int) -> Entry:
-    entry: Entry = listed(values[index : index + 1])[0]
-    return entry
+        times = [
+            np.full(part.stop - part.start, None) if each.series.times is None else each.series.times[steps(each, part)]
+            for each, part in self.parts
+        ]
+        if len({each.dtype for each in times}) > 1:
+            return [Coded.of(time for each in times for time in listed(each))]
+        return [column_of(np.concatenate(times))]

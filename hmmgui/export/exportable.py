@@ -1,7 +1,7 @@
 """Each kind of thing that can be exported, and how it becomes a file of each format."""
 
 import base64
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
@@ -20,14 +20,15 @@ from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.steps.trace import Trace
-from hmmgui.table import Entry, Table
+from hmmgui.table import Table
 
 T = TypeVar("T")
 
 # Qt paints on the main thread only, so making a file has two parts. The first may run anywhere, and returns either
-# the bytes or the second part, which reports its share done and may be stopped by an exception from that call.
+# the bytes, whole or in pieces, or the second part, which reports its share done and may be stopped by an exception
+# from that call.
 Tick = Callable[[float], object]
-Made = bytes | Callable[[Tick], bytes]
+Made = bytes | Iterator[bytes] | Callable[[Tick], bytes]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Exportable:
             text = _("{thing} can be written as {known}, but not as “{suffix}”.")
             raise InputError(text.format(thing=self.name, known=", ".join(self.formats), suffix=suffix))
         return self.maker(suffix.lower(), progress)
+
+
+def whole(content: bytes | Iterable[bytes]) -> bytes:
+    return content if isinstance(content, bytes) else b"".join(content)
 
 
 def figure(name: str, shown: Drawing | Chart) -> Exportable:
@@ -57,14 +62,9 @@ def figure(name: str, shown: Drawing | Chart) -> Exportable:
 
 def table(shown: Table, digits: int) -> Exportable:
     def make(suffix: str, progress: Progress) -> Made:
-        def row(index: int) -> Sequence[Entry]:
-            progress.check()
-            progress.fraction = index / shown.length
-            return shown.row(index)
-
-        reporting = Table(shown.title, shown.header, shown.length, row)
+        reporting = shown.reporting(progress)
         if suffix in (".csv", ".tsv"):
-            return tables.csv_bytes(reporting, "," if suffix == ".csv" else "\t")
+            return tables.csv_pieces(reporting, "," if suffix == ".csv" else "\t")
         return _utf8((tables.to_markdown if suffix == ".md" else tables.to_latex)(reporting, digits))
 
     return Exportable(

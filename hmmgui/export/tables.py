@@ -1,15 +1,16 @@
 """A Table as text, in each format that people paste it into."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from itertools import chain
+from itertools import chain, islice
 
 from hmmgui.export.tex import font_preamble, needs_xelatex, tex_text
 from hmmgui.i18n import _
-from hmmgui.table import Entry, Table, entry_text
+from hmmgui.table import Entry, Table, entry_text, in_blocks
 from hmmgui.text.cells import Name, guarded
 from hmmgui.text.numerals import exact_text
 
@@ -18,21 +19,33 @@ _ROWS_ON_A_PAGE = 40  # A longer tabular runs off the page, and a much longer on
 
 
 def to_csv(table: Table, delimiter: str = ",") -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
-    if table.header:
-        writer.writerow(map(_spreadsheet_cell, table.header))
-    writer.writerows(map(_spreadsheet_cell, row) for row in table)
-    return text.getvalue()
+    return b"".join(csv_pieces(table, delimiter)).decode("utf-8-sig")
 
 
 def to_tsv(table: Table) -> str:
     return to_csv(table, "\t")
 
 
-def csv_bytes(table: Table, delimiter: str = ",") -> bytes:
+def csv_pieces(table: Table, delimiter: str = ",") -> Iterator[bytes]:
     """With the byte-order mark, without which Excel misreads Chinese."""
-    return to_csv(table, delimiter).encode("utf-8-sig", "replace")
+
+    def lines(rows: Iterable[Sequence[Entry]]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(
+            map(_spreadsheet_cell, row) for row in rows
+        )
+        return text.getvalue().encode("utf-8", "replace")
+
+    yield codecs.BOM_UTF8 + lines([table.header] if table.header else [])
+    if columns := table.long_columns:
+        from hmmgui.export.column_csv import csv_lines
+
+        yield from in_blocks(
+            lambda *rows: csv_lines(columns(*rows), delimiter, _spreadsheet_cell), table.length, len(table.header)
+        )
+    else:
+        rows = iter(table)
+        yield from iter(lambda: lines(islice(rows, 1000)), b"")
 
 
 def to_markdown(table: Table, digits: int = 4) -> str:

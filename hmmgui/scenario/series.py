@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.caching import cached_property
+from hmmgui.columns import Coded
 from hmmgui.core import MISSING
 from hmmgui.core.emissions.evidence import as_rows
 from hmmgui.errors import InputError
@@ -130,6 +131,9 @@ class Alphabet:
     def decode(self, indices: NDArray[Any]) -> list[str | None]:
         names: list[str | None] = self._with_missing[indices].tolist()
         return names
+
+    def column(self, indices: NDArray[Any]) -> Coded:
+        return Coded(indices, self._with_missing, named=True)
 
     @cached_property
     def _with_missing(self) -> NDArray[Any]:

@@ -5,9 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+
 from hmmgui.caching import cached_property
+from hmmgui.columns import Coded, Column
 from hmmgui.core.arrays import Floats, Indices, Mask, log_sum
 from hmmgui.i18n import _
+from hmmgui.scenario.observed import observed_texts
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Formula, Place
 from hmmgui.steps.marks import Arrow
@@ -24,7 +28,8 @@ class Layer:
     """One table of the trellis. `logs(time)` gives a column as natural logs, with NaN for a cell left blank.
 
     Scaled, each column is divided by its sum. `direction` is the way in which the table is filled: +1, or −1.
-    Only the `summed` states count in the sum. Time −1 has no scale factor of its own.
+    Only the `summed` states count in the sum. Time −1 has no scale factor of its own. `stretch` gives the columns of
+    many times at once, where that is quicker.
     """
 
     def __init__(
@@ -38,11 +43,12 @@ class Layer:
         scaled: bool = False,
         direction: int = 1,
         summed: Mask | None = None,
+        stretch: Callable[[slice], Floats] | None = None,
     ) -> None:
         self.key, self.caption, self.length, self.notation = key, caption, length, notation
         self.scaled, self.direction = scaled, direction
         self._logs = lru_cache(128)(logs)
-        self.summed = summed
+        self.summed, self._stretch = summed, stretch
         self.log_sum = lru_cache(128)(self._log_sum)
 
     def _log_sum(self, time: int) -> float:
@@ -51,6 +57,11 @@ class Layer:
     def column(self, time: int) -> Floats:
         """The logs of a column, after any scaling."""
         return self._logs(time) - self.log_scale(time) if self.scaled else self._logs(time)
+
+    def columns(self, first: int, last: int) -> Floats:
+        if self._stretch and not self.scaled and first >= 0:
+            return self._stretch(slice(first, last))
+        return np.array([self.column(time) for time in range(first, last)])
 
     def log(self, time: int, state: int) -> float:
         return float(self._logs(time)[state]) - self.log_scale(time)
@@ -146,24 +157,32 @@ class Board:
         if self.pointers is not None:
             header += states
 
-        @lru_cache(64)
-        def row(number: int) -> list[Entry]:
-            solution, time = self.solution, number + self.solution.first
-            seen = solution.scenario.observation_text(solution.series, time) if time >= 0 else None
-            entries: list[Entry] = [time + notation.first_time, seen]
+        def columns(first: int, last: int) -> list[Column]:
+            solution, times = self.solution, np.arange(first, last) + self.solution.first
+            first, last = first + solution.first, last + solution.first
+            seen = observed_texts(solution.scenario, solution.series, slice(max(first, 0), last))
+            if first < 0:
+                seen = Coded(np.append(-1, seen.codes), [*seen.entries, None])
+            exists = np.ones((len(times), len(states)), np.bool_)
+            for time in {first, last - 1} & {-1, solution.length - 1}:  # No other column lacks a cell.
+                exists[time - first] = [solution.has_cell(time, state) for state in range(len(states))]
+            found: list[Column] = [times + notation.first_time, seen]
             for layer in layers:
-                entries += [
-                    notation.entry(log) if self.has_cell(time, state) and not math.isnan(log) else None
-                    for state, log in enumerate(layer.column(time).tolist())
-                ]
-            entries += [footer.entry(time) if time >= 0 else None for footer in self.footers]
+                logs = layer.columns(first, last)
+                found += map(notation.column, np.where(exists | self.start_before, logs, np.nan).T)
+            for footer in self.footers:
+                found.append(Coded.of(footer.entry(time) if time >= 0 else None for time in range(first, last)))
             if self.pointers is not None:
-                entries += [origins[self.pointer(time, state)] for state in range(len(states))]
-            return entries
+                exists &= (logs != -np.inf) & (times[:, None] - solution.model.emits >= solution.first)
+                pointers = np.array(list(map(self.pointers, range(first, last))), np.intp)
+                found += [Coded(codes, origins) for codes in np.where(exists, pointers, -1).T]
+            return found
 
-        origins = dict[int | None, str | None](enumerate([*states, _("start")])) | {None: None}
+        origins = [*states, _("start"), None]
         heading = title if self.beside else f"{title}: {formula_text(self.layer.caption)}"
-        return Table(self.solution.titled(heading), header, self.solution.length - self.solution.first, row)
+        return Table.of_columns(
+            self.solution.titled(heading), header, self.solution.length - self.solution.first, columns
+        )
 
     def pointer(self, time: int, state: int) -> int | None:
         """A cell's backpointer, if it has one; N is the start."""

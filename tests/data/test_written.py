@@ -17,7 +17,7 @@ from hmmgui.data.reading import Reader
 from hmmgui.data.segments import decode, steps_table
 from hmmgui.data.summary import observed
 from hmmgui.errors import InputError
-from hmmgui.export.tables import csv_bytes
+from hmmgui.export.tables import to_csv
 from hmmgui.scenario.file.reading import from_json, load
 from hmmgui.scenario.file.writing import save, to_json
 from hmmgui.text.cells import guarded, unguarded
@@ -132,7 +132,7 @@ def test_a_sample_is_read_back_the_same(run, model_of, tmp_path, symbols, suffix
 def test_exported_steps_are_read_back_the_same(read, model_of, count):
     scenario, names = model_of(*AWKWARD), [None, *AWKWARD]
     series = scenario.series(names, name="twin", times=np.arange(len(names), 0.0, -1))
-    table = csv_bytes(steps_table(decode(replace(scenario, sequences=(series,) * count))))
+    table = to_csv(steps_table(decode(replace(scenario, sequences=(series,) * count)))).encode("utf-8-sig")
     assert listed(read(table)) == listed(read(table, scenario=scenario)) == [names] * count
 
 

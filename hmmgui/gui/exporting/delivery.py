@@ -1,20 +1,23 @@
 """Making an export without holding up the window, and putting it in a file or on the clipboard."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from hmmgui.export.exportable import Exportable, Made, Tick
+from hmmgui.export.exportable import Exportable, Tick, whole
 from hmmgui.files import write_bytes
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import tell
 from hmmgui.gui.widgets.file_names import choose_target
 from hmmgui.i18n import _
-from hmmgui.progress import Cancelled
+from hmmgui.progress import Cancelled, Progress
 
+T = TypeVar("T")
 COPIABLE = (".png", ".svg", ".tex", ".csv", ".tsv", ".md", ".py", ".m")
 
 
@@ -29,23 +32,12 @@ def ask_path(session: Session, parent: QWidget, thing: Exportable, suffixes: lis
 def to_file(
     session: Session, parent: QWidget, thing: Exportable, path: Path, then: Callable[[], object] | None = None
 ) -> None:
-    lane = f"export {path}"
-
     def written(_nothing: None) -> None:
         session.notify(_("Saved as {name}.").format(name=path.name))
         if then:
             then()
 
-    def store(content: bytes) -> None:
-        session.jobs.run(
-            lane,
-            lambda _progress: write_bytes(path, content),
-            written,
-            failed=lambda problem: tell(parent, problem),
-            writes=True,
-        )
-
-    _make(session, parent, thing, path.suffix, lane, store)
+    _make(session, parent, thing, path.suffix, f"export {path}", partial(write_bytes, path), written)
 
 
 def to_clipboard(session: Session, parent: QWidget, thing: Exportable, suffix: str) -> None:
@@ -63,24 +55,30 @@ def to_clipboard(session: Session, parent: QWidget, thing: Exportable, suffix: s
         session.notify(_("Copied."))
 
     # A spreadsheet splits pasted text at tabs.
-    _make(session, parent, thing, ".tsv" if suffix == ".csv" else suffix, "copy", store)
+    _make(session, parent, thing, ".tsv" if suffix == ".csv" else suffix, "copy", whole, store)
 
 
 def _make(
-    session: Session, parent: QWidget, thing: Exportable, suffix: str, lane: str, store: Callable[[bytes], None]
+    session: Session,
+    parent: QWidget,
+    thing: Exportable,
+    suffix: str,
+    lane: str,
+    take: Callable[[bytes | Iterable[bytes]], T],
+    done: Callable[[T], object],
 ) -> None:
-    def finish(made: Made) -> None:
-        if (content := made if isinstance(made, bytes) else _paint(parent, made)) is not None:
-            store(content)
+    """`take` gets the content on a worker, and `done` gets what it returns."""
+    run = partial(session.jobs.run, lane, failed=lambda problem: tell(parent, problem), writes=True)
 
-    session.jobs.run(
-        lane,
-        lambda progress: thing.make(suffix, progress),
-        finish,
-        failed=lambda problem: tell(parent, problem),
-        label=_("Exporting…"),
-        writes=True,
-    )
+    def make(progress: Progress) -> Callable[[], object]:
+        made = thing.make(suffix, progress)
+        return partial(paint, made) if callable(made) else partial(done, take(made))
+
+    def paint(painting: Callable[[Tick], bytes]) -> None:
+        if (content := _paint(parent, painting)) is not None:
+            run(lambda _progress: take(content), done)
+
+    run(make, lambda then: then(), label=_("Exporting…"))
 
 
 def _paint(parent: QWidget, painting: Callable[[Tick], bytes]) -> bytes | None:

@@ -1,7 +1,5 @@
 """A read-only view of a Table of any length."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -12,8 +10,7 @@ from hmmgui.export.tables import to_tsv
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, plain_tip
 from hmmgui.i18n import _
-from hmmgui.progress import Progress
-from hmmgui.table import Entry, Table, entry_text
+from hmmgui.table import Table, entry_text
 from hmmgui.text.names import visible
 
 AnyIndex = QModelIndex | QPersistentModelIndex
@@ -90,16 +87,5 @@ class TableView(QTableView):
 
         small = table.length * len(table.header) <= _COPIED_AT_ONCE
         session.jobs.run(
-            "copy", lambda progress: to_tsv(reporting(table, progress)), copied, small=small, label=_("Copying…")
+            "copy", lambda progress: to_tsv(table.reporting(progress)), copied, small=small, label=_("Copying…")
         )
-
-
-def reporting(table: Table, progress: Progress) -> Table:
-    """The same table, which tells how far it has been read, and can be cancelled."""
-
-    def row(number: int) -> Sequence[Entry]:
-        progress.check()
-        progress.fraction = number / table.length
-        return table.row(number)
-
-    return replace(table, row=row)

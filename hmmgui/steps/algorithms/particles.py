@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from hmmgui.core.arrays import Floats, log, log_sum
+from hmmgui.core.arrays import Floats, log, log_sum, shares
 from hmmgui.core.inference.particles import ParticleFilter
+from hmmgui.core.kernels.jit import chunks
 from hmmgui.i18n import N_, _
-from hmmgui.progress import check_cancelled
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.typed.particles import parse_initial, parse_randoms, run_particles
 from hmmgui.steps.algorithms.filtering import filtered_layer
@@ -35,12 +35,11 @@ class _ParticleSolution(Solution):
         self.run = run_particles(scenario, index, count, initial, randoms, options.seed)
         self.needed = ParticleFilter.draws(self.length, count, initial)
         self.given = self.needed if randoms is None else min(len(randoms), self.needed)
-        self.gaps = np.array([self._gap(time) for time in range(len(self.filter_logs))])
-
-    def _gap(self, time: int) -> float:
-        """The total variation distance from the exact filter."""
-        check_cancelled()
-        return float(abs(self.run.estimate(time) - np.exp(self.only_emitting(self.filtered(time)))).sum() / 2)
+        # The total variation distance from the exact filter.
+        self.gaps = np.empty(len(self.filter_logs))
+        for first, last in chunks(0, len(self.gaps), self.n_states + count):
+            exact = self.only_emitting(shares(self.filter_logs[first:last]), 0)
+            self.gaps[first:last] = abs(self.run.estimates(slice(first, last)) - exact).sum(axis=1) / 2
 
 
 class ParticleTrace(Trace):
@@ -51,7 +50,7 @@ class ParticleTrace(Trace):
 
     @classmethod
     def size(cls, scenario: Scenario, index: int, options: Options) -> int:
-        return len(scenario.sequences[index]) * (20 + max(options.particles, len(options.initial)) // 10)
+        return len(scenario.sequences[index]) * (2 + max(options.particles, len(options.initial)))
 
     @classmethod
     def solution_for(cls, scenario: Scenario, index: int, options: Options) -> Solution:

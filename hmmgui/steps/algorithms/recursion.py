@@ -41,6 +41,7 @@ class Recursion:
             scaled=scaled,
             direction=direction,
             summed=self.solution.model.emits if direction > 0 else None,
+            stretch=logs.__getitem__ if isinstance(logs, np.ndarray) else None,
         )
 
     def _before(self, key: str) -> Floats:

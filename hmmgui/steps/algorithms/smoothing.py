@@ -25,7 +25,15 @@ def gamma_layer(terms: Terms, caption: Formula | None = None) -> Layer:
     solution.require_possible(terms.notation.first_time)
     solution.precompute("beta", "posterior")
     caption = caption or terms.quantity(terms.book.gamma)
-    return Layer("gamma", caption, solution.smoothed, solution.length, terms.notation, summed=solution.model.emits)
+    return Layer(
+        "gamma",
+        caption,
+        solution.smoothed,
+        solution.length,
+        terms.notation,
+        summed=solution.model.emits,
+        stretch=solution.smoothed,
+    )
 
 
 class Smoother:

@@ -4,6 +4,10 @@ import math
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from hmmgui.columns import Column, Probabilities, probability_entry
+from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_
 from hmmgui.steps.formula.books import BOOKS, Book
 from hmmgui.table import Entry, Table
@@ -18,7 +22,6 @@ NUMBER_MODES = {
 }
 _LOG_OF_BASE = {"ln": 1.0, "log2": math.log(2), "log10": math.log(10)}
 _ROUNDING_NOISE = 1e-14
-_SURE_DIGITS = 13  # Past these, a value that has been through a logarithm shows noise: 0.02000000000000001.
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,13 @@ class Notation:
         """The same for a table: a number wherever a float can hold it."""
         if self.logarithmic:
             return self.logarithm(log) if log > -math.inf else "−∞"
-        if abs(log) < 700 or log == -math.inf:
-            return float(f"{math.exp(log):.{_SURE_DIGITS}g}")
-        return format_exp(log, self.digits)
+        return probability_entry(log, self.digits)
+
+    def column(self, logs: Floats) -> Column:
+        """`entry` for many at once. NaN is a blank."""
+        if self.logarithmic:
+            return np.where(np.abs(logs) < _ROUNDING_NOISE, 0.0, logs / _LOG_OF_BASE[self.numbers])
+        return Probabilities(logs, self.digits, as_numbers=True)
 
     def log_columns(self, table: Table, columns: Container[int]) -> Table:
         """The table with these columns of natural logs in this mode's base, which their headings name."""
