@@ -1,12 +1,13 @@
 """A step as plain text, and as HTML that both Qt's rich text and a browser show alike."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
 from itertools import groupby
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from hmmgui.steps.formula.tree import Binding, Formula, Span, spans, with_exponents
+from hmmgui.steps.formula.tree import Binding, Formula, Span, mapped, spans, with_exponents
 from hmmgui.steps.step import Line, Step
 from hmmgui.table import text_width
 
@@ -14,7 +15,10 @@ _SCRIPTS = {
     "sub": dict(zip("0123456789+−-=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
     "sup": dict(zip("0123456789+−-=()inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁱⁿᵀ", strict=True)),
 }
-_LONGEST_UNBROKEN = 45  # Characters. A longer product may wrap, and a longer note has a line of its own.
+_LONGEST_PRODUCT, _LONGEST_NOTE = 30, 45  # Characters. A longer product may wrap; a longer note has its own line.
+# A line breaks before an operator, and never just inside a bracket.
+_UNBROKEN_SPACE = re.compile(r"(?<=[(\[+−=:]) (?! )| (?=[)\]])")
+_POWER_OF_TEN = re.compile(" × (?=10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])")
 _SERIF = "Cambria, 'STIX Two Text', 'DejaVu Serif', 'Noto Serif', 'Noto Sans CJK SC', serif"
 
 
@@ -57,7 +61,7 @@ def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = 
     """Given `links`, each number becomes a link to `#n`, and its span is appended there as item n."""
     if isinstance(formula, Span):
         return _span_html(formula, colours, links)
-    wraps = formula.binding is Binding.PRODUCT and _is_long(formula)
+    wraps = formula.binding is Binding.PRODUCT and _length(formula) > _LONGEST_PRODUCT
     signs = [place for place, part in enumerate(formula.parts) if wraps and part == Span(" × ")]
     breaks = set(signs[:-1])  # The last factor is never left alone on a line.
     return "".join(
@@ -66,58 +70,92 @@ def formula_html(formula: Formula, colours: Colours, links: list[Span] | None = 
     )
 
 
-def _is_long(formula: Formula) -> bool:
-    return sum(len(span.text) for span in spans(formula)) > _LONGEST_UNBROKEN
+def _length(formula: Formula) -> int:
+    return sum(len(span.text) for span in spans(formula))
 
 
-def step_html(step: Step, colours: Colours, size: float = 14, links: list[Span] | None = None) -> str:
-    """Title, formula and sentence as a fragment with inline styles; `size` is that of the sentence, in pixels."""
-    gap = round(size * 0.45)
+def step_html(
+    step: Step, colours: Colours, size: float = 14, links: list[Span] | None = None, *, compact: bool = False
+) -> str:
+    """Title, formula and sentence as a fragment with inline styles; `size` is that of the sentence, in pixels.
+
+    `compact` is for little room: the lines are closer, and indented where they would be aligned at the equals sign.
+    """
+    gap = round(size * (0.25 if compact else 0.45))
     title = f'<p style="margin:0; font-size:{round(size * 1.1)}px; font-weight:bold; color:{colours.ink}">'
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(
         [
             f"{title}{raised_exponents(escape(step.title))}</p>" if step.title else "",
-            _lines_html(step.lines, colours, size, links),
+            (_indented_html if compact else _aligned_html)(_rows(step.lines), colours, size, links),
             *(f"{prose}{raised_exponents(escape(paragraph))}</p>" for paragraph in step.prose.splitlines()),
         ]
     )
 
 
-def _lines_html(lines: Sequence[Line], colours: Colours, size: float, links: list[Span] | None) -> str:
+class _Row(NamedTuple):
+    left: Formula | None
+    right: Formula
+    aligned: bool = True
+    restates: bool = False
+
+
+def _rows(lines: Sequence[Line]) -> list[_Row]:
+    rows: list[_Row] = []
+    notes: list[_Row] = []  # They wait for their equation's end, or its next line would seem to continue them.
+    for line in lines:
+        note = line.note
+        if line.left is not None and not line.restates:
+            rows, notes = rows + notes, []
+        if note and _length(note) <= _LONGEST_NOTE:
+            note = mapped(note, lambda span: replace(span, text=span.text.replace(" ", "\xa0")))
+        elif note and line.sides:
+            notes, note = [*notes, _Row(None, note)], None
+        rows.append(_Row(line.left, replace(line, note=note).right, bool(line.sides), line.restates))
+    return rows + notes
+
+
+def _indented_html(rows: list[_Row], colours: Colours, size: float, links: list[Span] | None) -> str:
+    font = f"font-family:{_SERIF}; font-size:{round(size * 1.16)}px; color:{colours.ink}"
+    line = f"margin:0 0 0 {round(2 * size)}px; line-height:{round(size * 1.7)}px; -qt-line-height-type:fixed"
+    paragraphs = []
+    for row in rows:
+        left = "" if row.left is None or row.restates else formula_html(row.left, colours, links) + " " * row.aligned
+        hanging = f"text-indent:{-round(2 * size) if left else 0}px"
+        paragraphs.append(f'<p style="{font}; {line}; {hanging}">{left}{formula_html(row.right, colours, links)}</p>')
+    return "".join(paragraphs)
+
+
+def _aligned_html(rows: list[_Row], colours: Colours, size: float, links: list[Span] | None) -> str:
     def cell(content: str, attributes: str = "", style: str = "") -> str:
         # A fixed height keeps one baseline in Qt, though Chinese on one side is set in a taller font.
         line = f"margin:0; line-height:{round(size * 2.1)}px; -qt-line-height-type:fixed"
         box = f"padding:0; border:none; vertical-align:top; {style}"
         return f'<td {attributes} style="{box}"><p style="{line}">{content}</p></td>'
 
-    rows: list[str] = []
-    notes: list[str] = []  # They wait for their equation's end, or its next line would seem to continue them.
-    for line in lines:
-        if line.left is not None and not line.restates:
-            rows, notes = rows + notes, []
-        left = "" if line.left is None else formula_html(line.left, colours, links)
-        below = line.note if line.sides and line.note and _is_long(line.note) else None
-        right = formula_html((replace(line, note=None) if below else line).right, colours, links)
-        if line.sides:
-            rows.append(cell(f"{left}&nbsp;", 'align="right"', "white-space:nowrap") + cell(right, 'align="left"'))
-        else:
-            rows.append(cell(left + right, 'colspan="2" align="left"'))
-        if below:
-            notes.append(cell("") + cell(formula_html(below, colours, links), 'align="left"'))
+    def cells(row: _Row) -> str:
+        left = "" if row.left is None else formula_html(row.left, colours, links)
+        right = formula_html(row.right, colours, links)
+        if not row.aligned:
+            return cell(left + right, 'colspan="2" align="left"')
+        return cell(f"{left}&nbsp;", 'align="right"', "white-space:nowrap") + cell(right, 'align="left"')
+
     font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
-    body = "".join(f"<tr>{row}</tr>" for row in rows + notes)
+    body = "".join(f"<tr>{cells(row)}</tr>" for row in rows)
     return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
 
 
 def raised_exponents(html: str) -> str:
-    return "".join(f"<sup>{piece}</sup>" if script else piece for piece, script in with_exponents(html))
+    """A number such as 3.1 × 10⁻⁴⁵⁶ is also kept on one line."""
+    whole = _POWER_OF_TEN.sub("&nbsp;×&nbsp;", html)
+    return "".join(f"<sup>{piece}</sup>" if script else piece for piece, script in with_exponents(whole))
 
 
 def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
-    # Neither a product nor a number such as 3.1 × 10⁻⁴⁵⁶ may break across lines, and a wide gap must not collapse.
+    # Neither a product nor a number may break across lines, and a wide gap must not collapse.
     whole = span.tip or span.script or span.text == " × " or " | " in span.text
-    text = escape(span.text).replace(" ", "&nbsp;") if whole else escape(span.text).replace("  ", "&nbsp; ")
+    text = escape(span.text)
+    text = text.replace(" ", "&nbsp;") if whole else _UNBROKEN_SPACE.sub("&nbsp;", text).replace("  ", "&nbsp; ")
     text = f"<{span.script}>{text}</{span.script}>" if span.script else raised_exponents(text)
     colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)
     style = f"color:{colour}; font-weight:{'bold' if span.bold else 'normal'}"

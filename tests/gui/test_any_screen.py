@@ -11,6 +11,8 @@ from hmmgui.gui.widgets.controls import button, label
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import values
+from hmmgui.steps.formula.tree import Span, plus, times
+from hmmgui.steps.step import Step, equation
 from tests.gui.layout_faults import layout_faults
 
 SMALL, USUAL = QSize(960, 600), QSize(1366, 768)
@@ -162,3 +164,53 @@ def test_smoothing_stacks_a_cells_two_numbers_to_show_more_times(qtbot, window):
     window.stage.view.player.go(window.stage.view.player.count - 1)
     settle(qtbot, window)
     assert len(window.stage.view.panel.canvas.arrangement().times) == 8 and not list(layout_faults(window))
+
+
+def shown_lines(panel):
+    block = panel.document().begin()
+    while block.isValid():
+        for line in map(block.layout().lineAt, range(block.layout().lineCount())):
+            yield " ".join(block.text()[line.textStart() :][: line.textLength()].split())
+        block = block.next()
+
+
+@pytest.mark.parametrize("size", [SMALL, USUAL])
+def test_a_line_breaks_neither_in_a_number_nor_at_a_bracket(qtbot, window, size):
+    resize(qtbot, window, size)
+    number, panel = "1.587 × 10⁻²⁴⁶⁵⁷⁵", window.stage.explanation
+    for count in range(1, 30):
+        total = plus(Span("1" * count), *[times(Span("0.25", tip="x"), Span(number))] * 5)
+        sentence = " ".join(["i" * count, *[number] * 9])
+        window.session.explain(Step("", sentence, (equation(Span("α"), times(total, Span("0.8", tip="x"))),)))
+        QApplication.processEvents()
+        lines = list(shown_lines(panel))
+        assert len(lines) >= 4 and sum(line.count("1.587 × 10−246575") for line in lines) == 14
+        assert not any(line.startswith(")") or line.endswith(("(", "+", "×")) for line in lines)
+
+
+def test_the_trip_is_explained_without_scrolling_in_a_small_window(qtbot, window):
+    resize(qtbot, window, SMALL)
+    stage = window.stage
+    assert stage.description.isVisible() and not stage.explanation.verticalScrollBar().maximum()
+    for page in ("forward", "paths", "filtering", "backward", "posterior", "viterbi"):
+        stage.open(page)
+        for step in range(min(stage.view.player.count, 12)):
+            stage.view.player.go(step)
+            settle(qtbot, window)
+            assert not stage.explanation.verticalScrollBar().maximum(), (page, step)
+            assert stage.view.panel.canvas.arrangement().complete, (page, step)
+
+
+def test_under_a_lesson_the_pages_and_the_observations_share_a_row(qtbot, open_window):
+    window = open_window(RESOURCES.parent / "scenarios" / "course" / "5-decoding.json")
+    resize(qtbot, window, SMALL)
+    window.workspace.lesson.go(2)
+    settle(qtbot, window)
+    stage, tabs = window.stage, window.stage.tabs
+    assert not stage.explanation.verticalScrollBar().maximum() and not list(layout_faults(window))
+    assert tabs.page_menu.isVisible() and stage.observations.tools.more.isVisible()
+    tabs.page_menu.menu().aboutToShow.emit()
+    tabs.page_menu.menu().actions()[1].trigger()
+    assert stage.page.key == "why"
+    resize(qtbot, window, USUAL)
+    assert tabs.page_buttons["why"].isVisible() and stage.observations.importer.isVisible()

@@ -156,7 +156,7 @@ def test_a_long_paste_never_enters_the_field(window, bar, qtbot):
     assert "position 5001" in window.session.typing_problem and observed(window) == THREE_DAYS
     QTest.mouseClick(bar.add, LEFT)
     qtbot.waitUntil(lambda: len(window.session.series) == 5001)
-    assert (bar.field.text(), bar.count.text()) == ("", "5,001 observations")
+    assert bar.field.text() == "" and "5,001 observations" in window.workspace.status.counts.text()
     assert bar.field.placeholderText().startswith("shopping, shopping")
     QTest.keyClick(bar.field, "?")
     QTest.keyClick(bar.field, Key.Key_Backspace)

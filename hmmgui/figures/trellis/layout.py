@@ -32,7 +32,7 @@ class Layout:
     def __init__(self, board: Board, viewport: Viewport, width: float, height: float, scale: float = 1) -> None:
         self.board, self.width, self.height, self.scale = board, width, height, scale
         self.span = range(board.first, board.solution.length)
-        self.left = min(_label_width(board) * scale, 0.2 * width)
+        self.left = min(_label_width(board) * scale, 0.25 * width)
         self.across = max(1.0, width - self.left - _right_margin(board))
         self.body_top = _HEADER * scale
         body = max(1.0, height - self.body_top - _footer_rows(board) * _FOOTER * scale - 2)
@@ -49,6 +49,8 @@ class Layout:
                 lower = _number_width(board.layer) + text_width(board.joint.lstrip(), NUMBER_SIZE)
                 cell, gap = (max(_number_width(board.beside), lower) + 8) * scale, min(gap, _LEAST_GAP * scale)
         self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
+        if len(self.span) == 3 and 3 * (cell - 8 * scale) <= self.across:
+            self.natural = 3  # The usual exercise is shown whole, though its arrows be short.
         wanted = max(viewport.count or self.natural, 1)
         count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (least_row * scale))))
         self.pitch = self.across / count

@@ -14,29 +14,29 @@ class Page:
     needs: Literal["nothing", "model", "sequence"] = "sequence"  # A sequence implies a valid model.
     observations: bool = True  # Whether the observations bar shows.
     stepped: bool = True  # Whether the transport and the explanation show.
-    least_height: int = 160  # Of the view. In a lower window the explanation gives way.
+    least_height: int = 158  # Of the view. In a lower window the explanation gives way.
 
 
 TABS: dict[str, list[Page]] = {
     N_("Forward"): [
         Page("forward", N_("Forward algorithm")),
-        Page("paths", N_("Paths"), needs="model"),
+        Page("paths", N_("Paths"), needs="model", least_height=172),
         Page("filtering", N_("Filtering")),
     ],
     N_("Backward"): [Page("backward", N_("Backward algorithm"))],
     N_("Posterior"): [Page("posterior", N_("Smoothing"))],
     N_("Viterbi"): [
         Page("viterbi", N_("Viterbi algorithm")),
-        Page("why", N_("Why this path?"), least_height=186),
+        Page("why", N_("Why this path?"), least_height=204),
         Page("sensitivity", N_("What if?"), stepped=False),
     ],
     N_("Forecast"): [
-        Page("forecast", N_("Steps ahead")),
+        Page("forecast", N_("Steps ahead"), least_height=178),
         Page("continuation", N_("A continuation")),
         Page("sampling", N_("Sampling"), needs="model", observations=False),
     ],
     N_("Learn"): [
-        Page("em", N_("EM")),
+        Page("em", N_("EM"), least_height=170),
         Page("baum-welch", N_("Inside one iteration")),
         Page("fit", N_("Fit to data"), needs="nothing", stepped=False),
         Page("check", N_("Check"), observations=False, stepped=False),
@@ -44,7 +44,7 @@ TABS: dict[str, list[Page]] = {
         Page("compare", N_("Compare models"), stepped=False),
     ],
     N_("Chain"): [
-        Page("stationary", N_("Stationary distribution"), "model", observations=False),
+        Page("stationary", N_("Stationary distribution"), "model", observations=False, least_height=170),
         Page("structure", N_("Structure"), "model", observations=False, stepped=False),
     ],
     N_("Data"): [Page("data", N_("Decoded data"), stepped=False)],

@@ -1,5 +1,7 @@
 """The current step, worked out. Each number lights its source under the mouse, and leads there on a click."""
 
+import math
+
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
@@ -31,6 +33,11 @@ class ExplanationPanel(QTextBrowser):
         for signal in (session.explained, session.restyled):
             signal.connect(self._show)
 
+    @property
+    def text_height(self) -> int:
+        """That at which it need not scroll."""
+        return math.ceil(self.document().size().height()) + 2 * self.frameWidth()
+
     def _number(self, anchor: str) -> Span | None:
         return self._numbers[int(anchor[1:])] if anchor else None
 
@@ -44,7 +51,7 @@ class ExplanationPanel(QTextBrowser):
             self.clear()
         else:
             size = self._size * session.settings.text_scale
-            self.setHtml(step_html(session.step, session.palette, size, self._numbers))
+            self.setHtml(step_html(session.step, session.palette, size, self._numbers, compact=self._size == _SMALL))
 
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None

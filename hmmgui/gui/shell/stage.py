@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStackedLayout, QWidget
 
 from hmmgui.gui.pages import PAGES, Page, view_class
 from hmmgui.gui.pages.view import View
@@ -12,6 +13,7 @@ from hmmgui.gui.panels.explanation import ExplanationPanel
 from hmmgui.gui.panels.observations.bar import ObservationBar
 from hmmgui.gui.shell.numbers_menu import NumbersButton
 from hmmgui.gui.shell.overlay import Overlay
+from hmmgui.gui.shell.splitter import GrowingSplitter
 from hmmgui.gui.shell.tabs import Tabs
 from hmmgui.gui.shell.transport import Transport
 from hmmgui.gui.state.session import Session
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
+_LOW = 510  # Pixels.
 # This page shows a profile being counted, where the document has an alignment.
 _BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
 
@@ -80,17 +83,19 @@ class Stage(QWidget):
         self.from_alignment.setChecked(True)
         pages = row(self.tabs.pages, self.from_alignment)
         pages.setStretch(0, 1)
-        self._upper = upper = column(pages, self.observations, self._holder, self.transport, spacing=4)
+        self._bars = column(pages, self.observations, spacing=4)
+        self._upper = upper = column(self._bars, self._holder, self.transport, spacing=4)
         upper.setStretchFactor(self._holder, 1)
         self.explanation = ExplanationPanel(session)
         self.description = label(role="muted", wrap=True)
         self._lower = column(self.explanation, self.description, spacing=2)
         self._lower.setStretchFactor(self.explanation, 1)
         self._lower_card = card(self._lower)
-        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
-        splitter.addWidget(card(upper))
-        splitter.addWidget(self._lower_card)
-        splitter.setSizes([4250, 2250])
+        self._splitter = splitter = GrowingSplitter(card(upper), self._lower_card)
+        # After the layouts have settled, since the text's height depends on its width.
+        self._measuring = QTimer(self, singleShot=True, interval=0)
+        self._measuring.timeout.connect(self._make_room)
+        self.explanation.document().documentLayout().documentSizeChanged.connect(lambda: self._measuring.start())
         layout = column(self._top, splitter, spacing=8)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)
@@ -109,9 +114,9 @@ class Stage(QWidget):
         self.view.page = key
         self._has_shown = False
         self._stack.setCurrentWidget(self.view)
-        self.tabs.mark(key)
         self.transport.follow(self.view.player)
         self._arrange()
+        self._divide_afresh()
         self._refresh()
         follow_layout(self)
         if self.practice:
@@ -158,6 +163,7 @@ class Stage(QWidget):
     def toggle_description(self) -> None:
         self._describing = not self._describing
         self._arrange()
+        self._divide_afresh()
 
     def _stop_describing(self) -> None:
         if self._describing:
@@ -202,6 +208,7 @@ class Stage(QWidget):
 
     def _start_afresh(self) -> None:
         self._has_shown, self._describing = False, True
+        self._divide_afresh()
         self.from_alignment.setChecked(True)
         self.view.player.pause()
         for view in self._views.values():
@@ -212,12 +219,32 @@ class Stage(QWidget):
         self._arrange()
         self._refresh()
 
+    def _make_room(self) -> None:
+        besides = self._lower_card.height() - self.explanation.height()
+        self._splitter.make_room(besides + self.explanation.text_height)
+
+    def _divide_afresh(self) -> None:
+        self._splitter.reset()
+        self._measuring.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_bars()
+        self._divide_afresh()
+
+    def _arrange_bars(self) -> None:
+        """In a low stage, as under a lesson, the choice of page shares a row with the observations."""
+        folded = self.height() < _LOW and self.page.observations
+        self.tabs.mark(self.page.key, folded=folded)
+        self._bars.setDirection(QBoxLayout.Direction.LeftToRight if folded else QBoxLayout.Direction.TopToBottom)
+        self._bars.setStretchFactor(self.observations, int(folded))
+
     def _toggle_practice(self) -> None:
         self._session.configure(practising=not self._session.settings.practising)
 
     def _arrange(self) -> None:
         settings, page, text = self._session.settings, self.page, self._session.scenario.description
         self._holder.setMinimumHeight(page.least_height)
+        self._arrange_bars()
         self._top.setVisible(not settings.presenting)
         self.tabs.pages.setVisible(not settings.presenting)
         for view in self._views.values():
@@ -243,3 +270,4 @@ class Stage(QWidget):
             follow_layout(self)
         if self.practice:
             self.practice.setVisible(settings.practising)
+        self._measuring.start()

@@ -3,10 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
-from hmmgui.gui.pages import TABS
-from hmmgui.gui.widgets.controls import button, row
+from hmmgui.gui.pages import TABS, Page
+from hmmgui.gui.widgets.controls import action, button, row
 from hmmgui.gui.widgets.key_names import native_keys
 from hmmgui.i18n import _
 
@@ -46,8 +46,12 @@ class Tabs(QWidget):
         for each in (*self.tab_buttons.values(), *self.page_buttons.values()):
             each.setCheckable(True)
         self.setLayout(row(*self.tab_buttons.values(), spacing=2))
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self.page_menu = button("", self._menu, role="subtab")
+        self._open: list[Page] = []  # The pages of the open tab.
         self.pages = QWidget()
-        self.pages.setLayout(row(*self.page_buttons.values(), None, spacing=2))
+        self.pages.setLayout(row(*self.page_buttons.values(), self.page_menu, None, spacing=2))
 
     def choose_tab(self, tab: str) -> None:
         self.chosen.emit(self._last[tab])
@@ -60,12 +64,21 @@ class Tabs(QWidget):
                 if self.tab_buttons[tab].isChecked():
                     self.choose_tab(tab)
 
-    def mark(self, key: str) -> None:
+    def mark(self, key: str, *, folded: bool) -> None:
+        """`folded` puts the second row into one button's menu."""
         for tab, pages in TABS.items():
             current = any(page.key == key for page in pages)
             self.tab_buttons[tab].setChecked(current)
             if current:
-                self._last[tab] = key
+                self._last[tab], self._open = key, pages
             for page in pages:
-                self.page_buttons[page.key].setVisible(current and len(pages) > 1)
+                self.page_buttons[page.key].setVisible(current and len(pages) > 1 and not folded)
                 self.page_buttons[page.key].setChecked(page.key == key)
+        self.page_menu.setText(self.page_buttons[key].text() + " ▾")
+        self.page_menu.setVisible(folded and len(self._open) > 1)
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        for page in self._open:
+            chosen = self.page_buttons[page.key].isChecked()
+            action(self._menu, _(page.title), partial(self.chosen.emit, page.key), checked=chosen)

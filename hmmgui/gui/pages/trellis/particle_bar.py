@@ -1,4 +1,4 @@
-"""The Filtering page's choice between the exact filter and particles."""
+"""The Filtering page's choice between the exact filter and particles. The page places `method` itself."""
 
 from collections.abc import Mapping
 
@@ -29,7 +29,7 @@ class ParticleBar(QWidget):
         self.randoms = self._field(
             _("Random numbers"), _("The question’s own random numbers, used in turn in place of the seed’s.")
         )
-        layout = row(self.method, self.count, self.initial, self.randoms, self.seed, spacing=4)
+        layout = row(self.count, self.initial, self.randoms, self.seed, spacing=4)
         layout.addStretch(0)
         layout.setStretchFactor(self.initial, 2)
         layout.setStretchFactor(self.randoms, 3)

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from hmmgui.gui.widgets.grid_canvas import GridCanvas
 
 _LONGEST_EXERCISE = 30  # A longer sequence is data, and its forecast opens as a chart.
+_WIDEST_LIST = 280  # Pixels that the list of paths may claim from the trellis.
 # Where to go for a number that the page in view only uses.
 _HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
 _KEPT_OPTIONS = {  # By a lesson's stop.
@@ -101,6 +102,7 @@ class TrellisView(View):
         for cover in (self.problem, self.table, None):  # From now on the panel owns them.
             self.panel.cover(cover)
         self.panel.tools.insertWidget(0, self.controls)
+        self.panel.tools.insertWidget(0, self.particle_bar.method)
         self.panel.tools.addWidget(self.copy)
         self.panel.tools.addWidget(self.as_chart)
         self.panel.tools.addWidget(self.as_table)
@@ -284,9 +286,12 @@ class TrellisView(View):
         self.path_list.horizontalHeader().setMinimumSectionSize(80 if self._shown_page == "paths" else 40)
         self.controls.show_for(self._shown_page)
         self.path_bar.setVisible(self._shown_page == "paths")
-        self.particle_bar.setVisible(self._shown_page == "filtering" and not self.session.settings.presenting)
+        filtering = self._shown_page == "filtering" and not self.session.settings.presenting
+        self.particle_bar.method.setVisible(filtering)
+        self.particle_bar.setVisible(filtering and bool(self.options.particles))
         solution = self.trace and self.trace.solution
-        self._body.setStretch(1, 3 if isinstance(solution, PathSolution) else 4)
+        self._body.setStretch(1, 3 if self._shown_page == "paths" else 4)
+        self.path_list.setMinimumWidth(0)
         self.path_bar.show_state(
             solution.named.emitting if isinstance(solution, PathSolution) and solution.matched else None
         )
@@ -351,6 +356,8 @@ class TrellisView(View):
         view, table = self.path_list, self.path_list.table
         sample = (str(table.row(line)[0]) for line in range(0, table.length, table.length // 30 + 1))
         view.setColumnWidth(0, max(map(view.fontMetrics().horizontalAdvance, sample), default=0) + 20)
+        needed = view.columnWidth(0) + view.columnWidth(1) + view.verticalScrollBar().sizeHint().width() + 4
+        view.setMinimumWidth(min(needed, _WIDEST_LIST))
 
     def _choose_row(self, index: QModelIndex) -> None:
         listed = not self.path_list.isHidden() or (self._shown_page == "paths" and not self.options.path.strip())

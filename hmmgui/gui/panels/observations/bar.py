@@ -11,9 +11,12 @@ from hmmgui.gui.panels.observations.sampling import SampleDialog
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, literal, plain_tip, row
 from hmmgui.gui.widgets.editors import NameEditor
+from hmmgui.gui.widgets.folding import FoldingButtons
 from hmmgui.i18n import _, ngettext
 from hmmgui.scenario.edits import sequences
 from hmmgui.text.numerals import shorten
+
+_LEAST_FIELD = 230  # Pixels. The buttons fold before the field grows narrower.
 
 
 class ObservationBar(QWidget):
@@ -24,7 +27,6 @@ class ObservationBar(QWidget):
         self.editor = SequenceEditor(session, self.field)
         menu = SequenceMenu(session, self)
         self.chooser = button("", menu, _("Choose, add, rename or delete a sequence"), "quiet")
-        self.count = label(role="muted")
         self.add = button("", self._add_unknown, role="primary")
         self.discard = button(
             _("Discard"), self.editor.rewrite, _("Go back to the last text that could be read (Esc)"), "quiet"
@@ -34,7 +36,8 @@ class ObservationBar(QWidget):
         )
         self.sample = button(_("Sample…"), self._sample, _("Draw sequences from this model"), "quiet")
         self.importer = button(_("Import…"), self._import, _("Read observations from a file"), "quiet")
-        tools = (self.count, self.add, self.discard, self.keypad, self.sample, self.importer)
+        self.tools = FoldingButtons(self.keypad, self.sample, self.importer)
+        tools = (self.add, self.discard, self.tools)
         layout = row(label(_("Observed"), "muted"), self.chooser, self.field, *tools, spacing=4)
         layout.setStretchFactor(self.field, 1)
         self.setLayout(layout)
@@ -57,14 +60,12 @@ class ObservationBar(QWidget):
         else:
             self.chooser.setText("▾")
         self.chooser.setAccessibleName(_("Sequence: {name}").format(name=name))
-        length = len(series or ())
-        self.count.setText(ngettext("{count:,} observation", "{count:,} observations", length).format(count=length))
-        self.count.setVisible(editor.abridged and not self.field.text() and not stuck)
         self._offer(editor.unknown)
         self.discard.setVisible(stuck)
-        self.keypad.setVisible(not stuck and has_keypad(scenario))
-        for tool in (self.sample, self.importer):
-            tool.setVisible(not stuck)
+        self.keypad.setVisible(has_keypad(scenario))
+        self.tools.setVisible(not stuck)
+        self.tools.updateGeometry()
+        self.field.setMinimumWidth(0 if stuck else _LEAST_FIELD)
         self.field.setToolTip(plain_tip(session.typing_problem or self._advice()))
 
     def _advice(self) -> str:

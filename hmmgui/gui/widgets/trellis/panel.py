@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollBar, QStackedLayout, QWidget
 
 from hmmgui.figures.trellis import Scene, Viewport
@@ -23,6 +23,7 @@ class TrellisPanel(QWidget):
         super().__init__()
         self._session = session
         self.canvas = TrellisCanvas(session)
+        self._canvas_size = self.canvas.size()
         self.overview = Overview(session, self.canvas)
         self.rows = QScrollBar(Qt.Orientation.Vertical)
         self.rows.setAccessibleName(_("States in view"))
@@ -46,7 +47,7 @@ class TrellisPanel(QWidget):
         self.setLayout(layout)
         self._stack.addWidget(self._picture)  # Only now: with no parent it would open as a window.
         self.rows.valueChanged.connect(lambda top: self.canvas.look(replace(self.canvas.viewport, top=top)))
-        self.canvas.moved.connect(self._show_position)
+        self.canvas.moved.connect(self._follow_canvas)
         session.restyled.connect(self._show_position)
         self._show_position()
 
@@ -60,6 +61,14 @@ class TrellisPanel(QWidget):
             self._stack.addWidget(widget)
         self._stack.setCurrentWidget(widget or self._picture)
         self._show_position()
+
+    def _follow_canvas(self) -> None:
+        """A resize comes while Qt is placing the widgets, and one that was shown just then would be given no place."""
+        resized, self._canvas_size = self.canvas.size() != self._canvas_size, self.canvas.size()
+        if resized:
+            QTimer.singleShot(0, self, self._show_position)
+        else:
+            self._show_position()
 
     def _show_position(self) -> None:
         layout = self.canvas.arrangement() if self._stack.currentWidget() is self._picture else None
