@@ -4,6 +4,7 @@ python -m benchmarks.profiles ALIGNMENT SEQUENCES, with hmmbuild and hmmalign on
 globins4.sto and globins45.fa.
 """
 
+import os
 import random
 import subprocess
 import sys
@@ -17,13 +18,14 @@ import hmmgui
 
 MANY = 9_000
 SHUFFLES = 20
-ROUNDS = 3
+ROUNDS = 5
 
 
-def run(*command: str | Path) -> tuple[str, float]:
-    began = time.perf_counter()
+def run(*command: str | Path) -> tuple[str, float, float]:
+    """Its output, its time by the clock, and its processor time."""
+    began, used = time.perf_counter(), sum(os.times()[2:4])
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return output, time.perf_counter() - began
+    return output, time.perf_counter() - began, sum(os.times()[2:4]) - used
 
 
 def rows_of(fasta: str) -> list[str]:
@@ -66,10 +68,10 @@ def main(alignment: Path, data: Path, folder: Path) -> None:
         "hmmgui align": [sys.executable, "-m", "hmmgui", "align", ours, "--data", many],
         "hmmalign": ["hmmalign", "--outformat", "afa", theirs, many],
     }
-    seconds = np.array([[run(*command)[1] for command in commands.values()] for _round in range(ROUNDS)])
-    for name, times in zip(commands, seconds.T, strict=True):
-        print(f"{name}, {MANY:,} sequences: " + ", ".join(f"{each:.2f} s" for each in times))
-    print(f"Best against best: {seconds[:, 1].min() / seconds[:, 0].min():.1f} times as fast.")
+    seconds = np.min([[run(*command)[1:] for command in commands.values()] for _round in range(ROUNDS)], axis=0)
+    for name, (clock, processor) in zip(commands, seconds, strict=True):
+        print(f"{name}, {MANY:,} sequences: {clock:.2f} s, and {processor:.2f} s of processor time.")
+    print(f"{seconds[1, 0] / seconds[0, 0]:.1f} times as fast, by the best of {ROUNDS} runs.")
 
 
 if __name__ == "__main__":

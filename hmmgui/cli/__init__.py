@@ -1,6 +1,8 @@
 """The command line. Each command's module is imported only when it is asked for."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -86,6 +88,9 @@ def commands(context: click.Context) -> None:
 
 
 def main() -> None:
+    # Imports leave objects that live for ever. Each full collection walks through them, and exiting does so again.
+    gc.set_threshold(2_000, 10, 50)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -74,17 +74,21 @@ def aligned(paths: Indices, bounds: Indices, letters: Array, length: int) -> Arr
 
     Inserts are in lower case and padded with dots, and a delete is a dash.
     """
-    columns, kinds = np.divmod(paths + 2, 3)
-    rows, inserted = np.arange(len(bounds) - 1).repeat(np.diff(bounds)), np.flatnonzero(kinds == INSERT)
-    runs = rows[inserted] * (length + 1) + columns[inserted]
+    n_rows = len(bounds) - 1
+    column_of, kind_of = np.divmod(np.arange(3 * length + 1) + 2, 3)
+    kinds = kind_of.astype(np.uint8).take(paths)
+    inserted = np.flatnonzero(kinds == INSERT)
+    columns = column_of[paths[inserted]]
+    runs = bounds.searchsorted(inserted, "right") * (length + 1) + columns
     within = np.arange(len(runs)) - runs.searchsorted(runs)
     widths = np.zeros(length + 1, np.intp)
-    np.maximum.at(widths, columns[inserted], within + 1)
-    places = (np.arange(length + 1) + widths.cumsum() - widths - 1)[columns]
+    np.maximum.at(widths, columns, within + 1)
+    table = np.full((n_rows, length + int(widths.sum())), ord("."), np.uint8)
+    places = (np.arange(length + 1) + widths.cumsum() - widths - 1)[column_of].take(paths)
+    places += (np.arange(n_rows) * table.shape[1]).repeat(np.diff(bounds))
     places[inserted] += within + 1
     characters = np.full(len(paths), ord("-"), np.uint8)
     characters[kinds != DELETE] = letters
     characters[inserted] |= 0x20
-    table = np.full((len(bounds) - 1, length + int(widths.sum())), ord("."), np.uint8)
-    table[rows, places] = characters
+    table.ravel()[places] = characters
     return table

@@ -48,11 +48,12 @@ def attach(scenario: Scenario, dataset: Dataset) -> Scenario:
         columns.append(np.where(column == MISSING, np.nan, column) if alphabet and scenario.numeric else column)
     pooled = columns[0] if len(columns) == 1 else np.column_stack(columns)
     known = np.maximum(_matched(scenario.state_alphabet, dataset.states), MISSING)
+    any_known = (known != MISSING).any()
     sequences = tuple(
         replace(
             series,
             observations=part,
-            states=_renamed(series, known) if (known != MISSING).any() else None,
+            states=_renamed(series, known) if any_known else None,
             words=written,
         )
         for series, part, written in zip(dataset.sequences, split(pooled, lengths), words, strict=True)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from decimal import Context, Decimal, DivisionByZero, InvalidOperation, Overflow, Underflow, localcontext
+from functools import lru_cache
 
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -26,6 +27,7 @@ _FUNCTIONS: dict[str, Callable[[Decimal], Decimal]] = {
 }
 
 
+@lru_cache(1024)  # A counted model has the same few fractions in thousands of cells.
 def parse_value(text: str) -> float:
     """A number as `parse_number` reads it, or arithmetic."""
     if not is_arithmetic(text):

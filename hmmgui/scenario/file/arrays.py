@@ -34,6 +34,9 @@ def read_numbers(items: list[Any], names: Sequence[str] = ()) -> NDArray[np.floa
             values = np.array(items, dtype=np.float64)
             if np.isfinite(values).all():
                 return values
+    if names and set(map(type, items)) == {str}:
+        with suppress(InputError):  # Below, the error is given its place.
+            return np.array(list(map(parse_value, items)))
     values = np.empty(len(items))
     for index, item in enumerate(items):
         if not names and (item is None or item != item):
