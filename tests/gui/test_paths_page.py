@@ -73,7 +73,7 @@ def test_a_format_1_stop_on_the_chains_path_opens_here(window):
 
 
 def test_a_stop_keeps_its_path(window, view, qtbot, monkeypatch):
-    monkeypatch.setattr("hmmgui.gui.shell.lesson._ask_words", lambda *_given: ("", ""))
+    monkeypatch.setattr("hmmgui.gui.shell.lesson.reworded", lambda _parent, _caption, stop: stop)
     qtbot.keyClicks(view.path_bar.field, "The Bund")
     window.findChild(LessonBar).add_stop()
     qtbot.mouseClick(view.path_bar.clear, LEFT)

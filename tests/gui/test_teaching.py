@@ -25,6 +25,7 @@ from hmmgui.scenario.file.reading import from_json
 from hmmgui.scenario.file.writing import to_json
 
 Key, CTRL, LEFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.MouseButton.LeftButton
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def speak(window, qtbot, code):
@@ -51,7 +52,7 @@ def test_every_lesson_plays_to_its_end(window, qtbot, code):
             assert is_chinese(window.workspace.lesson.text.text()) == (code == "zh")
             if window.stage.page.stepped:
                 assert is_chinese(window.session.step.title) == (code == "zh")
-            qtbot.keyClick(window.focusWidget(), Key.Key_PageDown)
+            qtbot.keyClick(window.focusWidget(), Key.Key_PageDown, SHIFT)
         assert not window.isWindowModified()
 
 
@@ -77,10 +78,11 @@ def test_a_teacher_makes_a_lesson_saves_it_and_presents_it(window, open_window, 
     add_stop(window, qtbot, "Second")
 
     shown = open_window(from_json(to_json(window.scenario)))
-    assert shown.workspace.lesson.text.text() == "<b>第一站" and shown.session.scenario.transition.values[0, 0] == 0.8
+    assert "&lt;b&gt;第一站" in shown.workspace.lesson.text.text()
+    assert shown.session.scenario.transition.values[0, 0] == 0.8
     qtbot.keyClick(shown, Key.Key_F5)
     assert shown.isFullScreen() and not shown.menuBar().isVisible() and shown.workspace.tables.isVisible()
-    qtbot.keyClick(shown, Key.Key_PageDown)
+    qtbot.keyClick(shown, Key.Key_PageDown, SHIFT)
     assert (shown.stage.page.key, shown.stage.view.player.index) == ("viterbi", 11)
     assert shown.session.scenario.transition.values[0, 0] == 0.5 and shown.session.settings.notation.numbers == "ln"
     assert not shown.workspace.tables.isVisible(), "backtracking reads no table"
@@ -101,7 +103,7 @@ def test_a_presentation_keeps_the_whole_trip_in_view(window, qtbot, page):
 def test_an_edit_stays_at_its_stop(window, qtbot):
     window.documents.open_example(course()[2])
     window.session.edit("Edit", lambda now: drag_value(now, Cell("transition", 0, 0), 0.5))
-    qtbot.keyClick(window, Key.Key_PageDown)
+    qtbot.keyClick(window, Key.Key_PageDown, SHIFT)
     assert window.session.scenario.transition.values[0, 0] == 0.8 and window.isWindowModified()
     qtbot.keyClick(window, Key.Key_PageUp)
     assert window.session.scenario.transition.values[0, 0] == 0.5

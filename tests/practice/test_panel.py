@@ -83,7 +83,7 @@ def test_no_hint_puts_the_answer_on_screen(window, qtbot, page):
     window.session.configure(digits=8)
     if page == "named path":
         window.stage.open(page := "paths")
-        window.stage.view.adopt_entries({"path": "S1 S2 S1 S1"})
+        window.stage.view.path_bar.name("S1 S2 S1 S1")
     panel, player = practise(window, qtbot, page), window.stage.view.player
     seen, asked = [*start.ravel(), 1], 0
     for index in range(player.count):

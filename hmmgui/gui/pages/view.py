@@ -1,6 +1,6 @@
 """What the stage expects of the widget that fills it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import Signal
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Chart
+from hmmgui.gui.state.kept import Kept
 from hmmgui.gui.state.player import Player
 from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
@@ -48,12 +49,9 @@ class View(QWidget):
     def release(self) -> None:
         """Drop the results that grow with the sequence, but not what the user chose. Called only while hidden."""
 
-    def entries(self) -> dict[str, str | int]:
-        """What was entered on the open page, for a lesson's stop to keep."""
+    def kept(self) -> dict[str, Kept]:
+        """The open page's choices, for a lesson's stop. They are put back in this order, and files hold the keys."""
         return {}
-
-    def adopt_entries(self, choices: Mapping[str, str | int]) -> None:
-        """Put back what `entries` gave. Other keys are ignored."""
 
     def renew(self) -> None:
         """Refresh if the page is open and usable. A field may report a change as it loses the focus to another page."""

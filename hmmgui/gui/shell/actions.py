@@ -26,8 +26,8 @@ def stepping_actions(workspace: Workspace) -> list[Action]:
     """These have keys but no menu, and work only on a page that has steps."""
     transport = workspace.stage.transport
     return [
-        Action(_("Next step"), transport.next.click, ["Right"]),
-        Action(_("Previous step"), transport.back.click, ["Left"]),
+        Action(_("Next step"), partial(workspace.arrow, 1), ["Right"]),
+        Action(_("Previous step"), partial(workspace.arrow, -1), ["Left"]),
         Action(_("First step"), transport.first.click, ["Home"]),
         Action(_("Last step"), transport.last.click, ["End"]),
         Action(_("Play or pause"), transport.play.click, ["Space"]),
@@ -38,8 +38,10 @@ def stepping_actions(workspace: Workspace) -> list[Action]:
 
 def clicker_actions(workspace: Workspace) -> list[Action]:
     return [
-        Action(_("Next stop of a lesson, or else next step"), partial(workspace.turn, 1), ["PgDown"]),
-        Action(_("Previous stop of a lesson, or else previous step"), partial(workspace.turn, -1), ["PgUp"]),
+        Action(_("Next step, and then the lesson’s next stop"), partial(workspace.click, 1), ["PgDown"]),
+        Action(_("Previous step, and then the previous stop"), partial(workspace.click, -1), ["PgUp"]),
+        Action(_("Next stop"), partial(workspace.lesson.turn, 1), ["Shift+PgDown"]),
+        Action(_("Previous stop"), partial(workspace.lesson.turn, -1), ["Shift+PgUp"]),
     ]
 
 

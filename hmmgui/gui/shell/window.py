@@ -71,7 +71,8 @@ class MainWindow(QMainWindow):
         ]
         for each in clicker_actions(self.workspace):
             action(self.workspace, each.title, each.run, *each.keys)
-        self.stage.page_changed.connect(self._enable_stepping_keys)
+        for signal in (self.stage.page_changed, session.restyled):
+            signal.connect(self._enable_stepping_keys)
         self._enable_stepping_keys()
         self._title = button("", self.stage.toggle_description, _("Show or hide what to look for"), "quiet")
         bar = QMenuBar()
@@ -89,9 +90,10 @@ class MainWindow(QMainWindow):
         self.stage.setFocus()
 
     def _enable_stepping_keys(self) -> None:
-        """On a page with no steps, lists and check boxes get their usual keys back."""
+        """On a page with no steps, lists and check boxes get their usual keys back, except in a presentation."""
         for each in self._stepping_keys:
-            each.setEnabled(self.stage.page.stepped)
+            is_arrow = each.shortcut().toString() in ("Left", "Right")
+            each.setEnabled(self.stage.page.stepped or (is_arrow and self.session.settings.presenting))
 
     def _restyle(self) -> None:
         session, before = self.session, self._applied
@@ -99,7 +101,7 @@ class MainWindow(QMainWindow):
         session.palette = choose_palette(settings)
         apply_theme(self, session.palette, settings.text_scale)
         if settings != before:
-            remember(settings.updated({"book": session.own_book}))
+            remember(settings.updated(session.displaced | {"book": session.own_book}))
         if settings.presenting != before.presenting:
             self.menuBar().setVisible(not settings.presenting)
             state, full = self.windowState(), Qt.WindowState.WindowFullScreen

@@ -11,6 +11,11 @@ from hmmgui.gui.panels.tables.panel import TablesPanel
 from hmmgui.gui.shell.lesson import LessonBar
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.status import Status
+from hmmgui.gui.state.kept import (
+    Kept,
+    scrolled,
+    selected_cell,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import card, column
 from hmmgui.i18n import _
@@ -25,7 +30,7 @@ class Workspace(QWidget):
         self.graph = GraphPanel(session)
         self.tables = TablesPanel(session)
         self.stage = Stage(session, first_page)
-        self.lesson = LessonBar(session, self.stage)
+        self.lesson = LessonBar(session, self.stage, self._kept)
         self.status = Status(session)
         self._graph_card, self._tables_card = card(column(self.graph)), card(column(self.tables))
         self._model_side = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
@@ -57,12 +62,31 @@ class Workspace(QWidget):
     def _bring_back_model(self) -> None:
         self._session.configure(model_panel=True)
 
-    def turn(self, direction: int) -> None:
-        """A clicker has only two keys: they turn a lesson's stops, or else step."""
+    def click(self, direction: int) -> None:
+        """A clicker has only two keys: they step, and turn a lesson's stops."""
         if self.lesson.index is not None:
-            self.lesson.turn(direction)
-        elif self.stage.page.stepped:
+            self.lesson.click(direction)
+        else:
+            self._step(direction)
+
+    def arrow(self, direction: int) -> None:
+        """Many clickers send the arrow keys."""
+        (self.click if self._session.settings.presenting else self._step)(direction)
+
+    def _step(self, direction: int) -> None:
+        if self.stage.page.stepped:
             (self.stage.transport.next if direction > 0 else self.stage.transport.back).click()
+
+    def _kept(self) -> dict[str, Kept]:
+        tables, first = self.tables, self.tables.variables.table(0)
+        search = first.search
+        return {
+            "symbol_search": Kept(lambda: search.text() or None, lambda text: search.setText(str(text or ""))),
+            **selected_cell("transitions", tables.transitions),
+            **selected_cell("emissions", first.view),
+            **scrolled("variables", tables.variables),
+            **self.graph.canvas.picture.kept(),
+        }
 
     def on_screen(self) -> OnScreen:
         view, page = self.stage.view, self.stage.page

@@ -1,6 +1,6 @@
 """A page's result, kept across changes of tab and of sequence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -25,6 +25,9 @@ class CachedResult(Generic[R]):
         self.question = question  # Untranslated; asked before the result is lost. "" if a page recomputes it unasked.
         self.asked_on = ""  # The page on which the user asked for it, if so. Such a result outlives its view.
         self.kept = False  # Whether it has gone into the document or a file.
+        self.for_stop = False  # Whether a lesson's stop asked for it, and can do so again.
+        self.fields: Callable[[], Mapping[str, str | int | bool]] = dict  # The page's, as a stop keeps them.
+        self.asked_with: Mapping[str, str | int | bool] = {}
         self.on_end: Callable[[], object] = lambda: None
         self.on_progress: Callable[[Progress], object] = lambda _progress: None
         self._running_on: Inputs = ()
@@ -46,7 +49,8 @@ class CachedResult(Generic[R]):
 
     @property
     def at_risk(self) -> bool:
-        return bool(self.question) and (self.busy or (self._result is not None and not self.kept))
+        unkept = self.busy or (self._result is not None and not self.kept)
+        return bool(self.question) and unkept and not self.for_stop
 
     @property
     def hidden(self) -> bool:
@@ -56,6 +60,7 @@ class CachedResult(Generic[R]):
     def start(self, work: Callable[[Progress], R], *, label: str = "", small: bool = False) -> None:
         """A small job ends before this returns, and does not call `on_end`."""
         inputs = self._running_on = self._inputs()
+        self.asked_with, self.for_stop = self.fields(), False
 
         def ended(result: R | None, problem: str = "") -> None:
             now = self._inputs()

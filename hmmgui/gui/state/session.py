@@ -11,7 +11,7 @@ from hmmgui.figures.palette import LIGHT, Palette
 from hmmgui.gui.state.history import UndoHistory
 from hmmgui.gui.state.jobs import Jobs
 from hmmgui.gui.state.results import CachedResult
-from hmmgui.gui.state.settings import Settings
+from hmmgui.gui.state.settings import READERS_OWN, Settings
 from hmmgui.gui.state.snapshot import Snapshot, Visit
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.steps.formula.books import BOOKS
@@ -52,6 +52,7 @@ class Session(QObject):
         self.revision = 0
         self.own_book = settings.notation.book  # The reader's choice, for a document that names none.
         self.settings = settings.updated({"book": self._book})
+        self.displaced: dict[str, Any] = {}  # The reader's settings, while a stop's stand in their place.
         self.palette: Palette = LIGHT
         self.preview: Scenario | None = None
         self.preview_before: Scenario | None = None
@@ -181,7 +182,15 @@ class Session(QObject):
     def configure(self, **values: Any) -> None:
         """Change settings by their flat names."""
         self.own_book = values.get("book", self.own_book)
+        for key in values.keys() & set(READERS_OWN):
+            self.displaced.pop(key, None)
         self._restyle(values)
+
+    def impose(self, values: dict[str, Any]) -> None:
+        """A stop's settings, in place of the last stop's. With none, the reader's own come back."""
+        own = self.settings.flat() | self.displaced
+        before, self.displaced = self.displaced, {key: own[key] for key in values}
+        self._restyle(before | {"book": self._book} | values)
 
     def _restyle(self, values: dict[str, Any]) -> None:
         settings = self.settings.updated(values)

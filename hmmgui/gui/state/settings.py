@@ -11,8 +11,8 @@ from hmmgui.steps.formula.books import BOOKS
 from hmmgui.steps.formula.notation import NUMBER_MODES, Notation
 
 _REMEMBERED = ("theme", "language", "book", "first_time", "digits")
-# A lesson's stop resets these unless it sets them.
-STOP_SETTINGS = ("numbers", "stride", "graph", "practising", "alone")
+_RESET_BY_STOPS = ("numbers", "stride", "graph", "practising", "alone")
+READERS_OWN = ("digits", "book", "first_time", "model_panel")  # A stop that does not set these leaves the reader's.
 _CHOICES: dict[str, Collection[object]] = {
     "theme": ("system", "light", "dark"),
     "language": ("system", *LANGUAGES),
@@ -24,6 +24,7 @@ _CHOICES: dict[str, Collection[object]] = {
     "graph": ("states", "emissions", "unrolled"),
     "practising": (False, True),
     "alone": (False, True),
+    "model_panel": (False, True),
 }
 
 
@@ -74,6 +75,13 @@ def remember(settings: Settings) -> None:
         saved.setValue(key, values[key])
 
 
-def known_choices(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Of a stop's settings, those that this version has."""
-    return {key: value for key, value in values.items() if key in STOP_SETTINGS and value in _CHOICES[key]}
+def stop_settings(settings: Settings) -> dict[str, Any]:
+    now, usual = settings.flat(), Settings().flat()
+    return {key: now[key] for key in (*_RESET_BY_STOPS, *READERS_OWN) if key in READERS_OWN or now[key] != usual[key]}
+
+
+def settings_of_stop(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A value that this version does not know is passed over."""
+    usual, keys = Settings().flat(), (*_RESET_BY_STOPS, *READERS_OWN)
+    given = {key: choice for key in keys for choice in _CHOICES[key] if choice == values.get(key)}
+    return {key: usual[key] for key in _RESET_BY_STOPS} | given

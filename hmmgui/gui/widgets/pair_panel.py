@@ -8,6 +8,11 @@ from PySide6.QtWidgets import QWidget
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Plot
 from hmmgui.figures.series.pair import Scatter, paired_variables
+from hmmgui.gui.state.kept import (
+    Kept,
+    field,
+    redrawn,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import column, label, plain_tip, row
@@ -41,6 +46,9 @@ class PairPanel(QWidget):
         self._choices.setVisible(len(names) > 2)
         self.canvas.setToolTip(plain_tip(scatter.caption))
         self._draw()
+
+    def kept(self) -> dict[str, Kept]:
+        return {"x": redrawn(field(self.across), self._draw), "y": redrawn(field(self.up, 1), self._draw)}
 
     def figures(self) -> dict[str, Callable[[Palette], Plot]]:
         first, second = self._pair if self._scatter else (0, 0)

@@ -8,6 +8,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from hmmgui.export.painting.plots import fill, new_plot_item
 from hmmgui.figures.plot import Line, Plot
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    packed,
+    unpacked,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import column
 
@@ -37,6 +43,18 @@ class PlotCanvas(QWidget):
         self.plot = plot
         self.graphics.setBackground(self._session.palette.paper)
         self._curves = fill(self.item, plot, self._session.palette, self._session.settings.text_scale)
+
+    def kept(self) -> Kept:
+        """The zoom, as the ranges of x and y."""
+        box = self.item.getViewBox()
+
+        def put(value: Value | None) -> None:
+            if sides := unpacked(value, 4):
+                box.setRange(xRange=sides[:2], yRange=sides[2:], padding=0)
+
+        return Kept(
+            lambda: packed(*box.targetRange()[0], *box.targetRange()[1]) if self.isVisible() else None, put, True
+        )
 
     def _click(self, event: Any) -> None:
         point = self.item.getViewBox().mapSceneToView(event.scenePos())

@@ -6,6 +6,12 @@ from hmmgui.figures.chain.limit import StationaryFigure
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    attribute,
+    field,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.choices import choice_box, offer
@@ -75,6 +81,14 @@ class StationaryView(View):
             self.refresh()
 
         self.compute(work, done, small=len(scenario.states) <= _FEW_STATES and reach == _REACHES[0])
+
+    def kept(self) -> dict[str, Kept]:
+        def begin(value: Value | None) -> None:
+            field(self.origin).put(value)
+            self._origin_chosen, self._chosen_absorbing = value is not None, self._is_absorbing()
+
+        origin = Kept(lambda: self.origin.currentIndex() if self._origin_chosen else None, begin)
+        return {"origin": origin, "seed": attribute(self, "_seed", 1)}
 
     def figures(self) -> dict[str, Figure]:
         return (

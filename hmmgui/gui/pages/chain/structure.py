@@ -10,6 +10,12 @@ from hmmgui.core import ChainAnalysis, analyse_chain, n_step
 from hmmgui.core.arrays import Floats
 from hmmgui.core.long_run import as_chain
 from hmmgui.gui.pages.view import View
+from hmmgui.gui.state.kept import (
+    Kept,
+    field,
+    scrolled,
+    selected_row,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import column, label, row
 from hmmgui.gui.widgets.table_view import TableView
@@ -76,7 +82,7 @@ class StructureView(View):
         passage = section(_("Mean first-passage times"), passages, self.passage)
         powers = column(powers_heading, self.powers, spacing=3)
         content.setLayout(column(self.summary, self.states, self._transient, passage, powers, None, spacing=10))
-        area = QScrollArea(widgetResizable=True)
+        self._area = area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QScrollArea.Shape.NoFrame)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(content)
@@ -115,6 +121,12 @@ class StructureView(View):
             self.session.jobs.run(self.lane, work, done)
         else:
             self.compute(work, done, small=small)
+
+    def kept(self) -> dict[str, Kept]:
+        kept = {"power": field(self.steps, 2), **scrolled("page", self._area)}
+        for key in ("states", "absorption", "passage", "powers"):
+            kept |= selected_row(key, getattr(self, key))
+        return kept
 
     def tables(self) -> list[Table]:
         views = self.states, *self.working, self.absorption, self.passage, self.powers

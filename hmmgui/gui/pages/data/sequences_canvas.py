@@ -6,6 +6,12 @@ from PySide6.QtCore import QPointF, Qt, Signal
 
 from hmmgui.figures.plot import PlotGrid
 from hmmgui.figures.series.sequences import AllSequences
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    packed,
+    unpacked,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
 from hmmgui.i18n import _
@@ -28,6 +34,16 @@ class SequencesCanvas(GridCanvas):
         self._sight = self._box.viewRange()[1] if shown is self.shown and self._box else None
         self.shown = shown
         self.show_grid(shown.plot(self._session.palette))
+
+    def kept(self) -> Kept:
+        """The zoom, as the rows at the two edges."""
+
+        def put(value: Value | None) -> None:
+            edges = unpacked(value, 2)
+            self._sight = (edges[0], edges[1]) if edges else None
+            self._allow_zoom()
+
+        return Kept(lambda: packed(*self._box.viewRange()[1]) if self._box and self.isVisible() else None, put, True)
 
     def release(self) -> None:
         self.shown = None

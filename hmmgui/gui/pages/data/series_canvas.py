@@ -8,6 +8,12 @@ from PySide6.QtCore import QTimer, Signal
 
 from hmmgui.figures.plot import PlotGrid
 from hmmgui.figures.series.stack import Overview, Stretch
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    packed,
+    unpacked,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
 from hmmgui.i18n import _
@@ -67,6 +73,19 @@ class SeriesCanvas(GridCanvas):
     def show_all(self) -> None:
         if self.stretch:
             self.show_steps(0, self.stretch.overview.timeline.length)
+
+    def kept(self) -> Kept:
+        """The zoom, as the times at the two edges."""
+
+        def put(value: Value | None) -> None:
+            self._sight = self._span
+            if self.stretch and self.item.cells and (edges := unpacked(value, 2)):
+                box = self.item.cells[0].getViewBox()
+                box.setXRange(*edges, padding=0)
+                self._follow(box)
+                self._refine()
+
+        return Kept(lambda: packed(*self._sight) if self.isVisible() and self._sight != self._span else None, put, True)
 
     def _link(self) -> None:
         """Every row can be zoomed, and shows the same steps."""

@@ -9,6 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
 from hmmgui.export import exportable
 from hmmgui.gui.exporting.delivery import ask_path, to_file
+from hmmgui.gui.state.kept import (
+    Kept,
+    selected_row,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, button, column, row
 from hmmgui.gui.widgets.spaced_table import SpacedTable
@@ -48,6 +52,12 @@ class DecodedTables(QWidget):
     def show_decoded(self, decoded: Decoded) -> None:
         self._decoded, self._revision = decoded, self._session.revision
         self._fill()
+
+    def kept(self) -> dict[str, Kept]:
+        by_step = Kept(
+            lambda: self.tabs.checkedId() == 1 or None, lambda on: self.tabs.button(bool(on)).setChecked(True)
+        )
+        return {"by_step": by_step, **selected_row("list", self.table)}
 
     def release(self) -> None:
         self._decoded = None

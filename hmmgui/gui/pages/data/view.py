@@ -21,6 +21,12 @@ from hmmgui.gui.pages.data.sequences_canvas import SequencesCanvas
 from hmmgui.gui.pages.data.series_canvas import SeriesCanvas
 from hmmgui.gui.pages.data.tables import DecodedTables
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    attribute,
+    bars,
+    selected_row,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
@@ -135,6 +141,19 @@ class DataView(View):
             small = is_small(len(scenario.states), length * scenario.form.width)
             small &= not every or len(scenario.sequences) <= _FEW_SEQUENCES
             self.compute(lambda _progress: work_out(view, scenario, index, first_time), arrived, small=small)
+
+    def kept(self) -> dict[str, Kept]:
+        return {
+            "part": attribute(self, "_chosen", "alignment", VIEWS),
+            "zoom": self.series.kept(),
+            "series_scroll": bars(self.series.bar),
+            "histograms_scroll": bars(self.histograms.bar),
+            "map": self.map.kept(),
+            "rows": self.sequences.kept(),
+            **self.lists.kept(),
+            **self.pair.kept(),
+            **selected_row("aligned", self.aligned),
+        }
 
     def release(self) -> None:
         self.session.jobs.drop(self.lane)

@@ -14,6 +14,11 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.profile.alignment import AlignmentLayout, Column, Row, alignment_drawing
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    bars,
+    scrolled,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
 from hmmgui.gui.widgets.canvas import Canvas
@@ -138,6 +143,9 @@ class BuildingView(View):
         self._scroll()
         self.session.show_preview(self._counted)
         self.explain(step)
+
+    def kept(self) -> dict[str, Kept]:
+        return {"alignment_scroll": bars(self.across, self.down), **scrolled("table", self.table)}
 
     def figures(self) -> dict[str, Figure]:
         if self.building is None:

@@ -6,6 +6,13 @@ from functools import partial
 from hmmgui.figures.learning.checks import CheckFigures
 from hmmgui.gui.pages.learn.findings import FindingList
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    bars,
+    field,
+    scrolled,
+)
 from hmmgui.gui.state.results import CachedResult, Inputs, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
@@ -15,7 +22,7 @@ from hmmgui.i18n import _
 from hmmgui.learning.checking.bootstrap import Intervals, intervals
 from hmmgui.learning.checking.findings import Remedy
 from hmmgui.learning.checking.remedies import remedied
-from hmmgui.learning.checking.verdict import check
+from hmmgui.learning.checking.verdict import Check, check
 from hmmgui.learning.keeping import lost_to_fit
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
@@ -64,6 +71,31 @@ class CheckView(View):
 
     def release(self) -> None:
         self._run.clear()
+
+    def kept(self) -> dict[str, Kept]:
+        def variable() -> Value | None:
+            return self.variable.currentIndex() if self.variable.count() > 1 else None
+
+        def choose(value: Value | None) -> None:
+            if value is not None:
+                field(self.variable).put(value)
+                self._choose()
+            elif self.result and self.result.variable != _first_to_show(self.result.check):
+                self._run.clear()
+
+        def with_intervals() -> Value | None:
+            return self._intervals.busy or self._intervals.result is not None or None
+
+        def toggle(value: Value | None) -> None:
+            if bool(value) != bool(with_intervals()) and not self.player.held:
+                self._toggle_intervals()
+
+        return {
+            "variable": Kept(variable, choose, late=True),
+            "intervals": Kept(with_intervals, toggle),
+            "plots_scroll": bars(self.plots.bar),
+            **scrolled("findings", self.findings),
+        }
 
     def figures(self) -> dict[str, Figure]:
         return {_("Check"): self.result.chart} if self.result else {}
@@ -133,4 +165,8 @@ class CheckView(View):
 
 def _checked(scenario: Scenario, _progress: Progress) -> CheckFigures:
     found = check(scenario)
-    return CheckFigures(found, next((each.variable for each in found.findings if each.variable is not None), 0))
+    return CheckFigures(found, _first_to_show(found))
+
+
+def _first_to_show(found: Check) -> int:
+    return next((each.variable for each in found.findings if each.variable is not None), 0)

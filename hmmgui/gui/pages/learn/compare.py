@@ -9,6 +9,12 @@ from PySide6.QtWidgets import QInputDialog, QStackedWidget
 from hmmgui.core import is_small
 from hmmgui.gui.pages.learn.running_scores import RunningScores
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    attribute,
+    scrolled,
+    selected_row,
+)
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, tell
@@ -101,6 +107,15 @@ class CompareView(View):
             *([result.classification.table()] if result.classification else []),
             *(self.steps.tables() if self._stack.currentWidget() is self.steps else []),
         ]
+
+    def kept(self) -> dict[str, Kept]:
+        return {
+            "part": attribute(self, "_chosen", "", _PARTS),
+            "model": attribute(self, "_picked", 0),
+            **scrolled("models", self.models),
+            **scrolled("sequences", self.sequences),
+            **selected_row("confusion", self.confusion),
+        }
 
     def figures(self) -> dict[str, Figure]:
         return self.steps.figures() if self.result and self._stack.currentWidget() is self.steps else {}

@@ -11,6 +11,11 @@ from hmmgui.figures.series.pair import Scatter, paired_variables
 from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.em_step import iteration_step
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    field,
+    scrolled,
+)
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row
@@ -119,6 +124,15 @@ class EmView(View):
                 self.player.caption = ""
                 self.player.reset(0)
                 self.explain(None)
+
+    def kept(self) -> dict[str, Kept]:
+        return {
+            "iterations": field(self.iterations, TrainSettings.iterations),
+            "pseudocount": field(self.pseudocount),
+            "viterbi": field(self.viterbi),
+            **self.pair.kept(),
+            **scrolled("notes", self.notes),
+        }
 
     def figures(self) -> dict[str, Figure]:
         if not (history := self.history):

@@ -8,6 +8,11 @@ from hmmgui.core import FAMILIES
 from hmmgui.core.emissions import family_named
 from hmmgui.core.emissions.mixture import USUAL_COMPONENTS
 from hmmgui.gui.pages.learn.controls import Options, whole_field
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    whole,
+)
 from hmmgui.gui.widgets.controls import plain_tip, row
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
@@ -65,6 +70,23 @@ class FamilyFields(QWidget):
         self.popup = Options(self, *self.boxes)
         self._row.insertWidget(0, self.popup.button)
         self._summarise(self.popup)
+
+    def kept(self, scenario: Scenario) -> dict[str, Kept]:
+        def put(value: Value | None) -> None:
+            self._seen, self._sizes = [], [0]
+            self.follow(scenario)
+            for box, key in zip(self.boxes, str(value).split() if value else (), strict=False):
+                box.setCurrentIndex(max(0, box.findData(key)))
+            if self.popup:
+                self._summarise(self.popup)
+
+        def put_count(value: Value | None) -> None:
+            self.count.setValue(whole(value, self.count.value()))
+
+        return {
+            "families": Kept(lambda: " ".join(key or "automatic" for key in self.chosen), put),
+            "components": Kept(lambda: None if self.count.isHidden() else self.count.value(), put_count),
+        }
 
     def _offer_count(self) -> None:
         self.count.setVisible(any(key and family_named(key).children_key for key in self.chosen))

@@ -20,6 +20,16 @@ from hmmgui.gui.pages.learn.controls import (
 from hmmgui.gui.pages.learn.family_fields import FamilyFields
 from hmmgui.gui.pages.learn.fit_results import FitResults
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    integers,
+    packed,
+    rerun,
+    scrolled,
+    values_of,
+)
+from hmmgui.gui.state.kept import field as kept_field
 from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
@@ -58,6 +68,7 @@ class FitView(View):
         session.opened.connect(self._auto_kept.clear)
         self._drawn_at = 0.0
         self._build()
+        self._run.fields = lambda: values_of(self._kept_fields())
 
     def _build(self) -> None:
         tip = _("“Automatic” tries 1, 2, 3… states and takes the number that BIC prefers.")
@@ -143,6 +154,31 @@ class FitView(View):
             set_role(self.hint, "error" if self._run.problem and not self._run.busy else "prose")
         self._stack.setCurrentWidget(self.results if shown else self.hint)
         self._arrange()
+
+    def kept(self) -> dict[str, Kept]:
+        def picked() -> Value | None:
+            shown = self.result
+            other = isinstance(shown, Fit) and shown is not self._run.result
+            return packed(shown.model.n_states, shown.restart) if other and isinstance(shown, Fit) else None
+
+        def pick(value: Value | None) -> None:
+            self._picked_from, found = None, self._run.result
+            if isinstance(found, Fit) and (place := integers(value, 2)):
+                for each in found.candidates:
+                    if each.n_states == place[0] and 0 <= place[1] < len(each.search.restarts):
+                        self._choose(each.search, place[1])
+
+        return {
+            **rerun(self._run, self._kept_fields(), self._start_or_stop),
+            "picked": Kept(picked, pick, late=True),
+            **scrolled("notes", self.results.notes),
+        }
+
+    def _kept_fields(self) -> dict[str, Kept]:
+        plain = "states", "like", "stationary", "shared_variance", "seed", "restarts", "pseudocount", "viterbi"
+        usual = dict.fromkeys(plain, 0) | {"count": True, "by_class": True, "most": MOST_STATES}
+        fields = {key: kept_field(getattr(self, key), value) for key, value in usual.items()}
+        return fields | self.family.kept(self.session.scenario)
 
     def figures(self) -> dict[str, Figure]:
         return self.results.figures(self.result) if self.result else {}
@@ -242,7 +278,7 @@ class FitView(View):
         self.refresh()
 
     def job_ended(self) -> None:
-        if self.result and self._replaceable and not self._run.kept:
+        if self.result and self._replaceable and not (self._run.kept or self._run.for_stop):
             self._auto_kept.append(self.result.scenario.grids)
             self._keep()
         super().job_ended()

@@ -11,6 +11,14 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.learning.lab import curves_plot, decoding_drawing, lab_figures
 from hmmgui.gui.pages.learn.controls import Notes, seed_field, whole_field
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    redrawn,
+    rerun,
+    selected_row,
+    values_of,
+)
+from hmmgui.gui.state.kept import field as kept_field
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
@@ -52,6 +60,7 @@ class LabView(View):
         self.setLayout(layout)
         self._stack.addWidget(self.hint)  # After setLayout: with no parent it would open as a window.
         self._stack.addWidget(self._build_results())
+        self._run.fields = lambda: values_of(self._kept_fields())
 
     def _build_controls(self) -> QLayout:
         usual = self._run.result.settings if self._run.result else LabSettings()
@@ -133,6 +142,20 @@ class LabView(View):
         self.notes.say(result.verdict(), result.diagnoses, self.session.palette)
         self.sequence.setMaximum(len(result.decoded))
         self.decoding.redraw()
+
+    def kept(self) -> dict[str, Kept]:
+        tables = self.show_tables
+        return {
+            **rerun(self._run, self._kept_fields(), self._start_or_stop),
+            "table": Kept(lambda: tables.isChecked() or None, lambda value: tables.setChecked(bool(value))),
+            "test_sequence": redrawn(kept_field(self.sequence, 1), self.decoding.redraw),
+            **selected_row("parameters", self.parameters),
+            **selected_row("confusion", self.confusion),
+        }
+
+    def _kept_fields(self) -> dict[str, Kept]:
+        keys = "sequences", "length", "seed", "training_percent", "iterations", "starts"
+        return {key: kept_field(box, getattr(LabSettings, key)) for key, box in zip(keys, self._fields, strict=True)}
 
     def figures(self) -> dict[str, Figure]:
         return {**lab_figures(self.result, *self._place)} if self.result else {}

@@ -5,6 +5,11 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
+from hmmgui.gui.state.kept import (
+    Kept,
+    attribute,
+    field,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row
 from hmmgui.gui.widgets.learn_from import LearnFrom
@@ -63,6 +68,14 @@ class OptionsBar(QWidget):
     def _draw_again(self) -> None:
         self._seed += 1
         self.changed.emit()
+
+    def kept(self, page: str) -> dict[str, Kept]:
+        return {
+            "forecast": {"ahead": field(self.ahead, Options.ahead)},
+            "continuation": {"then": field(self.continuation)},
+            "sampling": {"length": field(self.draws, Options.draws), "seed": attribute(self, "_seed", Options.seed)},
+            "baum-welch": {"labelled": field(self.labelled), "pseudocount": field(self.pseudocount)},
+        }.get(page, {})
 
     def show_for(self, page: str) -> None:
         self.setVisible(page in self._parts)

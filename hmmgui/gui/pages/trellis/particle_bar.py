@@ -1,11 +1,10 @@
 """The Filtering page's choice between the exact filter and particles. The page places `method` itself."""
 
-from collections.abc import Mapping
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSpinBox, QWidget
 
 from hmmgui import limits
+from hmmgui.gui.state.kept import Kept, Value, field
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import row
 from hmmgui.i18n import _
@@ -34,7 +33,8 @@ class ParticleBar(QWidget):
         layout.setStretchFactor(self.initial, 2)
         layout.setStretchFactor(self.randoms, 3)
         self.setLayout(layout)
-        self.adopt({})
+        for each in self.kept().values():
+            each.put(None)
 
     def _spin_box(self, name: str, least: int, most: int, prefix: str) -> QSpinBox:
         box = QSpinBox(minimum=least, maximum=most, prefix=prefix)
@@ -60,22 +60,26 @@ class ParticleBar(QWidget):
         initial, randoms = self.initial.text(), self.randoms.text()
         return Options(particles=self.count.value(), seed=self.seed.value(), initial=initial, randoms=randoms)
 
-    def adopt(self, choices: Mapping[str, str | int]) -> None:
-        """Named as in `Options`. This does not emit `changed`."""
-        self.blockSignals(True)
-        self.method.setCurrentIndex(int(bool(choices.get("particles"))))
-        for box, key, usual in ((self.count, "particles", DEFAULT_COUNT), (self.seed, "seed", Options.seed)):
-            value = choices.get(key)
-            box.setValue(max(0, min(value, box.maximum())) if isinstance(value, int) else usual)
-        self.initial.setText(str(choices.get("initial", "")))
-        self.randoms.setText(str(choices.get("randoms", "")))
-        self._edited()
-        self.blockSignals(False)
+    def kept(self) -> dict[str, Kept]:
+        def put(value: Value | None) -> None:
+            self.method.setCurrentIndex(int(bool(value)))
+            field(self.count, DEFAULT_COUNT).put(value or None)
+            self._arrange()
+
+        return {
+            "seed": field(self.seed, Options.seed),
+            "initial": field(self.initial),
+            "randoms": field(self.randoms),
+            "particles": Kept(lambda: self.options.particles or None, put),
+        }
 
     def _edited(self) -> None:
+        self._arrange()
+        self.changed.emit()
+
+    def _arrange(self) -> None:
         chosen = bool(self.method.currentIndex())
         self.count.setVisible(chosen and not self.initial.text().strip())
         self.seed.setVisible(chosen and not self.randoms.text().strip())
-        for field in (self.initial, self.randoms):
-            field.setVisible(chosen)
-        self.changed.emit()
+        for typed in (self.initial, self.randoms):
+            typed.setVisible(chosen)

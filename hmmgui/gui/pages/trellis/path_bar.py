@@ -9,6 +9,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from hmmgui import limits
 from hmmgui.core.arrays import Indices
 from hmmgui.core.inference.viterbi import connected
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    field,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import button, label, row, set_role
@@ -41,6 +46,12 @@ class PathBar(QWidget):
         layout = row(label(_("Path"), "muted"), self.field, self.listed, self.keep, self.clear)
         layout.setStretchFactor(self.field, 1)
         self.setLayout(layout)
+
+    def kept(self) -> dict[str, Kept]:
+        def put(best: Value | None) -> None:
+            self.listed.setCurrentIndex(RANKED.index(best) if best in RANKED else 0)
+
+        return {"path": field(self.field), "best": Kept(lambda: RANKED[self.listed.currentIndex()] or None, put)}
 
     def name(self, text: str) -> None:
         self.field.setText(text)

@@ -1,6 +1,6 @@
 """One view for every algorithm that is stepped through on the trellis."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,6 +20,8 @@ from hmmgui.gui.pages.trellis.options import OptionsBar
 from hmmgui.gui.pages.trellis.particle_bar import ParticleBar
 from hmmgui.gui.pages.trellis.path_bar import RANKED, PathBar
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import Kept, attribute, scrolled
+from hmmgui.gui.state.kept import field as kept_field
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row, set_role
 from hmmgui.gui.widgets.table_view import TableView
@@ -44,11 +46,6 @@ _LONGEST_EXERCISE = 30  # A longer sequence is data, and its forecast opens as a
 _WIDEST_LIST = 280  # Pixels that the list of paths may claim from the trellis.
 # Where to go for a number that the page in view only uses.
 _HOME_PAGES = {"start": "forward", "alpha": "forward", "total": "forward", "beta": "backward", "filtered": "filtering"}
-_KEPT_OPTIONS = {  # By a lesson's stop.
-    "paths": ("path", "best"),
-    "filtering": ("particles", "seed", "initial", "randoms"),
-    "baum-welch": ("labelled",),
-}
 
 
 @dataclass
@@ -148,20 +145,16 @@ class TrellisView(View):
             return self.controls.options
         return Options(path=self.path_bar.field.text(), best=RANKED[self.path_bar.listed.currentIndex()])
 
-    def entries(self) -> dict[str, str | int]:
-        kept = {key: getattr(self.options, key) for key in _KEPT_OPTIONS.get(self.page, ())}
-        return {key: value for key, value in kept.items() if value != getattr(Options, key)}
-
-    def adopt_entries(self, choices: Mapping[str, str | int]) -> None:
-        if self.page == "paths":
-            best = choices.get("best", 0)
-            self.path_bar.field.setText(str(choices.get("path", "")))
-            self.path_bar.listed.setCurrentIndex(RANKED.index(best) if best in RANKED else 0)
-        elif self.page == "filtering":
-            self.particle_bar.adopt(choices)
-        elif self.page == "baum-welch":
-            self.controls.labelled.setChecked(bool(choices.get("labelled")))
-        self.renew()
+    def kept(self) -> dict[str, Kept]:
+        own = {"paths": self.path_bar.kept(), "filtering": self.particle_bar.kept()}
+        return {
+            **own.get(self.page, self.controls.kept(self.page)),
+            "table": kept_field(self.as_table),
+            "chart": attribute(self, "_chart_chosen", None, (False, True)),
+            "trellis": self.panel.canvas.kept(),
+            **scrolled("table", self.table),
+            **scrolled("paths", self.path_list),
+        }
 
     def _keep_model(self) -> None:
         if self.trace and self._made_for and (after := self.trace.phase(-1).preview):
@@ -247,9 +240,8 @@ class TrellisView(View):
         self._shown_page, self._made_for, self._sought, self.trace = "", None, None, None
         self.controls.continuation.clear()
         self.controls.labelled.setChecked(False)
-        self.particle_bar.adopt({})
-        self.path_bar.field.clear()
-        self.path_bar.listed.setCurrentIndex(0)
+        for each in (self.particle_bar.kept() | self.path_bar.kept()).values():
+            each.put(None)
 
     def _arrived(self, made_for: tuple[str, int, Options], trace: Trace | InputError) -> None:
         if made_for[0] != self._shown_page:

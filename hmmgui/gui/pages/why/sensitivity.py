@@ -4,6 +4,11 @@ from functools import partial
 
 from hmmgui.figures.why.sensitivity import sensitivity_plot
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    field,
+    selected_row,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import column, label, row, set_role
@@ -64,6 +69,10 @@ class SensitivityView(View):
             failed=partial(self._show, wanted, cell, None),
             label=_("Moving {name}").format(name=parameter_name(scenario, cell)),
         )
+
+    def kept(self) -> dict[str, Kept]:
+        fields = {"kind": field(self.kind), "state": field(self.state), "column": field(self.column)}
+        return fields | selected_row("spans", self.spans)
 
     def figures(self) -> dict[str, Figure]:
         if not self.result:

@@ -1,6 +1,7 @@
 """Why this path? The best path against a rival, on one trellis."""
 
 from functools import partial
+from itertools import chain
 
 from PySide6.QtWidgets import QBoxLayout
 
@@ -11,6 +12,13 @@ from hmmgui.figures.trellis import Scene, Viewport
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.figures.why.contrast import STRIP_HEIGHT, strip_shapes, why_drawing, why_scene
 from hmmgui.gui.pages.view import Figure, View
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    attribute,
+    integers,
+    packed,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.choices import choice_box, offer
@@ -95,6 +103,20 @@ class WhyView(View):
             return comparison, Terms(solution, notation).finished(comparison.step(notation))
 
         self.compute(work, partial(self._show, framing=near is None), small=small)
+
+    def kept(self) -> dict[str, Kept]:
+        def pin(value: Value | None) -> None:
+            scenario, numbers = self.session.scenario, integers(value)
+            times, states = range(len(self.session.series or ())), range(len(scenario.states))
+            pairs = zip(numbers[::2], numbers[1::2], strict=False)
+            self._pins = {time: state for time, state in pairs if time in times and state in states}
+            self._pins, self._framed = {time: s for time, s in self._pins.items() if scenario.emits(s)}, None
+
+        return {
+            "rival": attribute(self, "rival", "switches", _RIVALS),
+            "pins": Kept(lambda: packed(*chain(*self._pins.items())) or None, pin),
+            "trellis": self.panel.canvas.kept(),
+        }
 
     def release(self) -> None:
         self.session.jobs.drop(self.lane)

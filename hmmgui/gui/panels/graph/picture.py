@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from hmmgui.figures.drawing import Drawing
@@ -13,6 +14,13 @@ from hmmgui.figures.graph.marks import Marks
 from hmmgui.figures.graph.profile import ProfileGeometry, profile_arrows, profile_drawing
 from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    integers,
+    packed,
+    unpacked,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.scenario import Cell, Scenario, Series
 
@@ -107,6 +115,41 @@ class Picture(QObject):
         self.selected, self.chosen = frozenset(states), None
         self.current = min(self.selected, default=None) if current is None else current
         self.outdated.emit()
+
+    def kept(self) -> dict[str, Kept]:
+        """The selection, and the zoom with the document's point that is in the middle."""
+
+        def camera() -> Value | None:
+            if self._camera is None or self.unrolled:
+                return None
+            middle = self._camera.to_document(self._frame.size / 2)
+            return packed(self._camera.zoom, middle.real, middle.imag)
+
+        def look(value: Value | None) -> None:
+            self.fit()
+            if (given := unpacked(value, 3)) and self._session.shown.states:
+                self.zoom(given[0])
+                self.pan(self._frame.size / 2 - self.geometry.camera.to_screen(np.array([complex(*given[1:])]))[0])
+
+        def select(value: Value | None) -> None:
+            self.select(state for state in integers(value) if 0 <= state < len(self._session.shown.states))
+
+        def choose(value: Value | None) -> None:
+            name, _space, place = str(value).partition(" ")
+            for table, grid in self._session.shown.grids.items():
+                if (
+                    table == name
+                    and (at := integers(place, 2))
+                    and min(at) >= 0
+                    and np.less(at, grid.values.shape).all()
+                ):
+                    self.choose(Cell(table, *at))
+
+        return {
+            "graph_zoom": Kept(camera, look, late=True),
+            "graph_states": Kept(lambda: packed(*sorted(self.selected)) or None, select, late=True),
+            "graph_arrow": Kept(lambda: " ".join(map(str, self.chosen)) if self.chosen else None, choose, late=True),
+        }
 
     def choose(self, cell: Cell | None) -> None:
         self.chosen = cell

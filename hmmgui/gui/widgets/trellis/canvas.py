@@ -12,6 +12,12 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.trellis import Layout, Scene, Viewport, draw
 from hmmgui.figures.trellis.heat import overview_drawing, overview_pixels
 from hmmgui.figures.trellis.summary import Pixels
+from hmmgui.gui.state.kept import (
+    Kept,
+    Value,
+    integers,
+    packed,
+)
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.i18n import _
@@ -67,6 +73,29 @@ class TrellisCanvas(Canvas):
     def look(self, viewport: Viewport) -> None:
         self.viewport, self._following, self._summing_up = viewport, False, False
         self._settle()
+
+    @property
+    def following(self) -> bool:
+        """Whether it scrolls with the step."""
+        return self._following
+
+    def kept(self) -> Kept:
+        """On a smaller screen, a view that followed the step still has it in sight."""
+
+        def get() -> Value | None:
+            layout, view = self.arrangement(), self.viewport
+            if layout is None or not self.isVisible() or (layout.complete and view.count is None):
+                return None
+            return packed(view.first, view.count or 0, view.top, self._following)
+
+        def put(value: Value | None) -> None:
+            first, count, top, following = integers(value, 4) or (Viewport.first, 0, 0, True)
+            self.viewport, self._following = Viewport(first, max(count, 0) or None, top), bool(following)
+            self._summing_up &= self._following
+            if value is not None:
+                self._settle()
+
+        return Kept(get, put, late=True)
 
     def show_all(self, everything: bool) -> None:
         """Or else back to the numbers, at the current step."""
