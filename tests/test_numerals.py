@@ -46,3 +46,7 @@ def test_every_short_decimal_rounds_half_up(digits):
 def test_a_large_density_has_only_the_digits_asked_for():
     assert format_exp(math.log(432173669426)) == "4.322 × 10¹¹"
     assert format_exp(math.log(999_999)) == "1 × 10⁶" and format_exp(math.log(4321.7)) == "4322"
+
+
+def test_a_long_run_of_zeros_is_written_as_a_power():
+    assert [format_number(value) for value in (1e7, 1e8, 123456789)] == ["10000000", "1 × 10⁸", "123456789"]

@@ -43,11 +43,13 @@ LIGHT = Palette(
     ink="#1f2430", muted="#646b7a", line="#a5adbb", faint="#dde1e7", field="#f7f8fa", paper="#ffffff",
     ground="#eef0f3", shade="#b3c0da", accent="#d55e00", good="#00805d", bad="#c0262d",
     states=("#0072b2", "#009068", "#b0508c", "#9a7b00", "#5b4bb7", "#2b93bd", "#7a5230", "#55606e",
-            "#8c1d40", "#4f7f12", "#1f3f8f", "#a23bc4", "#00666e", "#d1477a", "#5f5a16", "#7b6f9e"),
+            "#8c1d40", "#4f7f12", "#1f3f8f", "#a23bc4", "#00666e", "#d1477a", "#5f5a16", "#7b6f9e",
+            "#20502c", "#a46874", "#741474", "#0874e0", "#688068", "#68385c", "#8c3808", "#bc5c50"),
 )  # fmt: skip
 DARK = Palette(
     ink="#e8eaee", muted="#a2a9b6", line="#707989", faint="#3a414d", field="#2a2f39", paper="#21252d",
     ground="#16191f", shade="#4a5c84", accent="#ff9147", good="#4fd1a5", bad="#ff7b80",
     states=("#56b4e9", "#3ccfa0", "#e590c2", "#e0c94a", "#a99cf5", "#7fd8e6", "#cfa67e", "#b0bac8",
-            "#f08fa0", "#a3d65c", "#7f9cff", "#d590f5", "#38aeb3", "#ffc4dc", "#b0ab62", "#d5cff0"),
+            "#f08fa0", "#a3d65c", "#7f9cff", "#d590f5", "#38aeb3", "#ffc4dc", "#b0ab62", "#d5cff0",
+            "#08b050", "#f85cbc", "#b0e0bc", "#c88c08", "#74b068", "#2cf8a4", "#98a48c", "#f8bc68"),
 )  # fmt: skip

@@ -13,6 +13,7 @@ from hmmgui.text.names import visible
 from hmmgui.text.numerals import shorten
 
 _LONGEST = 40
+_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def parameter_name(scenario: Scenario, cell: Cell) -> str:
@@ -33,6 +34,13 @@ def parameter_name(scenario: Scenario, cell: Cell) -> str:
 def column_symbol(scenario: Scenario, column: int) -> str:
     """A column of the emission table as formulas write it: a symbol's name, or a letter such as μ."""
     return _column_text(scenario, column, short=True)
+
+
+def component_number(scenario: Scenario, column: int) -> str:
+    """That of the mixture's component which a column belongs to, from 1; else nothing."""
+    block = scenario.form.block_at(column)
+    component = column - block.columns.start if block.parameter.shape == "distribution" else block.component
+    return "" if component is None else str(component + 1)
 
 
 def column_heading(scenario: Scenario, column: int, *, with_variable: bool = True) -> str:
@@ -96,10 +104,11 @@ def _column_text(scenario: Scenario, column: int, *, short: bool) -> str:
     part = scenario.part_at(column)
     if part.form.symbolic:
         return part.variable.symbols[column - part.columns.start]
-    block = scenario.form.block_at(column)
-    component = column - block.columns.start if block.parameter.shape == "distribution" else block.component
-    number = "" if component is None else str(component + 1)
-    return block.parameter.symbol + number if short else f"{_(block.parameter.label)} {number}".rstrip()
+    parameter, number = scenario.form.block_at(column).parameter, component_number(scenario, column)
+    if not short:
+        return f"{_(parameter.label)} {number}".rstrip()
+    letter, power, _nothing = parameter.symbol.partition("²")
+    return letter + number.translate(_SUBSCRIPT) + power
 
 
 def _subjects(scenario: Scenario, column: int) -> list[str]:

@@ -1,6 +1,6 @@
 """Names as they are drawn, and the joining of names and of sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from hmmgui.i18n import _
@@ -10,6 +10,12 @@ from hmmgui.text.numerals import shorten
 def visible(name: str, most: int = 400) -> str:
     """Prose read letter by letter has a space among its symbols, which would be drawn as nothing."""
     return shorten("␣" * len(name) if name.isspace() else name, most)
+
+
+def initials(names: Sequence[str]) -> Sequence[str]:
+    """“HV” for “Happy Valley”; or the names themselves, if two would have the same."""
+    short = ["".join(word[0] for word in name.split()) for name in names]
+    return short if len({*short}) == len(names) else names
 
 
 def listed(names: Iterable[str]) -> str:

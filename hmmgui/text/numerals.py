@@ -98,7 +98,8 @@ def _format_decimal(value: Decimal, digits: int) -> str:
         digits = max(digits, value.adjusted() + 1)
     rounded = value.normalize(Context(prec=digits, rounding=ROUND_HALF_UP))
     exponent = rounded.adjusted()
-    text = f"{rounded:f}" if -5 < exponent < 12 else _scientific(f"{rounded.scaleb(-exponent):f}", exponent)
+    plain = -5 < exponent < (12 if len(rounded.as_tuple().digits) > 1 else 8)  # Nobody can count eight zeros.
+    text = f"{rounded:f}" if plain else _scientific(f"{rounded.scaleb(-exponent):f}", exponent)
     return text.replace("-", "−")
 
 

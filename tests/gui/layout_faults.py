@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
 
 from hmmgui.export.painting.drawings import font
 from hmmgui.figures.drawing import SCRIPT_SCALE, Text
-from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.shell.overlay import Overlay
 from hmmgui.gui.widgets.canvas import Canvas
 
@@ -34,8 +33,6 @@ def layout_faults(window):
         yield from _small_type(widget)
         if isinstance(widget, Canvas):
             yield from _drawn_text(_name(widget), widget.drawing)
-        elif isinstance(widget, GraphCanvas):
-            yield from _drawn_text(_name(widget), widget.picture.drawing)
         elif isinstance(widget, pg.GraphicsView):
             yield from _plot_text(widget)
     for parent, children in families.items():

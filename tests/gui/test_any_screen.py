@@ -1,17 +1,26 @@
 """The window from 960 × 600 up."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
+from hmmgui.figures.drawing import Box, Text
+from hmmgui.figures.graph.marks import State
+from hmmgui.figures.palette import DARK, LIGHT
 from hmmgui.gui.exporting.dialog import ExportDialog
 from hmmgui.gui.pages import PAGES
+from hmmgui.gui.panels.graph.canvas import GraphCanvas
+from hmmgui.gui.panels.tables.cells import text_width
 from hmmgui.gui.panels.tables.view import MatrixView
 from hmmgui.gui.widgets.controls import button, label
 from hmmgui.paths import RESOURCES
-from hmmgui.scenario import Cell
+from hmmgui.scenario import Cell, Series, templates
 from hmmgui.scenario.edits import values
 from hmmgui.steps.formula.tree import Span, plus, times
+from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Step, equation
 from tests.gui.layout_faults import layout_faults
 
@@ -214,3 +223,59 @@ def test_under_a_lesson_the_pages_and_the_observations_share_a_row(qtbot, open_w
     assert stage.page.key == "why"
     resize(qtbot, window, USUAL)
     assert tabs.page_buttons["why"].isVisible() and stage.observations.importer.isVisible()
+
+
+def test_a_small_window_cuts_no_name_in_the_tables_or_the_graph(qtbot, window):
+    resize(qtbot, window, SMALL)
+    tables = window.workspace.tables
+    view = tables.transitions
+    assert tables.heading.text.shown == "Start π and transitions A"
+    assert [view.columns._heading(section) for section in range(4)] == ["start", "HV", "D", "TB"]
+    assert text_width("Happy Valley", round(view.rows.type_size)) <= view.rows.thickness - 19
+    shapes = window.findChild(GraphCanvas).drawing.shapes
+    circle = next(shape for shape in shapes if shape.target == State(1))
+    name = next(shape for shape in shapes if getattr(shape, "content", "") == "Disneyland")
+    assert text_width("Disneyland", round(name.size), True) + circle.weight <= circle.width
+    resize(qtbot, window, USUAL)
+    assert view.columns._heading(2) == "Disneyland" and tables.heading.text.shown.endswith("column)")
+
+
+@pytest.mark.parametrize("size", [SMALL, USUAL])
+def test_twenty_states_are_told_apart_and_no_number_covers_one(qtbot, window, size):
+    scenario = templates.random(20, seed=1)
+    window.session.open(replace(scenario, sequences=(Series(np.arange(300, dtype=np.int32) % 2),)))
+    resize(qtbot, window, size)
+    assert all(len({*map(palette.state, range(20))}) == 20 for palette in (LIGHT, DARK))
+    for page in ("forward", "viterbi"):
+        window.stage.open(page)
+        settle(qtbot, window)
+        for step in range(4000, 4020, 3):
+            window.stage.view.player.go(step)
+            settle(qtbot, window)
+            shapes = window.findChild(GraphCanvas).drawing.shapes
+            circles = [shape for shape in shapes if isinstance(shape, Box) and isinstance(shape.target, State)]
+            numbers = [shape.bounds for shape in shapes if isinstance(shape, Text) and isinstance(shape.target, Cell)]
+            assert not any(box.contains((c.left + c.radius, c.top + c.radius)) for box in numbers for c in circles)
+            assert not list(layout_faults(window)) and not window.stage.explanation.verticalScrollBar().maximum()
+
+
+def test_a_models_error_is_told_once(qtbot, window):
+    tables, cell = window.workspace.tables, Cell("transition", 0, 1)
+    matrix = tables.transitions.matrix
+    assert not matrix.setData(matrix.index_of(cell), "7")
+    assert "between 0 and 1" in tables.note.text() and not window.workspace.status.message.text()
+    window.session.edit("Edit", lambda now: replace(now, transition=now.transition.with_entries({(0, 1): 7.0})))
+    problem = window.scenario.review.problems[0].message
+    assert [each for each in window.findChildren(QLabel) if each.isVisible() and each.text() == problem] == [
+        window.stage.overlay.message
+    ]
+
+
+def test_em_writes_enough_digits_to_show_each_change(qtbot, window):
+    window.stage.open("em")
+    settle(qtbot, window)
+    for iteration in range(1, window.stage.view.player.count):
+        window.stage.view.player.go(iteration)
+        settle(qtbot, window)
+        for line in window.session.step.lines[1:]:
+            assert formula_text(line.note) != f"(was {formula_text(line.sides[0])})"

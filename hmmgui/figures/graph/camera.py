@@ -42,13 +42,16 @@ class StateSize:
 
     largest: float
     dense: bool
+    named: float  # The radius that holds the longest word of a name, in the smallest type.
 
     def radius(self, centres: Places) -> float:
         if len(centres) < 2:
             return self.largest
         gaps = nearest(centres)
         share = 0.3 if len(centres) > 12 else 0.21 if self.dense else 0.27
-        return max(2.0, min(self.largest, share * float(np.median(gaps)), max(15.0, 0.4 * float(gaps.min()))))
+        gap = float(np.median(gaps))
+        wanted = max(share * gap, min(self.named, 0.33 * gap) if len(centres) <= 3 else 0)
+        return max(2.0, min(self.largest, wanted, max(15.0, 0.4 * float(gaps.min()))))
 
 
 def fitted(places: Places, n: int, size: complex, state_size: StateSize, unit: float, *, above_symbols: bool) -> Camera:

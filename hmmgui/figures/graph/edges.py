@@ -55,7 +55,7 @@ class Edges:
     def routes(self) -> list[Route]:
         return [self._geometry.route(cell) for cell in (*self._back, *self._front)]
 
-    def texts(self) -> list[Shape]:
+    def texts(self) -> list[Text]:
         return [self._label(cell, spot) for cell, spot in self.labels.spots.items()]
 
     def _strongest(self, cells: frozenset[Cell]) -> list[Cell]:

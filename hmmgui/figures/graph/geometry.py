@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.caching import cached_property
-from hmmgui.figures.drawing import text_width
+from hmmgui.figures.drawing import SMALLEST_TEXT, text_width
 from hmmgui.figures.graph import routes
 from hmmgui.figures.graph.arrows import Arrows
 from hmmgui.figures.graph.camera import Camera, StateSize, fitted, loop_directions, loop_length
@@ -70,7 +70,9 @@ class Geometry:
             places = np.append(places, free_spot(places, places[scenario.end.values[:, 0] > 0]))
         widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
         largest = unit * min(32 if self.emitting and self.n > 2 else 40, max(28, widest / 2 + 4))
-        state_size = StateSize(largest, arrows.dense and self.n > 3)
+        words = (word for name in scenario.states[:100] for word in name[:40].split())
+        named = max((text_width(word, SMALLEST_TEXT, True) for word in words), default=0) / 2 + 4
+        state_size = StateSize(largest, arrows.dense and self.n > 3, named)
         self.foot = 16 * unit if arrows.incomplete or arrows.unlinked else 0  # Room for a sentence.
         below = min(0.27 * frame.height, 100 * unit) if self.emitting else 0
         self._room = complex(frame.width, max(20, frame.height - self.foot - below))
@@ -144,10 +146,11 @@ class Geometry:
         if not cells:
             return Labels({}, {}, 0, 0)
         full, brief = max(widths), min(widths)
-        tries = [(13, full)] * (len(cells) <= 16) + [(11, full)] * (sum(widths[full]) <= 90) + [(11, brief)]
+        roomy = self.radius >= SMALLEST_LABELLED
+        tries = [(13, full)] * (len(cells) <= 16 and roomy) + [(11, full)] * (sum(widths[full]) <= 90) + [(11, brief)]
         lines = [self.route(cell) for cell in cells]
-        # Among tiny states there is no free spot, so a label may cover some.
-        centres = self.centres[self.visible if self.radius >= SMALLEST_LABELLED else []]
+        # Among many tiny states there is no free spot, so a label may cover some.
+        centres = self.centres[self.visible if roomy or len(self.visible) <= _MOST_AVOIDED else []]
         room = self.frame.size - 1j * (self.foot + (self.output_height + 4 if self.outputs else 0))
         for points, digits in dict.fromkeys(tries + [(10, brief)] * (not self.arrows.crowded)):
             type_size = points * self.frame.unit

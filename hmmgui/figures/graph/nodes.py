@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from hmmgui.figures.drawing import Box, Curve, Shape, Text, elide, text_width
+from hmmgui.figures.drawing import SMALLEST_TEXT, Box, Curve, Shape, Text, elide, text_width
 from hmmgui.figures.graph.edges import Edges, point
 from hmmgui.figures.graph.geometry import MOST_PARAMETERS, NAME_SIZE, Geometry
 from hmmgui.figures.graph.marks import End, Marks, State, Symbol, WrongSum
@@ -87,7 +87,7 @@ class Nodes:
         """Where the states are too small to hold their names."""
         if not self._named_beside:
             return []
-        room, size, texts = FreeSpace(self._geometry), 10 * self._unit, []
+        room, size, texts = FreeSpace(self._geometry), SMALLEST_TEXT * self._unit, []
         for state in self._shown:
             name = shorten(self._scenario.states[state], 12)
             if (spot := room.beside(state, complex(text_width(name, size, True), size))) is not None:

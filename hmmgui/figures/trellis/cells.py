@@ -5,6 +5,7 @@ from functools import partial
 
 from hmmgui.figures.drawing import SMALLEST_TEXT, Box, Run, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
+from hmmgui.figures.profile import states_palette
 from hmmgui.figures.trellis.arrows import arrow_shapes
 from hmmgui.figures.trellis.layout import NAME_SIZE, NUMBER_SIZE, Layout, caption_text, is_matrix
 from hmmgui.figures.trellis.profile import alignment_strip, matrix_entry, matrix_frames
@@ -41,11 +42,12 @@ def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
 def state_names(layout: Layout, palette: Palette) -> Iterator[Shape]:
     """Where the rows are too thin for every name, some of them."""
     size = min(NAME_SIZE * layout.scale, max(SMALLEST_TEXT, 0.85 * layout.row_pitch))
+    colours = states_palette(layout.board.solution.scenario, palette)
     every = int(size / layout.row_pitch) + 1
     for state in layout.states[every // 2 :: every]:
         name = layout.board.solution.scenario.states[state]
         text = elide(name, layout.left - 8, size, bold=True)
-        yield Text(2, layout.y(state), text, palette.state(state), size, "start", bold=True, tip=name)
+        yield Text(2, layout.y(state), text, colours.state(state), size, "start", bold=True, tip=name)
 
 
 def _caption(layout: Layout, palette: Palette) -> Iterator[Shape]:
@@ -117,7 +119,7 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
     earlier = ""
     if board.beside and board.beside_filled(time, state) and not (secret and not board.filled(time, state)):
         earlier = board.beside.text(time, state)
-    colour = palette.state(state)
+    colour = states_palette(board.solution.scenario, palette).state(state)
     fill, stroke, weight = palette.paper, palette.faint, 1.0
     if text:
         fill, stroke, weight = palette.tint(colour, 0.06 + 0.3 * board.layer.share(time, state)), colour, 1.4

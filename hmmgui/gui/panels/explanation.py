@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
+from hmmgui.figures.profile import states_palette
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import plain_tip
 from hmmgui.i18n import _
@@ -51,7 +52,8 @@ class ExplanationPanel(QTextBrowser):
             self.clear()
         else:
             size = self._size * session.settings.text_scale
-            self.setHtml(step_html(session.step, session.palette, size, self._numbers, compact=self._size == _SMALL))
+            palette = states_palette(session.scenario, session.palette)
+            self.setHtml(step_html(session.step, palette, size, self._numbers, compact=self._size == _SMALL))
 
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None

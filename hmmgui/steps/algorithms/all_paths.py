@@ -20,7 +20,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table, text_width
-from hmmgui.text.names import sentences
+from hmmgui.text.names import initials, sentences
 from hmmgui.text.numerals import format_exp
 
 _SIDE_CHARACTERS = 24
@@ -83,9 +83,9 @@ class PathsTrace(Trace):
         listing, states = self._listing, self.solution.scenario.states
         if listing.ranking:
             return listing.ranking.table(self.notation)
-        initials = ["".join(word[0] for word in state.split()) for state in states]
+        short = initials(states)
         long = (max(map(text_width, states)) + 3) * self.solution.length > _SIDE_CHARACTERS
-        name = initials.__getitem__ if long and len({*initials}) == len(states) else self.terms.name
+        name = short.__getitem__ if long and short is not states else self.terms.name
 
         def row(number: int) -> list[Entry]:
             logs = listing.logs[number], listing.sums[number]

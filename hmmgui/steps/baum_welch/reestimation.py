@@ -14,7 +14,7 @@ from hmmgui.core.emissions.working import Update
 from hmmgui.i18n import _
 from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell
-from hmmgui.scenario.labels import column_symbol, parameter_name
+from hmmgui.scenario.labels import component_number, parameter_name
 from hmmgui.steps.baum_welch.counting import Counting
 from hmmgui.steps.baum_welch.iteration import PartCounts
 from hmmgui.steps.board import Board
@@ -132,7 +132,7 @@ class Reestimation:
         if self._update(cell.table, cell.column):
             block = self._scenario.form.block_at(cell.column)
             letter = block.parameter.symbol
-            number = column_symbol(self._scenario, cell.column).removeprefix(letter)  # A component's.
+            number = component_number(self._scenario, cell.column)
             parts = {"letter": letter.rstrip("²"), "rest": "²" * letter.endswith("²"), "k": number and f",{number}"}
             return self._terms.symbol("$letter′$rest_{$i$k}", None, "i", "j", **parts)
         return self._terms.symbol(template[0] + "′" + template[1:], o=book.symbols[0])

@@ -1,5 +1,7 @@
 """What one iteration of EM changed, for the explanation panel."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hmmgui.core.emissions.coordinates import distances
@@ -9,10 +11,10 @@ from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Span, bold, symbolic
-from hmmgui.steps.formula.writer import Writer
+from hmmgui.steps.formula.writer import Writer, value_before
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.step import Line, Step, equation
-from hmmgui.text.numerals import format_exp
+from hmmgui.text.numerals import format_exp, format_number
 
 _CHANGES_SHOWN = 2
 _STILL = 1e-12
@@ -61,8 +63,13 @@ def largest_changes(before: Scenario, after: Scenario) -> list[Cell]:
 
 
 def _change_line(cell: Cell, before: Scenario, after: Scenario, write: Writer) -> Line:
-    name = Span(parameter_name(after, cell), state=cell.row)
-    return equation(name, bold(write.number(after.value(cell), cell)), note=write.former(before, cell))
+    """With as many more digits as it takes to see the change."""
+    old, new, usual = value_before(before, cell), after.value(cell), write.notation.digits
+    digits = next(
+        (count for count in range(usual, 16) if format_number(old, count) != format_number(new, count)), usual
+    )
+    name, write = Span(parameter_name(after, cell), state=cell.row), Writer(replace(write.notation, digits=digits))
+    return equation(name, bold(write.number(new, cell)), note=write.former(before, cell))
 
 
 def _about_gain(history: History, gain: float) -> str:

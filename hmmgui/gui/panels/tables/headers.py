@@ -8,6 +8,7 @@ from PySide6.QtCore import QItemSelection, QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
+from hmmgui.figures.profile import states_palette
 from hmmgui.gui.panels.model_actions import add_silent_action, remove_states_asking, remove_symbols_asking
 from hmmgui.gui.panels.tables.cells import SMALLEST_SIZE, fitted, text_width
 from hmmgui.gui.panels.tables.model import MatrixModel
@@ -18,11 +19,12 @@ from hmmgui.scenario import Scenario
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.labels import brief_heading
 from hmmgui.scenario.review import Finding
-from hmmgui.text.names import visible
+from hmmgui.text.names import initials, visible
 from hmmgui.text.numerals import format_number
 
 Align = Qt.AlignmentFlag
 NAME_SIZE, HEADING_SIZE = 13, 12
+_MOST_INITIALS = 5  # More states are not remembered by them.
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class NameHeader(QHeaderView):
         return len(self._model.problems) > 1
 
     def choose_headings(self, sections: range, room: int) -> int:
-        """Parameters go by their letters where their names do not fit. The answer is the widest heading's width."""
+        """Where names do not fit, parameters go by letters and states by initials. The answer is the widest width."""
         model, scale = self._model, self._model.session.settings.text_scale
 
         def widest(size: int) -> int:
@@ -83,14 +85,17 @@ class NameHeader(QHeaderView):
             )
 
         self._brief = False
-        self._brief = model.table == "emission" and not model.symbolic and widest(SMALLEST_SIZE) > room - 4
+        self._brief = not model.symbolic and widest(SMALLEST_SIZE) > room - 4
         return widest(HEADING_SIZE)
 
     def _heading(self, section: int) -> str:
         model = self._model
-        return (
-            brief_heading(model.scenario, model.cell(0, section).column) if self._brief else model.column_name(section)
-        )
+        cell, states = model.cell(0, section), model.scenario.states
+        if self._brief and cell.table == "emission":
+            return brief_heading(model.scenario, cell.column)
+        if self._brief and cell.table == "transition" and len(states) <= _MOST_INITIALS:
+            return initials(states)[cell.column]
+        return model.column_name(section)
 
     def named(self, section: int) -> int | None:
         """The state or symbol that a section stands for, if it is one that can be changed now."""
@@ -173,14 +178,19 @@ class NameHeader(QHeaderView):
         (self._paint_column if self._across else self._paint_row)(painter, rect, section)
 
     def _paint_column(self, painter: QPainter, rect: QRect, section: int) -> None:
-        model, palette = self._model, self._model.session.palette
+        model, palette = self._model, states_palette(self._model.scenario, self._model.session.palette)
         total = _total(model.problems.get(("start", 0))) if self.shows_sums and not section else ""
-        name = self._heading(section)
-        colour = palette.bad if total else palette.muted
+        name, cell = self._heading(section), model.cell(0, section)
+        colour = (
+            palette.state(cell.column)
+            if cell.table == "transition" and name != model.column_name(section)
+            else palette.muted
+        )
+        colour = palette.bad if total else colour
         self._write(painter, rect, total or visible(name), colour, self.type_size)
 
     def _paint_row(self, painter: QPainter, rect: QRect, section: int) -> None:
-        model, palette = self._model, self._model.session.palette
+        model, palette = self._model, states_palette(self._model.scenario, self._model.session.palette)
         scale = model.session.settings.text_scale
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         colour = QColor(palette.state(section))

@@ -1,5 +1,7 @@
 """The line above a table: its title or, while a sum is off, what is wrong and the ways to mend it."""
 
+import re
+
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
@@ -16,16 +18,22 @@ HEIGHT = 25
 
 
 class _ShortLabel(QLabel):
-    """Cut short with an ellipsis, where a QLabel would widen the whole panel."""
+    """Where a QLabel would widen the whole panel, it drops a closing remark, and is then cut short."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    @property
+    def shown(self) -> str:
+        metrics, text = self.fontMetrics(), self.text()
+        if metrics.horizontalAdvance(text) > self.width():
+            text = re.split("  |（", text)[0]
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(QRect(self.rect()), Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(QRect(self.rect()), Qt.AlignmentFlag.AlignVCenter, self.shown)
 
 
 class Heading(QWidget):
@@ -64,7 +72,10 @@ class Heading(QWidget):
         self.problem = problem = next((found for found in problems if found.transposed), here or [*problems, None][0])
         summed = problem is not None and problem.total is not None and model.editable
         self._rest = self._remainder(problem, current if problem is here else None) if problem and summed else {}
-        self._sentence = self._summary(problem, problems) if problem else title
+        # Any other problem is told on the stage.
+        self._sentence = (
+            self._summary(problem, problem.total, problems) if problem and problem.total is not None else title
+        )
         self.text.setText(self._sentence)
         self.text.setToolTip(plain_tip(problem.message if problem else title))
         set_role(self.text, "error" if problem else "heading")
@@ -108,9 +119,7 @@ class Heading(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()
 
-    def _summary(self, problem: Finding, problems: list[Finding]) -> str:
-        if problem.total is None:
-            return problem.message
+    def _summary(self, problem: Finding, value: float, problems: list[Finding]) -> str:
         if problem.transposed:
             return _("The columns sum to 1.")
         count = sum(found.table == problem.table for found in problems)
@@ -118,7 +127,7 @@ class Heading(QWidget):
             return ngettext("{count} row does not sum to 1.", "{count} rows do not sum to 1.", count).format(
                 count=count
             )
-        total = format_number(problem.total, 7)
+        total = format_number(value, 7)
         if problem.table == "start":
             return _("The start sums to {total}.").format(total=total)
         return _("{state} sums to {total}.").format(

@@ -111,7 +111,7 @@ class TablesPanel(QWidget):
             if matrix.search and not matrix.columnCount():
                 return _("No symbol holds “{text}”.").format(text=matrix.search.strip())
         if self._session.preview and self._session.preview_before:
-            return _("A preview: ▲ rose, ▼ fell. Point at a value to see what it was.")
+            return _("A preview: ▲ rose, ▼ fell.")
         if self._session.preview:
             return _("A preview, so it cannot be edited.")
         if intervals := self._session.intervals:
@@ -130,7 +130,7 @@ class TablesPanel(QWidget):
         return _("A visible chain: the states themselves are observed.") if not scenario.hidden else ""
 
     def _refuse(self, reason: str) -> None:
-        self._session.complain(reason)
+        self._session.last_complaint = reason
         self._put_note(reason, "error")
 
     def _put_note(self, text: str, role: str) -> None:

@@ -54,8 +54,7 @@ class VariableTable(QWidget):
         super().__init__(parent)
         self._session, self.number = session, number
         self.view = MatrixView(session, "emission", _("Emissions"), number)
-        self.search = QLineEdit(placeholderText=_("Find a symbol"), clearButtonEnabled=True)
-        self.search.setMaximumWidth(150)
+        self.search = QLineEdit(placeholderText=_("Find…"), clearButtonEnabled=True)
         self.search.setAccessibleName(_("Find a symbol"))
         self.search.setStyleSheet("QLineEdit { padding: 0 4px }")
         self.add_symbol = button(_("+ Symbol"), self._ask_for_symbols, _("Add one symbol, or several"), "quiet")
@@ -113,6 +112,7 @@ class VariableTable(QWidget):
         beside, beneath = self._beside, plots_beneath(form)
         height = box.height() - top - beneath
         self.setGeometry(box)
+        self.search.setMaximumWidth(round(0.3 * width))
         self.heading.setGeometry(0, 0, width, top)
         self.view.setGeometry(0, top, width - beside, height)
         self.view.set_row_height(row_height)

@@ -61,7 +61,7 @@ class MatrixView(QTableView):
         self.setCornerWidget(QWidget())  # In place of the frame that Qt draws between the scroll bars.
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
-        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setMinimumSize(120, 44)
 
     def sizeHint(self) -> QSize:
@@ -101,7 +101,7 @@ class MatrixView(QTableView):
         smallest, name_size = round(SMALLEST_SIZE * scale), round(NAME_SIZE * scale)
         name = _widest(name[:40] for name in model.scenario.states[:200])
         sums = _SUM_WIDTH * scale * self.rows.shows_sums
-        names = min(max(text_width(name, name_size) + 23 * scale, 44 * scale), 0.29 * width)
+        names = min(max(text_width(name, name_size) + 23 * scale, 44 * scale), max(0.29 * width, 92 * scale))
         self.rows.thickness = round(names + sums)
         self.rows.type_size = fitting_size(name, round(names - 15 * scale - 4), name_size, SMALLEST_SIZE) / scale
         self.columns.thickness = round(HEADER * scale)
