@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hmmgui.data.attaching import attach, foreign_states
 from hmmgui.data.dataset import Dataset
 from hmmgui.data.options import ROLES, ReadOptions
+from hmmgui.data.readers.fasta import class_fields
 from hmmgui.data.readers.source import ENCODINGS, Source
 from hmmgui.data.reading import Reader
 from hmmgui.data.summary import summary
@@ -33,7 +34,12 @@ class Preview:
     @property
     def has_choices(self) -> bool:
         """Whether it could be read or used in another way."""
-        return self.for_model or not self.dataset or bool(self.reader.plan or self.reader.unit)
+        return self.for_model or not self.dataset or bool(self.reader.plan or self.reader.unit or self.class_fields)
+
+    @property
+    def class_fields(self) -> dict[str, list[str]]:
+        """The parts of FASTA's headings that could name classes. A test set may have one record of each."""
+        return class_fields(self.reader.headings, shared=not self.for_model)
 
     @property
     def doubt(self) -> tuple[str, list["Column"]]:

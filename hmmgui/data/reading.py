@@ -58,6 +58,7 @@ class Reader:
         self.sheet_name: str | None = None
         self.plan: Plan | None = None
         self.unit: Unit | None = None  # Only for plain text, and for Chinese in CoNLL-U.
+        self.headings: list[str] = []  # Of FASTA's records.
         self._keeps_blank_lines = False
         self._remembered = scenario.transform if scenario else None
         self.transform = options.transform or (self._remembered.name if self._remembered else None)
@@ -149,6 +150,7 @@ class Reader:
         if kind := fasta.format_of(opening, source):
             self._allow(kind, "by", *["unit"] * (options.unit == "letter"))
             dataset = fasta.read_records(text, kind, suffix, self._scenario)
+            self.headings = [series.name for series in dataset.sequences]
             return fasta.with_classes(dataset, options.by) if options.by else dataset
         if options.unit is None:
             if not source.is_table and not self._asks_for_table and tagged.looks_slashed(opening):

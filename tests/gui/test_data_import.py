@@ -248,3 +248,16 @@ def test_a_spaced_corpus_becomes_a_segmenter(window, preview, choose, confirm):
     assert dialog.table.table.row(0)[2] == "我们 喜欢 音乐 。"
     confirm(dialog)
     assert window.scenario.states == ("B", "M", "E", "S") and len(window.scenario.sequences[0]) == 7
+
+
+@pytest.mark.parametrize("heading", ["s{number} {kind} sample", "sp|s{number}|{kind}", "s{number} family={kind} n=1"])
+def test_a_fasta_files_classes_are_chosen_from_its_headings(qtbot, window, preview, choose, settle, heading):
+    kinds = ["island", "sea", "island", "sea"]
+    records = (f">{heading.format(number=number, kind=kind)}\nACGTTGCAACGT\n" for number, kind in enumerate(kinds))
+    dialog = preview("".join(records), "genes.fa")
+    box = dialog.boxes["by"]
+    assert [box.itemText(place) for place in range(box.count())] == ["Not used", "island, sea"]
+    choose(dialog, "by", "island")
+    dialog.go.click()
+    settle()
+    assert [series.label for series in window.scenario.sequences] == kinds and window.stage.page.key == "fit"

@@ -7,14 +7,17 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 import hmmgui
 from hmmgui.core import HMM, Gaussian, Independent
 from hmmgui.gui.panels.observations.bar import ObservationBar
-from hmmgui.scenario import Cell, Scenario, templates
+from hmmgui.gui.panels.variable_menu import fill_variable_menu
+from hmmgui.scenario import Cell, Scenario, Series, templates
 from hmmgui.scenario.edits import forms, values
+from hmmgui.scenario.edits.families import set_family
 from hmmgui.scenario.examples import example
+from hmmgui.scenario.labels import brief_heading
 from tests.gui.test_tables_panel import LEFT, PLAIN, choose, click, drag, enter, heading_point, paste, press
 
 Key = Qt.Key
@@ -252,3 +255,25 @@ def test_hundreds_of_variables_make_few_tables_and_each_can_be_reached(window):
     assert len(stack.tables) < 8 and stack.viewport().rect().contains(table(window, 301).geometry())
     window.session.open(forms.add_variable(example().load(), "gaussian"))
     assert [each.number for each in stack.tables] == [0, 1]
+
+
+def test_a_mixtures_components_take_another_family_from_the_menu(window):
+    session, menu = window.session, QMenu(window)
+    session.open(set_family(example("earthquakes").load(), "mixture"))
+    before = session.scenario.model.emission
+
+    def choose(family):
+        fill_variable_menu(menu, session, window, 0)
+        kinds = next(each for each in menu.actions() if each.text() == "Family of the components").menu()
+        next(each for each in kinds.actions() if each.text().startswith(family)).trigger()
+        return session.scenario.model.emission
+
+    for family in ("Gamma", "Student t", "Poisson"):
+        after = choose(family)
+        assert [each.title for each in after.components] == [family] * 2 and (after.weights == before.weights).all()
+        for old, new in zip(before.components, after.components, strict=True):
+            assert new.moments()[0] == pytest.approx(old.moments()[0])
+    choose("Gaussian")
+    assert [brief_heading(session.scenario, column) for column in range(4)] == ["w₁", "w₂", "μ₁", "σ₁²"]
+    session.edit("Edit", lambda now: replace(now, sequences=(Series(np.array([1.0, 2.5])),)))
+    assert choose("Poisson").components[0].title == "Gaussian" and "Step 2 is 2.5" in session.last_complaint

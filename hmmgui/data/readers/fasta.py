@@ -22,6 +22,8 @@ _SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".fsa")
 _BEGINNINGS = {"FASTQ": r"@.*\n(?:[A-Za-z.]+\s*\n)+\+", "GenBank": r"LOCUS +\S", "Stockholm": r"# STOCKHOLM"}
 _FILLERS = string.whitespace + string.digits + "-.*"  # Position numbers, an alignment's gaps, a protein's stop.
 _HEADING = re.compile(r"[^\S\n]*([>;#])([^\n]*)")
+_WORD = re.compile(r"[^\s|]+")
+_SAMPLED_HEADINGS, _LONGEST_HEADING, _MOST_FIELDS = 200, 500, 6
 _NEXT_HEADING = re.compile(r"\n(?=[ \t]*[>;#])")
 
 
@@ -57,11 +59,8 @@ def with_classes(dataset: Dataset, by: Sequence[str]) -> Dataset:
     """From each heading: its word of that number, or its value for that key, as in “family=globin”."""
 
     def field(heading: str, key: str) -> str:
-        words = re.findall(r"[^\s|]+", heading)
-        if key.isdecimal() and 0 < int(key) <= len(words):
-            return str(words[int(key) - 1])
-        if found := re.search(rf"(?:^|[\s|;\[]){re.escape(key)}=([^|;\]=]+?)(?=\s+\S+=|\s*(?:[|;\[\]]|$))", heading):
-            return found[1]
+        if found := _field(heading, key):
+            return found
         text = _("The heading “{heading}” has no “{key}”. --by takes the number of a word in it, or a key before =.")
         raise InputError(text.format(heading=shorten(heading, 60), key=shorten(key)))
 
@@ -69,6 +68,28 @@ def with_classes(dataset: Dataset, by: Sequence[str]) -> Dataset:
     sequences = tuple(replace(s, label=" ".join(field(s.name, key) for key in keys)) for s in dataset.sequences)
     note = _("classes from the headings: {names}").format(names=shorten(", ".join(class_names(sequences)), 60))
     return replace(dataset, sequences=sequences, notes=(*dataset.notes, note))
+
+
+def class_fields(headings: Sequence[str], *, shared: bool) -> dict[str, list[str]]:
+    """What `with_classes` could take, each with its values. If `shared`, some records must have the same one."""
+    sample = [heading[:_LONGEST_HEADING] for heading in headings[:: len(headings) // _SAMPLED_HEADINGS + 1]]
+    if len(sample) < 2:
+        return {}
+    numbers = [str(number) for number, word in enumerate(_WORD.findall(sample[0]), 1) if "=" not in word]
+    fields = {}
+    for key in [*re.findall(r"(\w+)=", sample[0])[:_MOST_FIELDS], *numbers[:_MOST_FIELDS]]:
+        values = list(dict.fromkeys(_field(heading, key) for heading in sample))
+        if all(values) and 1 < len(values) <= len(sample) - shared:
+            fields[key] = values
+    return fields
+
+
+def _field(heading: str, key: str) -> str:
+    words = _WORD.findall(heading)
+    if key.isdecimal() and 0 < int(key) <= len(words):
+        return str(words[int(key) - 1])
+    found = re.search(rf"(?:^|[\s|;\[]){re.escape(key)}=([^|;\]=]+?)(?=\s+\S+=|\s*(?:[|;\[\]]|$))", heading)
+    return found[1] if found else ""
 
 
 def _from_fastq(text: str) -> str:

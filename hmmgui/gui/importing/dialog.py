@@ -34,6 +34,7 @@ _FIELDS = {
     "decimal": (N_("Decimal mark"), N_("The decimal mark, where the table does not show it.")),
     "missing": (N_("Extremes"), N_("Instruments write numbers such as -999 where they have no reading")),
     "unit": (N_("Read by"), N_("What one observation is")),
+    "by": (N_("Class"), N_("The part of each heading that names its class. Fit then learns a model for each.")),
     "transform": (N_("Observe"), N_("What to observe in place of the numbers themselves.")),
     "use": (N_("Use it to"), N_("Adding and replacing can be undone")),
     "family": (N_("Emissions"), N_("How each state of the new model produces observations")),
@@ -127,6 +128,8 @@ class ImportDialog(QDialog):
         self._offer("missing", meanings, tuple(listed(options.missing)) if not shown.doubt[0] else None)
         units = [(_("letter"), "letter"), (_("word"), "word"), (_("character, to segment words"), "segment")]
         self._offer("unit", units if reader.unit else [], reader.unit)
+        classes = [(shorten(", ".join(values[:20]), 30), (key,)) for key, values in shown.class_fields.items()]
+        self._offer("by", [(_("Not used"), None), *classes] if classes else [], options.by)
         numeric = dataset is not None and all(each.symbols is None for each in dataset.variables)
         transforms = [(_("the numbers themselves"), "none"), *((_(text), name) for name, text in TRANSFORMS.items())]
         self._offer("transform", transforms if numeric or options.transform else [], reader.transform or "none")

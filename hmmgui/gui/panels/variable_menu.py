@@ -89,6 +89,11 @@ def _add_options(menu: QMenu, part: Part, edit: Edit) -> None:
         for count in sorted({*range(2, _MOST_COMPONENTS + 1), form.size}):
             resize = partial(forms.set_components, number=part.number, count=count)
             action(counts, str(count), partial(edit, label, resize), checked=count == form.size)
+        kinds = menu.addMenu(_("Family of the components"))
+        for key in forms.component_families(form):
+            change = partial(forms.set_component_family, number=part.number, family=key)
+            chosen = form.children[0].family is FAMILIES[key]
+            action(kinds, described(FAMILIES[key]), partial(edit, label, change), checked=chosen)
 
 
 def _add_joins(menu: QMenu, scenario: Scenario, part: Part, edit: Edit) -> None:

@@ -96,11 +96,7 @@ def set_components(scenario: Scenario, number: int, count: int) -> Scenario:
     def resized(single: Scenario) -> Scenario:
         old, n = single.form, len(single.states)
         form = replace(old, size=count, children=old.children[:1] * count)
-        last = replace(
-            single,
-            variables=(replace(single.variables[0], form=old.children[-1]),),
-            emission=Grid(single.grids["emission"].values[:, old.places[-1][0]]),
-        )
+        last = _component(single, -1)
         locations, scales = locations_and_scales(last)
         beyond = (locations + 2 * scales * max(0, index + 1 - old.size) for index in range(count))
         grids = [Grid(np.full((n, count), 1 / old.size)), *(placed_table(last.form, each, scales) for each in beyond)]
@@ -112,6 +108,48 @@ def set_components(scenario: Scenario, number: int, count: int) -> Scenario:
         )
 
     return edit_variable(scenario, number, resized)
+
+
+def component_families(form: Form) -> list[str]:
+    """Those that a mixture's components can be given."""
+    return [
+        key
+        for key, family in FAMILIES.items()
+        if not (family.children_key or Form(family).symbolic) and is_multivariate(family) == (form.width > 1)
+    ]
+
+
+def set_component_family(scenario: Scenario, number: int, family: str) -> Scenario:
+    """Each component keeps its weight, and as nearly as it can its location and scale."""
+
+    def changed(single: Scenario) -> Scenario:
+        old, kind = single.form, FAMILIES[family]
+        if old.children[0].family is kind:
+            return single
+        values = [series.observations for series in single.sequences]
+        try:
+            for each in values:
+                kind.support.check(each)
+        except InputError as error:
+            text = _("{family} components cannot give these observations. {reason}")
+            raise InputError(text.format(family=_(kind.title), reason=error)) from None
+        child = kind.form_for(np.concatenate([old.unseen(0), *values]))
+        weights = picked(single.grids["emission"], range(len(single.states)), range(old.size))
+        tables = (placed_table(child, *locations_and_scales(_component(single, k))) for k in range(old.size))
+        variable = replace(single.variables[0], form=replace(old, children=(child,) * old.size))
+        return replace(single, variables=(variable,), emission=Grid.side_by_side([weights, *tables]))
+
+    return edit_variable(scenario, number, changed)
+
+
+def _component(single: Scenario, index: int) -> Scenario:
+    """As if its mixture had this component alone."""
+    form = single.form
+    return replace(
+        single,
+        variables=(replace(single.variables[0], form=form.children[index]),),
+        emission=Grid(single.grids["emission"].values[:, form.places[index][0]]),
+    )
 
 
 def _stands_alone(scenario: Scenario) -> bool:
