@@ -35,6 +35,12 @@ def picture(window) -> Image.Image:
     return ImageQt.fromqpixmap(window.grab()).convert("RGB")
 
 
+def example_picture(window, name, page) -> Image.Image:
+    window.documents.open_example(example(name))
+    window.stage.open(page)
+    return picture(window)
+
+
 def viterbi_frames(window) -> Iterator[Image.Image]:
     window.stage.open("viterbi")
     window.stage.toggle_description()
@@ -45,19 +51,17 @@ def viterbi_frames(window) -> Iterator[Image.Image]:
 
 def main():
     IMAGES.mkdir(exist_ok=True)
-    for language, name in (("zh", "viterbi-zh.gif"), ("en", "viterbi.gif")):
+    for language, suffix in (("zh", "-zh"), ("en", "")):
         with window_in(language) as window:
             frames = list(viterbi_frames(window))
+            example_picture(window, "nile", "data").save(IMAGES / f"data{suffix}.png")
         # With one palette, each frame stores only what changed.
         palette = frames[7].quantize()
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames[3:])
-        first.save(IMAGES / name, save_all=True, append_images=rest, duration=1300, loop=0)
+        first.save(IMAGES / f"viterbi{suffix}.gif", save_all=True, append_images=rest, duration=1300, loop=0)
     frames[7].save(IMAGES / "window.png")
     with window_in("en") as window:
-        for name, page in (("dishonest-casino", "why"), ("nile", "data")):
-            window.documents.open_example(example(name))
-            window.stage.open(page)
-            picture(window).save(IMAGES / f"{page}.png")
+        example_picture(window, "dishonest-casino", "why").save(IMAGES / "why.png")
         window.documents.open_example(course()[4])
         window.session.configure(presenting=True)
         window.showNormal()

@@ -12,7 +12,9 @@ from hmmgui.scenario.file.json_text import parse_json
 from hmmgui.scenario.file.reading import from_tree
 
 FIRST = "shanghai-trip"
-_WORDED_KEYS = {"title", "description", "text", "name", "states", "symbols", "observations", "variable", "variables"}
+_WORDED_KEYS = {
+    "title", "description", "text", "name", "states", "symbols", "observations", "variable", "variables", "quantity",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def test_the_steps_are_exported_for_a_spreadsheet(qtbot, show, tmp_path, monkeyp
     qtbot.waitUntil((tmp_path / "steps.csv").exists)
     content = (tmp_path / "steps.csv").read_bytes().decode()
     rows = list(csv.reader(content.splitlines()))
-    assert rows[0][:4] == ["\ufefft", "time", "observation", "state"]
+    assert rows[0][:4] == ["\ufefft", "time", "flow, 10⁸ m³", "state"]
     assert (rows[28][:4], rows[29][:4]) == (["28", "1898", "1100", "'=1+1"], ["29", "1899", "774", "<s>枯"])
 
 
