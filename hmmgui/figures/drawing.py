@@ -190,7 +190,7 @@ def _ems(text: str) -> float:
 
 
 def _character_ems(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF" or character in "…→←mwMW%":
+    if unicodedata.east_asian_width(character) in "WF" or character in "…→←▲▼mwMW%":
         return 1.0 if ord(character) > 127 else 0.88
     if character in " .,:;'|!iljI()[]":
         return 0.29

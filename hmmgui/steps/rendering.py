@@ -15,7 +15,7 @@ _SCRIPTS = {
     "sub": dict(zip("0123456789+−-=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
     "sup": dict(zip("0123456789+−-=()inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁱⁿᵀ", strict=True)),
 }
-_LONGEST_PRODUCT, _LONGEST_NOTE = 30, 45  # Characters. A longer product may wrap; a longer note has its own line.
+_LONGEST_PRODUCT, _LONGEST_NOTE = 38, 45  # Characters. A longer product may wrap; a longer note has its own line.
 # A line breaks before an operator, and never just inside a bracket.
 _UNBROKEN_SPACE = re.compile(r"(?<=[(\[+−=:]) (?! )| (?=[)\]])")
 _POWER_OF_TEN = re.compile(" × (?=10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])")
@@ -98,6 +98,7 @@ class _Row(NamedTuple):
     right: Formula
     aligned: bool = True
     restates: bool = False
+    is_note: bool = False
 
 
 def _rows(lines: Sequence[Line]) -> list[_Row]:
@@ -110,7 +111,7 @@ def _rows(lines: Sequence[Line]) -> list[_Row]:
         if note and _length(note) <= _LONGEST_NOTE:
             note = mapped(note, lambda span: replace(span, text=span.text.replace(" ", "\xa0")))
         elif note and line.sides:
-            notes, note = [*notes, _Row(None, note)], None
+            notes, note = [*notes, _Row(None, note, is_note=True)], None
         rows.append(_Row(line.left, replace(line, note=note).right, bool(line.sides), line.restates))
     return rows + notes
 
@@ -121,7 +122,7 @@ def _indented_html(rows: list[_Row], colours: Colours, size: float, links: list[
     paragraphs = []
     for row in rows:
         left = "" if row.left is None or row.restates else formula_html(row.left, colours, links) + " " * row.aligned
-        hanging = f"text-indent:{-round(2 * size) if left else 0}px"
+        hanging = f"text-indent:{-round(2 * size) if left or row.is_note else 0}px"
         paragraphs.append(f'<p style="{font}; {line}; {hanging}">{left}{formula_html(row.right, colours, links)}</p>')
     return "".join(paragraphs)
 

@@ -1,5 +1,6 @@
 """The window from 960 × 600 up."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,8 @@ from hmmgui.gui.panels.tables.view import MatrixView
 from hmmgui.gui.widgets.controls import button, label
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Cell, Series, templates
-from hmmgui.scenario.edits import values
+from hmmgui.scenario.edits import forms, values
+from hmmgui.scenario.examples import example
 from hmmgui.steps.formula.tree import Span, plus, times
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Step, equation
@@ -40,9 +42,9 @@ def resize(qtbot, window, size):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("example", ["shanghai-trip", "earthquakes", "globin-profile"])
-def test_every_page_is_whole_and_readable(qtbot, open_window, example, language):
-    window = open_window(RESOURCES.parent / "scenarios" / f"{example}.json")
+@pytest.mark.parametrize("name", ["shanghai-trip", "earthquakes", "globin-profile", "chinese-words"])
+def test_every_page_is_whole_and_readable(qtbot, open_window, name, language):
+    window = open_window(RESOURCES.parent / "scenarios" / f"{name}.json")
     window.session.configure(language=language)
     settle(qtbot, window)
     faults = set()
@@ -50,7 +52,7 @@ def test_every_page_is_whole_and_readable(qtbot, open_window, example, language)
         for page in PAGES:
             window.stage.open(page)
             resize(qtbot, window, size)
-            if page in ("fit", "lab") and example == "earthquakes" and size == SMALL:
+            if page in ("fit", "lab") and name == "earthquakes" and size == SMALL:
                 window.stage.view.go.click()
                 settle(qtbot, window)
             player = window.stage.view.player
@@ -235,7 +237,7 @@ def test_a_small_window_cuts_no_name_in_the_tables_or_the_graph(qtbot, window):
     shapes = window.findChild(GraphCanvas).drawing.shapes
     circle = next(shape for shape in shapes if shape.target == State(1))
     name = next(shape for shape in shapes if getattr(shape, "content", "") == "Disneyland")
-    assert text_width("Disneyland", round(name.size), True) + circle.weight <= circle.width
+    assert text_width("Disneyland", round(name.size), name.bold) + circle.weight <= circle.width
     resize(qtbot, window, USUAL)
     assert view.columns._heading(2) == "Disneyland" and tables.heading.text.shown.endswith("column)")
 
@@ -279,3 +281,17 @@ def test_em_writes_enough_digits_to_show_each_change(qtbot, window):
         settle(qtbot, window)
         for line in window.session.step.lines[1:]:
             assert formula_text(line.note) != f"(was {formula_text(line.sides[0])})"
+
+
+def test_many_variables_enter_a_formula_as_one_number_that_a_note_works_out(window):
+    scenario = example("earthquakes").load()
+    for _more in range(4):
+        scenario = forms.add_variable(scenario, "poisson")
+    window.session.open(replace(scenario, sequences=(Series(np.array([[15.0, 1, 2, 0, 3]])),)))
+    window.stage.open("forward")
+    lines = window.session.step.lines
+    _symbol, factors, whole = formula_text(next(line.note for line in lines if line.note)).split(" = ")
+    assert math.prod(map(float, factors.split(" × "))) == pytest.approx(
+        math.exp(window.stage.view.trace.solution.log_emissions(0)[0]), rel=2e-3
+    )
+    assert formula_text(lines[1].sides[0]).split(" × ", 1)[1] == whole

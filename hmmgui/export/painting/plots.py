@@ -30,7 +30,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         text, size = self.upright_label
         if text and (plot := self.parentItem()):
             middle = self.geometry().center().y()
-            room = 2 * min(middle, plot.size().height() - middle)
+            room = 2 * min(middle, plot.size().height() - middle) - 6
             self.labelText = escape(QFontMetricsF(font(size)).elidedText(text, Qt.TextElideMode.ElideMiddle, room))
             self.label.setHtml(self.labelString())
         super().resizeEvent(event)
@@ -124,6 +124,7 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
         axis.setTextPen(palette.muted)
         axis.setStyle(tickFont=font(size), tickLength=3, showValues=plot.axes)
         axis.setLabel(escape(label) or None, **{"color": palette.muted, "font-size": f"{size}px"})
+        axis.resizeEvent()
     bottom, left = item.getAxis("bottom"), item.getAxis("left")
     left.whole, left.names = plot.y_names is not None, plot.y_names
     bottom.whole, bottom.names = plot.whole_x or plot.x_names is not None, plot.x_names

@@ -37,7 +37,9 @@ class StationaryFigure:
         run, size = self._run, self._size
         walked, iterated = self._walk.curves(self._steps), run.curves(self._steps)
         margin, labels = 3.2 * size, (2.2 + 0.6 * self._digits) * size + 8
-        third, axis_maximum = (width - margin) / 3, self._axis_maximum(walked[1], iterated[1])
+        # The last panel has the names, and may take more than a third for them.
+        last = min(max((width - margin) / 3, self._eigenvector_width()), 0.42 * width)
+        third, axis_maximum = (width - margin - last) / 2, self._axis_maximum(walked[1], iterated[1])
         top, bottom = (2.6 if self._walk.length >= self._steps else 3.3) * size, height - 1.8 * size
         panels = [
             _Panel(margin + k * third, margin + (k + 1) * third - labels, top, bottom, axis_maximum) for k in range(3)
@@ -50,8 +52,10 @@ class StationaryFigure:
             eigenvector = _("Eigenvector: {count} largest of {total:,}").format(
                 count=len(run.plotted), total=run.model.n_states
             )
-        for panel, title in zip(panels, (_("Random walk: share of steps"), "π ← πA", eigenvector), strict=True):
-            title = elide(title, third - 8, size + 1, bold=True)
+        walk = _("Random walk: share of steps")
+        walk = walk if text_width(walk, size + 1, bold=True) <= third - 8 else _("Random walk")
+        for panel, title, room in zip(panels, (walk, "π ← πA", eigenvector), (third, third, last), strict=True):
+            title = elide(title, room - 8, size + 1, bold=True)
             shapes.append(Text(panel.left, size, title, self._palette.ink, size + 1, "start", bold=True))
         shapes += self._curves(panels[0], *walked) + self._curves(panels[1], *iterated)
         if self._walk.length < self._steps:
@@ -111,6 +115,13 @@ class StationaryFigure:
                 )
         return shapes
 
+    def _eigenvector_width(self) -> float:
+        run, size = self._run, self._size + 1
+        if run.stationary is None:
+            return 0
+        values = max(text_width(self._value(state, run.stationary[state]), size, bold=True) for state in run.plotted)
+        return 3.6 * size + 4 + values + max(text_width(run.scenario.states[state][:40], size) for state in run.plotted)
+
     def _eigenvector(self, panel: _Panel) -> list[Shape]:
         run, size = self._run, self._size + 1
         if run.stationary is None:
@@ -119,7 +130,7 @@ class StationaryFigure:
         shares, reach = run.stationary[run.plotted], panel.left + 1.6 * size
         shapes: list[Shape] = [Curve([(panel.left, panel.top), (panel.left, panel.bottom)], self._palette.line)]
         values = [self._value(state, share) for state, share in zip(run.plotted, shares, strict=True)]
-        names_at = reach + 2.4 * size + max(text_width(value, size, bold=True) for value in values)
+        names_at = reach + 2 * size + max(text_width(value, size, bold=True) for value in values)
         for state, share, value, y in zip(run.plotted, shares, values, self._label_heights(panel, shares), strict=True):
             colour, name, level = self._colour(state), run.scenario.states[state], panel.y(share)
             tip = f"{name}: {format_number(share, 12)}"

@@ -50,7 +50,7 @@ class StateSize:
         gaps = nearest(centres)
         share = 0.3 if len(centres) > 12 else 0.21 if self.dense else 0.27
         gap = float(np.median(gaps))
-        wanted = max(share * gap, min(self.named, 0.33 * gap) if len(centres) <= 3 else 0)
+        wanted = max(share * gap, min(self.named, 0.29 * gap) if len(centres) <= 3 else 0)
         return max(2.0, min(self.largest, wanted, max(15.0, 0.4 * float(gaps.min()))))
 
 
@@ -63,10 +63,11 @@ def fitted(places: Places, n: int, size: complex, state_size: StateSize, unit: f
     directions = loop_directions(places, above_symbols=above_symbols)
     directions[n:] = 0
     radius = state_size.largest
+    reach_out = 1.5 if size.real >= 300 * unit else 0.6  # In a narrow picture a label stands over or under its loop.
     for _round in range(4):
         tips = directions * (radius + loop_length(radius))
         label = 20 * unit if radius >= 11 else 0
-        beside = np.abs(tips.real) + np.maximum(1.5 * label * np.abs(directions.real), 0.3 * radius)
+        beside = np.abs(tips.real) + np.maximum(reach_out * label * np.abs(directions.real), 0.3 * radius)
         over = np.abs(tips.imag) + np.maximum(label * np.abs(directions.imag), 0.45 * radius)
         left, right, top, bottom = (
             np.maximum(radius, np.where(side, reach, 0)) + MARGIN

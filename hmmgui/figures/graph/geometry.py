@@ -71,7 +71,7 @@ class Geometry:
         widest = max((text_width(name[:40], NAME_SIZE, True) for name in scenario.states[:100]), default=0)
         largest = unit * min(32 if self.emitting and self.n > 2 else 40, max(28, widest / 2 + 4))
         words = (word for name in scenario.states[:100] for word in name[:40].split())
-        named = max((text_width(word, SMALLEST_TEXT, True) for word in words), default=0) / 2 + 4
+        named = max((text_width(word, SMALLEST_TEXT) for word in words), default=0) / 2 + 4
         state_size = StateSize(largest, arrows.dense and self.n > 3, named)
         self.foot = 16 * unit if arrows.incomplete or arrows.unlinked else 0  # Room for a sentence.
         below = min(0.27 * frame.height, 100 * unit) if self.emitting else 0

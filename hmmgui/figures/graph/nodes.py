@@ -207,6 +207,6 @@ class Nodes:
         yield from self._name(_("End"), centre, 0.84 * radius, palette.muted)
 
     def _name(self, name: str, centre: complex, radius: float, colour: str) -> Iterator[Shape]:
-        lines, size = fitted_name(name, radius, NAME_SIZE * self._unit)
+        lines, size, bold = fitted_name(name, radius, NAME_SIZE * self._unit)
         for number, line in enumerate(lines):
-            yield Text(*point(centre + 1.15j * size * (number - (len(lines) - 1) / 2)), line, colour, size, bold=True)
+            yield Text(*point(centre + 1.15j * size * (number - (len(lines) - 1) / 2)), line, colour, size, bold=bold)

@@ -29,7 +29,7 @@ def states_drawing(scenario: Scenario, geometry: Geometry, palette: Palette, mar
     ]
     if arrows.incomplete:
         size = 11 * frame.unit
-        note = _("Only the strongest of {count:,} arrows are drawn.").format(count=arrows.total)
+        note = _("The strongest of {count:,} arrows").format(count=arrows.total)
         y, note = frame.height - geometry.foot / 2, elide(note, frame.width, size)
         tip = _("Select a state to see its own arrows.")
         shapes.append(Text(frame.width / 2, y, note, palette.muted, size, backing=palette.paper, tip=tip))

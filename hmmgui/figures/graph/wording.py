@@ -38,8 +38,8 @@ def trend(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
 
 
 @lru_cache(4096)
-def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ...], float]:
-    """One or two lines for a circle, and their type size. No lines where not even a few letters fit."""
+def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ...], float, bool]:
+    """One or two lines for a circle, their type size, and whether bold. No lines where not even a few letters fit."""
     name = name[:80]
     cuts = [place for place, letter in enumerate(name) if place and (letter == " " or text_width(letter, 1) == 1)]
     cut = min(cuts, key=lambda place: abs(place - len(name) / 2), default=0)
@@ -47,12 +47,12 @@ def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ..
     two_lines = bool(cut) and radius >= 17
     for size in range(max(SMALLEST_TEXT, round(largest)), SMALLEST_TEXT - 1, -1):
         if text_width(name, size, True) <= 2 * radius - min(4, radius / 4) and size <= 1.3 * radius:
-            return (name,), size
+            return (name,), size, True
         if two_lines and max(text_width(half, size, True) for half in halves) <= 1.8 * radius - 4:
-            return halves, size
+            return halves, size, True
     size, room = SMALLEST_TEXT, 2.35 * radius  # A name runs a little over its circle before it is cut short.
     if text_width(name, size, True) <= room and radius >= 6:
-        return (name,), size
+        return (name,), size, False
     if two_lines:
-        return tuple(elide(half, 2 * radius, size, True) for half in halves), size
-    return ((elide(name, 2 * radius, size, True),) if radius >= 20 else ()), size
+        return tuple(elide(half, 2 * radius, size) for half in halves), size, False
+    return ((elide(name, 2 * radius, size),) if radius >= 20 else ()), size, False

@@ -25,8 +25,9 @@ def choose_palette(settings: Settings) -> Palette:
 
 def apply_theme(window: QWidget, palette: Palette, scale: float) -> None:
     sizes = {"size": round(13 * scale), "large": round(14 * scale), "prose": round(15 * scale)}
-    template = Template((RESOURCES / "themes" / "window.qss").read_text(encoding="utf-8"))
-    sheet = template.substitute(asdict(palette), focus=palette.state(0), **sizes)
+    folder = RESOURCES / "themes"
+    template = Template((folder / "window.qss").read_text(encoding="utf-8"))
+    sheet = template.substitute(asdict(palette), focus=palette.state(0), folder=folder.as_posix(), **sizes)
     if sheet != window.styleSheet():
         QApplication.setPalette(_qt_palette(palette))
         window.setStyleSheet(sheet)

@@ -252,7 +252,8 @@ class Stage(QWidget):
                 view.chooser.setVisible(bool(view.page) and not settings.presenting)
         self.observations.setVisible(page.observations and not settings.presenting)
         self.transport.setVisible(page.stepped)
-        self.from_alignment.setVisible(page.key == _BUILDING.key and self._session.scenario.alignment is not None)
+        aligned = page.key == _BUILDING.key and self._session.scenario.alignment is not None
+        self.from_alignment.setVisible(aligned and not settings.presenting)
         self._lower_card.setVisible(page.stepped)
         lowest = self._lower if page.stepped else self._upper
         if lowest.indexOf(self.description) < 0:

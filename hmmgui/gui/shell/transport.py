@@ -51,6 +51,7 @@ class Transport(QWidget):
         self.play = button("", lambda: self.player.toggle(), _("Play or pause (Space)"), "primary")
         self.play.setMinimumWidth(76)
         self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMinimumWidth(44)
         self.slider.setAccessibleName(_("Step"))
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.valueChanged.connect(self._slide)

@@ -31,7 +31,11 @@ class PairPanel(QWidget):
         self.across = choice_box(_("The variable along the x axis"), self._draw, 6)
         self.up = choice_box(_("The variable along the y axis"), self._draw, 6)
         self._choices = QWidget()
-        self._choices.setLayout(row(label("x", "muted"), self.across, label("y", "muted"), self.up, None, spacing=4))
+        choices = row(label("x", "muted"), self.across, label("y", "muted"), self.up, None, spacing=4)
+        for box in (self.across, self.up):
+            box.setMaximumWidth(150)
+            choices.setStretchFactor(box, 100)
+        self._choices.setLayout(choices)
         self.setLayout(column(self._choices, self.canvas, spacing=2))
 
     def show_scatter(self, scatter: Scatter) -> None:

@@ -86,7 +86,7 @@ def states_table(scenario: Scenario, analysis: ChainAnalysis) -> Table:
         return [name, classes[state], kind, period, stay, share, 1 / share if share else None]
 
     share = _("Stationary share") if len(analysis.closed) < 2 else _("Stationary share in its class")
-    header = [_("State"), _("Class"), _("Kind"), _("Period"), _("Expected stay"), share, _("Expected return time")]
+    header = [_("State"), _("Class"), _("Kind"), _("Period"), _("Mean stay"), share, _("Mean return time")]
     return Table(_("States"), header, len(scenario.states), row)
 
 

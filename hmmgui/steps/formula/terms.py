@@ -28,6 +28,7 @@ from hmmgui.text.numerals import shorten
 Which = str | Formula  # A state in a symbol: the letter "i" or "j", or a name.
 MOST_TERMS = 6
 KEPT_TERMS = 4  # When there are more than the most.
+_MOST_FACTORS = 3  # More variables enter a formula as one number, which a note works out.
 _MOST_NAMES = 6
 _LONGEST_SENTENCE, _LONGEST_TEXT = 80, 300  # In words, and in characters.
 _MOST_RUNS_IN_FULL = 30
@@ -80,7 +81,11 @@ class Terms:
         return path.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL * (3 if self.scenario.profile_length else 1))
 
     def observed(self, time: int) -> str:
-        return visible(self.solution.observation(time), 40)
+        """Of many variables the first few, since a number that is cut short reads as another."""
+        text = self.solution.observation(time)
+        if self.scenario.form.width > 1 and len(text) > 40 and (end := text.rfind(", ", 0, 37)) > 0:
+            return text[:end] + ", …)"
+        return visible(text, 40)
 
     def index(self, letter: str) -> Span:
         """The book's letter for the state that we call "i" or "j"."""
@@ -171,12 +176,16 @@ class Terms:
         factors = factors_of(self.solution, self.write, time, state, name, accent)
         cells = frozenset(cell for factor in factors for cell in factor.cells)
         numbers: list[Formula] = [factor.number for factor in factors]
+        whole = numbers[0]
+        if factors[1:]:
+            whole = self.write.probability(math.fsum(factor.log for factor in factors), name=name)
         if len(factors) > MOST_TERMS:
             rest = self.write.probability(math.fsum(factor.log for factor in factors[KEPT_TERMS:]))
-            return Emitted([symbol], [*numbers[:KEPT_TERMS], folded(rest, len(factors) - KEPT_TERMS)], cells)
+            numbers = [*numbers[:KEPT_TERMS], folded(rest, len(factors) - KEPT_TERMS)]
+        if len(factors) > _MOST_FACTORS:
+            return Emitted([symbol], [whole], cells, joined(" = ", [symbol, self.write.product(*numbers), whole]))
         if not self.scenario.numeric:
             return Emitted([symbol], numbers, cells)
-        whole = self.write.probability(math.fsum(factor.log for factor in factors)) if factors[1:] else numbers[0]
         worked = self.write.product(*(factor.law or factor.number for factor in factors))
         sides = [*[worked] * (worked != whole), whole]
         if self.scenario.parts[1:]:

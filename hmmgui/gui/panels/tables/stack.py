@@ -116,7 +116,8 @@ class VariableStack(QAbstractScrollArea):
 
     def _scroll_to(self, number: int) -> VariableTable:
         tops, bar = self._tops(), self.verticalScrollBar()
-        bar.setValue(min(tops[number], max(bar.value(), tops[number + 1] - self.height())))
+        if not tops[number + 1] - self.height() <= bar.value() <= tops[number]:
+            bar.setValue(tops[number])  # The last row of the table above would seem to be one of the transitions.
         return self.table(number)
 
     def _sizes(self) -> list[tuple[int, int]]:

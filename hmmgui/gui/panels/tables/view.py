@@ -28,7 +28,7 @@ from hmmgui.text.names import visible
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
-_WIDEST_COLUMN = 104
+_NARROWEST_COLUMN, _WIDEST_COLUMN = 32, 104
 _SUM_WIDTH = 58  # Of “Σ 0.000728”, beside a name.
 SCROLL_BAR, HEADER = 10, 21
 
@@ -101,7 +101,9 @@ class MatrixView(QTableView):
         smallest, name_size = round(SMALLEST_SIZE * scale), round(NAME_SIZE * scale)
         name = _widest(name[:40] for name in model.scenario.states[:200])
         sums = _SUM_WIDTH * scale * self.rows.shows_sums
-        names = min(max(text_width(name, name_size) + 23 * scale, 44 * scale), max(0.29 * width, 92 * scale))
+        # In a narrow panel the names may have what the columns of three states leave.
+        widest = max(0.29 * width, min(92 * scale, width - 152 * scale))
+        names = min(max(text_width(name, name_size) + 23 * scale, 44 * scale), widest)
         self.rows.thickness = round(names + sums)
         self.rows.type_size = fitting_size(name, round(names - 15 * scale - 4), name_size, SMALLEST_SIZE) / scale
         self.columns.thickness = round(HEADER * scale)
@@ -111,7 +113,9 @@ class MatrixView(QTableView):
         cells = [model.cell(i, j) for i in rows for j in columns]
         longest, interval = _widest(map(model.label, cells)), _widest(map(model.interval, cells))
         needed = max(
-            text_width(longest, smallest) + MARGINS, text_width(interval, SMALLEST_SIZE) + 4, round(36 * scale)
+            text_width(longest, smallest) + MARGINS,
+            text_width(interval, SMALLEST_SIZE) + 4,
+            round(_NARROWEST_COLUMN * scale),
         )
         share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
         size = min(share, round(_WIDEST_COLUMN * scale))
