@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hmmgui.api.comparing import compare
     from hmmgui.api.profiles import align, log_odds, profile
     from hmmgui.api.text import fit_segmenter, segment
+    from hmmgui.api.web import save_web_page
     from hmmgui.data.hmmlearn_models import from_hmmlearn, to_hmmlearn
     from hmmgui.gui.shell.window import MainWindow
     from hmmgui.learning import fit
@@ -72,6 +73,7 @@ __all__ = [
     "sample",
     "sample_many",
     "save",
+    "save_web_page",
     "segment",
     "show",
     "to_hmmlearn",
@@ -85,6 +87,7 @@ _HOMES = {
     "Scenario": "scenario",
     "load": "scenario.file.reading",
     "save": "scenario.file.writing",
+    "save_web_page": "api.web",
     "fit": "learning",
     "fit_classes": "learning.classes",
     "compare": "api.comparing",

@@ -69,6 +69,14 @@ class _Exportables:
         trace = self._stepping.trace(self._algorithm, self._scenario)
         return exportable.steps(trace, self._stepping.steps(trace))
 
+    def lesson(self) -> Exportable:
+        def record(tick: exportable.Tick) -> bytes:
+            from hmmgui.gui.shell.recording import lesson_page
+
+            return lesson_page(self._scenario, self._notation, tick)
+
+        return exportable.recorded(_("The lesson"), record)
+
     def graph(self) -> Exportable:
         return self._graph("states")
 

@@ -23,6 +23,7 @@ from hmmgui.steps.trace import Trace
 from hmmgui.table import Table
 
 T = TypeVar("T")
+_STEPPING_PAGE = {".html": N_("Web page that steps")}
 
 # Qt paints on the main thread only, so making a file has two parts. The first may run anywhere, and returns either
 # the bytes, whole or in pieces, or the second part, which reports its share done and may be stopped by an exception
@@ -76,12 +77,27 @@ def table(shown: Table, digits: int) -> Exportable:
 
 def steps(trace: Trace, chosen: range) -> Exportable:
     def make(suffix: str, progress: Progress) -> Made:
+        if suffix == ".html":
+            from hmmgui.export.web import trace_page
+
+            return trace_page(trace, chosen, progress)
         slides = make_slides(trace, chosen, progress)
         return lambda tick: (_pages().slides_gif if suffix == ".gif" else _pages().slides_pdf)(
             _with_progress(slides, tick)
         )
 
-    return Exportable(_("A run of steps"), {".gif": N_("Animated GIF"), ".pdf": N_("PDF, a page a step")}, make)
+    formats = {**_STEPPING_PAGE, ".gif": N_("Animated GIF"), ".pdf": N_("PDF, a page a step")}
+    return Exportable(_("A run of steps"), formats, make)
+
+
+def recorded(name: str, record: Callable[[Tick], bytes]) -> Exportable:
+    """A web page that is made by playing a lesson, which needs Qt."""
+
+    def paint(tick: Tick) -> bytes:
+        _pictures()
+        return record(tick)
+
+    return Exportable(name, _STEPPING_PAGE, lambda _suffix, _progress: paint)
 
 
 def article(name: str, write: Callable[[], Article]) -> Exportable:

@@ -50,6 +50,7 @@ def test_every_lesson_plays_to_its_end(window, qtbot, code):
             assert window.stage.view.player.index == stop.step
             assert window.session.scenario.model == stop.scenario.model
             assert is_chinese(window.workspace.lesson.text.text()) == (code == "zh")
+            assert not set("$*\\") & set(window.workspace.lesson.text.text()), "Markdown left as typed"
             if window.stage.page.stepped:
                 assert is_chinese(window.session.step.title) == (code == "zh")
             qtbot.keyClick(window.focusWidget(), Key.Key_PageDown, SHIFT)
@@ -174,7 +175,7 @@ def test_everything_that_the_export_dialog_offers_is_written(window, qtbot, tmp_
             qtbot.mouseClick(dialog.save, LEFT)
             qtbot.waitUntil(path.exists, timeout=60_000)
             written.add(path.suffix)
-    assert written == {".png", ".svg", ".pdf", ".tex", ".gif", ".csv", ".tsv", ".md", ".py", ".m"}
+    assert written == {".png", ".svg", ".pdf", ".tex", ".html", ".gif", ".csv", ".tsv", ".md", ".py", ".m"}
     assert next(tmp_path.glob("*.py")).read_text(encoding="utf-8") == hmmlearn_script(window.scenario)
 
 

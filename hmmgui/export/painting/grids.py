@@ -112,6 +112,8 @@ def paint_chart(painter: QPainter, chart: Chart, palette: Palette, area: QRectF)
         for each in (item, *(item.cells if isinstance(item, GridItem) else ())):
             each.layout.activate()
     for part in view.scene().items():
+        if isinstance(part, Legend):  # In an SVG it would be left with the clip of the item before it.
+            part.setFlag(part.GraphicsItemFlag.ItemClipsToShape)
         if hasattr(part, "setExportMode"):
             part.setExportMode(True, {"antialias": True, "resolutionScale": painter.transform().m11()})
     view.scene().render(painter, area, area)

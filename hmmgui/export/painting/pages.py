@@ -39,14 +39,19 @@ def slides_pdf(slides: Iterable[Slide]) -> bytes:
     return contents(buffer)
 
 
+def slide_image(slide: Slide) -> QImage:
+    image = QImage(_size(slide), QImage.Format.Format_RGB888)
+    with QPainter(image) as painter:
+        _paint_slide(painter, slide)
+    return image
+
+
 def slides_gif(slides: Iterable[Slide]) -> bytes:
     from PIL import Image
 
     def frames() -> Iterator[Image.Image]:
         for slide in slides:
-            image = QImage(_size(slide), QImage.Format.Format_RGB888)
-            with QPainter(image) as painter:
-                _paint_slide(painter, slide)
+            image = slide_image(slide)
             size = image.width(), image.height()
             frame = Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
             yield frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

@@ -1,8 +1,10 @@
 """One figure as an image, a PDF or, for a plot, an SVG."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
@@ -12,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from hmmgui.export.painting.drawings import paint
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.plot import Chart, Plot
+from hmmgui.figures.plot import Chart, Plot, PlotGrid
 
 _DPI = 96
 _PLOT_SIZE = QSize(720, 400)
@@ -48,16 +50,23 @@ def to_pdf(figure: Drawing | Chart) -> bytes:
     return contents(buffer)
 
 
-def plot_svg(plot: Chart) -> str:
+def plot_svg(plot: Chart, room: tuple[int, int] | None = None) -> str:
+    """In less room it is laid out anew, so that its type keeps its size. A grid takes the height that it needs."""
+    if room and isinstance(plot, PlotGrid):
+        plot = replace(plot, columns=max(1, min(plot.columns, room[0] // 250)))
+        room = room[0], _size(plot).height()
+    size = QSize(*room) if room else _size(plot)
     with memory_file() as buffer:
-        generator = QSvgGenerator()
+        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # The default cannot clip lines to the axes.
         generator.setOutputDevice(buffer)
         generator.setResolution(_DPI)
-        generator.setViewBox(QRect(QPoint(), _size(plot)))
-        generator.setSize(_size(plot))
+        generator.setViewBox(QRect(QPoint(), size))
+        generator.setSize(size)
         with QPainter(generator) as painter:
-            _paint_figure(painter, plot)
-    return contents(buffer).decode()
+            _paint_figure(painter, plot, size)
+    # The reader may lack the font, and one that is wider must not be cut.
+    svg = re.sub(r'(font-family="[^"]*)"', r'\1,sans-serif"', contents(buffer).decode())
+    return re.sub(r'<g clip-path="[^"]*">(?=<g [^>]*>\s*<text)', "<g>", svg)
 
 
 def pdf_writer(buffer: QBuffer, pixels: QSize) -> QPdfWriter:
@@ -91,12 +100,12 @@ def _size(figure: Drawing | Chart) -> QSize:
     return QSize(max(_PLOT_SIZE.width(), 320 * figure.columns), max(_PLOT_SIZE.height(), 60 + 240 * figure.rows))
 
 
-def _paint_figure(painter: QPainter, figure: Drawing | Chart) -> None:
+def _paint_figure(painter: QPainter, figure: Drawing | Chart, size: QSize | None = None) -> None:
     if isinstance(figure, Drawing):
         paint(painter, figure)
         return
     from hmmgui.export.painting.grids import paint_chart
 
-    area = QRectF(QRect(QPoint(), _size(figure)))
+    area = QRectF(QRect(QPoint(), size or _size(figure)))
     painter.fillRect(area, QColor(LIGHT.paper))
     paint_chart(painter, figure, LIGHT, area)

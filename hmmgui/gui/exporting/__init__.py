@@ -11,6 +11,7 @@ from hmmgui.steps.trace import Trace
 from hmmgui.table import Table
 
 if TYPE_CHECKING:
+    from hmmgui.export.exportable import Tick
     from hmmgui.learning.lab import LabResult
 
 
@@ -22,8 +23,10 @@ class OnScreen(NamedTuple):
     observed: bool  # Whether the page depends on the sequence.
     model_figures: Figures
     model_tables: list[Table]
+    record: "Callable[[range | None, Tick], bytes]"  # As a web page: these steps of the page, or else the lesson.
     own_figures: Figures = MappingProxyType({})
     own_tables: Sequence[Table] = ()
     trace: Trace | None = None
     step: int = 0
+    steps: int = 0  # How many the page has.
     lab: "LabResult | None" = None

@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
+from hmmgui.errors import InputError
 from hmmgui.export.exportable import Exportable, Tick, whole
 from hmmgui.files import write_bytes
 from hmmgui.gui.state.session import Session
@@ -93,6 +94,9 @@ def _paint(parent: QWidget, painting: Callable[[Tick], bytes]) -> bytes | None:
     try:
         return painting(tick)
     except Cancelled:
+        return None
+    except InputError as error:
+        tell(parent, str(error))
         return None
     finally:
         dialog.reset()

@@ -1,5 +1,6 @@
 """One dialog for everything on screen that can be taken away."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,7 @@ from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import lab_report
 from hmmgui.export.slides import MOST_SLIDES
-from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.plot import Chart
 from hmmgui.gui.exporting import OnScreen
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
 from hmmgui.gui.exporting.sections import open_hand_in
@@ -20,7 +19,6 @@ from hmmgui.gui.exporting.thumbnail import ExportPreview
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
-from hmmgui.table import Table
 
 if TYPE_CHECKING:
     from hmmgui.learning.lab import LabResult
@@ -55,21 +53,21 @@ class ExportDialog(QDialog):
         self.setMinimumSize(760, 420)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._window = session, window
-        self._trace, self._lab = shown.trace, shown.lab
+        self._shown = shown
         self._report = _report(session, shown.lab) if shown.lab else None
-        self._previews: dict[int, Drawing | Chart | Table] = {}  # By row of the list.
-        self._things = self._gather(shown)
+        self._steps = self._run_of_steps(range(0)) if shown.steps else None
         self.preview = ExportPreview(session)
+        self._things, self._previews = zip(*self._gather(), strict=True)
         self.things = QListWidget()
         self.things.setAccessibleName(_("What to export"))
         self.things.addItems([thing.name for thing in self._things])
         self.format = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.format.setAccessibleName(_("Format"))
-        count = len(self._trace or ()) or 1
+        count = shown.steps or 1
         first = 1 if count <= MOST_SLIDES else shown.step + 1
         self.first = QSpinBox(minimum=1, maximum=count, value=first)
         self.first.setAccessibleName(_("From step"))
-        self.last = QSpinBox(minimum=first, maximum=count, value=count if count <= 100 else first + 29)
+        self.last = QSpinBox(minimum=first, maximum=count, value=count if count <= MOST_SLIDES else first + 99)
         self.last.setAccessibleName(_("to step"))
         self.first.valueChanged.connect(self.last.setMinimum)
         self._range = QWidget()
@@ -88,37 +86,58 @@ class ExportDialog(QDialog):
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
         self.things.currentRowChanged.connect(self._offer_formats)
-        self.format.currentIndexChanged.connect(lambda: self.copy.setEnabled(self.format.currentData() in COPIABLE))
+        self.format.currentIndexChanged.connect(self._show_chosen)
+        self.first.valueChanged.connect(self._show_chosen)
+        self.finished.connect(self.preview.stop)
         self.things.setCurrentRow(0)
 
-    def _gather(self, shown: OnScreen) -> list[Exportable]:
-        session = self._session
-        figures, tables = {**shown.own_figures, **shown.model_figures}, [*shown.own_tables, *shown.model_tables]
-        pictures = {_("Picture: {name}").format(name=name): draw(LIGHT) for name, draw in figures.items()}
-        things = [exportable.figure(name, picture) for name, picture in pictures.items()]
-        self._previews.update(enumerate(pictures.values()))
-        if self._trace:
-            things.append(exportable.steps(self._trace, range(0)))
-        self._previews.update(enumerate(tables, len(things)))
-        things += [exportable.table(table, session.settings.notation.digits) for table in tables]
-        if self._report:
-            things.append(self._report)
-        scenario = session.scenario
+    def _gather(self) -> Iterator[tuple[Exportable, Callable[[], object]]]:
+        """Each thing, with what shows its preview."""
+        shown, preview, scenario = self._shown, self.preview, self._session.scenario
+        notation = self._session.settings.notation
+        pictures = {name: draw(LIGHT) for name, draw in {**shown.own_figures, **shown.model_figures}.items()}
+        for name, picture in pictures.items():
+            yield (
+                exportable.figure(_("Picture: {name}").format(name=name), picture),
+                partial(preview.show_figure, picture),
+            )
+        if self._steps and (trace := shown.trace):
+            yield self._steps, lambda: preview.show_step(trace, self.first.value() - 1)
+        elif self._steps:
+            yield self._steps, partial(preview.show_figure, next(iter(pictures.values())))
+        if lesson := scenario.lesson:
+            yield (
+                exportable.recorded(_("The lesson"), partial(shown.record, None)),
+                partial(preview.show_lesson, lesson),
+            )
+        for table in (*shown.own_tables, *shown.model_tables):
+            yield exportable.table(table, notation.digits), partial(preview.show_table, table)
+        if self._report and shown.lab:
+            yield self._report, partial(preview.show_article, partial(lab_report, shown.lab, notation))
         if not scenario.review.problems and scenario.sequences and all(map(len, scenario.sequences)):
-            things.append(exportable.script(scenario))
-        return things
+            script = exportable.script(scenario)
+            yield script, lambda: preview.show_script(script, self.format.currentData())
+
+    def _run_of_steps(self, chosen: range) -> Exportable:
+        if self._shown.trace:
+            return exportable.steps(self._shown.trace, chosen)
+        return exportable.recorded(_("A run of steps"), partial(self._shown.record, chosen))
 
     def _offer_formats(self, index: int) -> None:
-        self.preview.show_thing(self._previews.get(index))
         self.format.clear()
         for suffix, name in self._things[index].formats.items():
             self.format.addItem(_(name), suffix)
-        self._range.setVisible(".gif" in self._things[index].formats)
+        self._range.setVisible(self._things[index] is self._steps)
+
+    def _show_chosen(self) -> None:
+        self.preview.stop()
+        self.copy.setEnabled(self.format.currentData() in COPIABLE)
+        if self.format.count():
+            self._previews[self.things.currentRow()]()
 
     def _chosen(self) -> Exportable:
-        if self._trace and not self._range.isHidden():
-            return exportable.steps(self._trace, range(self.first.value() - 1, self.last.value()))
-        return self._things[self.things.currentRow()]
+        thing: Exportable = self._things[self.things.currentRow()]
+        return self._run_of_steps(range(self.first.value() - 1, self.last.value())) if thing is self._steps else thing
 
     def _hand_in(self, shown: OnScreen) -> None:
         self.accept()
@@ -131,6 +150,6 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         thing = self._chosen()
         if path := ask_path(self._session, self, thing, [self.format.currentData()]):
-            lab = self._lab if thing is self._report else None
+            lab = self._shown.lab if thing is self._report else None
             to_file(self._session, self._window, thing, path, partial(_note_exported, self._session, lab))
             self.accept()

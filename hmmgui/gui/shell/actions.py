@@ -38,8 +38,8 @@ def stepping_actions(workspace: Workspace) -> list[Action]:
 
 def clicker_actions(workspace: Workspace) -> list[Action]:
     return [
-        Action(_("Next step, and then the lesson’s next stop"), partial(workspace.click, 1), ["PgDown"]),
-        Action(_("Previous step, and then the previous stop"), partial(workspace.click, -1), ["PgUp"]),
+        Action(_("Next step, then a lesson’s next stop"), partial(workspace.click, 1), ["PgDown"]),
+        Action(_("Previous step, then the previous stop"), partial(workspace.click, -1), ["PgUp"]),
         Action(_("Next stop"), partial(workspace.lesson.turn, 1), ["Shift+PgDown"]),
         Action(_("Previous stop"), partial(workspace.lesson.turn, -1), ["Shift+PgUp"]),
     ]

@@ -31,7 +31,7 @@ class LessonBar(QWidget):
         menu = QMenu(self)
         action(menu, _("Edit this stop’s text…"), self._reword)
         action(menu, _("Make this stop what is on screen now"), self._retake)
-        action(menu, _("End this stop at this step"), self._end_here)
+        action(menu, _("End this stop at the present step"), self._end_here)
         action(menu, _("Move this stop earlier"), lambda: self._shift(-1))
         action(menu, _("Move this stop later"), lambda: self._shift(1))
         action(menu, _("Remove this stop"), self._remove)
@@ -107,10 +107,10 @@ class LessonBar(QWidget):
     def _end_here(self) -> None:
         (stop, index), step = self._current(), self._stage.view.player.index
         if self._stage.page.key != stop.view or step < stop.step:
-            self._session.complain(_("On this stop’s page, go to the last step that a clicker should show."))
+            self._session.complain(_("On this stop’s page, go to the last step that a clicker is to show."))
             return
         self._rewrite(_("Edit a stop"), replace(stop, settings={**stop.settings, "until": step + 1}), index)
-        self._session.notify(_("A clicker now turns this stop after this step."))
+        self._session.notify(_("A clicker now turns the stop after this step."))
 
     def _reword(self) -> None:
         stop, index = self._current()

@@ -1,5 +1,9 @@
 """The layout of the panels: the model on the left, the stage on the right."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -19,6 +23,9 @@ from hmmgui.gui.state.kept import (
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import card, column
 from hmmgui.i18n import _
+
+if TYPE_CHECKING:
+    from hmmgui.export.exportable import Tick
 
 _NARROW = 1100
 
@@ -90,12 +97,29 @@ class Workspace(QWidget):
 
     def on_screen(self) -> OnScreen:
         view, page = self.stage.view, self.stage.page
-        always = _(page.title), page.observations, self.graph.figures(), self.tables.tables()
+        always = _(page.title), page.observations, self.graph.figures(), self.tables.tables(), self._record()
         view.player.pause()
         if not self.stage.current:
             return OnScreen(*always)
         trace, step = view.trace if isinstance(view, TrellisView) else None, view.player.index
-        return OnScreen(*always, view.figures(), view.tables(), trace, step, view.lab_result())
+        return OnScreen(
+            *always, view.figures(), view.tables(), trace, step, view.player.count * page.stepped, view.lab_result()
+        )
+
+    def _record(self) -> Callable[[range | None, "Tick"], bytes]:
+        document, now = self._session.document, self.lesson.stops.on_screen()
+        own = self._session.settings.updated(self._session.displaced).notation
+        title = " · ".join(filter(None, (document.title, _(self.stage.page.title))))
+
+        def record(steps: range | None, tick: "Tick") -> bytes:
+            from hmmgui.gui.shell.recording import lesson_page
+
+            if steps is None:
+                return lesson_page(document, own, tick)
+            stop = replace(now, title=title, step=steps.start, settings={**now.settings, "until": steps.stop})
+            return lesson_page(replace(document, lesson=(stop,)), own, tick)
+
+        return record
 
     def _show_what_is_needed(self) -> None:
         """A presentation leaves out the panels that the step does not use."""
