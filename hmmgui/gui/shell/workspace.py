@@ -15,11 +15,7 @@ from hmmgui.gui.panels.tables.panel import TablesPanel
 from hmmgui.gui.shell.lesson import LessonBar
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.status import Status
-from hmmgui.gui.state.kept import (
-    Kept,
-    scrolled,
-    selected_cell,
-)
+from hmmgui.gui.state.kept import Kept, scrolled, selected_cell
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import card, column
 from hmmgui.i18n import _

@@ -8,11 +8,7 @@ from PySide6.QtWidgets import QWidget
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Plot
 from hmmgui.figures.series.pair import Scatter, paired_variables
-from hmmgui.gui.state.kept import (
-    Kept,
-    field,
-    redrawn,
-)
+from hmmgui.gui.state.kept import Kept, field, redrawn
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import column, label, plain_tip, row

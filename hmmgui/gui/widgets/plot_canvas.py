@@ -8,12 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from hmmgui.export.painting.plots import fill, new_plot_item
 from hmmgui.figures.plot import Line, Plot
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    packed,
-    unpacked,
-)
+from hmmgui.gui.state.kept import Kept, Value, packed, unpacked
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import column
 

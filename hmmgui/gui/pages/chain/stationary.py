@@ -6,12 +6,7 @@ from hmmgui.figures.chain.limit import StationaryFigure
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    attribute,
-    field,
-)
+from hmmgui.gui.state.kept import Kept, Value, attribute, field
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.choices import choice_box, offer

@@ -10,12 +10,7 @@ from hmmgui.core import ChainAnalysis, analyse_chain, n_step
 from hmmgui.core.arrays import Floats
 from hmmgui.core.long_run import as_chain
 from hmmgui.gui.pages.view import View
-from hmmgui.gui.state.kept import (
-    Kept,
-    field,
-    scrolled,
-    selected_row,
-)
+from hmmgui.gui.state.kept import Kept, field, scrolled, selected_row
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import column, label, row
 from hmmgui.gui.widgets.table_view import TableView

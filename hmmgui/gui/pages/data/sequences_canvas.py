@@ -6,12 +6,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 
 from hmmgui.figures.plot import PlotGrid
 from hmmgui.figures.series.sequences import AllSequences
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    packed,
-    unpacked,
-)
+from hmmgui.gui.state.kept import Kept, Value, packed, unpacked
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
 from hmmgui.i18n import _

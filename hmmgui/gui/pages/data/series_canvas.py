@@ -8,12 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 
 from hmmgui.figures.plot import PlotGrid
 from hmmgui.figures.series.stack import Overview, Stretch
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    packed,
-    unpacked,
-)
+from hmmgui.gui.state.kept import Kept, Value, packed, unpacked
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
 from hmmgui.i18n import _

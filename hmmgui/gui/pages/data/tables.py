@@ -9,10 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 from hmmgui.data.segments import Decoded, decode, segments_table, steps_table
 from hmmgui.export import exportable
 from hmmgui.gui.exporting.delivery import ask_path, to_file
-from hmmgui.gui.state.kept import (
-    Kept,
-    selected_row,
-)
+from hmmgui.gui.state.kept import Kept, selected_row
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import action, button, column, row
 from hmmgui.gui.widgets.spaced_table import SpacedTable

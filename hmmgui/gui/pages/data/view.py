@@ -21,12 +21,7 @@ from hmmgui.gui.pages.data.sequences_canvas import SequencesCanvas
 from hmmgui.gui.pages.data.series_canvas import SeriesCanvas
 from hmmgui.gui.pages.data.tables import DecodedTables
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    attribute,
-    bars,
-    selected_row,
-)
+from hmmgui.gui.state.kept import Kept, attribute, bars, selected_row
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row
 from hmmgui.gui.widgets.grid_canvas import GridCanvas

@@ -14,11 +14,7 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.profile.alignment import AlignmentLayout, Column, Row, alignment_drawing
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    bars,
-    scrolled,
-)
+from hmmgui.gui.state.kept import Kept, bars, scrolled
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
 from hmmgui.gui.widgets.canvas import Canvas

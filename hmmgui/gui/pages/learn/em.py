@@ -11,11 +11,7 @@ from hmmgui.figures.series.pair import Scatter, paired_variables
 from hmmgui.gui.pages.learn.controls import Notes, Options, pseudocount_field, viterbi_field, whole_field
 from hmmgui.gui.pages.learn.em_step import iteration_step
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    field,
-    scrolled,
-)
+from hmmgui.gui.state.kept import Kept, field, scrolled
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row

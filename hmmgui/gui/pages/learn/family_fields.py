@@ -8,11 +8,7 @@ from hmmgui.core import FAMILIES
 from hmmgui.core.emissions import family_named
 from hmmgui.core.emissions.mixture import USUAL_COMPONENTS
 from hmmgui.gui.pages.learn.controls import Options, whole_field
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    whole,
-)
+from hmmgui.gui.state.kept import Kept, Value, whole
 from hmmgui.gui.widgets.controls import plain_tip, row
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario

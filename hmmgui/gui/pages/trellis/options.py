@@ -5,11 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
-from hmmgui.gui.state.kept import (
-    Kept,
-    attribute,
-    field,
-)
+from hmmgui.gui.state.kept import Kept, attribute, field
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row
 from hmmgui.gui.widgets.learn_from import LearnFrom

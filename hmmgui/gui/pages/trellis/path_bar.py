@@ -9,11 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from hmmgui import limits
 from hmmgui.core.arrays import Indices
 from hmmgui.core.inference.viterbi import connected
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    field,
-)
+from hmmgui.gui.state.kept import Kept, Value, field
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import button, label, row, set_role

@@ -4,11 +4,7 @@ from functools import partial
 
 from hmmgui.figures.why.sensitivity import sensitivity_plot
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    field,
-    selected_row,
-)
+from hmmgui.gui.state.kept import Kept, field, selected_row
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import column, label, row, set_role

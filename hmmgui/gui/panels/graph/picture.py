@@ -14,13 +14,7 @@ from hmmgui.figures.graph.marks import Marks
 from hmmgui.figures.graph.profile import ProfileGeometry, profile_arrows, profile_drawing
 from hmmgui.figures.graph.states import states_drawing
 from hmmgui.figures.graph.unrolled import unrolled_drawing
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    integers,
-    packed,
-    unpacked,
-)
+from hmmgui.gui.state.kept import Kept, Value, integers, packed, unpacked
 from hmmgui.gui.state.session import Session
 from hmmgui.scenario import Cell, Scenario, Series
 

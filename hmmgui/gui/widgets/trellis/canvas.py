@@ -12,12 +12,7 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.trellis import Layout, Scene, Viewport, draw
 from hmmgui.figures.trellis.heat import overview_drawing, overview_pixels
 from hmmgui.figures.trellis.summary import Pixels
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    integers,
-    packed,
-)
+from hmmgui.gui.state.kept import Kept, Value, integers, packed
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.i18n import _
