@@ -13,6 +13,7 @@ from hmmgui.figures.graph.marks import State
 from hmmgui.figures.palette import DARK, LIGHT
 from hmmgui.gui.exporting.dialog import ExportDialog
 from hmmgui.gui.pages import PAGES
+from hmmgui.gui.pages.learn.controls import Notes
 from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.panels.tables.cells import text_width
 from hmmgui.gui.panels.tables.view import MatrixView
@@ -25,6 +26,7 @@ from hmmgui.steps.formula.tree import Span, plus, times
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Step, equation
 from tests.gui.layout_faults import layout_faults
+from tests.gui.test_teaching import is_chinese, speak
 
 SMALL, USUAL = QSize(960, 600), QSize(1366, 768)
 
@@ -295,3 +297,23 @@ def test_many_variables_enter_a_formula_as_one_number_that_a_note_works_out(wind
         math.exp(window.stage.view.trace.solution.log_emissions(0)[0]), rel=2e-3
     )
     assert formula_text(lines[1].sides[0]).split(" × ", 1)[1] == whole
+
+
+@pytest.mark.parametrize("page", ["fit", "lab"])
+def test_a_result_and_a_running_job_follow_a_change_of_language(qtbot, open_window, page):
+    window = open_window(RESOURCES.parent / "scenarios" / "earthquakes.json")
+
+    def notes():
+        return next(each for each in window.stage.view.findChildren(Notes)).text
+
+    window.stage.open(page)
+    window.stage.view.go.click()
+    job = window.session.jobs.labelled()
+    settle(qtbot, window)
+    english = notes()
+    speak(window, qtbot, "zh")
+    settle(qtbot, window)
+    assert "Converged" in english and all(map(is_chinese, [job.label, *notes().splitlines()]))
+    speak(window, qtbot, "en")
+    settle(qtbot, window)
+    assert notes() == english

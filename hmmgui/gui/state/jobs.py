@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from hmmgui.core import cancellable, interpreted
 from hmmgui.errors import InputError
 from hmmgui.gui.state.interpreter import SharedInterpreter
+from hmmgui.i18n import _
 from hmmgui.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -21,12 +22,16 @@ class Job:
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     failed: Callable[[str], object]
-    label: str
+    message: str  # Best untranslated, where the job may outlive a change of language.
     follows_document: bool
     watch: Callable[[Progress], object] | None
     writes: bool
     progress: Progress = field(default_factory=Progress)
     abandoned: Progress = field(default_factory=Progress)  # Cancelled once nobody wants even a partial result.
+
+    @property
+    def label(self) -> str:
+        return self.message and _(self.message)
 
     def __call__(self) -> Any:
         with cancellable(self.abandoned):

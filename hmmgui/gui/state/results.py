@@ -5,6 +5,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from hmmgui.gui.state.jobs import Jobs
+from hmmgui.i18n import keeping_sources
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 
@@ -73,7 +74,7 @@ class CachedResult(Generic[R]):
 
         self._jobs.run(
             self._lane,
-            work,
+            keeping_sources()(work) if self.asked_on else work,
             ended,
             small=small,
             failed=partial(ended, None),

@@ -18,7 +18,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.gui.widgets.grid_canvas import GridCanvas
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.learning.checking.bootstrap import Intervals, intervals
 from hmmgui.learning.checking.findings import Remedy
 from hmmgui.learning.checking.remedies import remedied
@@ -131,7 +131,7 @@ class CheckView(View):
             run.clear()
             self.session.previewed.emit()
         else:
-            run.start(lambda progress: intervals(scenario, progress=progress), label=_("Finding intervals…"))
+            run.start(lambda progress: intervals(scenario, progress=progress), label=N_("Finding intervals…"))
         self.renew()
 
     def _intervals_ended(self) -> None:

@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 
 from hmmgui.figures.palette import Palette
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip
-from hmmgui.i18n import _
+from hmmgui.i18n import _, retranslated
 from hmmgui.learning import Diagnosis
+from hmmgui.steps.rendering import raised_exponents
 
 _LEAST_ROOM = 300  # The height below which a drop-down never scrolls.
 
@@ -105,11 +106,14 @@ class Notes(QScrollArea):
 
     def say(self, headline: str, diagnoses: Iterable[Diagnosis], palette: Palette) -> None:
         paragraphs: Mapping[str, str] = {headline: f"color:{palette.ink};font-weight:bold"} | {
-            f"{'⚠ ' * each.warning}{each.text}": f"color:{palette.ink if each.warning else palette.muted}"
+            f"{'⚠ ' * each.warning}{retranslated(each.text)}": f"color:{palette.ink if each.warning else palette.muted}"
             for each in diagnoses
         }
         self.text = "\n".join(paragraphs)
         self._label.setText(
-            "".join(f'<p style="margin:0 0 4px 0;{style}">{escape(text)}</p>' for text, style in paragraphs.items())
+            "".join(
+                f'<p style="margin:0 0 4px 0;{style}">{raised_exponents(escape(text))}</p>'
+                for text, style in paragraphs.items()
+            )
         )
         self.updateGeometry()

@@ -274,7 +274,7 @@ class FitView(View):
             count=self._counting,
         )
         self._drawn_at = time.monotonic()
-        self._run.start(lambda progress: work(progress=progress), label=_("Fitting…"))
+        self._run.start(lambda progress: work(progress=progress), label=N_("Fitting…"))
         self.refresh()
 
     def job_ended(self) -> None:

@@ -188,7 +188,7 @@ class LabView(View):
             starts=self.starts.value(),
             seed=self.seed.value(),
         )
-        self._run.start(partial(run_lab, self.session.scenario, settings), label=_("Running the lab…"))
+        self._run.start(partial(run_lab, self.session.scenario, settings), label=N_("Running the lab…"))
         self.refresh()
 
     def _export(self) -> None:
