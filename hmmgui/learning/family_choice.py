@@ -159,8 +159,8 @@ def _bic(dataset: Dataset, family: str, log_likelihood: Callable[[Restart], floa
         )
         with compiled():
             check_cancelled()
-            leader = max((trainer.train(guess, 8, 0.01) for guess in guesses), key=score)
-            best = max(score(leader), score(trainer.resume(leader, 30, 0.01)))
+            leader = max(trainer.train_all(list(guesses), 8, 0.01), key=score)
+            best = max(map(score, [leader, *([] if leader.converged else trainer.resume([leader], 30, 0.01))]))
         bic = structure.free_parameters * math.log(len(data.values)) - 2 * best
         if bic >= lowest:
             break

@@ -34,9 +34,9 @@ from hmmgui.learning.family_choice import chosen_form
 from hmmgui.learning.keeping import closest_states, pools_classes
 from hmmgui.learning.matching import matched_to, reordered
 from hmmgui.learning.search.guesses import Guesser, blank_model
-from hmmgui.learning.search.optimum import Search, SearchSettings, search
-from hmmgui.learning.search.restarts import Restart
-from hmmgui.learning.search.selection import Candidate, chosen, held_out
+from hmmgui.learning.search.optimum import Search, SearchSettings
+from hmmgui.learning.search.selection import Candidate, chosen
+from hmmgui.learning.search.sizes import search_sizes
 from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.training import locks_of, naming_impossible, sequences_of
 from hmmgui.progress import Cancelled, Progress
@@ -179,29 +179,12 @@ def _counted(dataset: Dataset, like: Scenario | None, structure: Structure, pseu
 def _candidates(
     data: Sequences, structure: Structure, sizes: range, settings: SearchSettings, progress: Progress
 ) -> tuple[Candidate, ...]:
-    count = int(structure.form.present(data.values).sum())
-    found: list[Candidate] = []
-    own_spikes = 0
+    def report(done: tuple[Candidate, ...], running: Candidate) -> None:
+        progress.partial = running.search.restarts
+        text = ngettext("{count} state: best so far {best}", "{count} states: best so far {best}", running.n_states)
+        progress.message = text.format(count=running.n_states, best=format_number(running.log_likelihood, 7))
 
-    def report(size: int, share: float, restarts: tuple[Restart, ...]) -> None:
-        progress.fraction, progress.partial = (size - sizes[0] + share) / len(sizes), restarts
-        best = format_number(max(restart.merit for restart in restarts)[1], 7)
-        text = ngettext("{count} state: best so far {best}", "{count} states: best so far {best}", size)
-        progress.message = text.format(count=size, best=best)
-
-    with suppress(Cancelled):
-        for size in sizes:
-            best = search(_sized(structure, size), data, settings, progress, partial(report, size))
-            if size == 2 and len(sizes) > 1:  # What even two states cannot avoid: an outlier, or a level that is exact.
-                own_spikes = best.winner.collapsed
-            found.append(Candidate(best, count, own_spikes=own_spikes))
-            if len(sizes) > 1 and settings.effort >= 1 and not best.winner.collapsed:
-                found[-1] = replace(found[-1], held_out=held_out(best, data, settings, progress))
-            if size >= chosen(tuple(found)).n_states + 2:
-                break
-    if not found:
-        raise Cancelled
-    return tuple(found)
+    return search_sizes([_sized(structure, size) for size in sizes], data, settings, progress, report)
 
 
 def _described(

@@ -17,7 +17,7 @@ from hmmgui.learning.checking.remedies import remedied
 from hmmgui.learning.checking.structure import is_drawn
 from hmmgui.learning.keeping import lost_to_fit, with_fit
 from hmmgui.learning.training import History, TrainSettings, data_name, learned_from
-from hmmgui.learning.workers import workers
+from hmmgui.learning.workers import one_blas_thread
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.grid import Grid
 
@@ -171,8 +171,8 @@ def test_blas_is_limited_until_the_last_pool_ends():
 
     with threadpool_limits(2, "blas"):
         before, first, second = threads(), ExitStack(), ExitStack()
-        first.enter_context(workers(1))
-        second.enter_context(workers(1))
+        first.enter_context(one_blas_thread())
+        second.enter_context(one_blas_thread())
         first.close()
         during = threads()
         second.close()

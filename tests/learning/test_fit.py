@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -97,10 +99,19 @@ def test_one_wild_value_does_not_hide_the_other_states():
     assert "collapsed" in kinds(found)
 
 
-def test_a_seed_gives_one_result_on_two_threads():
-    values = drawn(length=20_000)
-    first, second = (fit(values, 2, seed=5, restarts=4) for _time in range(2))
-    assert first.model == second.model
+def test_a_seed_gives_one_result_on_any_number_of_cores(monkeypatch):
+    values, fits = drawn(length=20_000), []
+    for cores in (1, 5):
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _process, cores=cores: range(cores), raising=False)
+        fits.append(fit(values, seed=5, most_states=4, restarts=12))
+    first, second = ([(each.search.winner.model, each.held_out) for each in found.candidates] for found in fits)
+    assert first == second
+
+
+def test_a_rare_state_that_the_sample_of_long_data_misses_is_found():
+    values = drawn(length=45_000)
+    values[1000:1030] = np.random.default_rng(0).normal(14, 0.5, 30)  # Between two pieces of the sample.
+    assert fit(values, 4).model.emission.means == pytest.approx([0, 4, 9, 14], abs=0.3)
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
@@ -130,7 +141,7 @@ class CancelsSoon(Progress):
 def test_cancelling_keeps_the_best_so_far():
     found = fit(drawn(), 3, progress=CancelsSoon())
     assert found.log_likelihood == pytest.approx(max(restart.log_likelihood for restart in found.search.restarts))
-    assert len(found.search.restarts) == 3
+    assert max(len(restart.curve) for restart in found.search.restarts) == 13  # Only the first round has run.
     assert "cancelled" in kinds(found)
     with pytest.raises(Cancelled):
         fit(drawn(), 3, progress=Progress(cancelled=True))

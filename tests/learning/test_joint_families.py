@@ -7,7 +7,7 @@ import numpy as np
 import hmmgui
 from hmmgui import core
 from hmmgui.learning.diagnosis import spike_value
-from hmmgui.learning.search.optimum import _pass_cost
+from hmmgui.learning.search.optimum import pass_cost
 from hmmgui.scenario import Scenario, Series
 
 STICKY = [0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]]
@@ -43,5 +43,5 @@ def test_a_mixtures_component_on_a_line_has_no_value_either():
 
 def test_a_pass_over_many_variables_is_expected_to_cost_more():
     narrow, wide = (core.HMM(*STICKY, joint(width)) for width in (2, 20))
-    costs = [_pass_cost(m, core.prepare(m, [np.zeros((20_000, m.emitter.form.width))])) for m in (narrow, wide)]
+    costs = [pass_cost(m, core.prepare(m, [np.zeros((20_000, m.emitter.form.width))])) for m in (narrow, wide)]
     assert costs[1] > 10 * costs[0]

@@ -63,7 +63,9 @@ class Gaussian(Emission):
         return np.zeros((self.n_states, 3))
 
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        _add_moments.for_job(weights.size * 9e-7)(statistics, as_floats(values), weights)
+        _add_moments.for_job(weights.size * 9e-7, self.n_states)(
+            statistics, as_floats(values), np.ascontiguousarray(weights)
+        )
 
     @quiet
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
@@ -108,23 +110,38 @@ def _log_densities(values: Floats, means: Floats, slopes: Floats, peaks: Floats,
         _store_shifted(logs[t], row, shift)
 
 
+@rowwise
+def _add_sums(weight: Padded, total: Padded, weights: Floats, value: float) -> None:
+    weight[:] = weight + weights
+    total[:] = total + weights * value
+
+
+@rowwise
+def _add_squares(residue: Padded, squares: Padded, means: Padded, weights: Floats, value: float) -> None:
+    weighted = weights * (means - value)
+    residue[:] = residue + weighted
+    squares[:] = squares + weighted * (means - value)
+
+
 @Kernel
 def _add_moments(statistics: Floats, values: Floats, weights: Floats) -> None:
     """Two passes, so that squares are taken about the mean; then Chan's rule joins them to the earlier data's."""
-    for j in range(len(statistics)):
-        weight = total = residue = squares = 0.0
-        for t in range(len(values)):
-            if not math.isnan(values[t]):
-                weight += weights[t, j]
-                total += weights[t, j] * values[t]
+    n = len(statistics)
+    sums, means, residues, all_squares = new_row(n), new_row(n), new_row(n), new_row(n)
+    for j in range(n):
+        sums[j] = means[j] = residues[j] = all_squares[j] = 0.0
+    for t in range(len(values)):
+        if not math.isnan(values[t]):
+            _add_sums(sums, means, weights[t], values[t])
+    for j in range(n):
+        means[j] = means[j] / sums[j] if sums[j] > 0 else 0.0
+    for t in range(len(values)):
+        if not math.isnan(values[t]):
+            _add_squares(residues, all_squares, means, weights[t], values[t])
+    for j in range(n):
+        weight, residue = sums[j], residues[j]
         if weight > 0:
-            mean = total / weight
-            for t in range(len(values)):
-                if not math.isnan(values[t]):
-                    residue += weights[t, j] * (values[t] - mean)
-                    squares += weights[t, j] * (values[t] - mean) ** 2
-            squares -= residue * (residue / weight)
-            mean += residue / weight
+            mean, squares = means[j] - residue / weight, all_squares[j] - residue * (residue / weight)
             earlier, gap = statistics[j, 0], mean - statistics[j, 1]
             share = weight / (earlier + weight)
             statistics[j, 0] += weight

@@ -3,8 +3,7 @@
 The effort follows from the size of the problem and never from the clock, so a seed always gives the same result.
 """
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,19 +12,25 @@ import numpy as np
 
 from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
 from hmmgui.core.arrays import Indices
+from hmmgui.core.kernels.rows import LANES, padded_width
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
 from hmmgui.learning.search.restarts import Restart, Trainer, best_restart, mostly_collapsed, ranking
 from hmmgui.learning.search.structure import Structure
-from hmmgui.learning.workers import workers
+from hmmgui.learning.workers import in_threads, one_blas_thread
 from hmmgui.progress import Cancelled, Progress
 
 _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
 _FINALISTS = 3
-_ROUGH, _FINE = 1e-3, 1e-7
+_ROUGH, _FINE = 1e-3, 1e-10  # Tolerances. The second is for each observation.
 _BETTER = 0.01  # Fits whose log-likelihoods are closer than this are the same optimum.
-_BUDGET = 6.0  # In the units of `_pass_cost`.
+_BUDGET = 6.0  # In the units of `pass_cost`.
 _MOST_STEPS = 250_000  # Of longer data, the restarts see an excerpt.
 _PIECES = 100
+# Of long data, most guesses are first tried on a sample, of so many steps or so many for each parameter.
+_SAMPLE_STEPS, _SAMPLE_STEPS_EACH, _SAMPLE_PIECES = 5000, 40, 20
+_SAMPLE_SHARE = 1 / 8  # A larger sample would save too little.
+_PROMOTED, _FRESH = 13, 3  # On all the data: the most fits from the sample, and the fewest new guesses.
+WORTH_THREADS = 3e-4  # A shorter pass is mostly Python, and threads would only wait for each other.
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class SearchSettings:
     pseudocount: float = 0.0
     viterbi: bool = False
     effort: float = 1.0  # Scales the number of restarts that the size of the problem calls for.
+    rival: float = -np.inf  # The log-likelihood below which the result will not be chosen, and so gets less effort.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +63,18 @@ class Search:
 Report = Callable[[float, tuple[Restart, ...]], object]
 
 
+def _no_report(share: float, restarts: tuple[Restart, ...]) -> None:
+    pass
+
+
 def search(
-    structure: Structure, data: Sequences, settings: SearchSettings, progress: Progress, report: Report
+    structure: Structure, data: Sequences, settings: SearchSettings, progress: Progress, report: Report = _no_report
 ) -> Search:
     """`report` gets the share done and the restarts so far."""
     seen = excerpt(structure, data)
-    with compiled(), workers(2) as pool:
-        searcher = _Searcher(structure, seen, settings, progress, report, pool)
+    settings = settings if seen is data else replace(settings, rival=-np.inf)
+    with compiled(), one_blas_thread():
+        searcher = _Searcher(structure, seen, settings, progress, report)
         with suppress(Cancelled):
             searcher.run()
         if not (restarts := tuple(searcher.restarts)):
@@ -75,7 +86,7 @@ def search(
             winner = trainer.train(Guesser(structure, data).softened(winner.model, 0.01), 0, _ROUGH)
             with suppress(Cancelled), cancellable(progress):
                 while not winner.converged and len(winner.curve) < 200:
-                    winner = trainer.resume(winner, 15, _ROUGH)
+                    (winner,) = trainer.resume([winner], 15, _ROUGH)
     return Search(structure, restarts, best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
 
 
@@ -100,7 +111,7 @@ def evenly_spread(length: int, most: int, pieces: int) -> Indices:
     return (np.linspace(0, length - size, pieces).astype(np.intp)[:, None] + np.arange(size)).ravel()
 
 
-def _pass_cost(like: HMM, data: Sequences) -> float:
+def pass_cost(like: HMM, data: Sequences) -> float:
     """Roughly the seconds that one pass takes."""
     n = like.n_states
     moves = 15 * int(np.count_nonzero(like.transition)) if like.silent else 0.4 * n * n
@@ -112,52 +123,84 @@ def _pass_cost(like: HMM, data: Sequences) -> float:
 
 class _Searcher:
     def __init__(
-        self,
-        structure: Structure,
-        data: Sequences,
-        settings: SearchSettings,
-        progress: Progress,
-        report: Report,
-        pool: ThreadPoolExecutor,
+        self, structure: Structure, data: Sequences, settings: SearchSettings, progress: Progress, report: Report
     ) -> None:
         self.restarts: list[Restart] = []
         self._structure, self._data, self._n = structure, data, structure.n_states
         self._guesser = Guesser(structure, data)
         self._trainer = Trainer(structure, data, settings.pseudocount, settings.viterbi)
         self._settings, self._progress, self._report = settings, progress, report
-        cost = _pass_cost(structure.like, data)
+        cost = pass_cost(structure.like, data)
         usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, 96)
         self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
         self._final_passes = min(max(int(_BUDGET / (2 * cost)), 150), 1500)
-        # Short passes are mostly Python, and two threads would only wait for each other.
-        self._map = pool.map if cost > 6e-4 else map
-        self._done = 0.0
+        self._threaded = cost > WORTH_THREADS
+        self._done, self._pace = 0.0, 1  # The share of the progress; what the passes of a round are divided by.
 
-    def _grow_from_fewer(self) -> None:
-        """Add a fit of fewer states with some doubled, so that more states never fit worse than fewer."""
-        fewer = replace(self._structure, like=blank_model(self._structure.form, self._n - max(self._n // 4, 1)))
-        settings = replace(self._settings, effort=0.5)
-        found = search(fewer, self._data, settings, self._progress, lambda *_news: None).winner
-        self._progress.check()
-        if not found.collapsed:
-            self.restarts.append(self._trainer.train(doubled(found.model, found.occupancy, self._n), 12, _ROUGH))
+    @property
+    def _leader(self) -> Restart:
+        return max(self.restarts, key=lambda restart: restart.merit)
 
     def run(self) -> None:
-        self._successive_halving(self._guesser.any, self._count, _FINALISTS, 0.6)
+        self._explore()
+        fine = _FINE * len(self._data.values)
+        self._finish(ranking(self.restarts), 1, fine if self._contends() else _ROUGH, 1 - self._done)
+        if self.restarts[spike := best_restart(self.restarts, self._structure, self._data)].collapsed:
+            self._resume([spike], self._final_passes, _ROUGH, 0, -np.inf)
+
+    def _contends(self) -> bool:
+        return self._leader.log_likelihood >= self._settings.rival
+
+    def _explore(self) -> None:
+        if promoted := self._from_sample():
+            self._count, self._pace = padded_width(len(promoted) + _FRESH), 2
+
+        def guess(number: int, random: np.random.Generator) -> HMM:
+            if number < len(promoted):
+                return promoted[number]
+            # A sample hides states that are rare or last long. Even numbers are the guesses that look for those.
+            return self._guesser.any((number - len(promoted)) * (2 if promoted else 1), random)
+
+        self._successive_halving(guess, self._count, 1 if promoted else _FINALISTS, 0.6 - self._done)
         if self._n > 2 and not self._structure.drawn and mostly_collapsed(self.restarts):
             self._grow_from_fewer()
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
-        while self._count > 1 and failures < patience and rounds < most_rounds:
-            best = self.restarts[ranking(self.restarts)[0]]
-            count = max(self._count // (4 if self._n > 2 else 12), 2)
+        patience = 1 if promoted else patience
+        while self._count > 1 and failures < (patience if self._contends() else 1) and rounds < most_rounds:
+            best = self._leader
+            count = LANES if promoted else max(self._count // (4 if self._n > 2 else 12), 2)
             self._successive_halving(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
-            leader = self.restarts[ranking(self.restarts)[0]]
-            improved = leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
+            improved = self._leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
             rounds, failures = rounds + 1, 0 if improved else failures + 1
-        self._finish(ranking(self.restarts), 1, _FINE, 1 - self._done)
-        if self.restarts[spike := best_restart(self.restarts, self._structure, self._data)].collapsed:
-            self._each(partial(self._resume, self._final_passes, _ROUGH), [spike], 0)
+
+    def _from_sample(self) -> list[HMM]:
+        """The best distinct fits to a small part of long data. Most passes of a search go on leaving plateaus."""
+        structure, length = self._structure, len(self._data.values)
+        steps = max(_SAMPLE_STEPS, _SAMPLE_STEPS_EACH * structure.free_parameters)
+        if self._settings.restarts or self._n == 1 or steps > _SAMPLE_SHARE * length:
+            return []
+        if (sample := excerpt(structure, self._data, steps, _SAMPLE_PIECES)) is self._data:
+            return []
+        searcher = _Searcher(structure, sample, replace(self._settings, rival=np.inf), self._progress, _no_report)
+        searcher._explore()
+        self._done = 0.2
+        distinct: list[Restart] = []
+        for restart in (searcher.restarts[index] for index in ranking(searcher.restarts)):
+            # Further behind than this, it is no accident of the sample.
+            close = not distinct or distinct[0].log_likelihood - restart.log_likelihood < steps**0.5
+            if close and all(abs(restart.log_likelihood - other.log_likelihood) > 1 for other in distinct):
+                distinct.append(restart)
+        return [self._guesser.softened(restart.model, 0.01) for restart in distinct[:_PROMOTED]]
+
+    def _grow_from_fewer(self) -> None:
+        """Add a fit of fewer states with some doubled, so that more states never fit worse than fewer."""
+        fewer = replace(self._structure, like=blank_model(self._structure.form, self._n - max(self._n // 4, 1)))
+        settings = replace(self._settings, effort=0.5, rival=-np.inf)
+        found = search(fewer, self._data, settings, self._progress).winner
+        self._progress.check()
+        if not found.collapsed:
+            self.restarts.append(self._trainer.train(doubled(found.model, found.occupancy, self._n), 12, _ROUGH))
 
     def _rearranged(self, best: Restart, number: int, random: np.random.Generator) -> HMM:
         if not number:  # A probability that has sunk to nearly 0 gets another chance.
@@ -168,15 +211,18 @@ class _Searcher:
         self, guess: Callable[[int, np.random.Generator], HMM], count: int, finalists: int, share: float
     ) -> None:
         """Start `count` restarts, drop the worse after each round, and finish the last. `share` is of the progress."""
-        first = len(self.restarts)
+        first, seed = len(self.restarts), self._settings.seed
 
-        def begin(index: int) -> Restart:
-            model = guess(index - first, np.random.default_rng([self._settings.seed, self._n, index]))
-            return self._trainer.train(model, _ROUNDS[0][0], _ROUGH)
+        def begin(batch: Sequence[int]) -> list[Restart]:
+            models = [guess(index - first, np.random.default_rng([seed, self._n, index])) for index in batch]
+            return self._trainer.train_all(models, _ROUNDS[0][0] // self._pace, _ROUGH)
 
         begun = alive = list(range(first, first + count))
         for number, (passes, going_on) in enumerate(_ROUNDS):
-            self._each(partial(self._resume, passes, _ROUGH) if number else begin, alive, share / 4)
+            if number:
+                self._resume(alive, passes // self._pace, _ROUGH, share / 4)
+            else:
+                self._each(begin, alive, share / 4)
             alive = ranking(self.restarts, alive)[: max(round(count * going_on), finalists + 1)]
         self._finish([*alive, *ranking(self.restarts, set(begun) - set(alive))], finalists, _ROUGH, share / 4)
 
@@ -184,21 +230,28 @@ class _Searcher:
         """Run the leaders to their end. Each that collapses on the way makes room for the next."""
         while wanted and (queue := [index for index in queue if not self.restarts[index].collapsed]):
             batch, queue = queue[:wanted], queue[wanted:]
-            if tolerance == _FINE:
+            if tolerance < _ROUGH:
                 self.restarts[batch[0]] = replace(self.restarts[batch[0]], converged=False)
-            self._each(partial(self._resume, self._final_passes, tolerance), batch, share)
+            self._resume(batch, self._final_passes, tolerance, share)
             wanted, share = sum(bool(self.restarts[index].collapsed) for index in batch), 0
 
-    def _resume(self, passes: int, tolerance: float, index: int) -> Restart:
-        return self._trainer.resume(self.restarts[index], passes, tolerance)
+    def _resume(
+        self, indices: list[int], passes: int, tolerance: float, share: float, best: float | None = None
+    ) -> None:
+        if best is None:
+            best = -np.inf if (leader := self._leader).collapsed else leader.log_likelihood
 
-    def _each(self, work: Callable[[int], Restart], indices: list[int], share: float) -> None:
-        def guarded(index: int) -> Restart:
-            with compiled(), cancellable(self._progress):
-                self._progress.check()
-                return work(index)
+        def resume(batch: Sequence[int]) -> list[Restart]:
+            return self._trainer.resume([self.restarts[index] for index in batch], passes, tolerance, best)
 
-        for index, restart in zip(indices, self._map(guarded, indices), strict=True):
-            self.restarts[index : index + 1] = [restart]
-            self._done += share / len(indices)
-            self._report(self._done, tuple(self.restarts))
+        self._each(resume, [index for index in indices if not self.restarts[index].converged], share)
+
+    def _each(self, work: Callable[[Sequence[int]], list[Restart]], indices: list[int], share: float) -> None:
+        batches, done = self._trainer.batches(indices), self._done
+        with cancellable(self._progress):
+            for batch, restarts in zip(batches, in_threads(work, batches, self._threaded), strict=True):
+                for index, restart in zip(batch, restarts, strict=True):
+                    self.restarts[index : index + 1] = [restart]
+                done += share / len(batches)
+                self._report(done, tuple(self.restarts))
+        self._done += share

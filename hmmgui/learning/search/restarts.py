@@ -9,9 +9,10 @@ import numpy as np
 from hmmgui.core import HMM, Sequences, Training, expected_counts, log_likelihoods
 from hmmgui.core.arrays import Floats
 from hmmgui.core.baum_welch import iterate
+from hmmgui.core.stack import stack_size
 from hmmgui.learning.diagnosis import collapsed_states
 from hmmgui.learning.search.guesses import Guesser
-from hmmgui.learning.search.squarem import squarem
+from hmmgui.learning.search.momentum import accelerated_em
 from hmmgui.learning.search.structure import Structure
 
 
@@ -48,18 +49,28 @@ class Trainer:
 
     def train(self, model: HMM, passes: int, tolerance: float) -> Restart:
         """For about so many passes over the data, or until it converges."""
-        if not self.viterbi and not self.pseudocount:
-            run, occupancy = squarem(self.structure, model, self.data, passes, tolerance)
-            return Restart.of(run, self.data, occupancy)
-        # These two do not maximise the likelihood, so it cannot judge an extrapolation.
-        run = iterate(model, self.data, passes, tolerance, self.structure.reestimate, self.pseudocount, self.viterbi)
-        return Restart.of(run, self.data)
+        return self.train_all([model], passes, tolerance)[0]
 
-    def resume(self, restart: Restart, passes: int, tolerance: float) -> Restart:
-        if restart.converged:
-            return restart
-        further = self.train(restart.model, passes, tolerance)
-        return replace(further, curve=restart.curve[:-1] + further.curve)
+    def batches(self, indices: Sequence[int]) -> list[Sequence[int]]:
+        """In the groups that are best trained together."""
+        size = 1 if self.viterbi or self.pseudocount else stack_size(self.structure.like, self.data, len(indices))
+        return [indices[first : first + size] for first in range(0, len(indices), size)]
+
+    def train_all(self, models: Sequence[HMM], passes: int, tolerance: float, best: float = -np.inf) -> list[Restart]:
+        if not self.viterbi and not self.pseudocount:
+            runs = []
+            for batch in self.batches(range(len(models))):
+                runs += accelerated_em(self.structure, [models[m] for m in batch], self.data, passes, tolerance, best)
+            return [Restart.of(run, self.data, occupancy) for run, occupancy in runs]
+        # These two do not maximise the likelihood, so it cannot judge an extrapolation.
+        settings = passes, tolerance, self.structure.reestimate, self.pseudocount, self.viterbi
+        return [Restart.of(iterate(model, self.data, *settings), self.data) for model in models]
+
+    def resume(
+        self, restarts: Sequence[Restart], passes: int, tolerance: float, best: float = -np.inf
+    ) -> list[Restart]:
+        further = self.train_all([restart.model for restart in restarts], passes, tolerance, best)
+        return [replace(new, curve=old.curve[:-1] + new.curve) for old, new in zip(restarts, further, strict=True)]
 
 
 def ranking(restarts: Sequence[Restart], among: Iterable[int] | None = None) -> list[int]:

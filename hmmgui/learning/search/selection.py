@@ -1,6 +1,7 @@
 """How many states the data supports."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from hmmgui.table import Entry, Table
 _HIDDEN_EVERY = 5
 _HELD_OUT_EFFORT = 0.35
 _PLENTY = 100  # Observations for each parameter, past which a fit is not shaped by any fifth of them.
-_RETRAINING = 30  # Passes.
+_RETRAINING = 15  # Passes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class Candidate:
         return math.nan if self.collapsed else price * self.parameters - 2 * self.log_likelihood
 
 
-def chosen(candidates: tuple[Candidate, ...]) -> Candidate:
+def chosen(candidates: Sequence[Candidate]) -> Candidate:
     """The lowest BIC among the fits that have not collapsed."""
     return min(candidates, key=lambda candidate: math.inf if candidate.collapsed else candidate.bic)
 
@@ -84,9 +85,7 @@ def held_out(fitted: Search, data: Sequences, settings: SearchSettings, progress
             start = Guesser(structure, rest).softened(fitted.winner.model, 0.01)
             found = Trainer(structure, rest, settings.pseudocount, settings.viterbi).train(start, _RETRAINING, 1e-3)
     else:
-        found = search(
-            structure, rest, replace(settings, effort=_HELD_OUT_EFFORT), progress, lambda *_news: None
-        ).winner
+        found = search(structure, rest, replace(settings, effort=_HELD_OUT_EFFORT, rival=math.inf), progress).winner
     progress.check()
     if found.collapsed:
         return math.nan

@@ -9,6 +9,7 @@ from hmmgui.core import HMM, Counts, Emission, Form, Locks, Sequences, analyse_c
 from hmmgui.core.arrays import Floats, Mask, reestimate_rows
 from hmmgui.core.counts import reestimate
 from hmmgui.core.emissions.independent import Independent
+from hmmgui.core.stack import Stack, StackCounts
 from hmmgui.core.topology import Topology
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -109,6 +110,17 @@ class Structure:
         if self.shared_variance:
             emission = _pooled(new.emitter, counts.emission)
         return HMM.on(new.topology._replace(start=start, moves=moves), emission, new.partial)
+
+    def maximised(self, stack: Stack, counts: StackCounts, data: Sequences) -> Stack:
+        """The M-step of each model."""
+        if not self.stationary and not self.shared_variance:
+            return stack.reestimated(counts, data, self.locks)
+        return Stack.of([self.reestimate(stack.model(m), counts.of(m), data, 0.0) for m in range(stack.n_models)])
+
+    def all_imposed(self, stack: Stack) -> Stack:
+        if not (self.drawn or self.stationary or self.shared_variance or self.ordered):
+            return stack
+        return Stack.of([self.imposed(m.topology, m.emitter) for m in map(stack.model, range(stack.n_models))])
 
     @cached_property
     def _shared(self) -> Mask:
