@@ -276,11 +276,14 @@ def test_a_models_error_is_told_once(qtbot, window):
 
 
 def test_em_writes_enough_digits_to_show_each_change(qtbot, window):
+    resize(qtbot, window, SMALL)
     window.stage.open("em")
     settle(qtbot, window)
     for iteration in range(1, window.stage.view.player.count):
         window.stage.view.player.go(iteration)
         settle(qtbot, window)
+        assert not window.workspace.tables.transitions.horizontalScrollBar().maximum()
+        assert not list(layout_faults(window))
         for line in window.session.step.lines[1:]:
             assert formula_text(line.note) != f"(was {formula_text(line.sides[0])})"
 

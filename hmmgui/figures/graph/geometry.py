@@ -152,7 +152,7 @@ class Geometry:
         # Among many tiny states there is no free spot, so a label may cover some.
         centres = self.centres[self.visible if roomy or len(self.visible) <= _MOST_AVOIDED else []]
         room = self.frame.size - 1j * (self.foot + (self.output_height + 4 if self.outputs else 0))
-        for points, digits in dict.fromkeys(tries + [(10, brief)] * (not self.arrows.crowded)):
+        for points, digits in dict.fromkeys(tries):
             type_size = points * self.frame.unit
             sizes = {
                 cell: complex(width * type_size + 4, 1.3 * type_size)

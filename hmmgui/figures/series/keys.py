@@ -14,7 +14,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
 MOST_DRAWN = 20  # Of more than these, the commonest are drawn.
-MOST_NAMED = 8  # As many as there are colours.
+MOST_NAMED = 8  # As many as a legend has room for.
 _TRACE = 0.02  # Expected steps in a state, below which it cannot be seen.
 
 

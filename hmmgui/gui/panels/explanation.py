@@ -26,7 +26,7 @@ class ExplanationPanel(QTextBrowser):
         self.setMinimumHeight(60)
         self._session = session
         self._numbers: list[Span] = []
-        self._size = _LARGE
+        self._size, self._compact = _LARGE, False
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(2)
@@ -53,7 +53,7 @@ class ExplanationPanel(QTextBrowser):
         else:
             size = self._size * session.settings.text_scale
             palette = states_palette(session.scenario, session.palette)
-            self.setHtml(step_html(session.step, palette, size, self._numbers, compact=self._size == _SMALL))
+            self.setHtml(step_html(session.step, palette, size, self._numbers, compact=self._compact))
 
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None
@@ -79,10 +79,11 @@ class ExplanationPanel(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        room = self.window().size() / self._session.settings.text_scale
+        room, scale = self.window().size(), self._session.settings.text_scale
         size = _LARGE if room.boundedTo(_ROOMY) == _ROOMY else _SMALL
-        if size != self._size:
-            self._size = size
+        compact = (room / scale).boundedTo(_ROOMY) != _ROOMY
+        if (size, compact) != (self._size, self._compact):
+            self._size, self._compact = size, compact
             self._show()
 
     def viewportEvent(self, event: QEvent) -> bool:

@@ -16,7 +16,8 @@ from hmmgui.scenario.edits import values
 
 Key = Qt.Key
 NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
-MARGINS = 8  # Of a cell, left and right together.
+MARGINS, LEAST_MARGINS = 8, 4  # Of a cell, left and right together.
+_TREND_WIDTH = 5  # What a number leaves to its ▲ or ▼.
 INTERVAL_HEIGHT = 12  # Of the line beneath a number.
 _LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
 _RETURNING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)  # A menu or a dialog.
@@ -96,22 +97,25 @@ class CellDelegate(QStyledItemDelegate):
         else:
             painter.setPen(Qt.PenStyle.NoPen)
         painter.drawRoundedRect(box, 4, 4)
-        text, room = model.label(cell), option.rect.width() - MARGINS
+        old = model.former_value(cell)
+        beside = 0 if old is None else _TREND_WIDTH
+        text, room = model.label(cell), option.rect.width() - MARGINS - beside
         size = max(SMALLEST_SIZE, min(self.type_size, option.rect.height() - 5))
         digits = session.settings.notation.digits
         while digits > 1 and text_width(text, size) > room:  # Only some cells were measured to choose the size.
             digits -= 1
             text = model.label(cell, digits)
+        room += (MARGINS + beside - LEAST_MARGINS) * (digits == 1)
         text, face = fitted(text, room, size, SMALLEST_SIZE, used and text_width(text, size, True) <= room)
         painter.setFont(face)
         painter.setPen(QColor(palette.ink if value or used else palette.muted))
         interval, below = model.interval(cell), round(INTERVAL_HEIGHT * scale)
-        painter.drawText(box.adjusted(0, 0, 0, -below * bool(interval)), Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(box.adjusted(0, 0, -beside, -below * bool(interval)), Qt.AlignmentFlag.AlignCenter, text)
         if interval:
             text, face = fitted(interval, option.rect.width() - 4, round(SMALLEST_SIZE * scale), SMALLEST_SIZE)
             painter.setFont(face)
             painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, text)
-        if (old := model.former_value(cell)) is not None:
+        if old is not None:
             _paint_trend(painter, box, value > old, QColor(palette.good if value > old else palette.bad))
         if values.is_locked(model.scenario, cell):
             _paint_lock(painter, box, QColor(palette.muted))

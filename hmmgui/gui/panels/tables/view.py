@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from hmmgui.gui.panels.tables.cells import (
     CROWDED_SIZE,
+    LEAST_MARGINS,
     MARGINS,
     NUMBER_SIZE,
     SMALLEST_SIZE,
@@ -29,6 +30,7 @@ from hmmgui.text.names import visible
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 32, 104
+_NARROWEST_PREVIEW = 40  # Room for 0.123.
 _SUM_WIDTH = 58  # Of “Σ 0.000728”, beside a name.
 SCROLL_BAR, HEADER = 10, 21
 
@@ -118,6 +120,9 @@ class MatrixView(QTableView):
             round(_NARROWEST_COLUMN * scale),
         )
         share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
+        if share < needed and self._session.preview:  # All that training changes, in fewer digits, before a part of it.
+            briefest = text_width(_widest(model.label(cell, 1) for cell in cells), SMALLEST_SIZE) + LEAST_MARGINS
+            needed = share if share >= max(briefest, _NARROWEST_PREVIEW) else needed
         size = min(share, round(_WIDEST_COLUMN * scale))
         heading = self.columns.choose_headings(columns, size)
         if share < needed:
