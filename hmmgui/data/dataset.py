@@ -77,7 +77,7 @@ class Dataset:
         variable = self.variables[index]
         if len(self.variables) == 1:
             return self
-        column = np.ascontiguousarray(self.pooled()[:, index])
+        column = np.concatenate([np.empty(0), *(series.observations[:, index] for series in self.sequences)])
         if variable.symbols is not None:
             column = np.nan_to_num(column, nan=MISSING).astype(np.int32)
         return self._with(column, (variable,))

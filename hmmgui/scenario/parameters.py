@@ -1,5 +1,6 @@
 """A model as it was typed: its names and its tables, which need not be valid yet."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -134,9 +135,9 @@ class Parameters:
 
     def part_at(self, column: int) -> Part:
         """The one that has this column of the emission table."""
-        return next(part for part in self.parts if column in part.columns)
+        return self.parts[bisect_right(self.parts, column, key=lambda part: part.columns.stop)]
 
-    @property
+    @cached_property
     def variable_names(self) -> tuple[str, ...]:
         """One for each column of the observations; empty where it has none."""
         return tuple(name for variable in self.variables for name in variable.names)

@@ -18,6 +18,8 @@ _LONGEST = 400
 
 def plain_digits(text: str) -> str:
     """Full-width digits, ½ and the like in ASCII. NFKC would turn 10² into 102, so powers stay as they are."""
+    if text.isascii():
+        return text.strip()
     folded = (
         c if unicodedata.name(c, "").startswith("SUPERSCRIPT") else unicodedata.normalize("NFKC", c) for c in text
     )

@@ -40,7 +40,7 @@ class Summary:
 
     def __init__(self, solution: Solution) -> None:
         # A short one is made while painting, which must never wait for a compilation.
-        with interpreted() if is_small(solution.n_states, solution.length) else nullcontext():
+        with interpreted() if is_small(solution.n_states, solution.observations.size) else nullcontext():
             beliefs, truth = solution.beliefs(), solution.series.states
             self.best = solution.best_path.emitting if solution.impossible_at is None else None
         self._beliefs = PrefixSums(len(beliefs), solution.n_states, beliefs.__getitem__)

@@ -62,7 +62,7 @@ class Status(QWidget):
                 "score",
                 lambda _progress: core.log_likelihood(scenario.model, series.observations),
                 self._show_score,
-                small=core.is_small(states, length),
+                small=core.is_small(states, series.observations.size),
                 failed=self.score.setToolTip,
             )
 

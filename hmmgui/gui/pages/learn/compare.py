@@ -90,7 +90,7 @@ class CompareView(View):
         if not (run.result or run.problem or run.busy):
             everyone = (scenario, *scenario.models)
             steps = sum(len(series) + 20 for series in scenario.sequences) + sum(len(s.symbols) for s in everyone)
-            small = is_small(max(len(each.states) for each in everyone), steps * len(everyone))
+            small = is_small(max(len(each.states) for each in everyone), steps * len(everyone) * scenario.form.width)
             run.start(lambda _progress: comparison.compare(scenario), small=small)
         if result := self.result:
             self._show(result)

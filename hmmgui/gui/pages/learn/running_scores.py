@@ -32,7 +32,7 @@ class RunningScores(QWidget):
     def follow(self) -> None:
         scenario, index = self._session.scenario, self._session.sequence_index
         models = (scenario, *scenario.models)
-        steps = len(scenario.sequences[index]) + 20 + len(scenario.symbols)
+        steps = scenario.sequences[index].observations.size + 20 + len(scenario.symbols)
         small = is_small(max(len(each.states) for each in models), 2 * steps * len(models))
         self.clear(_("Working…"))
         self._session.jobs.run(

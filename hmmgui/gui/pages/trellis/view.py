@@ -128,7 +128,7 @@ class TrellisView(View):
         except InputError as error:
             self._refuse(str(error))
             return
-        small = is_small(len(scenario.states), size)
+        small = is_small(len(scenario.states), size * scenario.form.width)
         if not small:
             self.player.reset(0)  # A step asked for meanwhile must not be cut to the old trace's length.
         self.compute(
@@ -369,6 +369,6 @@ def _solve(
         trace = ImpossibleTrace(Solution(scenario, index), notation)
     except InputError as error:
         return error
-    if not is_small(trace.solution.n_states, trace.solution.length):
+    if not is_small(trace.solution.n_states, trace.solution.observations.size):
         trace.solution.cached(Summary)
     return trace

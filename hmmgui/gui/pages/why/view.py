@@ -90,7 +90,7 @@ class WhyView(View):
             self._pins, self._drawn_on = {}, trellis
         self._arrange()
         rival, index, pins = self.rival, self.player.index, dict(self._pins)
-        small = is_small(solution.n_states, solution.length)
+        small = is_small(solution.n_states, solution.observations.size)
 
         def work(_progress: Progress) -> tuple[Comparison, Step]:
             solution.require_possible(notation.first_time)

@@ -22,7 +22,7 @@ from hmmgui.scenario.typed.observations import UnreadableText, parse_series, ser
 from hmmgui.scenario.typed.steps import UnknownSymbols
 from hmmgui.text.numerals import shorten
 
-_MOST_SHOWN = 3_000  # Observations.
+_MOST_SHOWN = 3_000  # Values, of all variables together.
 _START_SHOWN = 150
 _MOST_ADDED = 100
 _LANE = "observations"
@@ -65,11 +65,11 @@ class SequenceEditor(QObject):
             self._reader = session.scenario
         self._shown = session.sequence_index, series
         self._end_burst()
-        self._rounded = Rounded(series if series and len(series) <= _MOST_SHOWN else None)
+        self._rounded = Rounded(series if series and series.observations.size <= _MOST_SHOWN else None)
         text = series_text(self._rounded.shown, self._reader) if self._rounded.shown else ""
         self.abridged = bool(series) and not 0 < len(text) <= LONGEST_TEXT
         if series and self.abridged:
-            self._rounded, start = Rounded(None), _cut(series, _START_SHOWN)
+            self._rounded, start = Rounded(None), _cut(series, -(-_START_SHOWN // session.scenario.form.width))
             self._write("", series_text(Rounded(start).shown or start, self._reader) + " …")
         else:
             self._write(text, self._hint())
