@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -30,6 +31,7 @@ from hmmgui.scenario.typed.paths import parse_path
 from hmmgui.table import Table
 from hmmgui.text.numerals import format_exp, format_number
 
+_FAR_FROM_UNDERFLOW = 1e-200
 _PATH_KEYS = {
     "path_prior": "P(Q)",
     "path_likelihood": "P(O | Q)",
@@ -192,6 +194,15 @@ def _runs(groups: Coded, first_time: int) -> Iterator[str]:
         yield f"{', ' * (first > first_time)}{groups.entries[code]} {first}" + f"–{last}" * (last > first)
 
 
+def _log_tables(kind: str, scenario: Scenario, first_time: int) -> list[NDArray[np.float64]]:
+    if kind == "posterior" and scenario.sequences[1:]:
+        with scenario.naming_impossible(None, first_time):
+            found = core.posterior_many(scenario.model, [series.observations for series in scenario.sequences])
+        if np.concatenate(found).min() > _FAR_FROM_UNDERFLOW:
+            return list(map(np.log, found))
+    return _for_each_sequence(scenario, partial(_log_table, kind), first_time)
+
+
 def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.float64]:
     if kind == "beta":
         return core.log_beta(model, seen)
@@ -212,20 +223,26 @@ def _log_table(kind: str, model: core.HMM, seen: NDArray[Any]) -> NDArray[np.flo
 @json_option
 def table(kind: str, scenario: Scenario, log: bool, first_time: int, as_json: bool) -> None:
     limits.TRELLIS_CELLS.check(sum(map(len, scenario.sequences)) * len(scenario.states))
-    tables = _for_each_sequence(scenario, lambda model, seen: _log_table(kind, model, seen), first_time)
+    tables = _log_tables(kind, scenario, first_time)
     if as_json:
         _print_sequences(scenario, [{"values": logs if log else Exp(logs)} for logs in tables], states=scenario.states)
         return
-    for index, logs in enumerate(tables):
+    sequences, logs = scenario.sequences, tables[0] if len(tables) == 1 else np.concatenate(tables)
+    starts, series = np.cumsum([0, *map(len, sequences[:-1])]), sequences[0]
+    if sequences[1:]:
+        words = None
+        if any(each.words is not None for each in sequences):
+            words = np.array([word for each in sequences for word in scenario.observed(each)], object)
+        series = Series(np.concatenate([each.observations for each in sequences]), words=words)
 
-        def columns(
-            first: int, last: int, series: Series = scenario.sequences[index], logs: Any = logs
-        ) -> list[Column]:
-            values = [each if log else Probabilities(each, DIGITS) for each in np.ascontiguousarray(logs[first:last].T)]
-            return [np.arange(first, last) + first_time, observed_texts(scenario, series, slice(first, last)), *values]
+    def columns(first: int, last: int) -> list[Column]:
+        rows = np.arange(first, last)
+        times = rows - starts[starts.searchsorted(rows, "right") - 1] + first_time
+        values = [each if log else Probabilities(each, DIGITS) for each in np.ascontiguousarray(logs[first:last].T)]
+        return [times, observed_texts(scenario, series, slice(first, last)), *values]
 
-        title = f"{scenario.sequence_name(index)}: {'ln ' * log}{kind}"
-        print_table(Table.of_columns(title, ["t", _("observed"), *scenario.states], len(logs), columns))
+    sections = [(start, f"{scenario.sequence_name(k)}: {'ln ' * log}{kind}") for k, start in enumerate(starts.tolist())]
+    print_table(Table.of_columns("", ["t", _("observed"), *scenario.states], len(logs), columns), sections)
 
 
 @click.command(help=_("The states and observations to expect after each sequence."))

@@ -3,7 +3,9 @@
 import json
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Any
@@ -52,26 +54,36 @@ def with_commas(column: Coded, spell: Callable[[Entry], str] = str) -> Iterator[
         yield ", " * bool(first) + ", ".join(texts[codes[first : first + _CELLS_AT_ONCE]].tolist())
 
 
-def print_table(table: Table) -> None:
-    """Columns take their width from the first rows."""
-    rows = ([entry_text(entry, DIGITS) for entry in row] for row in chain([table.header], table))
-    first = list(islice(rows, max(2, min(1000, _CELLS_AT_ONCE // len(table.header)))))
-    widths = [max(map(text_width, column)) for column in zip(*first, strict=True)]
-    columns, title = table.long_columns, [table.title] if table.title else []
-    lines = (
-        "  ".join([text + " " * (width - text_width(text)) for text, width in zip(row, widths, strict=True)]).rstrip()
-        for row in (first[:1] if columns else chain(first, rows))
-    )
-    print_lines(chain(title, lines))
-    if columns:
+def print_table(table: Table, sections: Sequence[tuple[int, str]] = ()) -> None:
+    """Columns take their width from the first rows. `sections` divides it into several, by first row and title."""
+    starts, titles = zip(*(sections or [(0, table.title)]), strict=True)
+    if columns := table.long_columns:
         from hmmgui.export.column_text import aligned_lines
 
+        widths, lines = _aligned(table, range(table.length))
+        header = next(lines) + "\n"
+
         def block(first: int, last: int) -> bytes:
-            text = aligned_lines(columns(first, last), last - first, widths, DIGITS)
+            inside = range(bisect_left(starts, first), bisect_left(starts, last))
+            heads = {starts[k] - first: "\n" * bool(k) + (titles[k] and titles[k] + "\n") + header for k in inside}
+            text = aligned_lines(columns(first, last), last - first, widths, DIGITS, heads)
             return text if os.linesep == "\n" else text.replace(b"\n", os.linesep.encode())
 
-        _write(in_blocks(block, table.length, len(widths)))
-    print_lines([""])
+        _write(chain(in_blocks(block, table.length, len(widths)), "\n"))
+        return
+    for title, first, last in zip(titles, starts, (*starts[1:], table.length), strict=True):
+        print_lines(chain([title] if title else [], _aligned(table, range(first, last))[1], [""]))
+
+
+def _aligned(table: Table, numbers: range) -> tuple[list[int], Iterator[str]]:
+    """The columns' widths, and the lines of the header and these rows."""
+    rows = ([entry_text(entry, DIGITS) for entry in row] for row in chain([table.header], map(table.row, numbers)))
+    first = list(islice(rows, max(2, min(1000, _CELLS_AT_ONCE // len(table.header)))))
+    widths = [max(map(text_width, column)) for column in zip(*first, strict=True)]
+    return widths, (
+        "  ".join([text + " " * (width - text_width(text)) for text, width in zip(row, widths, strict=True)]).rstrip()
+        for row in chain(first, rows)
+    )
 
 
 def _write(pieces: Iterable[str | bytes]) -> None:
@@ -90,6 +102,9 @@ def _write(pieces: Iterable[str | bytes]) -> None:
 
 def _json(value: Any) -> Iterator[str | bytes]:
     if isinstance(value, dict):
+        with suppress(TypeError, ValueError):
+            yield _plain_json(value)
+            return
         yield "{"
         for index, (key, item) in enumerate(value.items()):
             yield f"{', ' if index else ''}{_plain_json(str(key))}: "

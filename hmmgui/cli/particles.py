@@ -8,8 +8,9 @@ import numpy as np
 
 from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_table
-from hmmgui.columns import Coded, Column, Probabilities
+from hmmgui.columns import LARGEST_LOG, Coded, Column, Probabilities
 from hmmgui.core.inference.particles import ParticleFilter, check_size
+from hmmgui.core.kernels.jit import chunks
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -57,15 +58,17 @@ def particles(
 
 
 def _steps(scenario: Scenario, run: ParticleFilter) -> Iterator[dict[str, Any]]:
-    names = scenario.state_alphabet.decode
-    for time, logs in enumerate(run.log_weights):
-        yield {
-            "moved": names(run.moved[time]),
-            "weights": map(Exp, logs.tolist()),
-            "resampled": names(run.resampled[time]),
-            "estimate": run.estimate(time).tolist(),
-            "restarted": run.restarts(time),
+    for first, last in chunks(0, len(run.moved), run.count + len(scenario.states)):
+        logs = run.log_weights[first:last]
+        held = ((np.abs(logs) < LARGEST_LOG) | (logs == -np.inf)).all()
+        columns = {
+            "moved": scenario.state_alphabet.decode(run.moved[first:last]),
+            "weights": np.exp(logs).tolist() if held else [map(Exp, row) for row in logs.tolist()],
+            "resampled": scenario.state_alphabet.decode(run.resampled[first:last]),
+            "estimate": run.estimates(slice(first, last)).tolist(),
+            "restarted": (logs.max(axis=1) == -np.inf).tolist(),
         }
+        yield from (dict(zip(columns, step, strict=True)) for step in zip(*columns.values(), strict=True))
 
 
 def _table(scenario: Scenario, index: int, run: ParticleFilter, first_time: int) -> Table:

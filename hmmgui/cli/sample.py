@@ -1,8 +1,9 @@
 """The `sample` command."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -11,6 +12,7 @@ from hmmgui import core
 from hmmgui.cli.options import FILE, json_option, open_scenario
 from hmmgui.cli.output import print_json, print_lines
 from hmmgui.columns import Column
+from hmmgui.core.arrays import Array
 from hmmgui.data.headings import SAMPLED
 from hmmgui.errors import InputError
 from hmmgui.export.tables import csv_pieces
@@ -21,6 +23,8 @@ from hmmgui.scenario.file.writing import save, series_tree
 from hmmgui.scenario.labels import variable_name
 from hmmgui.scenario.observed import variable_columns
 from hmmgui.table import Table
+
+_STEPS_AT_ONCE = 10_000
 
 
 @click.command(help=_("Generate sequences, with their true states."))
@@ -46,12 +50,20 @@ def sample(file: Path, length: int, count: int, seed: int | None, output: Path |
         print_lines(_lines(scenario))
 
 
-def _lines(scenario: Scenario) -> Iterator[str]:
+def _lines(scenario: Scenario) -> Iterator[Iterable[str]]:
     for index, series in enumerate(scenario.sequences):
-        tree = series_tree(scenario, series)
         yield scenario.sequence_name(index)
-        yield "  " + _("Observations: {items}").format(items=", ".join(map(str, tree["observations"])))
-        yield "  " + _("States: {items}").format(items=", ".join(tree["states"]))
+        assert series.states is not None
+        yield _listed(_("Observations: {items}"), series.observations, lambda part: scenario.observed(Series(part)))
+        yield _listed(_("States: {items}"), series.states, scenario.state_alphabet.decode)
+
+
+def _listed(sentence: str, values: Array, spell: Callable[[Array], list[Any]]) -> Iterator[str]:
+    before, after = sentence.split("{items}")
+    yield "  " + before
+    for first in range(0, len(values), _STEPS_AT_ONCE):
+        yield ", " * bool(first) + ", ".join(map(str, spell(values[first : first + _STEPS_AT_ONCE])))
+    yield after
 
 
 def _write(scenario: Scenario, output: Path) -> None:

@@ -1,6 +1,6 @@
 """Columns as lines of aligned text, by a kernel. `format_number` and `format_exp` define what it writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -41,6 +41,7 @@ def _spell(value: int, digits: Array) -> int:
 def _write(
     cells: tuple[Indices, Array, Indices],
     texts: tuple[Array, Indices, Indices],
+    leads: Indices,
     widths: Indices,
     digits: Array,
     out: Array,
@@ -48,6 +49,8 @@ def _write(
     """A cell is a text, or its value × 10^−decimals, followed by any power of ten. Returns the number of bytes."""
     (values, decimals, exponents), (letters, starts, text_widths), at = cells, texts, 0
     for row in range(values.shape[1]):
+        if leads[row]:
+            at = _put_text(out, at, letters, starts, leads[row])
         for column in range(len(widths)):
             value, places, exponent = values[column, row], int(decimals[column, row]), exponents[column, row]
             if places == _TEXT:
@@ -81,10 +84,16 @@ def _write(
     return at
 
 
-def aligned_lines(columns: Sequence[Column], length: int, widths: Sequence[int], digits: int) -> bytes:
-    """In UTF-8, with two spaces between columns. Floats have so many significant digits."""
+def aligned_lines(
+    columns: Sequence[Column], length: int, widths: Sequence[int], digits: int, before: Mapping[int, str] | None = None
+) -> bytes:
+    """In UTF-8, with two spaces between columns. Floats have so many digits. Some rows have a text `before` them."""
     shape, texts, room = (len(columns), length), list(_GLYPHS), length * (sum(widths) + 2 * len(widths))
     values, decimals, exponents = np.empty(shape, np.int64), np.empty(shape, np.int8), np.zeros(shape, np.int64)
+    leads = np.zeros(length, np.intp)
+    if before:
+        leads[list(before)] = np.arange(len(before)) + len(texts)
+        texts += before.values()
     for place, column in enumerate(columns):
         if isinstance(column, Coded):
             (codes, entries), rows = column.used(), slice(None)
@@ -101,10 +110,12 @@ def aligned_lines(columns: Sequence[Column], length: int, widths: Sequence[int],
         encoded = [text.encode("utf-8", "backslashreplace") for text in texts]
         letters, sizes = b"".join(encoded), np.array(list(map(len, encoded)))
         text_widths = np.array(list(map(text_width, texts)), np.intp)
-    room += _LONGEST_NUMBER * values.size + int(sizes[values[decimals == _TEXT]].sum())
+    room += _LONGEST_NUMBER * values.size + int(sizes[values[decimals == _TEXT]].sum() + sizes[leads].sum())
     out, pool = np.empty(room, np.uint8), (np.frombuffer(letters, np.uint8), np.append(0, sizes.cumsum()), text_widths)
     write = _write.for_job(values.size * 2e-5)
-    return out[: write((values, decimals, exponents), pool, np.array(widths), np.empty(20, np.intp), out)].tobytes()
+    return out[
+        : write((values, decimals, exponents), pool, leads, np.array(widths), np.empty(20, np.intp), out)
+    ].tobytes()
 
 
 def _one_by_one(column: Array | Probabilities, rows: Indices) -> tuple[Indices, list[Entry]]:

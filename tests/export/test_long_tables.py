@@ -3,14 +3,17 @@
 import csv
 import io
 import json
+import re
 import tracemalloc
 from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import hmmgui
+from hmmgui.cli import commands
 from hmmgui.cli.output import Exp, print_json, print_table
 from hmmgui.columns import Coded, Probabilities, entries_of
 from hmmgui.core import compiled
@@ -108,6 +111,17 @@ def test_text_is_the_same_to_the_letter(capsys):
     found = capsys.readouterr().out.splitlines()
     print_table(by_rows(table))
     assert found == capsys.readouterr().out.splitlines()
+
+
+def test_a_long_table_of_many_sequences_prints_each_under_its_name(tmp_path):
+    scenario = long_casino([1, 14_000, 2, 3])
+
+    def printed(*indices):
+        hmmgui.save(replace(scenario, sequences=tuple(scenario.sequences[k] for k in indices)), tmp_path / "s.json")
+        output = CliRunner().invoke(commands, ["table", "posterior", str(tmp_path / "s.json")]).output
+        return [line.split() for line in re.sub(r"Sequence \d", "Sequence", output).splitlines()]
+
+    assert printed(0, 1, 2, 3) == [line for k in range(4) for line in printed(k)]
 
 
 def test_json_keeps_an_exponent_of_any_size(capsys):

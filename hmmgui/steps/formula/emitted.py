@@ -26,30 +26,53 @@ _LARGEST_MATRIX = 3
 class Factor(NamedTuple):
     number: Span
     log: float
-    cells: list[Cell]
     law: Formula | None  # How a density was worked out.
     part: Part
 
 
-def factors_of(solution: Solution, write: Writer, time: int, state: int, name: str, accent: bool) -> list[Factor]:
-    """`name` is that of the whole observation's likelihood. A missing variable has no factor."""
-    scenario, found = solution.scenario, []
-    for part, emission in zip(scenario.parts, solution.model.emitter.parts, strict=True):
-        values = part.values(solution.observations[time : time + 1])
-        if not part.form.present(values)[0]:
-            continue
+def seen_parts(solution: Solution, time: int) -> list[Part]:
+    """A missing variable has no factor."""
+    step, parts = solution.observations[time : time + 1], solution.scenario.parts
+    if parts[1:] and not np.isnan(step).any():
+        return list(parts)
+    return [part for part in parts if part.form.present(part.values(step))[0]]
+
+
+def cells_of(solution: Solution, part: Part, time: int, state: int) -> list[Cell]:
+    """The parameters that a factor uses."""
+    columns: Sequence[int] = part.columns
+    if part.form.symbolic:
+        columns = [columns[int(part.values(solution.observations[time : time + 1])[0])]]
+    return [Cell("emission", state, column) for column in columns]
+
+
+def log_without(solution: Solution, parts: Sequence[Part], time: int, state: int) -> float:
+    """The log of the product of all other variables' factors."""
+    step = solution.observations[time : time + 1].copy()
+    for part in parts:
+        step[:, part.observed] = np.nan
+    with core.interpreted():
+        return float(solution.model.emitter.log_table(step)[0, state])
+
+
+def factors_of(
+    solution: Solution, write: Writer, parts: Sequence[Part], time: int, state: int, name: str, accent: bool
+) -> list[Factor]:
+    """`name` is that of the whole observation's likelihood."""
+    scenario, emissions, found = solution.scenario, solution.model.emitter.parts, []
+    for part in parts:
+        values, emission = part.values(solution.observations[time : time + 1]), emissions[part.number]
+        cells = cells_of(solution, part, time, state)
         with core.interpreted():
             log = float(emission.log_likelihoods(values)[0, state])
         if part.form.symbolic:
-            cell = Cell("emission", state, part.columns[int(values[0])])
-            own = parameter_name(scenario, cell) if scenario.numeric else name
-            found.append(Factor(write.parameter(scenario, cell, accent=accent, name=own), log, [cell], None, part))
+            own = parameter_name(scenario, cells[0]) if scenario.numeric else name
+            found.append(Factor(write.parameter(scenario, cells[0], accent=accent, name=own), log, None, part))
             continue
-        cells = [Cell("emission", state, column) for column in part.columns]
         own = f"P({part_name(scenario, part)} | {scenario.states[state]})" if scenario.parts[1:] else name
         number = write.probability(log, next(iter(cells), None), name="p" + own[1:] if part.form.is_density else own)
         law = _density(emission, partial(_written, solution, write, part, state, values.ravel().tolist()))
-        found.append(Factor(replace(number, accent=accent, bold=accent), log, cells, law and write.logged(law), part))
+        found.append(Factor(replace(number, accent=accent, bold=accent), log, law and write.logged(law), part))
     return found
 
 

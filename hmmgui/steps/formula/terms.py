@@ -13,7 +13,7 @@ from hmmgui.scenario import Cell
 from hmmgui.scenario.characters import words_of
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.board import Layer
-from hmmgui.steps.formula.emitted import factor_symbol, factors_of
+from hmmgui.steps.formula.emitted import cells_of, factor_symbol, factors_of, log_without, seen_parts
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.path_text import PathText
 from hmmgui.steps.formula.stand_ins import stand_in_remark
@@ -173,16 +173,17 @@ class Terms:
             certain = self.write.probability(0.0 if self.solution.observations[time] == state else -math.inf, name=name)
             return Emitted([self.quantity("[$o = $i]", time, letter)], [certain], frozenset())
         symbol = self.quantity(self.book.emission, time, letter)
-        factors = factors_of(self.solution, self.write, time, state, name, accent)
-        cells = frozenset(cell for factor in factors for cell in factor.cells)
+        parts = seen_parts(self.solution, time)
+        cells = frozenset(cell for part in parts for cell in cells_of(self.solution, part, time, state))
+        written = parts[:KEPT_TERMS] if len(parts) > MOST_TERMS else parts
+        factors = factors_of(self.solution, self.write, written, time, state, name, accent)
         numbers: list[Formula] = [factor.number for factor in factors]
-        whole = numbers[0]
-        if factors[1:]:
-            whole = self.write.probability(math.fsum(factor.log for factor in factors), name=name)
-        if len(factors) > MOST_TERMS:
-            rest = self.write.probability(math.fsum(factor.log for factor in factors[KEPT_TERMS:]))
-            numbers = [*numbers[:KEPT_TERMS], folded(rest, len(factors) - KEPT_TERMS)]
-        if len(factors) > _MOST_FACTORS:
+        logs = [factor.log for factor in factors]
+        if len(parts) > MOST_TERMS:
+            logs.append(log_without(self.solution, written, time, state))
+            numbers.append(folded(self.write.probability(logs[-1]), len(parts) - KEPT_TERMS))
+        whole = self.write.probability(math.fsum(logs), name=name) if parts[1:] else numbers[0]
+        if len(parts) > _MOST_FACTORS:
             return Emitted([symbol], [whole], cells, joined(" = ", [symbol, self.write.product(*numbers), whole]))
         if not self.scenario.numeric:
             return Emitted([symbol], numbers, cells)
