@@ -118,10 +118,8 @@ def require_range(values: Array, least: float, most: float, *, whole: bool, mess
     integers = values.dtype.kind != "f"
     for first in range(0, len(values), _BLOCK):
         block = values[first : first + _BLOCK]
-        if integers:
-            if least <= int(np.minimum.reduce(block)) and int(np.maximum.reduce(block)) <= most:
-                continue
-        elif not whole and least <= float(np.fmin.reduce(block)) and float(np.fmax.reduce(block)) <= most:
+        # On a short sequence these are several times as quick as min and max. They stop at a NaN.
+        if (integers or not whole) and least <= block.item(block.argmin()) and block.item(block.argmax()) <= most:
             continue
         wrong = out_of_range(block, least, most, whole=whole)
         if wrong.any():

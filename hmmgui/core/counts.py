@@ -70,10 +70,17 @@ def _empty_statistics(model: HMM) -> Floats:
 def expected_counts(model: HMM, sequences: Iterable[Values]) -> Counts:
     """The E-step."""
     data = prepare(model, sequences)
-    smoother, statistics = Smoother(model, data, counting=True), _empty_statistics(model)
-    for step, gammas in smoother.pieces():
-        if model.emission is not None:
-            model.emission.accumulate(statistics, data.values[step : step + len(gammas)], gammas)
+    emission, sums = model.emission, {0: _empty_statistics(model)}
+
+    def receive(thread: int, step: int, gammas: Floats) -> None:
+        if emission is not None:
+            if thread not in sums:
+                sums[thread] = emission.empty_statistics()
+            emission.accumulate(sums[thread], data.values[step : step + len(gammas)], gammas)
+
+    smoother, statistics = Smoother(model, data, receive, counting=True), sums[0]
+    if emission is not None and len(sums) > 1:
+        emission.merge(statistics, sums[1])
     moves = smoother.move_counts()
     return Counts(float(smoother.forward.totals.sum()), moves[-2], moves[:-2], moves[-1], statistics)
 

@@ -1,17 +1,18 @@
 """Start, transition and end, laid out as the kernels read them."""
 
+import math
 from typing import TypeAlias
 
 import numpy as np
 
 from hmmgui.caching import cached_property
-from hmmgui.core.arrays import Floats, Indices, log_sum, quiet
+from hmmgui.core.arrays import Array, Floats, log_sum, quiet
 from hmmgui.core.arrows import Arrows
 from hmmgui.core.kernels.rows import padded
 from hmmgui.core.topology import silent_order
 
-# Dynamics.arrays: moves, log_moves, sources, log_weights.
-Moves: TypeAlias = tuple[Floats, Floats, Indices, Floats]
+# Dynamics.arrays: moves, log_moves, sources, log_weights, negligible.
+Moves: TypeAlias = tuple[Floats, Floats, Array, Floats, float]
 
 
 class Dynamics:
@@ -21,6 +22,9 @@ class Dynamics:
     has the log-probability log_weights[d, j], which is −inf once j has no more. Unless most are impossible, all
     are listed, in order.
 
+    Every state leads to every other with at least the least transition. So states with a `negligible` share of a row
+    or less cannot reach the last digit of any entry of its product with the transitions.
+
     A model with silent states has `arrows` too, and its recursions read those. If it has no end, a path stops at the
     state that emitted the last observation.
     """
@@ -28,8 +32,8 @@ class Dynamics:
     @quiet
     def __init__(self, start: Floats, transition: Floats, end: Floats | None, silent: tuple[int, ...] = ()) -> None:
         n = self.n_states = len(start)
-        memory = padded(3 * n + 4, n)
-        self.moves, self.log_moves = memory[: n + 2], memory[n + 2 : 2 * n + 4]
+        memory = padded(2 * n + 4, n)
+        self.moves, self.log_moves = memory[: n + 2], memory[n + 2 :]
         self.moves[:n, :n], self.moves[n, :n], self.moves[n + 1, :n] = transition, start, 1 if end is None else end
         self.silent_order: tuple[int, ...] = ()
         self.arrows: Arrows | None = None
@@ -40,13 +44,32 @@ class Dynamics:
             moves = np.column_stack([self.moves[: n + 1, :n], np.append(self.moves[n + 1, :n], 0)])
             self.arrows = Arrows(moves, self.silent_order)
         np.log(self.moves, out=self.log_moves)
-        depth = n if transition.all() else max(int(np.count_nonzero(transition, axis=0).max()), 1)
+        least = float(transition.min())
+        self.negligible = least * 2.0**-54 / n
+        self.log_least = math.log(least) if least else -math.inf
+        depth = n if least else max(int(np.count_nonzero(transition, axis=0).max()), 1)
         if 3 * depth > n:
-            sources, log_weights = np.arange(n).repeat(n).reshape(n, n), self.log_moves[:n]
+            sources, log_weights = np.arange(n, dtype=np.int16).repeat(n).reshape(n, n), self.log_moves[:n]
         else:
-            sources, log_weights = np.argsort(transition == 0, axis=0, kind="stable")[:depth].copy(), memory[-depth:]
+            sources = np.argsort(transition == 0, axis=0, kind="stable")[:depth].astype(np.int16, order="C")
+            log_weights = padded(depth, n)
             log_weights[:, :n] = self.log_moves[sources, np.arange(n)]
-        self.arrays: Moves = self.moves, self.log_moves, sources, log_weights
+        self.arrays: Moves = self.moves, self.log_moves, sources, log_weights, self.negligible
+
+    @cached_property
+    def transposed(self) -> Floats:
+        n = self.n_states
+        transposed = padded(n, n)
+        transposed[:, :n] = self.moves[:n, :n].T
+        return transposed
+
+    @cached_property
+    def reversed(self) -> "Dynamics":
+        """With every arrow turned round, so that its forward recursion over the reversed sequence predicts β."""
+        n = self.n_states
+        reverse = Dynamics(self.moves[-1, :n], self.moves[:n, :n].T, None, tuple(sorted(self.silent_order)))
+        self.transposed, reverse.transposed = reverse.moves[:n], self.moves[:n]
+        return reverse
 
     @property
     def log_transition(self) -> Floats:

@@ -1,8 +1,9 @@
 """Sequences that have been checked and joined end to end, so that one kernel call serves them all."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from copy import copy
 from itertools import pairwise
-from operator import attrgetter
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from hmmgui.core.model import HMM
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
-_WORTH_A_THREAD = 500_000  # Trellis cells.
+_WORTH_A_THREAD = 500_000  # About the nanoseconds of one compiled pass.
 
 
 class Sequences:
@@ -47,13 +48,29 @@ class Sequences:
             cuts.append(int(self.bounds[max(self.containing(cuts[-1] + n_steps), self.containing(cuts[-1]) + 1)]))
         return list(pairwise(cuts if cuts[-1] == last else [*cuts, last]))
 
-    def halves(self, n_states: int) -> list[tuple[int, int]]:
-        """Two runs of whole sequences for two threads, or one if that would not pay.
+    def only(self, first: int, last: int) -> "Sequences":
+        """These steps, as one sequence."""
+        part = copy(self)
+        part.values, part.bounds = self.values[first:last], np.array((0, last - first), np.intp)
+        return part
 
-        Always two, so that neither memory nor the last digits depend on the machine's cores.
+    def reversed(self) -> "Sequences":
+        """A single sequence, from its end."""
+        backwards = copy(self)
+        backwards.values = self.values[::-1]
+        return backwards
+
+    def worth_dividing(self, n_states: int, length: int) -> bool:
+        """Whether so many steps repay a second thread.
+
+        Work is divided in two or not at all, so that neither memory nor the last digits depend on the machine's cores.
         """
+        return length > 8 and length * (5 + n_states * (n_states + 4 * len(self.supports)) / 24) > _WORTH_A_THREAD
+
+    def halves(self, n_states: int) -> list[tuple[int, int]]:
+        """Two runs of whole sequences for two threads, or one if that would not pay."""
         length = len(self.values)
-        middle = int(self.bounds[self.containing(length // 2)]) if length * n_states > _WORTH_A_THREAD else 0
+        middle = int(self.bounds[self.containing(length // 2)]) if self.worth_dividing(n_states, length) else 0
         return [(0, middle), (middle, length)] if middle > length // 4 else [(0, length)]
 
     @cached_property
@@ -67,6 +84,9 @@ class Sequences:
 
 
 def split(joined: Array, bounds: Indices) -> list[Array]:
+    count = len(bounds) - 1
+    if count > 100 and (np.diff(bounds) == bounds[1]).all():  # Twice as quick.
+        return list(joined[: bounds[-1]].reshape(count, bounds[1], *joined.shape[1:]))
     return [joined[first:last] for first, last in pairwise(bounds.tolist())]
 
 
@@ -104,8 +124,13 @@ def prepare(model: HMM, sequences: Iterable[Values]) -> Sequences:
 
 def _join(listed: list[Values], width: int) -> tuple[Array, Indices]:
     # Looking at thousands of short sequences one by one takes longer than scoring them, so plain ones are spared that.
-    if width > 1 or set(map(type, listed)) != {np.ndarray} or set(map(attrgetter("ndim"), listed)) != {1}:
-        listed = [checks.series(item, width) for item in listed]
+    if set(map(type, listed)) == {np.ndarray}:
+        with suppress(TypeError, ValueError, InputError):
+            return _concatenate(listed, width)
+    return _concatenate([checks.series(item, width) for item in listed], width)
+
+
+def _concatenate(listed: list[Array], width: int) -> tuple[Array, Indices]:
     lengths = np.fromiter(map(len, listed), np.intp, len(listed))
     if not lengths.all():
         raise InputError(_("The sequence is empty."))

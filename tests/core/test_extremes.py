@@ -27,11 +27,21 @@ def check_against_textbook(model, values, logs=None):
         assert_allclose([best.log_probability, core.path_log_probability(model, values, best.path)], book.best, **close)
 
 
-@pytest.mark.parametrize("n", [1, 2, 3, 7, 8, 9, 16, 17, 25, 32, 33, 50, 67])
+@pytest.mark.parametrize("n", [1, 2, 3, 7, 8, 9, 16, 17, 25, 32, 33, 50, 64, 65, 67])
 def test_every_width_of_row(n, either_way, monkeypatch):
     monkeypatch.setattr(jit, "CHUNK_CELLS", 7 * n)
     for seed in range(6):
         check_against_textbook(*extreme_case(6 * n + seed, n, 24))
+
+
+@pytest.mark.parametrize("least", [1e-3, 1e-30, 1e-150])
+def test_states_too_unlikely_to_matter_are_left_out_without_loss(least):
+    """The values leap about, so that the rarest transitions are needed."""
+    random, n = np.random.default_rng(0), 101
+    moves = np.eye(n) + least ** random.random((n, n))
+    model = HMM(np.full(n, 1 / n), moves / moves.sum(axis=1)[:, None], Gaussian(2 * random.permutation(n), np.ones(n)))
+    with core.compiled():
+        check_against_textbook(model, random.uniform(0, 2 * n, 80))
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -9,7 +9,7 @@ import numpy as np
 from hmmgui.caching import cached_property
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
-from hmmgui.core.emissions.evidence import Evidence, as_floats, by_step, shifted
+from hmmgui.core.emissions.evidence import Densities, Evidence, as_floats, by_step, shifted
 from hmmgui.core.emissions.parameters import Block, Parameter
 from hmmgui.core.emissions.support import REALS, Support
 from hmmgui.core.emissions.working import Law, Working
@@ -277,30 +277,41 @@ class Emission(ABC):
         self.form.check(values)
         return self.log_table(values)
 
+    @property
+    def densities(self) -> Densities | None:
+        """Its log density as a formula that is compiled, if it has one."""
+        return None
+
+    @quiet
     def log_table(self, values: Array) -> Floats:
         """The same for checked values."""
-        evidence = self.evidence(values, scaled=False)
-        logs: Floats = evidence.logs.take(evidence.rows, axis=0)
-        logs += evidence.shifts.take(evidence.rows)[:, None]
+        if self.densities:
+            return self.densities.logs(values)
+        if type(self).evidence is not Emission.evidence:
+            evidence = self.evidence(values, scaled=False)
+            logs: Floats = evidence.logs.take(evidence.rows, axis=0)
+            logs += evidence.shifts.take(evidence.rows)[:, None]
+            return logs
+        present = self.form.present(values)
+        if present.all():
+            return np.ascontiguousarray(self.log_density(as_floats(values)))
+        logs = np.zeros((len(values), self.n_states))
+        logs[present] = self.log_density(as_floats(values[present]))
         return logs
 
     def compact(self, values: Array) -> Array:
         """Checked values in the form that is quickest to use many times."""
         return values
 
-    @quiet
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         """The likelihoods of checked values. Without `scaled`, that table need not be filled."""
-        present = self.form.present(values)
-        if present.all():
-            logs = self.log_density(as_floats(values))
-        else:
-            logs = np.zeros((self.n_states, len(values))).T  # With time along the rows, maxima are quicker.
-            logs[present] = self.log_density(as_floats(values[present]))
-        return by_step(*shifted(logs), scaled)
+        if densities := self.densities:
+            shifts = np.empty(len(values))
+            return by_step(densities.logs(values, shifts), shifts, scaled)
+        return by_step(*shifted(self.log_table(values)), scaled)
 
     def log_density(self, values: Floats) -> Floats:
-        """T × N, for steps that are not missing. A family writes either this or `evidence`."""
+        """T × N, for steps that are not missing. A family writes this, `densities`, `log_table` or `evidence`."""
         raise NotImplementedError
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
@@ -345,6 +356,10 @@ class Emission(ABC):
     @abstractmethod
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
         """Add checked values to the statistics; weights[t, j] is state j's share of value t."""
+
+    def merge(self, statistics: Floats, more: Floats) -> None:
+        """Add the statistics of other data. A family whose statistics are not plain sums writes its own."""
+        statistics += more
 
     def _seen(self, values: Array, weights: Floats) -> tuple[Floats, Floats]:
         """The values that are not missing, and their weights with a row a state."""

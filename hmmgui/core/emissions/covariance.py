@@ -55,6 +55,10 @@ def over_floor(matrices: Floats, floors: Floats) -> tuple[Floats, Floats, Floats
 
 def floored(matrices: Floats, floors: Floats) -> Floats:
     """Each lifted to the floor along the axes where it lies below, which is the likeliest matrix that does not."""
+    if is_covariance(
+        matrices - np.maximum(floors, _CONDITION * variances_of(matrices))[..., None] * np.eye(len(floors))
+    ):
+        return matrices.copy()  # Much quicker than finding the axes.
     multiples, axes, units = over_floor(matrices, floors)
     lift = axes * np.maximum(1 - multiples, 0)[..., None, :] @ axes.mT
     return matrices + (lift + lift.mT) / 2 * _outer(units)

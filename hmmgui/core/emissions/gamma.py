@@ -1,18 +1,26 @@
 """Observations that are positive and skewed, such as lengths and durations, and perhaps exactly 0."""
 
-from typing import Self
+import math
+from typing import Any, Self
 
 import numpy as np
 
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, quiet
 from hmmgui.core.emissions.base import Emission, Form, kept
+from hmmgui.core.emissions.evidence import Densities, as_columns
 from hmmgui.core.emissions.parameters import POSITIVE, PROBABILITY, Parameter
 from hmmgui.core.emissions.special import log_gamma_excess, log_ratio_excess
 from hmmgui.core.emissions.support import POSITIVES
 from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working
+from hmmgui.core.kernels.jit import Kernel, table_seconds
+from hmmgui.core.kernels.rows import padded
+from hmmgui.core.kernels.tables import summed_over_steps, summed_over_variables
 from hmmgui.i18n import N_
 
 _NEWTON_STEPS = 5
+_LIFT = 2.0**600
+_LEAST = math.ulp(0.0)
 
 
 class Gamma(Emission):
@@ -50,10 +58,11 @@ class Gamma(Emission):
     def _zeros(self) -> Floats:
         return np.zeros(self.n_states) if self.zeros is None else self.zeros
 
-    def log_density(self, values: Floats) -> Floats:
-        x, shapes = values[:, None], self._shapes
-        logs = shapes * log_ratio_excess(x, self.means) + log_gamma_excess(shapes) - np.log(x)
-        return np.where(x == 0, log(self._zeros), logs + np.log1p(-self._zeros))
+    @cached_property
+    @quiet
+    def densities(self) -> Densities:
+        peaks = log_gamma_excess(self._shapes) - np.log(self.means) + np.log1p(-self._zeros)
+        return Densities.of(_log_densities, (self.means, self._shapes, peaks, log(self._zeros)))
 
     @quiet
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
@@ -83,13 +92,11 @@ class Gamma(Emission):
     def empty_statistics(self) -> Floats:
         return np.zeros((self.n_states, 4))
 
-    @quiet
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        positive = values > 0
-        statistics[:, 0] += (values == 0) @ weights
-        x, weights = values[positive].astype(np.float64), weights[positive]
-        logs = np.log((x[:, None] / self.means).clip(1e-308, 1e308))
-        statistics[:, 1:] += np.column_stack([weights.sum(axis=0), x @ weights, (weights * logs).sum(axis=0)])
+        columns, sums, n = as_columns(values), padded(4, self.n_states), self.n_states
+        kernel = _statistics.for_job(3 * table_seconds(columns, n), n)
+        kernel(sums, columns, np.ascontiguousarray(weights), self.densities.parameters)
+        statistics += sums[:, :n].T
 
     @quiet
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
@@ -157,6 +164,37 @@ class Gamma(Emission):
         )
         share = Update(N_("The share of this state’s observations that are exactly 0."), formula="$Z / ($Z + $C)")
         return Working((above, TOTAL, logs, at_zero), (AVERAGE, variance, share))
+
+
+def _ratios(x: Any, means: Any) -> tuple[Any, Any]:
+    """x / μ, kept finite, and its log, also where the ratio underflows."""
+    tiny = x < means * 1e-290
+    lifted = x * np.where(tiny, _LIFT, 1.0) / (means * np.where(tiny, 1 / _LIFT, 1.0))
+    lifted = np.where(lifted < 1e308, lifted, 1e308)
+    return np.where(tiny, 0.0, lifted), np.log(lifted) - np.where(tiny, 2 * math.log(_LIFT), 0.0)
+
+
+@summed_over_variables
+def _log_density(x: Any, means: Any, shapes: Any, peaks: Any, at_zero: Any) -> Any:
+    ratios, logs = _ratios(x, means)
+    positive = np.where(ratios < 1e308, shapes * (logs - (ratios - 1.0)) - logs + peaks, -np.inf)
+    return np.where(x > 0.0, positive, np.where(np.isnan(x), 0.0, at_zero))
+
+
+@summed_over_steps
+def _add_statistics(x: Any, weights: Any, means: Any) -> Any:
+    at_zero = np.where(x < _LEAST, weights, 0.0)
+    return at_zero, *(np.where(x > 0.0, term, 0.0) for term in (weights, weights * x, weights * _ratios(x, means)[1]))
+
+
+@Kernel
+def _log_densities(logs: Floats, shifts: Floats, values: Floats, parameters: Floats) -> None:
+    _log_density(logs, shifts, values, parameters)
+
+
+@Kernel
+def _statistics(sums: Floats, values: Floats, weights: Floats, means: Floats) -> None:
+    _add_statistics(sums, values, weights, means)
 
 
 @quiet

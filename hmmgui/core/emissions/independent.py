@@ -9,16 +9,14 @@ from hmmgui import limits
 from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.core.emissions.base import Emission, Form
-from hmmgui.core.emissions.diagonal import Diagonal
-from hmmgui.core.emissions.evidence import Evidence, by_step, shifted
+from hmmgui.core.emissions.evidence import Densities, Evidence, by_step, shifted
 from hmmgui.core.emissions.gaussian import Gaussian
+from hmmgui.core.emissions.moments import add_moments, merge_moments
 from hmmgui.core.emissions.sums import terms_of
 from hmmgui.core.emissions.support import Support
 from hmmgui.core.emissions.working import Law, Sum, Working, numbered
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
-
-_MANY = 3  # Gaussians, from which it pays to take them together.
 
 
 class Independent(Emission):
@@ -56,13 +54,20 @@ class Independent(Emission):
         return emission
 
     @cached_property
-    def _diagonal(self) -> Diagonal | None:
-        gaussians = [part for part in self.variables if isinstance(part, Gaussian)]
-        return Diagonal(gaussians) if len(gaussians) == len(self.variables) >= _MANY else None
+    def _all_gaussian(self) -> bool:
+        return all(isinstance(part, Gaussian) for part in self.variables)
+
+    @cached_property
+    def densities(self) -> Densities | None:
+        """Variables of one formula are taken together."""
+        each = [own for part in self.variables if (own := part.densities)]
+        if len(each) < len(self.variables) or len({own.kernel for own in each}) > 1:
+            return None
+        return Densities.of(each[0].kernel, list(np.vstack([own.parameters for own in each])[:, : self.n_states]))
 
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
-        if self._diagonal and (together := self._diagonal.log_density(values)) is not None:
-            return by_step(*shifted(together), scaled)
+        if self.densities:
+            return super().evidence(values, scaled=scaled)
         logs, shifts = np.zeros((len(values), self.n_states)), np.zeros(len(values))
         for part, own in self._each(values):
             evidence = part.evidence(own, scaled=False)
@@ -104,16 +109,24 @@ class Independent(Emission):
         return np.split(statistics, self._statistic_ends[:-1], axis=1)
 
     def empty_statistics(self) -> Floats:
-        return np.hstack([part.empty_statistics() for part in self.variables])
+        return np.zeros((self.n_states, self._statistic_ends[-1]))
 
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        if self._diagonal and self._diagonal.accumulate(statistics, values, weights):
+        if self._all_gaussian:
+            add_moments(statistics, values, weights)
             return
         for (part, own), view in zip(self._each(values), self.split_statistics(statistics), strict=True):
             # A part's kernel counts on the layout of its own statistics.
             (laid_out := part.empty_statistics())[:] = view
             part.accumulate(laid_out, own, weights)
             view[:] = laid_out
+
+    def merge(self, statistics: Floats, more: Floats) -> None:
+        if self._all_gaussian:
+            merge_moments(statistics, more)
+            return
+        for part, own, added in zip(self.variables, *map(self.split_statistics, (statistics, more)), strict=True):
+            part.merge(own, added)
 
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Emission:
         parts = zip(self.variables, self.split_statistics(statistics), self.form.places, strict=True)

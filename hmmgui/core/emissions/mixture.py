@@ -9,16 +9,20 @@ from hmmgui import limits
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, normalised, quiet, reestimate_rows
 from hmmgui.core.draws import cumulative, draw_from_rows
 from hmmgui.core.emissions.base import Emission, Form, spikes
+from hmmgui.core.emissions.evidence import add_row
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.independent import joint_form
+from hmmgui.core.emissions.moments import totals
 from hmmgui.core.emissions.parameters import DISTRIBUTION, Parameter
 from hmmgui.core.emissions.support import REALS, Support
 from hmmgui.core.emissions.working import WEIGHT, Law, Sum, Update, Working, numbered, remembering
-from hmmgui.core.kernels.jit import chunks
+from hmmgui.core.kernels.jit import Kernel, chunks
+from hmmgui.core.kernels.rows import rowwise
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 
 USUAL_COMPONENTS = 2
+_BLOCK = 1024  # Cells that stay in the processor's cache.
 _BLEND = 0.1  # The share of its whole state in a component's first guess, which keeps it from starting as a spike.
 
 
@@ -69,31 +73,29 @@ class Mixture(Emission):
         vars(emission)["components"] = tuple(components)
         return emission
 
-    @quiet
-    def _terms(self, values: Array) -> tuple[Floats, Floats]:
-        """K × T × N: each component's part of the density, over the largest part; and the log of that."""
-        logs = np.empty((len(self.components), len(values), self.n_states))
-        for own, component, weights in zip(logs, self.components, log(self.weights.T), strict=True):
-            np.add(component.log_table(values), weights, out=own)
-        top = logs.max(axis=0)
-        logs -= np.where(top > -np.inf, top, 0)
-        # NumPy's exp is several times slower where it underflows.
-        return np.exp(np.maximum(logs, -700)) * (logs > -700), top
+    def _weighed(self, values: Array, weights: Floats | None) -> tuple[Floats, Floats]:
+        """T × N, the log density; or with weights K × T × N, each component's share of them."""
+        terms = np.empty((len(self.components) + 2, len(values), self.n_states))
+        for own, component, logs in zip(
+            terms, self.components, log(np.ascontiguousarray(self.weights.T)), strict=False
+        ):
+            add_row(own, component.log_table(values), logs)
+        if len(values):
+            shared = np.empty(0) if weights is None else weights.ravel()
+            _mix.for_job(len(terms) * 1e-5 + terms.size * 1e-8)(terms.reshape(len(terms), -1), shared)
+        return terms[-1], terms[:-2]
 
     def _shares(self, values: Array) -> Floats:
         """K × T × N: P(component | observation, state)."""
-        terms = self._terms(values)[0]
-        terms /= np.maximum(terms.sum(axis=0), 1)
-        return terms
+        return self._weighed(values, np.ones((len(values), self.n_states)))[1]
 
     def _pieces(self, length: int) -> Iterable[slice]:
         return (slice(*piece) for piece in chunks(0, length, 1 + self.weights.size // 4))
 
     def log_density(self, values: Floats) -> Floats:
-        logs = np.empty((self.n_states, len(values))).T
+        logs = np.empty((len(values), self.n_states))
         for piece in self._pieces(len(values)):
-            terms, top = self._terms(values[piece])
-            logs[piece] = top + log(terms.sum(axis=0))
+            logs[piece] = self._weighed(values[piece], None)[0]
         return logs
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
@@ -156,11 +158,17 @@ class Mixture(Emission):
         counts, views = self._split(statistics)
         own = [view.copy() for view in views]  # A component's kernel counts on the layout of its own statistics.
         for piece in self._pieces(len(values)):
-            shares = self._shares(values[piece]) * weights[piece]
-            counts += (np.ones(shares.shape[1]) @ shares).T
-            for component, sums, share in zip(self.components, own, shares, strict=True):
+            shares = self._weighed(values[piece], weights[piece])[1]
+            for component, count, sums, share in zip(self.components, counts.T, own, shares, strict=True):
+                count += totals(np.zeros(len(share)), share)[0]
                 component.accumulate(sums, values[piece], share)
         statistics[:, len(own) :] = np.hstack(own)
+
+    def merge(self, statistics: Floats, more: Floats) -> None:
+        (counts, views), (more_counts, more_views) = self._split(statistics), self._split(more)
+        counts += more_counts
+        for component, own, added in zip(self.components, views, more_views, strict=True):
+            component.merge(own, added)
 
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
         counts, views = self._split(statistics)
@@ -233,6 +241,46 @@ class Mixture(Emission):
             updates += [each.numbered(k) for each in own.updates]
         updates = [each._replace(formula=each.formula.replace("$gamma", "$gamma · ρ_{$t}")) for each in updates]
         return Working(tuple(sums), (*weights, *updates))
+
+
+@rowwise
+def _larger(top: Floats, one: Floats, other: Floats) -> None:
+    top[:] = np.where(one > other, one, np.where(other > -np.inf, other, -1e308))
+
+
+@rowwise
+def _add_part(total: Floats, terms: Floats, top: Floats, first: float) -> None:
+    terms[:] = parts = np.exp(terms - top)
+    total[:] = np.where(first > 0.0, parts, total + parts)
+
+
+@rowwise
+def _add_log(top: Floats, total: Floats) -> None:
+    top[:] = top + np.log(total)
+
+
+@rowwise
+def _share(terms: Floats, weights: Floats, total: Floats) -> None:
+    terms[:] = terms * weights / np.where(total > 0.0, total, 1.0)
+
+
+@Kernel
+def _mix(terms: Floats, weights: Floats) -> None:
+    """From a row of logs for each component, and two of room: the log of their sum in the last, or each one's share
+    of the weights in its own. The largest part is taken out first, so that none overflows.
+    """
+    for first in range(0, terms.shape[1], _BLOCK):
+        block, count = terms[:, first : first + _BLOCK], len(terms) - 2
+        total, top = block[count], block[count + 1]
+        for k in range(count):
+            _larger(top, block[count + 1 if k else 0], block[k])
+        for k in range(count):
+            _add_part(total, block[k], top, 0.0 if k else 1.0)
+        if len(weights):
+            for k in range(count):
+                _share(block[k], weights[first : first + _BLOCK], total)
+        else:
+            _add_log(top, total)
 
 
 def mixture_form(component: Form, count: int = USUAL_COMPONENTS) -> Form:

@@ -1,8 +1,8 @@
 """Several real numbers a step, jointly normal in each state."""
 
 import math
-from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,16 +13,14 @@ from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions import covariance
 from hmmgui.core.emissions.base import HANDFUL, NO_WEIGHT, Emission, Form, spikes
 from hmmgui.core.emissions.covariance import COVARIANCE, variances_of
-from hmmgui.core.emissions.diagonal import FURTHEST
+from hmmgui.core.emissions.evidence import as_columns
+from hmmgui.core.emissions.joint_normal import LOG_ROOT_TAU, Gaps, Moments, log_densities
 from hmmgui.core.emissions.parameters import REAL, Parameter
 from hmmgui.core.emissions.special import normal_cdf
 from hmmgui.core.emissions.support import REALS
 from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working, numbered, remembering
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
-
-_PIECE_CELLS = 1 << 16  # States × variables × steps at a time, so that they stay in the processor's cache.
-_LEAST_PIECE = 8
 
 
 class MultivariateGaussian(Emission):
@@ -78,39 +76,21 @@ class MultivariateGaussian(Emission):
     def _whitening(self) -> tuple[Floats, Floats]:
         return covariance.whitening(self.covariances)
 
-    def _pieces(self, length: int) -> Iterator[slice]:
-        size = max(_PIECE_CELLS // self.means.size, _LEAST_PIECE)
-        return (slice(first, first + size) for first in range(0, length, size))
+    @cached_property
+    def _constants(self) -> tuple[Floats, Floats, Floats]:
+        (white, logs), width = self._whitening, self.form.width
+        return self.means.copy(), np.tril(white).reshape(-1, width) * math.sqrt(0.5), logs - width * LOG_ROOT_TAU
 
-    def _whitening_of(self, seen: Mask) -> tuple[Floats, Floats]:
-        return self._whitening if seen.all() else covariance.whitening(self.covariances[:, seen][:, :, seen])
-
-    def _squares(self, x: Floats, means: Floats, white: Floats) -> Floats:
-        """N × T: |W (x − μ)|². About a common centre one product serves all states, unless it would lose digits."""
-        (n, width), centre = means.shape, means.mean(axis=0)
-        squares, offsets = np.empty((n, len(x))), (means - centre)[:, :, None]
-        near = len(x) > width and (np.abs(white) @ np.abs(offsets) < FURTHEST**2).all()
-        stacked = np.concatenate([white, -white @ offsets], axis=2).reshape(n * width, -1)
-        for piece in self._pieces(len(x)):
-            if near:
-                gaps = np.ones((width + 1, len(x[piece])))
-                np.subtract(x[piece].T, centre[:, None], out=gaps[:-1])
-                z = (stacked @ gaps).reshape(n, width, -1)
-            else:
-                z = white @ (np.ascontiguousarray(x[piece].T) - means[:, :, None])
-            np.einsum("ndt,ndt->nt", z, z, out=squares[:, piece])
-        return squares
-
-    def log_density(self, values: Floats) -> Floats:
-        values = values.reshape(len(values), self.form.width)
-        logs = np.empty((self.n_states, len(values)))
-        for steps, seen in _patterns(values):
-            white, peaks = self._whitening_of(seen)
-            x = values[steps] if seen.all() else values[steps][:, seen]
-            squares = self._squares(x, self.means[:, seen], white * math.sqrt(0.5))
-            logs[:, steps] = np.subtract((peaks - seen.sum() * math.log(math.tau) / 2)[:, None], squares, out=squares)
-        logs[np.isnan(logs)] = -np.inf  # An overflow may have left inf − inf.
-        return logs.T
+    @quiet
+    def log_table(self, values: Array) -> Floats:
+        if not len(x := as_columns(values)):
+            return np.empty((0, self.n_states))
+        logs = log_densities(x, *self._constants)
+        if logs.min() == -np.inf:
+            gaps = Gaps(x)
+            for state in range(self.n_states):
+                logs[gaps.steps, state] = gaps.filled_in(self.means[state], self.covariances[state])[0]
+        return logs
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
         return normal_cdf(values, self.means[:, variable], self.covariances[:, variable, variable], above)
@@ -133,38 +113,38 @@ class MultivariateGaussian(Emission):
 
     def _conditional(self, seen: Mask) -> tuple[Floats, Floats]:
         """The regression of the other variables on those seen, and the covariance that is left of them."""
-        white = self._whitening_of(seen)[0]
+        white = covariance.whitening(self.covariances[:, seen][:, :, seen])[0]
         cross = white @ self.covariances[:, seen][:, :, ~seen]
         return cross.mT @ white, self.covariances[:, ~seen][:, :, ~seen] - cross.mT @ cross
-
-    def _completed(self, x: Floats, seen: Mask, slopes: Floats) -> Floats:
-        """N × D × T: steps that lack the same variables, with each state's expectation of those."""
-        full = np.repeat(x.T[None], self.n_states, axis=0)
-        full[:, ~seen] = self.means[:, ~seen, None] + slopes @ (full[:, seen] - self.means[:, seen, None])
-        return full
 
     def empty_statistics(self) -> Floats:
         return np.zeros((self.n_states, 1 + self.form.width + self.form.width**2))
 
-    def _parts(self, statistics: Floats) -> tuple[Floats, Floats, Floats]:
-        """Views of the weights, the means and the products."""
+    def _parts(self, statistics: Floats) -> Moments:
+        """As views."""
         edge = 1 + self.form.width
-        return statistics[:, 0], statistics[:, 1:edge], statistics[:, edge:].reshape(self.covariances.shape)
+        return Moments(statistics[:, 0], statistics[:, 1:edge], statistics[:, edge:].reshape(self.covariances.shape))
 
     @quiet
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        values, parts = values.reshape(len(values), -1).astype(np.float64, copy=False), self._parts(statistics)
-        for steps, seen in _patterns(values):
-            x, shares = values[steps], np.ascontiguousarray(weights[steps].T)
-            if seen.all():
-                for piece in self._pieces(len(x)):
-                    _add_moments(*parts, np.ascontiguousarray(x[piece].T), shares[:, piece])
-            elif seen.any():
-                slopes, left = self._conditional(seen)
-                for piece in self._pieces(len(x)):
-                    _add_moments(*parts, self._completed(x[piece], seen, slopes), shares[:, piece])
-                rows, columns = np.ix_(~seen, ~seen)
-                parts[2][:, rows, columns] += shares.sum(axis=1)[:, None, None] * left
+        x, parts = as_columns(values), self._parts(statistics)
+        if not np.isnan(x).any():
+            parts.join(Moments.of(x, weights))
+            return
+        present = self.form.present(values)
+        x, weights = x[present], weights[present]
+        gaps = Gaps(x)
+        for state in range(self.n_states if len(x) else 0):
+            own, shares = slice(state, state + 1), weights[gaps.steps, state]
+            _logs, filled, left = gaps.filled_in(self.means[state], self.covariances[state], shares)
+            x[gaps.steps] = np.where(shares[:, None] > 0, filled, 0)
+            added = Moments.of(as_columns(x), weights[:, own])
+            added.products[0] += left
+            Moments(*(part[own] for part in parts)).join(added)
+
+    @quiet
+    def merge(self, statistics: Floats, more: Floats) -> None:
+        self._parts(statistics).join(self._parts(more))
 
     @quiet
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
@@ -220,13 +200,13 @@ class MultivariateGaussian(Emission):
         alone = spikes(variances_of(self.covariances), occupancy, floors, HANDFUL + self.form.width - 1)
         return np.where(alone, self.means, np.nan)
 
-    def _gaps(self, values: Floats) -> list[tuple[Indices | slice, Mask, Floats, Floats]]:
+    def _gaps(self, values: Floats) -> list[tuple[Indices, Mask, Floats, Floats]]:
         """For each set of steps that lack the same variables: those, and their expected values and covariance."""
-        found, values = [], values.reshape(len(values), -1)
-        for steps, seen in _patterns(values):
-            if not seen.all():
-                slopes, left = self._conditional(seen)
-                found.append((steps, ~seen, self._completed(values[steps], seen, slopes)[:, ~seen], left))
+        found, gaps = [], Gaps(as_columns(values))
+        for first, last in pairwise(gaps.changes):
+            slopes, left = self._conditional(seen := ~np.isnan(gaps.values[first]))
+            means = self.means[:, ~seen, None] + slopes @ (gaps.values[first:last, seen].T - self.means[:, seen, None])
+            found.append((gaps.steps[first:last], ~seen, means, left))
         return found
 
     def working(self, new: Self) -> Working:
@@ -291,32 +271,6 @@ class MultivariateGaussian(Emission):
         return Working((WEIGHT, *totals, *products), (*updates, *(Update(sentence, q.letter, "C") for q in products)))
 
 
-def _patterns(values: Floats) -> Iterator[tuple[Indices | slice, Mask]]:
-    """The steps in sets that observe the same variables, each with those variables."""
-    missing = np.isnan(values)
-    if not missing.any():
-        yield slice(None), np.ones(values.shape[1], np.bool_)
-        return
-    keys = np.packbits(missing, axis=1)
-    order = np.lexsort(keys.T)
-    for steps in np.split(order, np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1):
-        yield steps, ~missing[steps[0]]
-
-
 def _means(values: Floats, otherwise: Floats) -> Floats:
     counts = (~np.isnan(values)).sum(axis=0)
     return np.where(counts > 0, np.nansum(values, axis=0) / counts, otherwise)
-
-
-def _add_moments(weight: Floats, means: Floats, products: Floats, x: Floats, shares: Floats) -> None:
-    """x is D × T, or N × D × T. Products are taken about its own means, and Chan's rule joins them to the earlier."""
-    added = shares.sum(axis=1)
-    shares = shares / np.maximum(added, NO_WEIGHT)[:, None]
-    centres = shares @ x.T if x.ndim == 2 else (x @ shares[:, :, None])[:, :, 0]
-    gaps = x - centres[:, :, None]
-    own = (gaps * shares[:, None]) @ gaps.mT
-    total = np.maximum(weight + added, NO_WEIGHT)
-    share, apart = (added / total)[:, None], centres - means
-    products += added[:, None, None] * own + (weight[:, None] * share * apart)[:, None] * apart[:, :, None]
-    means[:] = np.where(share > 0.5, centres - apart * (weight / total)[:, None], means + apart * share)
-    weight += added

@@ -1,6 +1,5 @@
 """Observations that are counts."""
 
-import math
 from typing import Self
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.checks import MISSING
 from hmmgui.core.emissions.base import Emission, kept
-from hmmgui.core.emissions.evidence import Evidence, as_floats, as_rows, shifted
+from hmmgui.core.emissions.evidence import Evidence, as_rows, shifted
+from hmmgui.core.emissions.moments import totals
 from hmmgui.core.emissions.parameters import RATE, Parameter
 from hmmgui.core.emissions.special import log_gamma_excess, log_ratio_excess
 from hmmgui.core.emissions.support import COUNTS
 from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Working
-from hmmgui.core.kernels.jit import Kernel, chunk_steps
+from hmmgui.core.kernels.jit import chunk_steps
 from hmmgui.i18n import N_
 
 
@@ -33,7 +33,7 @@ class Poisson(Emission):
 
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         counts = as_rows(values)
-        most = int(np.maximum.reduce(counts))
+        most = counts.item(counts.argmax())
         # A full chunk is likely to have successors, over which a longer table pays.
         if most > max(len(counts) * (4 if len(counts) == chunk_steps(self.n_states) else 1), 256):
             distinct, rows = np.unique(counts, return_inverse=True)
@@ -75,7 +75,7 @@ class Poisson(Emission):
         return np.zeros((self.n_states, 2))
 
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        _add_counts.for_job(weights.size * 3e-7)(statistics, as_floats(values), weights)
+        statistics += totals(values, weights).T
 
     @quiet
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
@@ -84,15 +84,3 @@ class Poisson(Emission):
 
     def working(self, new: Self) -> Working:
         return Working((WEIGHT, TOTAL), (AVERAGE,))
-
-
-@Kernel
-def _add_counts(statistics: Floats, counts: Floats, weights: Floats) -> None:
-    for j in range(len(statistics)):
-        weight = total = 0.0
-        for t in range(len(counts)):
-            if not math.isnan(counts[t]):
-                weight += weights[t, j]
-                total += weights[t, j] * counts[t]
-        statistics[j, 0] += weight
-        statistics[j, 1] += total

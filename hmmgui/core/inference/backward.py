@@ -6,10 +6,9 @@ That is the forward recursion's prediction, with time reversed and every arrow t
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Values
-from hmmgui.core.dynamics import Dynamics
 from hmmgui.core.inference.forward import log_predictions
 from hmmgui.core.model import HMM
-from hmmgui.core.sequences import Sequences, single
+from hmmgui.core.sequences import single
 
 
 def log_beta(model: HMM, observations: Values) -> Floats:
@@ -19,10 +18,8 @@ def log_beta(model: HMM, observations: Values) -> Floats:
 
 def log_beta_rows(model: HMM, observations: Values) -> Floats:
     """With silent states, this has a first row more: their β before the first observation."""
-    data = single(model, observations)
-    reverse = Dynamics(model.dynamics.moves[-1, : model.n_states], model.transition.T, None, model.silent)
-    backwards = Sequences(model.emitter, data.values[::-1], data.bounds)
-    logs, log_scales, _forward_pass = log_predictions(reverse, model.emitter, backwards)
+    backwards = single(model, observations).reversed()
+    logs, log_scales, _forward_pass = log_predictions(model.dynamics.reversed, model.emitter, backwards)
     if model.silent:
         logs[-1, model.emits] = -np.inf
     return logs[::-1] + log_scales[::-1, None]

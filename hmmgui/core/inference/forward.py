@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core.arrays import Floats, Indices, Mask, Values, quiet, shares
+from hmmgui.core.arrays import Floats, Indices, Mask, Values, log, log_sum, quiet, shares
 from hmmgui.core.arrows import Arrows
 from hmmgui.core.dynamics import Dynamics, Moves
 from hmmgui.core.emissions import Emission
@@ -81,7 +81,15 @@ def _any_too_small(ahead: Padded, reachable: Padded) -> Truth:
 
 @helper
 def _scaled_step(
-    alpha: Padded, ahead: Padded, predicted: Padded, b: Floats, log_b: Floats, a: Padded, end: Floats, last: bool
+    alpha: Padded,
+    ahead: Padded,
+    predicted: Padded,
+    b: Floats,
+    log_b: Floats,
+    a: Padded,
+    end: Floats,
+    negligible: float,
+    last: bool,
 ) -> tuple[bool, float]:
     """α(j) = predicted(j) b(j), and ahead(j) = Σ_i α(i) a_ij.
 
@@ -94,14 +102,14 @@ def _scaled_step(
         return False, 0.0
     if last or total < RESCALE_BELOW:
         scale(alpha, 1 / total)
-        log_scale = math.log(total)
+        total, log_scale = 1.0, math.log(total)
     if not last:
-        product(ahead, alpha, a)
+        product(ahead, alpha, a, total * negligible)
         if any_between(ahead, -1.0, LEAST_MASS):
             # A mass that is truly 0 is no reason to leave scaled arithmetic.
             possible, reachable = new_row(len(a)), new_row(len(a))
             _mark_possible(possible, predicted, log_b)
-            product(reachable, possible, a)
+            product(reachable, possible, a, 0.0)
             return not _any_too_small(ahead, reachable), log_scale
     return True, log_scale
 
@@ -109,7 +117,7 @@ def _scaled_step(
 @helper
 def _log_step(alpha: Padded, ahead: Padded, predicted: Padded, log_b: Floats, moves: Moves, last: bool) -> float:
     """The same with every row in logs. The log that it returns is −inf if no path is left."""
-    _moves, log_moves, sources, log_weights = moves
+    _moves, log_moves, sources, log_weights, _negligible = moves
     n = len(alpha)
     log_scale: float = add(alpha, predicted, log_b)
     if last:
@@ -132,9 +140,10 @@ def _forward(
     totals: Floats,
     impossible_at: Indices,
     trellis: TrellisArrays,
+    way: int,
 ) -> bool:
     """Adds to each sequence's total. The prediction passes to the next chunk in `carried`; returns if it is in logs."""
-    plain, _log_moves, _sources, _log_weights = moves
+    plain, _log_moves, _sources, _log_weights, negligible = moves
     observed, log_b, b, shifts = evidence
     first, stop, s, bounds = chunk
     keep, kept_from, kept, kept_in_logs, kept_scales = trellis
@@ -157,7 +166,7 @@ def _forward(
             kept_in_logs[t], kept_scales[t] = in_logs, totals[s] + log_total
 
         if not in_logs:
-            exact, log_scale = _scaled_step(alpha, ahead, predicted, b[o], log_b[o], a, end, last)
+            exact, log_scale = _scaled_step(alpha, ahead, predicted, b[o], log_b[o], a, end, negligible, last)
             if not exact:
                 take_logs(predicted)
                 in_logs = True
@@ -169,8 +178,9 @@ def _forward(
         log_total += log_scale + shifts[o]
 
         if keep == ALPHA:
-            store(kept[t - kept_from], alpha, 1.0)
-            kept_in_logs[t - kept_from] = in_logs
+            row = way * (t - kept_from)
+            store(kept[row], alpha, 1.0)
+            kept_in_logs[row] = in_logs
         if last:
             continue
         if in_logs and not any_between(ahead, -np.inf, LOG_SCALED_AGAIN_ABOVE):
@@ -184,11 +194,14 @@ def _forward(
 
 
 class ForwardPass:
-    """Runs over whole sequences, and collects their log-likelihoods and the steps at which they become impossible."""
+    """Runs over sequences, and collects their log-likelihoods and the steps at which they become impossible.
 
-    def __init__(self, dynamics: Dynamics, emission: Emission, data: Sequences) -> None:
-        self.dynamics, self.emission, self.data = dynamics, emission, data
-        self.totals = np.zeros(len(data))
+    If `way` is −1, the rows of a trellis are filled downwards from the one that its `first` names.
+    """
+
+    def __init__(self, dynamics: Dynamics, emission: Emission, data: Sequences, way: int = 1) -> None:
+        self.dynamics, self.emission, self.data, self.way = dynamics, emission, data, way
+        self.totals = np.zeros(len(data.bounds) - 1)
         self.impossible_at = np.empty(len(self.totals), np.intp)
         self.impossible_at.fill(NEVER)
 
@@ -201,8 +214,16 @@ class ForwardPass:
         for start, stop in chunks(first, last, n):
             evidence = self.emission.evidence(data.values[start:stop])
             chunk = start, stop, data.containing(start), data.bounds
-            in_logs = kernel(moves, evidence[:], chunk, carried, in_logs, self.totals, self.impossible_at, trellis[:])
+            totals, impossible = self.totals, self.impossible_at
+            in_logs = kernel(moves, evidence[:], chunk, carried, in_logs, totals, impossible, trellis[:], self.way)
+            del evidence  # So that the next chunk's can take its memory.
+        self._prediction = carried, in_logs
         return self
+
+    def log_prediction(self) -> Floats:
+        """For the next step, where `run` has stopped within a sequence."""
+        carried, in_logs = self._prediction
+        return carried if in_logs else log(carried)
 
     def _run_sparse(self, arrows: Arrows, first: int, last: int, trellis: Trellis) -> "ForwardPass":
         data, columns = self.data, np.empty((2, arrows.n_states + 1, 2))
@@ -219,8 +240,35 @@ class ForwardPass:
             raise self.data.impossible(sequence, int(self.impossible_at[sequence]))
 
 
+class Meeting:
+    """One sequence from both ends at once: α up to the middle step, and β, by the reversed model, down to it."""
+
+    def __init__(self, model: HMM, data: Sequences, trellis: Trellis = _NO_TRELLIS) -> None:
+        """The trellis is given α before the middle, and b β after it."""
+        length, emission = len(data.values), model.emitter
+        self.middle = middle = length // 2
+        from_start = ForwardPass(model.dynamics, emission, data)
+        from_end = ForwardPass(model.dynamics.reversed, emission, data.reversed(), way=-1)
+        self.sides = [
+            (from_start, middle, trellis),
+            (from_end, length - 1 - middle, trellis._replace(first=length - 1 - trellis.first)),
+        ]
+        run_in_threads(ForwardPass.run, [(forward, 0, steps, kept) for forward, steps, kept in self.sides])
+        evidence = emission.evidence(data.values[middle : middle + 1], scaled=False)
+        # log γ of the middle step, but for a constant.
+        self.logs = from_start.log_prediction() + evidence.logs[evidence.rows[0]] + from_end.log_prediction()
+        scales = from_start.totals[0] + evidence.shifts[evidence.rows[0]] + from_end.totals[0]
+        self.total = float(scales + log_sum(self.logs)) if scales > -np.inf else -np.inf
+
+
 def score(model: HMM, data: Sequences) -> ForwardPass:
     forward = ForwardPass(model.dynamics, model.emitter, data)
+    if not data.worth_dividing(model.n_states, len(data.values)):
+        return forward.run(0, len(data.values))
+    # Only a pass from the start finds the first step that no path explains.
+    if len(data) == 1 and not model.silent and (total := Meeting(model, data).total) > -np.inf:
+        forward.totals[0] = total
+        return forward
     run_in_threads(forward.run, data.halves(model.n_states))
     return forward
 

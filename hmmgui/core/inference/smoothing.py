@@ -6,21 +6,21 @@ This equals α β / P, but every quantity in it is a probability, so it needs ne
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from hmmgui.core.arrays import Floats, Indices, Values, log_sum
-from hmmgui.core.dynamics import Moves
+from hmmgui.core.arrays import Floats, Indices, Values, log_sum, shares
+from hmmgui.core.dynamics import Dynamics, Moves
 from hmmgui.core.errors import impossible
 from hmmgui.core.inference.arguments import ALPHA, Chunk, TrellisArrays
-from hmmgui.core.inference.forward import ForwardPass, Trellis, impossible_at
+from hmmgui.core.inference.forward import ForwardPass, Meeting, Trellis, impossible_at
 from hmmgui.core.inference.sparse.smoothing import smooth as sparse_smooth
 from hmmgui.core.kernels.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import (
     Number,
     Padded,
-    add_outer,
+    add_products,
     copy,
     exponentiate,
     load,
@@ -36,6 +36,13 @@ from hmmgui.core.sequences import Sequences, prepare, single
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
+_RECENT = 32  # Steps whose ξ are summed by one matrix product.
+_LONG = 1 << 18  # Cells. Two such trellises are not held at once.
+_NO_ROWS = np.empty((0, 0))
+
+# Takes γ, as (which of two threads, first step, rows). The rows are overwritten afterwards.
+Receiver = Callable[[int, int, Floats], object]
+
 
 @rowwise
 def _total(row: Padded) -> Number:
@@ -43,9 +50,10 @@ def _total(row: Padded) -> Number:
 
 
 @rowwise
-def _divide(out: Padded, gamma: Padded, ahead: Padded) -> None:
+def _divide(out: Padded, gamma: Padded, ahead: Padded) -> Number:
     # The reciprocal does not depend on γ, so the processor can work it out while the step before is finishing.
-    out[:] = gamma * np.where(ahead > 0.0, 1.0 / ahead, 0.0)
+    out[:] = ratios = gamma * np.where(ahead > 0.0, 1.0 / ahead, 0.0)
+    return ratios.max()
 
 
 @rowwise
@@ -54,24 +62,24 @@ def _accumulate(sums: Padded, row: Padded, factor: float) -> None:
 
 
 @rowwise
-def _weigh(out: Padded, row: Padded, weights: Padded) -> Number:
-    out[:] = products = row * weights
-    return products.sum()
+def _weigh(out: Padded, weights: Padded) -> None:
+    out[:] = out * weights
 
 
 @helper
-def _scaled_step(gamma: Padded, ratio: Padded, alpha: Padded, a: Padded, a_transposed: Padded) -> Number:
-    """Turns γ_{t+1} into γ_t, and returns its sum. Then ξ_t(i, j) = α(i) a_ij ratio(j)."""
-    product(ratio, alpha, a)
-    _divide(ratio, gamma, ratio)
-    product(gamma, ratio, a_transposed)
-    return _weigh(gamma, alpha, gamma)
+def _scaled_step(
+    gamma: Padded, ratio: Padded, alpha: Padded, a: Padded, a_transposed: Padded, negligible: float
+) -> None:
+    """Turns γ_{t+1} into γ_t. Then ξ_t(i, j) = α(i) a_ij ratio(j)."""
+    product(ratio, alpha, a, _total(alpha) * negligible)
+    product(gamma, ratio, a_transposed, _divide(ratio, gamma, ratio) * negligible)
+    _weigh(gamma, alpha)
 
 
 @helper
-def _log_step(gamma: Padded, log_alpha: Floats, moves: Moves, counting: bool, counts: Floats) -> Number:
+def _log_step(gamma: Padded, log_alpha: Floats, moves: Moves, counting: bool, counts: Floats) -> None:
     """The same where α is in logs: each γ_{t+1}(j) is shared among the transitions into j."""
-    _moves, _log_moves, sources, log_weights = moves
+    _moves, _log_moves, sources, log_weights, _negligible = moves
     n = len(gamma)
     # Copies, because a row that is indexed cannot stay in a register.
     later, earlier, terms = new_row(n), new_row(n), new_row(n)
@@ -94,7 +102,6 @@ def _log_step(gamma: Padded, log_alpha: Floats, moves: Moves, counting: bool, co
                 if counting:
                     counts[sources[d, j], j] += xi
     copy(gamma, earlier)
-    return _total(gamma)
 
 
 @Kernel
@@ -102,77 +109,77 @@ def _smooth(
     moves: Moves,
     transposed: Floats,
     trellis: TrellisArrays,
+    way: int,
     chunk: Chunk,
     carried: Floats,
     gammas: Floats,
-    sums: tuple[bool, Floats, Floats],
+    sums: tuple[bool, Floats, Floats, Floats],
 ) -> None:
     """Backwards through the chunk, writing a row of `gammas` a step. γ passes to the chunk before in `carried`.
 
     Scaled steps leave the factor a_ij out of ξ and sum the rest in `unweighted`. All else is summed in `counts`.
     """
-    plain, _log_moves, _sources, _log_weights = moves
+    plain, _log_moves, _sources, _log_weights, negligible = moves
     _holds, kept_from, alphas, in_logs, _log_scales = trellis
     first, stop, s, bounds = chunk
-    counting, counts, unweighted = sums
+    counting, counts, unweighted, recent = sums
     n = alphas.shape[1]
     a, a_transposed = plain[:n, :n], transposed[:, :n]
     gamma, alpha, ratio = new_row(n), new_row(n), new_row(n)
     load(gamma, carried)
+    waiting = 0
     for t in range(stop - 1, first - 1, -1):
-        last = t + 1 == bounds[s + 1]
-        load(alpha, alphas[t - kept_from])
+        last, row = t + 1 == bounds[s + 1], way * (t - kept_from)
+        load(alpha, alphas[row])
         if last:
-            if in_logs[t - kept_from]:
+            if in_logs[row]:
                 exponentiate(alpha, alpha)
             copy(gamma, alpha)
-            total = _total(gamma)
-        elif in_logs[t - kept_from]:
-            total = _log_step(gamma, alphas[t - kept_from], moves, counting, counts)
+        elif in_logs[row]:
+            _log_step(gamma, alphas[row], moves, counting, counts)
         else:
-            total = _scaled_step(gamma, ratio, alpha, a, a_transposed)
+            _scaled_step(gamma, ratio, alpha, a, a_transposed, negligible)
             if counting:
-                add_outer(unweighted[:, :n], alpha, ratio)
-        store(gammas[t - first], gamma, 1 / total)
-        if last or t == first:
-            scale(gamma, 1 / total)
-            total = 1.0
+                copy(recent[waiting, :n], alpha)
+                copy(recent[_RECENT + waiting, :n], ratio)
+                waiting += 1
+        if waiting == _RECENT or (waiting and t == first):
+            add_products(unweighted[:, :n], recent[:waiting, :n], recent[_RECENT : _RECENT + waiting, :n])
+            waiting = 0
+        # Rounding lets the sum of γ drift from 1, though too slowly for counts to feel it.
+        if last or t & 63 == 0:
+            scale(gamma, 1 / _total(gamma))
+        if counting:
+            store(gammas[t - first if way > 0 else stop - 1 - t], gamma, 1.0)
+        else:
+            store(gammas[t - first if way > 0 else stop - 1 - t], gamma, 1 / _total(gamma))
         if last and counting:
             _accumulate(counts[n + 1, :n], gamma, 1.0)
         if t == bounds[s]:
             s -= 1
             if counting:
-                _accumulate(counts[n, :n], gamma, 1 / total)
+                _accumulate(counts[n, :n], gamma, 1.0)
     store(carried, gamma, 1.0)
 
 
-class Smoother:
-    """Forward and backward over some sequences. With `counting`, it also sums ξ, and γ at each start and end."""
+class _Sweep:
+    """One thread's backward sweeps. With `counting`, it also sums ξ, and γ at each start and end."""
 
-    def __init__(self, model: HMM, data: Sequences, *, counting: bool = False) -> None:
-        n = model.n_states
-        self.model, self.data = model, data
-        self.forward = ForwardPass(model.dynamics, model.emitter, data)
-        if arrows := model.dynamics.arrows:
+    def __init__(self, dynamics: Dynamics, counting: bool) -> None:
+        n, self._dynamics = dynamics.n_states, dynamics
+        if arrows := dynamics.arrows:
             self._rows, self._arrow_sums = np.zeros((4, n + 1)), np.zeros((2, len(arrows.sources)))
-            self._rows[0, :n] = model.dynamics.log_before
+            self._rows[0, :n] = dynamics.log_before
             return
-        memory = padded(n + 1 + counting * (2 * n + 2), n)
-        self._transposed, self._carried = memory[:n], memory[n, :n]
-        self._transposed[:, :n] = model.transition.T
-        self._sums = (counting, memory[2 * n + 1 :], memory[n + 1 : 2 * n + 1])
+        memory = padded(2 * n + 2 + 2 * _RECENT, n) if counting else _NO_ROWS
+        self._sums = counting, memory[: n + 2], memory[n + 2 : 2 * n + 2], memory[2 * n + 2 :]
 
-    def sweep(self, trellis: Trellis, first: int, last: int) -> Iterator[tuple[int, Floats]]:
-        """γ for the whole sequences in steps first … last, latest chunk first, as (first step, rows).
-
-        The rows are a buffer that the next chunk overwrites.
-        """
-        data, n = self.data, self.model.n_states
-        self.forward.run(first, last, trellis)
-        if self.forward.totals[data.containing(first) : data.containing(last)].min() == -np.inf:
-            self.forward.require_possible()
-        dynamics, left = self.model.dynamics, len(data.values) - first
-        buffer = np.empty((min(last - first, chunk_steps(n)), n))
+    def run(
+        self, forward: ForwardPass, trellis: Trellis, first: int, last: int, carried: Floats
+    ) -> Iterator[tuple[int, Floats]]:
+        """γ for the steps that `forward` has put in the trellis, as (first step, rows), in the sequence's own order."""
+        data, dynamics, n = forward.data, self._dynamics, self._dynamics.n_states
+        left, buffer = len(data.values) - first, np.empty((min(last - first, chunk_steps(n)), n))
         for near, far in chunks(0, last - first, n):
             chunk = last - far, last - near, data.containing(last - near - 1), data.bounds
             if arrows := dynamics.arrows:
@@ -180,41 +187,98 @@ class Smoother:
                 sparse(arrows.arrays, trellis[:], chunk, self._rows, buffer, self._arrow_sums)
             else:
                 dense = _smooth.for_job(recursion_seconds(n, left), n)
-                dense(dynamics.arrays, self._transposed, trellis[:], chunk, self._carried, buffer, self._sums)
-            yield last - far, buffer[: far - near]
-
-    def pieces(self) -> Iterator[tuple[int, Floats]]:
-        """γ as `sweep` gives it, in no more memory than the longest sequence needs."""
-        batches = self.data.batches(chunk_steps(self.model.n_states), 0, len(self.data.values))
-        buffer = Trellis.empty(ALPHA, max(last - first for first, last in batches), self.model.n_states)
-        for first, last in batches:
-            yield from self.sweep(buffer._replace(first=first) if first else buffer, first, last)
+                dense(dynamics.arrays, dynamics.transposed, trellis[:], forward.way, chunk, carried, buffer, self._sums)
+            yield last - far if forward.way > 0 else len(data.values) - (last - near), buffer[: far - near]
 
     def move_counts(self) -> Floats:
-        """The expected transitions, then a row for the starts and one for the ends."""
-        n = self.model.n_states
-        if arrows := self.model.dynamics.arrows:
+        """The expected transitions, then a row for the starts and one for the ends. It can be asked once."""
+        n = self._dynamics.n_states
+        if arrows := self._dynamics.arrows:
             moves = np.zeros((n + 1, n + 1))
             moves[arrows.sources, arrows.targets] = self._arrow_sums[0]
             return np.vstack([moves[:, :n], moves[:n, n]])
-        _counting, counts, unweighted = self._sums
-        counts = counts[:, :n].copy()
-        counts[:n] += unweighted[:, :n] * self.model.transition
-        return counts
+        _counting, counts, unweighted, _recent = self._sums
+        unweighted *= self._dynamics.moves[:n]
+        counts[:n] += unweighted
+        return counts[:, :n]
+
+
+class Smoother:
+    """Forward and backward over some sequences, giving γ to `receive` piece by piece.
+
+    Two threads take half of the sequences each, or each long sequence from both ends. Without a `table` for all the
+    steps, it needs about the memory of the longest sequence.
+    """
+
+    def __init__(
+        self, model: HMM, data: Sequences, receive: Receiver, *, table: Trellis | None = None, counting: bool = False
+    ) -> None:
+        self._model, self._data, self._receive, self._table, self._counting = model, data, receive, table, counting
+        self.forward = ForwardPass(model.dynamics, model.emitter, data)
+        self._sweeps = [_Sweep(model.dynamics, counting)]
+        self._from_end: _Sweep | None = None
+        halves = data.halves(model.n_states)
+        if len(halves) > 1 and (table or np.diff(data.bounds).max() * model.n_states <= _LONG):
+            self._sweeps.append(_Sweep(model.dynamics, counting))
+        else:
+            halves = [(0, len(data.values))]
+        self._meeting = len(halves) == 1 and not model.silent
+        run_in_threads(self._run, halves)
+
+    def _run(self, start: int, stop: int) -> None:
+        model, data, thread = self._model, self._data, int(start > 0)
+        n, batches = model.n_states, data.batches(chunk_steps(model.n_states), start, stop)
+        memory = self._table or Trellis.empty(ALPHA, max(last - first for first, last in batches), n)
+        for first, last in batches:
+            trellis = memory._replace(first=first) if first and not self._table else memory
+            sequences = slice(data.containing(first), data.containing(last))
+            long = self._meeting and sequences.stop == sequences.start + 1 and data.worth_dividing(n, last - first)
+            if long and self._from_both_ends(first, last, trellis):
+                continue
+            self.forward.run(first, last, trellis)
+            if (totals := self.forward.totals[sequences])[totals.argmin()] == -np.inf:
+                self.forward.require_possible()
+            for step, gammas in self._sweeps[thread].run(self.forward, trellis, first, last, np.zeros(n)):
+                self._receive(thread, step, gammas)
+
+    def _from_both_ends(self, first: int, last: int, trellis: Trellis) -> bool:
+        """False, with nothing done, if the sequence is impossible."""
+        meeting = Meeting(self._model, self._data.only(first, last), trellis._replace(first=trellis.first - first))
+        if meeting.total == -np.inf:
+            return False
+        self.forward.totals[self._data.containing(first)], gamma = meeting.total, shares(meeting.logs)
+        self._from_end = self._from_end or _Sweep(self._model.dynamics.reversed, self._counting)
+        self._receive(0, first + meeting.middle, gamma[None])
+
+        def outwards(thread: int, sweep: _Sweep) -> None:
+            forward, length, kept = meeting.sides[thread]
+            for step, gammas in sweep.run(forward, kept, 0, length, gamma.copy()):
+                self._receive(thread, first + step, gammas)
+
+        run_in_threads(outwards, [(0, self._sweeps[0]), (1, self._from_end)])
+        return True
+
+    def move_counts(self) -> Floats:
+        """The expected transitions, then a row for the starts and one for the ends. It can be asked once."""
+        counts = self._sweeps[0].move_counts()
+        for sweep in self._sweeps[1:]:
+            counts += sweep.move_counts()
+        if self._from_end:
+            backwards = self._from_end.move_counts()
+            counts[:-2] += backwards[:-2].T
+            counts[-1] += backwards[-2]
+        return np.ascontiguousarray(counts)
 
 
 def _table(model: HMM, data: Sequences) -> Floats:
     """γ for every step, written over α."""
-    trellis = Trellis.empty(ALPHA, len(data.values), model.n_states)
+    table = Trellis.empty(ALPHA, len(data.values), model.n_states)
 
-    def fill(start: int, stop: int) -> None:
-        smoother = Smoother(model, data)
-        for first, last in data.batches(chunk_steps(model.n_states), start, stop):
-            for step, gammas in smoother.sweep(trellis, first, last):
-                trellis.rows[step : step + len(gammas)] = gammas
+    def receive(_thread: int, step: int, gammas: Floats) -> None:
+        table.rows[step : step + len(gammas)] = gammas
 
-    run_in_threads(fill, data.halves(model.n_states))
-    return trellis.rows
+    Smoother(model, data, receive, table=table)
+    return table.rows
 
 
 def posterior(model: HMM, observations: Values) -> Floats:

@@ -1,6 +1,7 @@
 """The Viterbi algorithm: δ_t(j) = b_j(o_t) max_i δ_{t−1}(i) a_ij, in logs, and the backtracking."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,15 @@ from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.arguments import RECENTRE_BELOW, Chunk, EvidenceArrays
 from hmmgui.core.inference.forward import score
 from hmmgui.core.inference.sparse import viterbi as sparse
-from hmmgui.core.kernels.jit import Kernel, chunk_steps, chunks, helper, recursion_seconds, run_in_threads
+from hmmgui.core.kernels.jit import (
+    Kernel,
+    chunk_steps,
+    chunks,
+    has_spare_core,
+    helper,
+    recursion_seconds,
+    run_in_threads,
+)
 from hmmgui.core.kernels.rows import add, best_product, load, new_row, store, subtract
 from hmmgui.core.model import HMM
 from hmmgui.core.sequences import Sequences, prepare, single, split
@@ -23,6 +32,9 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
 _FAINTEST = 1e-320
+# From this step on, δ is also recentred at every eighth, which lets it forget its past to the last bit.
+_FORGETTING_FROM = 1024
+_RUN_UP = 512  # Steps.
 
 
 class ViterbiResult(NamedTuple):
@@ -62,6 +74,7 @@ def _backtrack_kernel(pointers: Array, state: int, path: Indices) -> None:
 @Kernel
 def _viterbi(
     log_moves: Floats,
+    log_least: float,
     evidence: EvidenceArrays,
     chunk: Chunk,
     carried: Floats,
@@ -78,7 +91,7 @@ def _viterbi(
     log_a, log_start, log_end = log_moves[:n, :n], log_moves[n, :n], log_moves[n + 1, :n]
     delta, best = new_row(n), new_row(n)
     load(delta, carried)
-    t = first
+    t, top = first, -np.inf
     while t < stop:
         begin, following, log_total = bounds[s], bounds[s + 1], 0.0
         while t < following and t < stop:
@@ -86,12 +99,14 @@ def _viterbi(
             if t == begin:
                 load(best, log_start)
             else:
-                best_product(best, pointers[t - begin], delta, log_a)
+                # A state further below the best than the least transition cannot win anywhere.
+                best_product(best, pointers[t - begin], delta, log_a, top + log_least - 1)
             top = add(delta, best, log_b[o])
             log_total += shifts[o]
-            if -np.inf < top < RECENTRE_BELOW:
+            due = (t - begin) & 7 == 0 and t - begin >= _FORGETTING_FROM
+            if top > -np.inf and (due or top < RECENTRE_BELOW):
                 subtract(delta, top)
-                log_total += top
+                log_total, top = log_total + top, 0.0
             if keep:
                 store(kept[t], delta, 1.0)
                 kept_scales[t] = totals[s] + log_total
@@ -129,21 +144,50 @@ class ViterbiPass:
         self._table = keep, self.delta, self.log_scales
         self._paths = self._run_sparse(arrows) if arrows else self._run()
 
-    def _chunks(self, first: int, last: int) -> Iterator[tuple[EvidenceArrays, Chunk]]:
+    def _chunk(self, first: int, last: int) -> tuple[EvidenceArrays, Chunk]:
         data = self.data
-        for start, stop in chunks(first, last, self.model.n_states):
-            evidence = self.model.emitter.evidence(data.values[start:stop], scaled=False)
-            if self._pins:
-                evidence = _pinned(evidence, self._pins, start)
-            yield evidence[:], (start, stop, data.containing(start), data.bounds)
+        evidence = self.model.emitter.evidence(data.values[first:last], scaled=False)
+        if self._pins:
+            evidence = _pinned(evidence, self._pins, first)
+        return evidence[:], (first, last, data.containing(first), data.bounds)
 
     def _run(self) -> Indices:
-        n, length, log_moves = self.model.n_states, len(self.data.values), self.model.dynamics.log_moves
-        kernel = _viterbi.for_job(recursion_seconds(n, length), n)
-        carried, paths = np.zeros(n), np.empty(length, np.intp)
-        for evidence, chunk in self._chunks(0, length):
-            kernel(log_moves, evidence, chunk, carried, self.totals, self.pointers, paths, self._table)
+        n, data, dynamics = self.model.n_states, self.data, self.model.dynamics
+        length, halves, moves = len(data.values), data.halves(n), (dynamics.log_moves, dynamics.log_least)
+        kernel, paths = _viterbi.for_job(recursion_seconds(n, length), n), np.empty(length, np.intp)
+
+        def run(first: int, last: int, delta: Floats, totals: Floats, pointers: Array) -> None:
+            for steps in chunks(first, last, n):
+                kernel(*moves, *self._chunk(*steps), delta, totals, pointers, paths, self._table)
+
+        if len(halves) > 1:
+            pointers = zip(halves, (self.pointers, np.empty_like(self.pointers)), strict=True)
+            run_in_threads(run, [(*half, np.zeros(n), self.totals, own) for half, own in pointers])
+        elif (
+            length > 2 * _FORGETTING_FROM + _RUN_UP
+            and len(data) == 1
+            and data.worth_dividing(n, length)
+            and not self._table[0]
+            and has_spare_core()
+        ):
+            self._run_in_halves(run)
+        else:
+            run(0, length, np.zeros(n), self.totals, self.pointers)
         return paths
+
+    def _run_in_halves(self, run: Callable[[int, int, Floats, Floats, Array], None]) -> None:
+        """The second half starts early, from a flat δ. It stands if at the middle its δ is the first's, bit for bit."""
+        n, length = self.model.n_states, len(self.data.values)
+        middle, delta, guess, later_total = length // 2, np.zeros(n), np.zeros(n), np.zeros(1)
+        run(middle - min(_RUN_UP, length // 16), middle, guess, np.zeros(1), self.pointers)
+        later = guess.copy()
+        halves = [(0, middle, delta, self.totals), (middle, length - 1, later, later_total)]
+        run_in_threads(run, [(*half, self.pointers) for half in halves])
+        if np.array_equal(delta, guess):
+            self.totals += later_total
+            run(length - 1, length, later, self.totals, self.pointers)
+        else:
+            run(middle, length, delta, self.totals, self.pointers)
 
     def _run_sparse(self, arrows: Arrows) -> Indices:
         n, data = arrows.n_states, self.data
@@ -156,8 +200,10 @@ class ViterbiPass:
             # A path may pass every silent state before its first observation, and after each.
             states = np.empty((len(pointers) + 2 * chunk_steps(n)) * (len(self.model.silent) + 1), np.uint16)
             paths = self.model.emits, states, lengths
-            for evidence, chunk in self._chunks(first, last):
-                written = kernel(arrows.arrays, evidence, chunk, columns, self.totals, pointers, paths, self._table)
+            for steps in chunks(first, last, n):
+                written = kernel(
+                    arrows.arrays, *self._chunk(*steps), columns, self.totals, pointers, paths, self._table
+                )
                 pieces[first].append(states[:written].copy())
 
         run_in_threads(run, halves)
@@ -215,7 +261,8 @@ def viterbi(model: HMM, observations: Values, pins: Mapping[int, int] | None = N
 def viterbi_many(model: HMM, sequences: Iterable[Values]) -> list[ViterbiResult]:
     data = prepare(model, sequences)
     recursion = ViterbiPass(model, data)
-    return list(map(ViterbiResult, split(recursion.paths(), recursion.bounds), recursion.totals.tolist()))
+    pairs = zip(split(recursion.paths(), recursion.bounds), recursion.totals.tolist(), strict=True)
+    return list(map(tuple.__new__, repeat(ViterbiResult), pairs))  # Its own constructor takes as long as the decoding.
 
 
 def decoded_states(model: HMM, sequences: Iterable[Values]) -> list[Indices]:

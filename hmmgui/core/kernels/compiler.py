@@ -14,8 +14,9 @@ from numba.core.caching import FunctionCache
 from numba.core.compiler import Flags, compile_extra
 from numba.core.runtime import rtsys
 
+from hmmgui.core.kernels import vector_products, vector_tables
 from hmmgui.core.kernels.rows import ROWWISE
-from hmmgui.core.kernels.vector_products import EMITTERS
+from hmmgui.core.kernels.tables import FORMULAS
 from hmmgui.core.kernels.vectors import NARROW, declare, is_narrow, register, trace
 
 # Without reference counting (_nrt) a row of an array costs nothing to take, and there is less to compile.
@@ -23,6 +24,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_rewrites":
 # Numba watches only a kernel's own file, but helpers, constants and row operations come from all over the core.
 _SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
 _DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:12]
+_EMITTERS = vector_products.EMITTERS | vector_tables.EMITTERS
 _lock = threading.Lock()
 
 
@@ -55,7 +57,10 @@ def _renamed(function: Callable[..., Any], narrow: bool) -> Any:
 
 @cache
 def _register_operation(operation: Callable[..., Any]) -> None:
-    register(operation, EMITTERS.get(operation) or trace(operation))
+    register(
+        operation,
+        vector_tables.emitter(operation) if operation in FORMULAS else _EMITTERS.get(operation) or trace(operation),
+    )
 
 
 @cache
@@ -90,7 +95,7 @@ def _dispatcher(function: Callable[..., Any], narrow: bool) -> Any:
 def compile_kernel(function: Callable[..., Any], helpers: list[Callable[..., Any]], narrow: bool) -> Any:
     """Numba's version of a kernel, which is compiled, or read from the cache, when it is first called."""
     with _lock:
-        for operation in (*EMITTERS, *ROWWISE):
+        for operation in (*_EMITTERS, *ROWWISE, *FORMULAS):
             _register_operation(operation)
         for helper in helpers:
             _register_helper(helper)

@@ -4,13 +4,14 @@ A kernel is a loop over arrays that it is given, singly or in tuples: it allocat
 tuple is passed as `named[:]`, because Numba would spend a microsecond of each call on reading the names.
 """
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import partial
+from threading import get_ident
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from hmmgui.core.arrays import quiet
+from hmmgui.core.arrays import Array, quiet
 from hmmgui.core.kernels.rows import LANES
 from hmmgui.progress import check_cancelled
 
@@ -25,6 +26,8 @@ _WORTH_COMPILING = 0.02
 _SMALL = 0.005
 # Small enough that a chunk's tables stay in the processor's cache, and that cancelling between chunks is prompt.
 CHUNK_CELLS = 1 << 15
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_running: list[int] = []  # The threads at work, and a second number for each that has taken another.
 
 HELPERS: list[Callable[..., Any]] = []
 # True inside `compiled`, False inside `interpreted`.
@@ -50,18 +53,38 @@ def compiled() -> AbstractContextManager[None]:
     return _forcing(True)
 
 
-def run_in_threads(work: Callable[[int, int], object], parts: list[tuple[int, int]]) -> None:
-    """The first part on this thread, and each other on its own, in a copy of this thread's context."""
+def has_spare_core() -> bool:
+    """Whether a job could have two threads, beside the jobs that are running: a search may have one on each core."""
+    return len({*_running, get_ident()}) < _CORES
+
+
+@contextmanager
+def at_work(n_threads: int = 1) -> Iterator[None]:
+    """Meanwhile other jobs leave a core to this thread, or two."""
+    taken = [get_ident(), ~get_ident()][:n_threads]
+    _running.extend(taken)
+    try:
+        yield
+    finally:
+        for thread in taken:
+            _running.remove(thread)
+
+
+def run_in_threads(work: Callable[..., object], parts: Sequence[tuple[Any, ...]]) -> None:
+    """Of two parts, the second runs on another thread, in a copy of this one's context, if a core is spare."""
     if len(parts) == 1:
         work(*parts[0])
-        return
-    from concurrent.futures import ThreadPoolExecutor
+    elif has_spare_core():
+        from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(len(parts) - 1) as pool:
-        others = [pool.submit(copy_context().run, partial(work, *part)) for part in parts[1:]]
-        work(*parts[0])
-        for other in others:
-            other.result()
+        with at_work(2), ThreadPoolExecutor(1) as pool:
+            second = pool.submit(copy_context().run, work, *parts[1])
+            work(*parts[0])
+            second.result()
+    else:
+        with at_work():
+            for part in parts:
+                work(*part)
 
 
 def chunk_steps(n_states: int) -> int:
@@ -70,7 +93,7 @@ def chunk_steps(n_states: int) -> int:
 
 def chunks(first: int, last: int, n_states: int) -> Iterator[tuple[int, int]]:
     """The steps first…last in pieces, with a chance to cancel before each."""
-    size = chunk_steps(n_states)
+    size = CHUNK_CELLS // n_states or 1
     for start in range(first, last, size):
         check_cancelled()
         yield start, min(start + size, last)
@@ -79,6 +102,11 @@ def chunks(first: int, last: int, n_states: int) -> Iterator[tuple[int, int]]:
 def recursion_seconds(n_states: int, n_steps: int) -> float:
     """About how long one pass over a trellis takes as plain Python."""
     return n_steps * (10 + 0.003 * n_states**2) * 1e-6
+
+
+def table_seconds(values: Array, n_states: int) -> float:
+    """About how long an operation of `tables.py` takes as plain Python, on T × D values."""
+    return float(values.shape[1] * 2e-5 + values.size * (4 + n_states) * 1e-8)
 
 
 def is_small(n_states: int, n_observations: int) -> bool:

@@ -5,6 +5,7 @@ from the same lines for those marked `rowwise`, and `vector_products.py` spells 
 """
 
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -31,7 +32,7 @@ def padded(n_rows: int, n_states: int) -> Floats:
     """Zeros, in rows that are a whole number of vectors long and begin on a cache line."""
     width = padded_width(n_states)
     memory = np.zeros(n_rows * width + LANES)
-    skip = -memory.__array_interface__["data"][0] // 8 % LANES
+    skip = -addressof(c_char.from_buffer(memory.data)) // 8 % LANES
     return memory[skip : skip + n_rows * width].reshape(n_rows, width)
 
 
@@ -100,8 +101,8 @@ def any_between(row: Padded, low: float, high: float) -> Truth:
     return ((row > low) & (row < high)).any()
 
 
-def product(out: Padded, row: Padded, matrix: Padded) -> None:
-    """out(j) = Σ_i row(i) · matrix(i, j)"""
+def product(out: Padded, row: Padded, matrix: Padded, floor: float) -> None:
+    """out(j) = Σ_i row(i) · matrix(i, j). Any i with row(i) ≤ floor may be left out."""
     out[:] = row @ matrix
 
 
@@ -112,13 +113,13 @@ def log_product(out: Padded, logs: Padded, sources: Indices, log_weights: Padded
     out[:] = top + np.log(np.exp(terms - top).sum(axis=0))
 
 
-def best_product(out: Padded, winners: Array, logs: Padded, log_matrix: Padded) -> None:
+def best_product(out: Padded, winners: Array, logs: Padded, log_matrix: Padded, floor: float) -> None:
     """out(j) = max_i logs(i) + log_matrix(i, j), and winners(j) is the lowest i that reaches it."""
     terms = log_matrix.T + logs
     winners[:] = terms.argmax(axis=1)
     out[:] = terms.max(axis=1)
 
 
-def add_outer(matrix: Padded, column: Padded, row: Padded) -> None:
-    """matrix(i, j) += column(i) · row(j)"""
-    matrix += column[:, None] * row
+def add_products(out: Padded, left: Floats, right: Padded) -> None:
+    """out(i, j) += Σ_t left(t, i) · right(t, j), for one t or more."""
+    out += left.T @ right

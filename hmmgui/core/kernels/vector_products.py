@@ -4,17 +4,21 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import chain
 from typing import Any
 
 from llvmlite import ir
+from numba.core import cgutils
 
+from hmmgui import limits
 from hmmgui.core.kernels import rows
 from hmmgui.core.kernels.rows import LANES
-from hmmgui.core.kernels.vectors import DOUBLE, INDEX, INT32, Memory, Variable, Vector, loop, vector_of
+from hmmgui.core.kernels.vectors import DOUBLE, INDEX, INT32, Memory, Variable, Vector, least, loop, vector_of
 
 _TILE = 4
 _NEGLIGIBLE = -45.0
+_LONG = 64  # States.
+_GROUP = 4
+ROWS_AT_ONCE = 6  # Their sums fill the registers of AVX2 or NEON.
 
 
 def _tiles(row: Memory) -> Iterator[list[Any]]:
@@ -33,6 +37,40 @@ def _tiles(row: Memory) -> Iterator[list[Any]]:
                 yield [builder.add(first, INDEX(k * LANES)) for k in range(width)]
 
 
+def _by_length(row: Memory) -> Iterator[bool]:
+    """Emit the body for a long row, and for a short one."""
+    builder = row.builder
+    if row.narrow:
+        yield False
+        return
+    with builder.if_else(builder.icmp_signed(">", row.n_columns, INDEX(_LONG))) as branches:
+        for branch, long in zip(branches, (True, False), strict=True):
+            with branch:
+                yield long
+
+
+def _groups_above(row: Memory, floor: Any, nothing: float, *, rising: bool) -> Iterator[list[tuple[Any, Any]]]:
+    """Emit a loop over the (state, entry) above the floor, _GROUP at a time, and fill the last group with `nothing`.
+
+    A matrix that outgrows the first cache is read quickest a few whole rows at a time. Unless the states must come
+    `rising`, each member of a group goes through its own part of the list, which prefetching follows better.
+    """
+    builder, count = row.builder, cgutils.alloca_once_value(row.builder, INDEX(0))
+    states = cgutils.alloca_once(builder, INT32, limits.STATES.most)
+    for i in loop(builder, INDEX(0), row.n_columns, unroll=4):
+        builder.store(builder.trunc(i, INT32), builder.gep(states, [so_far := builder.load(count)]))
+        builder.store(builder.add(so_far, builder.zext(builder.fcmp_ordered(">", row.item(i), floor), INDEX)), count)
+    n_groups = builder.udiv(builder.add(builder.load(count), INDEX(_GROUP - 1)), INDEX(_GROUP))
+    for number in loop(builder, INDEX(0), n_groups):
+        group, first = [], builder.mul(number, INDEX(_GROUP)) if rising else number
+        for k in map(INDEX, range(_GROUP)):
+            place = builder.add(first, k if rising else builder.mul(k, n_groups))
+            listed = builder.icmp_signed("<", place, builder.load(count))
+            i = builder.zext(builder.load(builder.gep(states, [builder.select(listed, place, first)])), INDEX)
+            group.append((i, builder.select(listed, row.item(i), DOUBLE(nothing))))
+        yield group
+
+
 def _later_states(row: Memory) -> Iterator[Any]:
     """Emit a loop over every state but the first; in a narrow kernel, written out."""
     builder = row.builder
@@ -45,7 +83,22 @@ def _later_states(row: Memory) -> Iterator[Any]:
             yield state
 
 
-def _product(builder: Any, out: Memory, row: Memory, matrix: Memory) -> None:
+def _product(builder: Any, out: Memory, row: Memory, matrix: Memory, floor: Any) -> None:
+    for long in _by_length(row):
+        if not long:
+            _short_product(builder, out, row, matrix)
+            continue
+        for column in out.columns():
+            out.store(Vector(builder, 0.0), column)
+        for group in _groups_above(row, floor, 0.0, rising=False):
+            for column in out.columns():
+                total = out.load(column)
+                for i, weight in group:
+                    total = matrix.load(column, i).times_plus(weight, total)
+                out.store(total, column)
+
+
+def _short_product(builder: Any, out: Memory, row: Memory, matrix: Memory) -> None:
     for columns in _tiles(out):
         first = Vector(builder, row.item(INDEX(0)))
         # Terms are added to two sums alternately, so that an addition need not wait for the one before it.
@@ -59,19 +112,6 @@ def _product(builder: Any, out: Memory, row: Memory, matrix: Memory) -> None:
                 one.set(total)
         for one, two, column in zip(latest, other, columns, strict=True):
             out.store(one.get() + two.get(), column)
-
-
-def _log_of_sum(total: Vector) -> Any:
-    """The log of a finite number from 1 up, as k ln 2 + 2 artanh s with |s| < 0.18. LLVM's log goes lane by lane."""
-    whole = ir.IntType(64)
-    exponent = (total * math.sqrt(2)).emit("bitcast", vector_of(whole)) & whole(0x7FF << 52)
-    power = exponent.emit("bitcast", total.value.type)
-    k = exponent.emit("lshr", total.like(whole(52)).value).emit("trunc", vector_of(INT32))
-    s = (total - power) / (total + power)
-    square, series = s * s, s.like(2 / 21)
-    for odd in range(19, 0, -2):
-        series = series.times_plus(square, 2 / odd)
-    return (k.emit("sitofp", total.value.type) - 1023.0).times_plus(math.log(2), series * s)
 
 
 def _log_product(builder: Any, out: Memory, logs: Memory, sources: Memory, log_weights: Memory) -> None:
@@ -95,10 +135,31 @@ def _log_product(builder: Any, out: Memory, logs: Memory, sources: Memory, log_w
                         below_top = terms(column, depth) - top.get()
                         with builder.if_then((below_top > _NEGLIGIBLE).fold(operator.or_)):
                             total.set(total.get() + below_top.exp())
-        out.store(top.get() + _log_of_sum(total.get().maximum(1.0)), column)
+        out.store(top.get() + total.get().maximum(1.0).log(), column)
 
 
-def _best_product(builder: Any, out: Memory, winners: Memory, logs: Memory, log_matrix: Memory) -> None:
+def _best_product(builder: Any, out: Memory, winners: Memory, logs: Memory, log_matrix: Memory, floor: Any) -> None:
+    for long in _by_length(logs):
+        if not long:
+            _short_best_product(builder, out, winners, logs, log_matrix)
+            continue
+        best = out.on_stack(INT32, limits.STATES.most + LANES)
+        for column in out.columns():
+            out.store(Vector(builder, -math.inf), column)
+            best.store(Vector(builder, INT32(0)), column)
+        for group in _groups_above(logs, floor, -math.inf, rising=True):
+            for column in out.columns():
+                top, argmax = out.load(column), best.load(column)
+                for i, source in group:
+                    term = log_matrix.load(column, i) + source
+                    top, argmax = top.maximum(term), (term > top).where(builder.trunc(i, INT32), argmax)
+                out.store(top, column)
+                best.store(argmax, column)
+        for column in out.columns():
+            winners.store(best.load(column).emit("trunc", vector_of(ir.IntType(16))), column)
+
+
+def _short_best_product(builder: Any, out: Memory, winners: Memory, logs: Memory, log_matrix: Memory) -> None:
     for columns in _tiles(out):
         first = Vector(builder, logs.item(INDEX(0)))
         tops = [Variable(builder, (first + log_matrix.load(column, INDEX(0))).value) for column in columns]
@@ -114,18 +175,24 @@ def _best_product(builder: Any, out: Memory, winners: Memory, logs: Memory, log_
             winners.store(argmax.get().emit("trunc", vector_of(ir.IntType(16))), column)
 
 
-def _add_outer(builder: Any, matrix: Memory, column: Memory, row: Memory) -> None:
-    for columns in _tiles(row):
-        factors = [row.load(j) for j in columns]
-        for i in chain([INDEX(0)], _later_states(column)):
-            weight = Vector(builder, column.item(i))
-            for factor, j in zip(factors, columns, strict=True):
-                matrix.store(weight.times_plus(factor, matrix.load(j, i)), j, i)
+def _add_products(builder: Any, out: Memory, left: Memory, right: Memory) -> None:
+    last = builder.sub(out.n_rows, INDEX(1))
+    for first in loop(builder, INDEX(0), out.n_rows, ROWS_AT_ONCE):
+        # Past the end, the last row is worked out again.
+        own = [least(builder, builder.add(first, INDEX(k)), last) for k in range(ROWS_AT_ONCE)]
+        for column in out.columns():
+            sums = [Variable(builder, out.load(column, i).value) for i in own]
+            for t in loop(builder, INDEX(0), left.n_rows, unroll=2):
+                factors = right.load(column, t)
+                for total, i in zip(sums, own, strict=True):
+                    total.set(factors.times_plus(left.item(i, t), total.get()))
+            for total, i in zip(sums, own, strict=True):
+                out.store(total.get(), column, i)
 
 
 EMITTERS: dict[Callable[..., None], Callable[..., None]] = {
     rows.product: _product,
     rows.log_product: _log_product,
     rows.best_product: _best_product,
-    rows.add_outer: _add_outer,
+    rows.add_products: _add_products,
 }

@@ -8,6 +8,7 @@ import inspect
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
@@ -33,6 +34,10 @@ def vector_of(element: Any) -> Any:
 def call(builder: Any, name: str, returned: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
     signature = ir.FunctionType(returned, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values, fastmath=flags)
+
+
+def least(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", one, other), one, other)
 
 
 def _arithmetic(instruction: str) -> Callable[["Vector", Any], "Vector"]:
@@ -85,7 +90,18 @@ class Vector:
         return self.like(self.builder.fcmp_unordered("uno", self.value, self.value))
 
     def log(self) -> "Vector":
-        return self.intrinsic("log")
+        """k ln 2 + 2 artanh s with |s| < 0.18, for numbers from 0 up. LLVM's log goes lane by lane."""
+        whole, tiny = ir.IntType(64), self < 1e-300
+        x = self * tiny.where(2.0**100, 0.5)
+        exponent = (x * math.sqrt(2)).emit("bitcast", vector_of(whole)) & whole(0x7FF << 52)
+        power = exponent.emit("bitcast", x.value.type)
+        k = exponent.emit("lshr", x.like(whole(52)).value).emit("trunc", vector_of(INT32)).emit("sitofp", x.value.type)
+        s = (x - power) / (x + power)
+        square, series = s * s, s.like(2 / 21)
+        for odd in range(19, 0, -2):
+            series = series.times_plus(square, 2 / odd)
+        logs = (k - tiny.where(1123.0, 1022.0)).times_plus(math.log(2), series * s)
+        return (self < math.inf).where((self > 0.0).where(logs, -math.inf), self)
 
     def exp(self) -> "Vector":
         """2^k · e^r with |r| ≤ ln 2 / 2, where Taylor's series is exact to the last place after 14 terms."""
@@ -106,7 +122,7 @@ class Vector:
         return getattr(self, ufunc.__name__)(*operands[1:])
 
     def __array_function__(self, function: Any, kinds: Any, operands: Any, keywords: Any) -> Any:
-        return getattr(self, function.__name__)(*operands[1:])
+        return getattr(operands[0], function.__name__)(*operands[1:])
 
     # A reduction runs over the whole row, so it is left to `trace`.
     def sum(self) -> tuple["Vector", Any, Any]:
@@ -126,7 +142,10 @@ class Vector:
         while distance:
             partners = vector_of(INT32)([lane ^ distance for lane in range(LANES)])
             folded, distance = combine(folded, folded.emit("shuffle_vector", folded.value, partners)), distance // 2
-        return self.builder.extract_element(folded.value, INT32(0))
+        return folded.lane(0)
+
+    def lane(self, index: int) -> Any:
+        return self.builder.extract_element(self.value, INT32(index))
 
 
 class Variable:
@@ -171,10 +190,36 @@ class Memory:
         """Emit a loop over a row's vectors, giving the first column of each."""
         return [INDEX(0)] if self.narrow else loop(self.builder, INDEX(0), self.n_columns, LANES)
 
-    def item(self, column: Any) -> Any:
-        if self.narrow:
+    def last_column(self) -> Any:
+        """The first column of a row's last vector."""
+        return INDEX(0) if self.narrow else self.builder.and_(self.builder.sub(self.n_columns, INDEX(1)), INDEX(-LANES))
+
+    def whole_columns(self) -> Iterator[Any]:
+        """Emit a loop over the vectors before that one."""
+        if not self.narrow:
+            last = self.last_column()
+            with self.builder.if_then(self.builder.icmp_signed(">", last, INDEX(0)), likely=True):
+                yield from loop(self.builder, INDEX(0), last, LANES)
+
+    def whole(self) -> "Memory":
+        """For vectors that are known to lie inside the row. Masks are slow on most processors."""
+        whole = copy(self)
+        whole._padded = True
+        return whole
+
+    def on_stack(self, element: Any, size: int) -> "Memory":
+        """Another row of this length."""
+        other = self.whole()
+        other._data, other._vector = cgutils.alloca_once(self.builder, element, size), vector_of(element)
+        return other
+
+    def item(self, column: Any, row: Any = None) -> Any:
+        if self.narrow and row is None:
             return self.builder.extract_element(self.load(INDEX(0)).value, column)
-        return self.builder.load(self._address(column, None))
+        return self.builder.load(self._address(column, row))
+
+    def set_item(self, value: Any, column: Any, row: Any = None) -> None:
+        self.builder.store(value, self._address(column, row))
 
     def _masked(self, verb: str, returned: Any, *values: Any) -> Any:
         element = self._vector.element
@@ -232,20 +277,22 @@ def trace(function: Callable[..., Any]) -> Callable[..., Any]:
     def emit(builder: Any, *arguments: Any) -> Any:
         row = arguments[0]
 
-        def iteration(column: Any) -> Any:
-            blocks = [_Block(each, column) if isinstance(each, Memory) else Vector(builder, each) for each in arguments]
+        def iteration(column: Any, whole: bool) -> Any:
+            blocks = [
+                _Block(each.whole() if whole else each, column) if isinstance(each, Memory) else Vector(builder, each)
+                for each in arguments
+            ]
             if reduction := function(*blocks):
                 vector, combine, neutral = reduction
-                return row.within(column).where(vector, neutral), combine
+                return vector if whole else row.within(column).where(vector, neutral), combine
             return None
 
-        first = iteration(INDEX(0))
-        total = Variable(builder, first[0].value if first else 0.0)
-        if not row.narrow:
-            for column in loop(builder, INDEX(LANES), row.n_columns, LANES):
-                if later := iteration(column):
-                    total.set(first[1](total.get(), later[0]))
-        return total.get().fold(first[1]) if first else None
+        last = iteration(row.last_column(), False)
+        total = Variable(builder, last[0].value if last else 0.0)
+        for column in row.whole_columns():
+            if earlier := iteration(column, True):
+                total.set(last[1](total.get(), earlier[0]))
+        return total.get().fold(last[1]) if last else None
 
     return emit
 
