@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape, unescape
 from typing import TYPE_CHECKING
-from xml.etree.ElementTree import Element
 
 from hmmgui.figures.drawing import SERIF
 from hmmgui.scenario import Stop
 
 if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
@@ -32,6 +33,7 @@ def stop_html(stop: Stop) -> str:
     return prose_html(stop.text, markdown=stop.settings.get("markdown") is True)
 
 
+@lru_cache(16)
 def prose_html(text: str, *, markdown: bool) -> str:
     """Markdown here has emphasis, code, lists and $…$, and no links, pictures or HTML."""
     if not markdown:
@@ -76,7 +78,7 @@ def _formula_html(tex: str) -> str:
         return ""
 
 
-def _html(node: Element, *, tight: bool = False) -> str:
+def _html(node: "Element", *, tight: bool = False) -> str:
     """MathML on one line, since Qt has none. Scripts are `tight`: their operators get no space."""
     text = unescape(node.text or "")
     if scripts := _SCRIPTS.get(node.tag):
@@ -105,7 +107,7 @@ def _html(node: Element, *, tight: bool = False) -> str:
     return _row(list(node), tight)
 
 
-def _row(parts: list[Element], tight: bool) -> str:
+def _row(parts: "list[Element]", tight: bool) -> str:
     html, signs = "", [_sign(part) for part in parts]
     for place, (part, sign) in enumerate(zip(parts, signs, strict=True)):
         piece = _html(part, tight=tight)
@@ -123,12 +125,12 @@ def _row(parts: list[Element], tight: bool) -> str:
     return html
 
 
-def _sign(node: Element) -> str:
+def _sign(node: "Element") -> str:
     """The text of a symbol, without its scripts."""
     return _sign(node[0]) if node.tag in _SCRIPTS else unescape(node.text or "")
 
 
-def _grouped(node: Element, tight: bool) -> str:
+def _grouped(node: "Element", tight: bool) -> str:
     while node.tag in ("mrow", "msqrt") and len(node) == 1:
         node = node[0]
     if node.tag in ("mrow", "msqrt"):

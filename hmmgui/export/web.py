@@ -45,6 +45,7 @@ class Listed(NamedTuple):
     table: Table
     row: int | None = None  # The chosen one.
     top: int = 0
+    digits: int | None = None  # If not the frame's.
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,17 @@ class Frame:
 
 
 def trellis_figure(scene: Scene, *, beside_table: bool, zoom: Viewport | None = None, follow: bool = True) -> Figure:
-    def drawn(width: int) -> Drawing:
-        height = min(max(natural_size(scene.board)[1], _HEIGHT if width > PHONE_WIDTH else 0), _MOST_HEIGHT)
-        layout = Layout(scene.board, zoom or Viewport(), width, height)
+    natural_width, natural_height = natural_size(scene.board)
+
+    def drawn(width: float) -> Drawing:
+        layout = Layout(scene.board, zoom or Viewport(), width, min(natural_height, _MOST_HEIGHT))
         if follow:
             whole = scene.marks.whole and not layout.complete
             layout = layout.whole() if whole else layout.through(layout.following(scene))
         return draw(scene, layout, LIGHT)
 
-    return Figure(drawn(_WIDTH_BESIDE_TABLE if beside_table else _WIDTH), drawn(PHONE_WIDTH))
+    most = _WIDTH_BESIDE_TABLE if beside_table else _WIDTH
+    return Figure(drawn(min(max(natural_width, _WIDTH_BESIDE_TABLE), most)), drawn(PHONE_WIDTH))
 
 
 def trace_frames(trace: Trace, steps: range, progress: Progress) -> Iterator[Frame]:
@@ -106,7 +109,7 @@ class WebPage:
         figures = "\n".join(self._figure(figure, width) for figure in frame.figures)
         tables = "\n".join(_table(each, frame.digits) for each in frame.tables)
         above = "".join(f"<p>{escape(text)}</p>\n" for text in frame.sentences)
-        if frame.step and len(frame.sentences) > 1:  # The working leaves no room above the figure.
+        if frame.step and len(frame.sentences) > len(frame.figures) == 1:  # There is more room beside than above.
             above, tables = "", above + tables
         parts = _within(
             "parts" if frame.step else "parts stacked", _within("figures", figures) + _within("tables", tables)
@@ -183,11 +186,11 @@ def _note(text: str) -> str:
 
 def _table(listed: Listed, digits: int) -> str:
     """The rows around the chosen one."""
-    table, chosen, top = listed
+    table, chosen, top, own_digits = listed
     first = max(0, min(top if chosen is None else chosen - _ROWS // 2, table.length - _ROWS))
     count, width = min(table.length, _ROWS), min(len(table.header), _COLUMNS)
     part = replace(table, header=table.header[:width], length=count, row=lambda k: table.row(first + k)[:width])
-    head, *rows = to_html(part, digits).split("<tr>")
+    head, *rows = to_html(part, own_digits or digits).split("<tr>")
     marked = (
         f'<tr class="chosen">{row}' if line == chosen and line >= first else f"<tr>{row}"
         for line, row in enumerate(rows, first - 1)

@@ -90,6 +90,7 @@ class ExportDialog(QDialog):
         self.first.valueChanged.connect(self._show_chosen)
         self.finished.connect(self.preview.stop)
         self.things.setCurrentRow(0)
+        self.things.setFocus()
 
     def _gather(self) -> Iterator[tuple[Exportable, Callable[[], object]]]:
         """Each thing, with what shows its preview."""

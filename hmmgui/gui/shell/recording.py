@@ -154,7 +154,8 @@ def _in_reading_order(view: QWidget, kind: type[W]) -> list[W]:
 
 def _listed(view: TableView) -> Listed:
     selection = view.selectionModel().selection()
-    return Listed(view.table, None if selection.isEmpty() else selection.first().top(), max(0, view.rowAt(0)))
+    chosen = None if selection.isEmpty() else selection.first().top()
+    return Listed(view.table, chosen, max(0, view.rowAt(0)), view.digits)
 
 
 def _sentences(label: QLabel) -> list[str]:

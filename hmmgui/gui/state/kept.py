@@ -172,7 +172,7 @@ def rerun(run: CachedResult[Any], fields: Mapping[str, Kept], start: Callable[[]
 
 
 class Restorer(QTimer):
-    """Puts values back in order. Each waits for the jobs that the one before it started."""
+    """Puts values back in order. Each late one waits for the jobs that were started before it."""
 
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent, interval=5)
@@ -189,25 +189,23 @@ class Restorer(QTimer):
     ) -> None:
         """`show` brings the page up to date with its fields. `then` says whether to scroll and select too."""
 
-        def changes(late: bool) -> Iterator[bool]:
-            for key, each in kept.items():
-                if each.late == late and (key in values or not late) and each.get() != values.get(key):
-                    each.put(values.get(key))
-                    if not late:
-                        show()
-                    yield True
-
-        def stages() -> Iterator[bool]:
-            yield from changes(late=False)  # A list has its entries only once the page has been shown.
+        def places() -> Iterator[bool]:
             if then():
                 yield True
-                yield from changes(late=True)
+                for key, each in kept.items():
+                    if each.late and key in values and each.get() != values[key]:
+                        each.put(values[key])
+                        yield True
 
         self.stop()
         for key, each in kept.items():
             each.put(None if each.late else values.get(key))
         show()
-        self._left = stages()
+        for key, each in kept.items():  # A list has its entries only once the page has been shown.
+            if not each.late and each.get() != values.get(key):
+                each.put(values.get(key))
+                show()
+        self._left = places()
         self.start()
 
     def _go_on(self) -> None:

@@ -68,6 +68,10 @@ class TableView(QTableView):
     def table(self) -> Table:
         return self._model.table
 
+    @property
+    def digits(self) -> int:
+        return self._model.digits
+
     def clear(self) -> None:
         self.show_table(Table.of("", [], []))
 
