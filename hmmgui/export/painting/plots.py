@@ -177,25 +177,19 @@ def _pen(line: Line, width: float) -> Any:
 
 def _add_line(item: Any, line: Line) -> Any:
     x, y = np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float)
-    long = len(x) > _LONG
-    curve = pg.PlotDataItem(
-        x,
-        y,
-        pen=_pen(line, 1 if long else line.weight) if line.weight else None,
-        connect="finite",
-        antialias=not long,
-        **(
-            {"symbol": "o", "symbolSize": line.dots, "symbolBrush": line.colour, "symbolPen": None}
-            if line.dots and np.isfinite(y).any()
-            else {}
-        ),
-    )
+    long, seen = len(x) > _LONG, np.isfinite(x) & np.isfinite(y)
+    pen = _pen(line, 1 if long else line.weight) if line.weight else None
+    curve = pg.PlotDataItem(x, y, pen=pen, connect="finite", antialias=not long)
     if line.fill:
         inside = QGraphicsPathItem(pg.arrayToQPath(x, y, connect="finite"))
         inside.setBrush(QColor(line.fill))
         inside.setPen(pg.mkPen(None))
         item.addItem(inside)
     item.addItem(curve)
+    if line.dots and seen.any():  # As part of the curve, they would be made anew at each change of the view.
+        item.addItem(
+            pg.ScatterPlotItem(x[seen], y[seen], size=line.dots, brush=line.colour, pen=None, antialias=not long)
+        )
     if long and (np.diff(x) >= 0).all() and line.weight:
         curve.setDownsampling(auto=True, method="peak")
         curve.setClipToView(True)
