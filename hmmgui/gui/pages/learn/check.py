@@ -6,13 +6,7 @@ from functools import partial
 from hmmgui.figures.learning.checks import CheckFigures
 from hmmgui.gui.pages.learn.findings import FindingList
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    bars,
-    field,
-    scrolled,
-)
+from hmmgui.gui.state.kept import Kept, Value, bars, field, scrolled
 from hmmgui.gui.state.results import CachedResult, Inputs, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer

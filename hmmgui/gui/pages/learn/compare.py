@@ -9,12 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QStackedWidget
 from hmmgui.core import is_small
 from hmmgui.gui.pages.learn.running_scores import RunningScores
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    attribute,
-    scrolled,
-    selected_row,
-)
+from hmmgui.gui.state.kept import Kept, attribute, scrolled, selected_row
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, tell

@@ -20,15 +20,7 @@ from hmmgui.gui.pages.learn.controls import (
 from hmmgui.gui.pages.learn.family_fields import FamilyFields
 from hmmgui.gui.pages.learn.fit_results import FitResults
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    integers,
-    packed,
-    rerun,
-    scrolled,
-    values_of,
-)
+from hmmgui.gui.state.kept import Kept, Value, integers, packed, rerun, scrolled, values_of
 from hmmgui.gui.state.kept import field as kept_field
 from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session

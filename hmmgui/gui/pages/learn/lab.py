@@ -11,13 +11,7 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.learning.lab import curves_plot, decoding_drawing, lab_figures
 from hmmgui.gui.pages.learn.controls import Notes, seed_field, whole_field
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    redrawn,
-    rerun,
-    selected_row,
-    values_of,
-)
+from hmmgui.gui.state.kept import Kept, redrawn, rerun, selected_row, values_of
 from hmmgui.gui.state.kept import field as kept_field
 from hmmgui.gui.state.results import CachedResult, model_inputs
 from hmmgui.gui.state.session import Session

@@ -12,13 +12,7 @@ from hmmgui.figures.trellis import Scene, Viewport
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.figures.why.contrast import STRIP_HEIGHT, strip_shapes, why_drawing, why_scene
 from hmmgui.gui.pages.view import Figure, View
-from hmmgui.gui.state.kept import (
-    Kept,
-    Value,
-    attribute,
-    integers,
-    packed,
-)
+from hmmgui.gui.state.kept import Kept, Value, attribute, integers, packed
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.choices import choice_box, offer
