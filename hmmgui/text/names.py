@@ -14,7 +14,7 @@ def visible(name: str, most: int = 400) -> str:
 
 def initials(names: Sequence[str]) -> Sequence[str]:
     """“HV” for “Happy Valley”; or the names themselves, if two would have the same."""
-    short = ["".join(word[0] for word in name.split()) for name in names]
+    short = ["".join(word[0] for word in name.split()).upper() for name in names]
     return short if len({*short}) == len(names) else names
 
 

@@ -63,7 +63,7 @@ def fitted(places: Places, n: int, size: complex, state_size: StateSize, unit: f
     directions = loop_directions(places, above_symbols=above_symbols)
     directions[n:] = 0
     radius = state_size.largest
-    reach_out = 1.5 if size.real >= 280 * unit else 0.6  # In a narrow picture a label stands over or under its loop.
+    reach_out = 1.5 if size.real >= 280 * unit else 1.0  # In a narrow picture a label stands over or under its loop.
     for _round in range(4):
         tips = directions * (radius + loop_length(radius))
         label = 20 * unit if radius >= 11 else 0

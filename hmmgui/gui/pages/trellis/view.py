@@ -104,7 +104,7 @@ class TrellisView(View):
         self.panel.tools.addWidget(self.as_chart)
         self.panel.tools.addWidget(self.as_table)
         self._body = layout = row(self.panel, self.path_list)
-        layout.setStretch(0, 7)
+        layout.setStretch(0, 14)
         self.setLayout(column(self.path_bar, self.particle_bar, self.controls.counting, layout, spacing=4))
 
     def refresh(self) -> None:
@@ -282,7 +282,7 @@ class TrellisView(View):
         self.particle_bar.method.setVisible(filtering)
         self.particle_bar.setVisible(filtering and bool(self.options.particles))
         solution = self.trace and self.trace.solution
-        self._body.setStretch(1, 3 if self._shown_page == "paths" else 4)
+        self._body.setStretch(1, 7 if self._shown_page == "paths" else 8)
         self.path_list.setMinimumWidth(0)
         self.path_bar.show_state(
             solution.named.emitting if isinstance(solution, PathSolution) and solution.matched else None
