@@ -116,11 +116,14 @@ def edits(_folder: Path) -> Iterator[Row]:
 
 def stalls(folder: Path) -> Iterator[Row]:
     for measure, name, file in (
+        ("after launch, while the kernels load", "warming", ""),
         ("importing a million bases, and the first compilation", "import", fasta_file(folder)),
         ("importing a million CSV rows", "import", csv_file(folder)),
         ("opening a scenario of a million steps, and each page", "pages", ""),
         ("EM and Fit on a million steps", "train", ""),
         ("opening and editing 1,000 states", "wide", ""),
+        ("a profile of 150 columns, and each page", "profile", ""),
+        ("stepping and scrolling through 500 variables", "variables", ""),
     ):
         cache = {"NUMBA_CACHE_DIR": str(folder / "empty")} if "compilation" in measure else {}
         yield f"Longest stall: {measure}", "", milliseconds(probe(f"stall_{name}", file or folder, **cache)), "100 ms"

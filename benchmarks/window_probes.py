@@ -38,10 +38,11 @@ def settle(window) -> None:
         wait(lambda: not window.session.jobs.busy())
 
 
-def opened(what=None):
-    """A window that has been on screen for as long as a hand takes to reach the mouse."""
+def opened(what=None, warm: bool = True):
+    """A window that has been on screen for a second or, if `warm`, until it has loaded its kernels."""
     window, ready = hmmgui.show(what), time.perf_counter() + 1
-    wait(lambda: time.perf_counter() > ready)
+    window.warm_up.start()
+    wait(lambda: time.perf_counter() > ready and not (warm and window.warm_up.isActive()))
     settle(window)
     return window
 
@@ -137,8 +138,15 @@ def fasta(file: str) -> float:
     return time.perf_counter() - began
 
 
+def stall_warming(_folder: str) -> float:
+    window = hmmgui.show()
+    settle(window)
+    window.warm_up.start()
+    return longest_stall(lambda: wait(lambda: not window.warm_up.isActive()))
+
+
 def stall_import(file: str) -> float:
-    window = opened(SCENARIOS / "dna.json")
+    window = opened(SCENARIOS / "dna.json", warm=False)
     return longest_stall(lambda: import_data(window, file))
 
 
@@ -148,13 +156,38 @@ def stall_opening(scenario: Scenario, folder: str, then: Callable[..., object]) 
     return longest_stall(lambda: (window.documents.open(Path(folder, "large.json")), settle(window), then(window)))
 
 
-def stall_pages(folder: str) -> float:
-    def visit(window) -> None:
-        for page in [key for key in PAGES if key != "em"]:
-            window.stage.open(page)
-            settle(window)
+def visit_pages(window) -> None:
+    for page in [key for key in PAGES if key != "em"]:
+        window.stage.open(page)
+        settle(window)
 
-    return stall_opening(casino(1_000_000), folder, visit)
+
+def stall_pages(folder: str) -> float:
+    return stall_opening(casino(1_000_000), folder, visit_pages)
+
+
+def stall_variables(folder: str) -> float:
+    def visit(window) -> None:
+        for page in ("forward", "paths", "viterbi"):
+            window.stage.open(page)
+            for _step in range(5):
+                settle(window)
+                QTest.keyClick(window, Qt.Key.Key_Right)
+        window.stage.open("data")
+        for row in range(0, 500, 100):
+            settle(window)
+            window.stage.view.series.bar.setValue(row)
+
+    parts = [hmmgui.Gaussian(means, np.ones(3)) for means in np.random.default_rng(0).normal(size=(500, 3))]
+    model = hmmgui.HMM(np.full(3, 1 / 3), 0.9 * np.eye(3) + 0.1 / 3, hmmgui.Independent(parts))
+    series = Series(hmmgui.sample(model, 300, 0).observations)
+    return stall_opening(replace(Scenario.of(model), sequences=(series,)), folder, visit)
+
+
+def stall_profile(folder: str) -> float:
+    random = np.random.default_rng(0)
+    letters = np.where(random.random((4, 150)) < 0.1, "-", random.choice(list("ACDEFGHIKLMNPQRSTVWY"), (4, 150)))
+    return stall_opening(hmmgui.profile(["".join(row) for row in letters]), folder, visit_pages)
 
 
 def stall_train(folder: str) -> float:
@@ -184,4 +217,7 @@ if __name__ == "__main__":
     application = QApplication([])
     application.setStyle("Fusion")
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])), flush=True)
+    for window in application.topLevelWidgets():
+        if hasattr(window, "warm_up"):
+            window.warm_up.stop()
     os._exit(0)  # Closing would ask about the unsaved edits.

@@ -41,6 +41,7 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
     if path and not scenario:
         window.documents.open(path)
     if application.objectName() == _OURS:
+        window.warm_up.start()
         _run_loop(window)
     return window
 

@@ -166,6 +166,32 @@ def test_the_callers_floating_point_settings_do_not_matter(either_way):
                 assert np.isfinite(core.posterior(model, values)).all()
 
 
+def test_a_thread_that_will_not_wait_never_compiles(tmp_path):
+    script = """
+import os
+from pathlib import Path
+from hmmgui.core.kernels.waiting import NotCompiled, from_cache, without_waiting
+import numpy as np
+from hmmgui.core.inference.sparse.viterbi import backtrack
+def run(kind):
+    path = np.zeros(2, kind)
+    return backtrack.for_job(1)(np.array([[0], [1]]), np.ones(1, bool), 1, 0, path)
+def cached():
+    return len(list(Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*.nbc")))
+with without_waiting():
+    print(run(np.int64), "numba" in sys.modules)
+try:
+    with from_cache():
+        run(np.int64)
+except NotCompiled:
+    print("missing", cached())
+run(np.int64)
+with without_waiting():
+    print(run(np.int64), run(np.int16), cached())
+"""
+    assert printed(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "False", "missing", "0", "1", "1", "1"]
+
+
 def test_a_cached_kernel_is_loaded_without_what_compiling_needs(tmp_path):
     script = "with compiled(): print(viterbi(model, [0, 0, 1, 1, 1]).path.sum(), 'numba.np.linalg' in sys.modules)"
     assert [printed(script, NUMBA_CACHE_DIR=str(tmp_path)) for _run in range(2)] == [["3", "True"], ["3", "False"]]

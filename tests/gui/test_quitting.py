@@ -43,15 +43,38 @@ hmmgui.show()
 """
 
 
-def ran(script, folder):
+_QUIT_WHILE_COMPILING = """
+import hmmgui, sys
+from PySide6.QtCore import QTimer
+from hmmgui.gui.shell.window import MainWindow
+
+def show(window, show=MainWindow.show):
+    def close():
+        window.close() if window.warm_up._compiler else QTimer.singleShot(20, close)
+
+    show(window)
+    close()
+
+MainWindow.show = show
+compiler = hmmgui.show().warm_up._compiler
+print(compiler.poll() not in (None, 0), "numba.np.linalg" in sys.modules)
+"""
+
+
+def ran(script, folder, **environment):
     own = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(folder), "XDG_DATA_HOME": str(folder)}
     command = [sys.executable, "-c", script]
-    return subprocess.run(command, env=os.environ | own, capture_output=True, text=True, timeout=120)
+    return subprocess.run(command, env=os.environ | own | environment, capture_output=True, text=True, timeout=120)
 
 
 def test_quitting_after_a_grid_of_plots_was_shown_does_not_crash(tmp_path):
     done = ran(_VISIT_AND_QUIT, tmp_path)
     assert (done.returncode, done.stdout.strip()) == (0, "2") and "Traceback" not in done.stderr
+
+
+def test_another_process_compiles_and_is_ended_with_the_window(tmp_path):
+    done = ran(_QUIT_WHILE_COMPILING, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "empty"))
+    assert (done.returncode, done.stdout.split()) == (0, ["True", "False"]) and "Traceback" not in done.stderr
 
 
 def test_a_fault_in_an_event_handler_is_reported_and_does_not_crash(tmp_path):

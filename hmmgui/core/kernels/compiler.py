@@ -18,6 +18,7 @@ from hmmgui.core.kernels import vector_products, vector_tables
 from hmmgui.core.kernels.rows import ROWWISE
 from hmmgui.core.kernels.tables import FORMULAS
 from hmmgui.core.kernels.vectors import NARROW, declare, is_narrow, register, trace
+from hmmgui.core.kernels.waiting import NotCompiled, waits_for
 
 # Without reference counting (_nrt) a row of an array costs nothing to take, and there is less to compile.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": True}
@@ -35,7 +36,11 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
         # Numba's own method also imports all that compiling needs, SciPy included, which takes a fifth of a second.
         rtsys.initialize(context)
         with suppress(Exception):  # Unpickling a damaged file may raise anything.
-            return self._load_overload(signature, context)
+            if (found := self._load_overload(signature, context)) is not None:
+                return found
+        if waits_for.get() == "cache":
+            raise NotCompiled
+        return None
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(OSError):
@@ -89,6 +94,15 @@ def _dispatcher(function: Callable[..., Any], narrow: bool) -> Any:
     dispatcher: Any = numba.njit(**_OPTIONS)(_renamed(function, narrow))
     with suppress(RuntimeError):  # Neither the install nor the user's cache directory is writable.
         dispatcher._cache = _OptionalCache(dispatcher.py_func)
+    find_code = dispatcher._compile_for_args
+
+    def for_new_types(*arguments: Any) -> Any:
+        wait = waits_for.get()
+        if wait == "nothing" or (wait == "cache" and not isinstance(dispatcher._cache, _OptionalCache)):
+            raise NotCompiled
+        return find_code(*arguments)
+
+    dispatcher._compile_for_args = for_new_types
     return dispatcher
 
 

@@ -6,13 +6,15 @@ tuple is passed as `named[:]`, because Numba would spend a microsecond of each c
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar, copy_context
+from functools import partial
 from threading import get_ident
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from hmmgui.core.arrays import Array, quiet
 from hmmgui.core.kernels.rows import LANES
+from hmmgui.core.kernels.waiting import NotCompiled, waits_for
 from hmmgui.progress import check_cancelled
 
 P = ParamSpec("P")
@@ -140,6 +142,8 @@ class Kernel(Generic[P, R]):
         if forced is False:
             return self._plain
         narrow = 0 < n_states <= LANES
+        if not forced and waits_for.get() != "compiler":
+            return partial(self._run_if_ready, narrow)
         if narrow not in self._compiled:
             self._spent += seconds
             Kernel._spent_by_all += seconds
@@ -149,3 +153,16 @@ class Kernel(Generic[P, R]):
 
             self._compiled[narrow], self._spent = compile_kernel(self._function, HELPERS, narrow), 0.0
         return self._compiled[narrow]
+
+    def _run_if_ready(self, narrow: bool, /, *arguments: P.args, **options: P.kwargs) -> R:
+        if waits_for.get() == "cache":
+            from hmmgui.core.kernels.compiler import compile_kernel
+
+            loaded = compile_kernel(self._function, HELPERS, narrow)
+            result: R = loaded(*arguments)
+            self._compiled[narrow] = loaded
+            return result
+        if narrow in self._compiled:
+            with suppress(NotCompiled):
+                return self._compiled[narrow](*arguments, **options)
+        return self._plain(*arguments, **options)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.core.arrays import Floats
-from hmmgui.core.kernels.jit import chunks, interpreted, is_small
+from hmmgui.core.kernels.jit import chunks, is_small
+from hmmgui.core.kernels.waiting import without_waiting
 from hmmgui.figures.palette import LIGHT, Palette, channels
 from hmmgui.steps.solution import Solution
 
@@ -40,7 +41,7 @@ class Summary:
 
     def __init__(self, solution: Solution) -> None:
         # A short one is made while painting, which must never wait for a compilation.
-        with interpreted() if is_small(solution.n_states, solution.observations.size) else nullcontext():
+        with without_waiting() if is_small(solution.n_states, solution.observations.size) else nullcontext():
             beliefs, truth = solution.beliefs(), solution.series.states
             self.best = solution.best_path.emitting if solution.impossible_at is None else None
         self._beliefs = PrefixSums(len(beliefs), solution.n_states, beliefs.__getitem__)

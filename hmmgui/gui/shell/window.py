@@ -13,6 +13,7 @@ from hmmgui.gui.shell.menus import add_menu
 from hmmgui.gui.shell.preload import Preload
 from hmmgui.gui.shell.recovery import Autosave, RecoveryOffer
 from hmmgui.gui.shell.stage import Stage
+from hmmgui.gui.shell.warm_up import WarmUp
 from hmmgui.gui.shell.workspace import Workspace
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.state.settings import recall, remember
@@ -49,6 +50,7 @@ class MainWindow(QMainWindow):
         self._build_panels("forward")
         self.workspace.lesson.start()
         self._preload = Preload(self.session.jobs)
+        self.warm_up = WarmUp(self.session.jobs)
 
     @property
     def scenario(self) -> Scenario:
@@ -183,6 +185,7 @@ class MainWindow(QMainWindow):
         """Close without asking."""
         self.closed = True
         self._preload.stop()
+        self.warm_up.stop()
         self.stage.view.player.pause()
         self.session.undo_stack.setClean()
         self.session.jobs.shut_down()

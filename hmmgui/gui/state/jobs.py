@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hmmgui.core import cancellable, interpreted
+from hmmgui.core import cancellable
+from hmmgui.core.kernels.waiting import without_waiting
 from hmmgui.errors import InputError
 from hmmgui.gui.state.interpreter import SharedInterpreter
 from hmmgui.i18n import _
@@ -81,7 +82,7 @@ class Jobs(QObject):
     ) -> None:
         """`work` must touch no Qt object, and import nothing that uses Qt.
 
-        A small job runs at once, uncompiled.
+        A small job runs at once, and waits for no compilation.
         `failed` gets an InputError's message, or "" after a cancel with no result. A job with a label shows in the
         status bar with a Cancel button. One that follows the document is dropped, with no callback, when that changes.
         One that `writes` a file is finished before the window closes or opens another document.
@@ -169,5 +170,5 @@ class Jobs(QObject):
 
 
 def _at_once(job: Job) -> Any:
-    with interpreted():
+    with without_waiting():
         return job.work(job.progress)
