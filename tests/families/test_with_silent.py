@@ -83,7 +83,9 @@ def test_a_fit_keeps_the_silent_states_and_finds_the_same(numbers, count):
     assert gated.scenario.silent == {"gate"}
     assert gated.log_likelihood == pytest.approx(plain.log_likelihood, abs=0.01)
     assert [each.kind for each in gated.diagnoses if each.warning] == []
-    assert evaluate(gated.scenario).accuracy == evaluate(plain.scenario).accuracy
+    accuracy = evaluate(plain.scenario).accuracy
+    # Without the labels, restarts tie with the two states exchanged, and rounding picks one.
+    assert evaluate(gated.scenario).accuracy in map(pytest.approx, [accuracy] if count else [accuracy, 1 - accuracy])
 
 
 @pytest.mark.parametrize("fault", [lambda x: x, np.square, lambda x: x + 40 * np.arange(80), lambda x: [1e6, *x[1:]]])
