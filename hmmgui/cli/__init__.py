@@ -91,6 +91,7 @@ def main() -> None:
     # Imports leave objects that live for ever. Each full collection walks through them, and exiting does so again.
     gc.set_threshold(2_000, 10, 50)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every installed package.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -22,10 +22,11 @@ from hmmgui.learning.checking.bootstrap import intervals_of_fit
 from hmmgui.learning.classes import ClassFits, fit_classes
 from hmmgui.learning.fitting import MOST_STATES
 from hmmgui.learning.search.selection import candidates_table
-from hmmgui.learning.training import History, TrainSettings, data_name, only_sequence
+from hmmgui.learning.training import History, TrainSettings, only_sequence
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.reading import is_scenario_file
 from hmmgui.scenario.file.writing import model_tree, save
+from hmmgui.scenario.labels import data_name
 from hmmgui.scenario.parameter_tables import parameter_tables
 from hmmgui.table import Table
 from hmmgui.text.numerals import format_number

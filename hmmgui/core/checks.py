@@ -67,7 +67,7 @@ def amount(value: object, name: str) -> float:
 
 def series(values: Values, width: int = 1) -> Array:
     """T integers or floats, or T × width, with NaN for None. An array that is so already is not copied."""
-    if isinstance(values, np.ma.MaskedArray):
+    if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):  # NumPy imports `ma` only when asked for it.
         values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
     if width > 1 and isinstance(values, list | tuple):
         values = [[None] * width if step is None else step for step in values] or np.empty((0, width))

@@ -2,6 +2,7 @@
 
 import atexit
 import ctypes
+import gc
 import os
 import sys
 import traceback
@@ -41,6 +42,7 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
     if path and not scenario:
         window.documents.open(path)
     if application.objectName() == _OURS:
+        gc.freeze()  # No large result is made before the loop runs.
         window.warm_up.start()
         _run_loop(window)
     return window

@@ -14,6 +14,7 @@ from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
+from hmmgui.scenario.labels import data_name as data_name
 from hmmgui.text.numerals import shorten
 
 _KEPT_BYTES = 50_000_000
@@ -68,15 +69,6 @@ def learned_from(scenario: Scenario, index: int, *, alone: bool) -> tuple[Scenar
         text = _("This model learns from class “{name}”. Choose a sequence of that class, or swap models in Compare.")
         raise InputError(text.format(name=shorten(scenario.title)))
     return own_class(scenario), sum(series.label == scenario.title for series in scenario.sequences[:index])
-
-
-def data_name(scenario: Scenario) -> str:
-    """What a total log-likelihood is of: one sequence by name, a class, or all of them."""
-    if scenario.is_class:
-        return _("class “{name}”").format(name=shorten(scenario.title, 30))
-    if len(scenario.sequences) == 1:
-        return f"“{shorten(scenario.sequence_name(0), 30)}”"
-    return _("all {count:,} sequences").format(count=len(scenario.sequences))
 
 
 def sequences_of(scenario: Scenario) -> Sequences:

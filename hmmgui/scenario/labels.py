@@ -71,6 +71,15 @@ def brief_heading(scenario: Scenario, column: int) -> str:
     return f"{symbol} {','.join(str(index - part.observed.start + 1) for index in block.variables_of(column))}"
 
 
+def data_name(scenario: Scenario) -> str:
+    """What a total log-likelihood is of: one sequence by name, a class, or all of them."""
+    if scenario.is_class:
+        return _("class “{name}”").format(name=shorten(scenario.title, 30))
+    if len(scenario.sequences) == 1:
+        return f"“{shorten(scenario.sequence_name(0), 30)}”"
+    return _("all {count:,} sequences").format(count=len(scenario.sequences))
+
+
 def described(family: type[Emission]) -> str:
     """As a menu offers it."""
     return _("{family}, for {data}").format(family=_(family.title), data=_(family.suits))

@@ -1,4 +1,4 @@
-"""The process ends cleanly."""
+"""The process starts lightly and ends cleanly."""
 
 import os
 import subprocess
@@ -61,6 +61,15 @@ print(compiler.poll() not in (None, 0), "numba.np.linalg" in sys.modules)
 """
 
 
+_LAUNCH = """
+import hmmgui, os, sys
+from hmmgui.gui.shell.window import MainWindow
+
+MainWindow.show = lambda window: (print(*sys.modules, flush=True), os._exit(0))
+hmmgui.show()
+"""
+
+
 def ran(script, folder, **environment):
     own = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(folder), "XDG_DATA_HOME": str(folder)}
     command = [sys.executable, "-c", script]
@@ -70,6 +79,12 @@ def ran(script, folder, **environment):
 def test_quitting_after_a_grid_of_plots_was_shown_does_not_crash(tmp_path):
     done = ran(_VISIT_AND_QUIT, tmp_path)
     assert (done.returncode, done.stdout.strip()) == (0, "2") and "Traceback" not in done.stderr
+
+
+def test_launching_imports_nothing_that_the_first_page_does_without(tmp_path):
+    loaded = set(ran(_LAUNCH, tmp_path).stdout.split())
+    assert "hmmgui.core" in loaded
+    assert not loaded & {"hmmgui.data", "hmmgui.learning", "networkx", "numba", "polars", "pyqtgraph", "scipy"}
 
 
 def test_another_process_compiles_and_is_ended_with_the_window(tmp_path):

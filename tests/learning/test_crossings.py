@@ -16,10 +16,11 @@ from hmmgui.learning.checking.findings import Remedy
 from hmmgui.learning.checking.remedies import remedied
 from hmmgui.learning.checking.structure import is_drawn
 from hmmgui.learning.keeping import lost_to_fit, with_fit
-from hmmgui.learning.training import History, TrainSettings, data_name, learned_from
+from hmmgui.learning.training import History, TrainSettings, learned_from
 from hmmgui.learning.workers import one_blas_thread
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.grid import Grid
+from hmmgui.scenario.labels import data_name
 
 DIFFERENCE = Remedy("", transform="difference")
 

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from hmmgui.caching import cached_property
 from hmmgui.export.painting.plots import Legend, fill, new_plot_item
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Chart, Plot, PlotGrid
@@ -30,8 +31,13 @@ class GridItem(pg.GraphicsLayout):  # type: ignore[misc]
         self._names: list[Any] = []
         self._shape: object = None
         self._title, self._keys = pg.LabelItem(), Legend()
-        self.ruler = new_plot_item()  # The x axis of a stack, in a row of its own so that the plots are equally high.
-        self.ruler.setMouseEnabled(x=False, y=False)
+
+    @cached_property
+    def ruler(self) -> Any:
+        """The x axis of a stack, in a row of its own so that the plots are equally high."""
+        item = new_plot_item()
+        item.setMouseEnabled(x=False, y=False)
+        return item
 
     def show_grid(self, grid: PlotGrid, palette: Palette, scale: float = 1) -> None:
         size = round(12 * scale)

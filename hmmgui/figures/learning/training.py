@@ -10,7 +10,8 @@ from hmmgui.figures.plot import Line, Plot, Rule
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.search.restarts import Restart
 from hmmgui.learning.search.selection import Candidate
-from hmmgui.learning.training import History, data_name
+from hmmgui.learning.training import History
+from hmmgui.scenario.labels import data_name
 from hmmgui.steps.formula.notation import Notation
 
 _MOST_DOTS = 120

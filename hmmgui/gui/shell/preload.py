@@ -6,24 +6,32 @@ from importlib import import_module
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
+from hmmgui.gui.pages import view_class
 from hmmgui.gui.state.jobs import Jobs
 
 _WITHOUT_QT = ("networkx", "hmmgui.learning")
+_PAGES = ("data", "fit", "em", "check", "lab")
 _USED_BY_PYQTGRAPH = ("multiprocessing", "pydoc", "subprocess", "xml.etree.ElementTree")
 
 
 class Preload(QtCore.QTimer):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs, interval=50)
-        self._jobs, self._slices = jobs, _plotting_in_slices()
+        self._jobs, self._slices = jobs, _slices(jobs)
         self.timeout.connect(self._go_on)
         self.start()
 
     def _go_on(self) -> None:
-        if next(self._slices, None) is None:
+        if not self._jobs.busy("preload") and next(self._slices, None) is None:
             self.stop()
-            if wanted := [name for name in _WITHOUT_QT if name not in sys.modules]:
-                self._jobs.run("preload", lambda _progress: list(map(import_module, wanted)), lambda _modules: None)
+
+
+def _slices(jobs: Jobs) -> Iterator[object]:
+    yield from _plotting_in_slices()
+    if wanted := [name for name in _WITHOUT_QT if name not in sys.modules]:
+        jobs.run("preload", lambda _progress: list(map(import_module, wanted)), lambda _modules: None)
+        yield wanted
+    yield from map(view_class, _PAGES)
 
 
 def _plotting_in_slices() -> Iterator[object]:

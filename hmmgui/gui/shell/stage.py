@@ -40,7 +40,6 @@ class Stage(QWidget):
         self._session = session
         self._views: dict[type[View], View] = {}
         self._has_shown = False  # Whether the view has shown this document on this page.
-        self._holds_large = False  # Whether any view may have results that are too large to keep while it is hidden.
         self._describing = True
         self.practice: PracticePanel | None = None
         self.page: Page = PAGES[first_page]
@@ -132,12 +131,12 @@ class Stage(QWidget):
             self.open(self.page.key)
 
     def _release_hidden_views(self) -> None:
-        if self._holds_large:
-            self._holds_large = False
+        if self._session.jobs.holds_large:
+            self._session.jobs.holds_large = False
             for view in self._views.values():
                 if not view.page:
                     view.release()
-            self._session.jobs.collect_garbage(frozen_too=True)
+            self._session.jobs.collect_garbage()
 
     def _view_of(self, page: Page) -> View:
         kind = view_class(page.key)
@@ -181,7 +180,7 @@ class Stage(QWidget):
 
     def _refresh(self) -> None:
         states = len(self._session.scenario.states)
-        self._holds_large |= states * (states + len(self._session.series or ())) > LARGE_CELLS
+        self._session.jobs.holds_large |= states * (states + len(self._session.series or ())) > LARGE_CELLS
         self.view.refusal, self.view.waiting = self._obstacle(), False
         self.view.player.held = bool(self.view.refusal)
         if self.view.refusal:
@@ -201,7 +200,7 @@ class Stage(QWidget):
             self._session.explain(None)
             self.overlay.cover(problem or ("" if self._has_shown else _("Computing…")), opaque=not self._has_shown)
         else:
-            if self._holds_large and not self.overlay.isHidden():
+            if self._session.jobs.holds_large and not self.overlay.isHidden():
                 self._collector.start()  # Once the new result has replaced the old.
             self._has_shown = True
             self.overlay.hide()

@@ -28,7 +28,6 @@ class SharedInterpreter:
         self._sharers: set[object] = set()
         self._collecting, self._switch_interval = gc.isenabled(), sys.getswitchinterval()
         self._modules = 0
-        self._froze_results = False
 
     def share(self, sharer: object) -> None:
         if not self._sharers:
@@ -43,26 +42,17 @@ class SharedInterpreter:
         if gc.get_count()[0] > gc.get_threshold()[0]:
             gc.collect(0)
 
-    def collect(self, *, frozen_too: bool) -> None:
-        """Free discarded results now. They hold reference cycles, and the collector counts objects, not bytes.
+    def freeze_imports(self) -> None:
+        """A large import leaves objects that live for ever, and walking through them stalls each full collection.
 
-        `frozen_too` is slower, and is for a moment when no large result is in use, since what is left is frozen again.
+        Call it only when no large result is held, since whatever is in a cycle now will never be freed.
         """
-        unfreeze = frozen_too and self._froze_results
-        if unfreeze:
-            gc.unfreeze()
-        gc.collect()
-        if unfreeze:
+        if len(sys.modules) > self._modules + _MANY_MODULES:
+            self._modules = len(sys.modules)
             gc.freeze()
-            self._froze_results = False
 
     def release(self, sharer: object) -> None:
         if self._sharers == {sharer}:
-            # A large import leaves objects that live for ever, and walking through them stalls each full collection.
-            if len(sys.modules) > self._modules + _MANY_MODULES:
-                self._modules = len(sys.modules)
-                gc.freeze()
-                self._froze_results = True
             sys.setswitchinterval(self._switch_interval)
             if self._collecting:
                 gc.enable()

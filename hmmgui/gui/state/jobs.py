@@ -1,5 +1,6 @@
 """Work that is too long for the main thread."""
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -60,6 +61,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.holds_large = False  # Whether any view may have results that are too large to keep while it is hidden.
         self._pool = ThreadPoolExecutor(4, "hmmgui")
         self._wanted: dict[str, Job] = {}
         self._running: dict[str, tuple[Job, Future[Any]]] = {}
@@ -129,8 +131,10 @@ class Jobs(QObject):
         for lane in list(self._wanted):
             self.drop(lane)
 
-    def collect_garbage(self, *, frozen_too: bool = False) -> None:
-        _interpreter.collect(frozen_too=frozen_too)
+    def collect_garbage(self) -> None:
+        """Free discarded results now. They hold reference cycles, and the collector counts objects, not bytes."""
+        gc.collect()
+        self._freeze_imports()
 
     def shut_down(self) -> None:
         self.drop_all()
@@ -167,6 +171,11 @@ class Jobs(QObject):
     def _rest(self) -> None:
         self._timer.stop()
         _interpreter.release(self)
+        self._freeze_imports()
+
+    def _freeze_imports(self) -> None:
+        if not (self.holds_large or self._running):
+            _interpreter.freeze_imports()
 
 
 def _at_once(job: Job) -> Any:

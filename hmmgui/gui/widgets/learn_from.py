@@ -6,7 +6,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.choices import choice_box, offer
 from hmmgui.gui.widgets.controls import label, row
 from hmmgui.i18n import _
-from hmmgui.learning.training import data_name
+from hmmgui.scenario.labels import data_name
 
 
 class LearnFrom(QWidget):

@@ -10,9 +10,8 @@ import numpy as np
 from hmmgui.core.arrays import Indices
 from hmmgui.core.emissions.working import Sum
 from hmmgui.i18n import _
-from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell, Part
-from hmmgui.scenario.labels import column_heading, part_name, variable_name
+from hmmgui.scenario.labels import column_heading, data_name, part_name, variable_name
 from hmmgui.steps.algorithms.recursion import Recursion
 from hmmgui.steps.algorithms.smoothing import gamma_layer
 from hmmgui.steps.baum_welch.iteration import Iteration

@@ -12,9 +12,8 @@ from hmmgui.core.emissions.base import NO_WEIGHT
 from hmmgui.core.emissions.parameters import VARIANCE
 from hmmgui.core.emissions.working import Update
 from hmmgui.i18n import _
-from hmmgui.learning.training import data_name
 from hmmgui.scenario import Cell
-from hmmgui.scenario.labels import component_number, parameter_name
+from hmmgui.scenario.labels import component_number, data_name, parameter_name
 from hmmgui.steps.baum_welch.counting import Counting
 from hmmgui.steps.baum_welch.iteration import PartCounts
 from hmmgui.steps.board import Board

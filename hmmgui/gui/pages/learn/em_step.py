@@ -6,9 +6,9 @@ import numpy as np
 
 from hmmgui.core.emissions.coordinates import distances
 from hmmgui.i18n import _
-from hmmgui.learning.training import History, data_name
+from hmmgui.learning.training import History
 from hmmgui.scenario import Cell, Scenario
-from hmmgui.scenario.labels import parameter_name
+from hmmgui.scenario.labels import data_name, parameter_name
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Span, bold, symbolic
 from hmmgui.steps.formula.writer import Writer, value_before

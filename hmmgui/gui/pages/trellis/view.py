@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QModelIndex, Qt
 
 from hmmgui.core import is_small
-from hmmgui.data.outlook import Outlook, has_numbers
+from hmmgui.core.inference.forecast import emits_numbers
 from hmmgui.errors import InputError
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import PlotGrid
-from hmmgui.figures.series.fan import Fan
 from hmmgui.figures.trellis import Scene, Viewport, trellis_drawing
 from hmmgui.figures.trellis.summary import Summary
 from hmmgui.gui.pages.trellis.options import OptionsBar
@@ -40,6 +39,7 @@ from hmmgui.steps.traces import build_trace, has_last_move, trace_class
 from hmmgui.table import Table
 
 if TYPE_CHECKING:
+    from hmmgui.figures.series.fan import Fan
     from hmmgui.gui.widgets.grid_canvas import GridCanvas
 
 _LONGEST_EXERCISE = 30  # A longer sequence is data, and its forecast opens as a chart.
@@ -219,7 +219,7 @@ class TrellisView(View):
         return self.trace.tables() if self.trace and self._made_for else []
 
     @property
-    def _shown_fan(self) -> Fan | None:
+    def _shown_fan(self) -> "Fan | None":
         return self._fan[1] if self._fan and self._made_for and self.as_chart.isChecked() else None
 
     def _turn_page(self) -> None:
@@ -289,7 +289,7 @@ class TrellisView(View):
         )
         set_role(self.controls.continuation, "")
         series = self.session.series
-        chartable = self._shown_page == "forecast" and has_numbers(self.session.scenario) and not practising
+        chartable = self._shown_page == "forecast" and emits_numbers(self.session.scenario.form) and not practising
         is_data = series is not None and (series.times is not None or len(series) > _LONGEST_EXERCISE)
         charted = chartable and not tabular and (is_data if self._chart_chosen is None else self._chart_chosen)
         self.as_chart.setVisible(chartable)
@@ -305,7 +305,10 @@ class TrellisView(View):
 
     def _charted(self) -> "GridCanvas":
         """The chart, which is empty until its fan has been worked out."""
-        from hmmgui.gui.widgets.grid_canvas import GridCanvas  # It loads pyqtgraph.
+        # These load the readers and pyqtgraph, which launching does without.
+        from hmmgui.data.outlook import Outlook
+        from hmmgui.figures.series.fan import Fan
+        from hmmgui.gui.widgets.grid_canvas import GridCanvas
 
         session, made_for = self.session, self._made_for
         chart = self.chart = self.chart or GridCanvas(session, _("Forecast"))
