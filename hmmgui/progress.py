@@ -21,7 +21,6 @@ class Progress:
     message: str = ""
     partial: object = None
     cancelled: bool = False
-    keeps_best: bool = True  # Whether the job has a best result so far.
 
     def check(self) -> None:
         if self.cancelled:

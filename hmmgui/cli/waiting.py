@@ -24,8 +24,7 @@ def waiting() -> Iterator[Progress]:
 
     def report() -> None:
         while sys.stderr.isatty() and not finished.wait(0.25):
-            hint = _("Ctrl+C stops and keeps the best so far.") if progress.keeps_best else _("Ctrl+C abandons it.")
-            hint = _("Stopping…") if progress.cancelled else hint
+            hint = _("Stopping…") if progress.cancelled else _("Ctrl+C stops and keeps the best so far.")
             line = f"{progress.fraction:4.0%}  {progress.message}  {hint}"
             # Wrapping is off meanwhile, since only the last row of a wrapped line could be written over.
             click.echo(f"\r\x1b[K\x1b[?7l{line}\x1b[?7h", nl=False, err=True)

@@ -14,7 +14,7 @@ from hmmgui.core.counts import Counts, Locks, expected_counts
 from hmmgui.core.emissions import Emission
 from hmmgui.core.errors import ImpossibleSequence
 from hmmgui.core.inference.arguments import Chunk
-from hmmgui.core.kernels.jit import Kernel
+from hmmgui.core.kernels.jit import Kernel, at_work
 from hmmgui.core.kernels.rows import (
     LANES,
     Padded,
@@ -136,7 +136,8 @@ def stack_counts(stack: Stack, data: Sequences) -> StackCounts:
     """The E-step. A model for which scaled arithmetic was not exact is done again by itself, as a single one is."""
     size, n = stack.start.shape
     if _worth_lanes(stack.like, data, size):
-        counts, exact = _Pass(stack, data).counts()
+        with at_work():
+            counts, exact = _Pass(stack, data).counts()
     else:
         statistics = stack.emission.empty_statistics() if stack.like.emission else np.zeros((size * n, 0))
         counts = StackCounts(

@@ -1,9 +1,8 @@
 """A model for each class of sequences."""
 
-import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,10 +25,10 @@ from hmmgui.learning.diagnosis import Diagnosis
 from hmmgui.learning.family_choice import chosen_form
 from hmmgui.learning.fitting import Fit, fit
 from hmmgui.learning.keeping import with_fit
+from hmmgui.learning.processes import in_processes
 from hmmgui.learning.training import sequences_of
-from hmmgui.learning.workers import workers
-from hmmgui.progress import Progress
-from hmmgui.scenario import Scenario
+from hmmgui.progress import Cancelled, Progress, check_cancelled
+from hmmgui.scenario import Scenario, Series
 from hmmgui.table import Table
 from hmmgui.text.numerals import exact_text, shorten
 
@@ -74,7 +73,6 @@ def fit_classes(
 ) -> ClassFits:
     """`fit` for each class, with the same families and symbols in all. `classes` has one for each sequence."""
     progress, like = progress or Progress(), Scenario.of(like) if isinstance(like, HMM) else like
-    progress.keeps_best = False
     reasons: tuple[str, ...] = ()
     if like:
         form = like.form
@@ -154,28 +152,34 @@ def _place(name: str) -> str:
 
 
 def _fit_each(dataset: Dataset, names: list[str], progress: Progress, settings: dict[str, Any]) -> dict[str, Fit]:
-    """On all cores. A set with a class missing would mislead, so cancelling gives no result."""
-    parts = {name: Progress() for name in names}
+    """On all cores. A set with a class missing would mislead, so after a cancel the others get a rough model."""
+    members: dict[str, list[Series]] = {name: [] for name in names}
+    for series in dataset.sequences:
+        if series.label and len(series):
+            members[series.label].append(series)
+    classes = [(name, replace(dataset, sequences=tuple(own))) for name, own in members.items()]
 
-    def one(name: str) -> Fit:
-        parts[name].check()
-        own = tuple(series for series in dataset.sequences if series.label == name and len(series))
-        with naming(_place(name)):
-            found = fit(replace(dataset, sequences=own), progress=parts[name], **settings)
-        parts[name].fraction = 1
-        return found
+    def report(done: float) -> None:
+        progress.fraction = done / len(names)
+        progress.message = _("{done} of {count} classes fitted").format(done=int(done), count=len(names))
 
-    with workers(os.cpu_count()) as pool:
-        futures = [pool.submit(one, name) for name in names]
-        try:
-            while running := wait(futures, 0.1, FIRST_EXCEPTION).not_done:
-                for future in set(futures) - running:
-                    future.result()
-                progress.check()
-                progress.fraction = sum(part.fraction for part in parts.values()) / len(names)
-                text = _("{done} of {count} classes fitted")
-                progress.message = text.format(done=len(names) - len(running), count=len(names))
-        finally:
-            for part in parts.values():
-                part.cancelled = True
-    return {name: future.result() for name, future in zip(names, futures, strict=True)}
+    fits = in_processes(partial(_fit_class, settings), classes, progress, report)
+    if not fits:
+        raise Cancelled
+    rough = settings | {"restarts": 1, "states": max(found.model.n_states for found in fits.values())}
+    for index in set(range(len(names))) - set(fits):
+        check_cancelled()
+        fits[index] = _fit_class(rough, classes[index], _UntilAnyModel())
+    return {name: fits[index] for index, name in enumerate(names)}
+
+
+def _fit_class(settings: dict[str, Any], named: tuple[str, Dataset], progress: Progress) -> Fit:
+    name, dataset = named
+    with naming(_place(name)):
+        return fit(dataset, progress=progress, **settings)
+
+
+class _UntilAnyModel(Progress):
+    def check(self) -> None:
+        self.cancelled = self.partial is not None
+        super().check()

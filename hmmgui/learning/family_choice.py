@@ -1,29 +1,36 @@
 """Which emission families suit a data set, by the BIC of quick fits to an excerpt."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmgui import limits
-from hmmgui.core import Form, Mixture, compiled, prepare
+from hmmgui.core import HMM, Form, Mixture, Sequences, compiled, posterior_many, prepare
 from hmmgui.core.arrays import Floats, Values
 from hmmgui.core.emissions.support import COUNTS
 from hmmgui.data import Dataset, for_families
 from hmmgui.data.families import Families, one_each, with_components
 from hmmgui.i18n import N_, _
 from hmmgui.learning.arrays import as_dataset
+from hmmgui.learning.processes import in_processes
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.optimum import evenly_spread
 from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.learning.search.structure import Structure
-from hmmgui.progress import check_cancelled
+from hmmgui.learning.workers import one_blas_thread
+from hmmgui.progress import Progress, check_cancelled
 from hmmgui.scenario import Scenario, Series
 
 _STEPS, _PIECES = 3000, 30  # The excerpt.
 _SIZES = (1, 2, 3, 4, 6, 8)
 _GUESSES = (0, 1, 2, 4)  # One of each kind that `Guesser.any` makes, and a second width of window.
+_WIDE = 20  # Columns.
+_CLOSE = 0.05  # A gain in log-likelihood that no choice turns on.
+_PACES = 15  # The passes that remain may gain so many times what the last two did.
 _STRONG = 6.0  # The lead in BIC that displaces a simpler family: "strong" evidence in Kass and Raftery (1995).
 _FEW = 7  # Distinct values. On so few, Gaussian states collapse.
 _NARROW = 0.45  # A standard deviation, in gaps between possible values, below which a state holds just one.
@@ -69,19 +76,19 @@ def with_families(
     singles = [dataset.variable(index) for index in range(len(dataset.variables))]
     fixed = [name or each.family for name, each in zip(one_each(given, len(singles)), dataset.variables, strict=True)]
     families, reasons = [], [""] * len(singles)
+    whole = []
     for index, (single, family) in enumerate(zip(singles, fixed, strict=True)):
-        (variable,) = single.variables
-        if family or variable.symbols is not None:
-            families.append(family or "categorical")
-            continue
-        values = single.pooled()[~np.isnan(single.pooled())]
-        if shared_variance or not len(values) or (values % 1).any():
-            families.append("gaussian")
-            continue
-        family, reason = _for_whole_numbers(single, np.unique(values), len(values))
-        families.append(family)
-        named = _("{place}: {problem}").format(place=f"“{variable.name}”", problem=reason)
-        reasons[index] = named if variable.name and len(singles) > 1 else reason
+        symbolic = single.variables[0].symbols is not None
+        families.append(family or ("categorical" if symbolic else "gaussian"))
+        if not (family or symbolic or shared_variance) and len(values := _values(single)) and not (values % 1).any():
+            whole.append(index)
+    choices = in_processes(
+        _for_whole_numbers, [singles[index] for index in whole], Progress(), lambda _done: check_cancelled()
+    )
+    for index, (family, reason) in zip(whole, choices.values(), strict=True):
+        families[index], name = family, singles[index].variables[0].name
+        named = _("{place}: {problem}").format(place=f"“{name}”", problem=reason)
+        reasons[index] = named if name and len(singles) > 1 else reason
     # A multivariate family observes columns that stand side by side.
     real = [family == "gaussian" and not name for family, name in zip(families, fixed, strict=True)]
     for is_real, run in groupby(range(len(singles)), real.__getitem__):
@@ -94,24 +101,29 @@ def with_families(
     return dataset, form, tuple(" ".join(" ".join(islice(remaining, part.width)).split()) for part in form.parts)
 
 
-def _for_whole_numbers(dataset: Dataset, distinct: Floats, count: int) -> tuple[str, str]:
+def _values(single: Dataset) -> Floats:
+    return single.pooled()[~np.isnan(single.pooled())]
+
+
+def _for_whole_numbers(dataset: Dataset, _own: Progress) -> tuple[str, str]:
+    distinct, count = np.unique(values := _values(dataset)), len(values)
     if len(distinct) <= 2 < count:
         return "categorical", _("Categorical, because there are no more than two different values.")
     few = len(distinct) <= min(_FEW, count / 2)
     gap = float(np.gcd.reduce(np.diff(distinct).astype(np.int64))) if np.abs(distinct).max() <= COUNTS.most else 0
     sample = _excerpt(dataset)
-    bics = {}  # The simplest first.
+    bics: dict[str, float] = {}  # The simplest first.
     if distinct[0] >= 0 and distinct[-1] <= COUNTS.most:
-        bics["poisson"] = _bic(sample, "poisson")
+        bics["poisson"] = _quick_fits(sample, "poisson").bic
     if not few:
-        bics["gaussian"] = _bic(sample, "gaussian", lambda restart: _rounded(restart, gap or 1))
+        bics["gaussian"] = _quick_fits(sample, "gaussian", partial(_rounded, gap=gap or 1)).bic
     if "poisson" in bics:
-        bics["negative-binomial"] = _bic(sample, "negative-binomial")
+        bics["negative-binomial"] = _quick_fits(sample, "negative-binomial").bic
     if len(distinct) <= min(count / 2, limits.SYMBOLS.most):
         # The others allow any value, while this one is told which occur. It pays for that list.
-        seen, possible = len(np.unique(sample.pooled()[~np.isnan(sample.pooled())])), np.ptp(distinct) + 1
+        seen, possible = len(np.unique(_values(sample))), np.ptp(distinct) + 1
         listing = np.log((possible - np.arange(seen)) / np.arange(1, seen + 1)).sum()
-        categorical = {"categorical": _bic(sample, "categorical") + 2 * listing}
+        categorical = {"categorical": _quick_fits(sample, "categorical").bic + 2 * listing}
         # A few values from 1 are usually faces or ratings, which a short sample cannot prove.
         bics = categorical | bics if few and distinct[0] == 1 else bics | categorical
     family = _simplest(bics)
@@ -120,7 +132,11 @@ def _for_whole_numbers(dataset: Dataset, distinct: Floats, count: int) -> tuple[
 
 def _for_real_columns(dataset: Dataset) -> tuple[str, str]:
     sample = _excerpt(dataset)
-    family = _simplest({family: _bic(sample, family) for family in ("gaussian", "multivariate-gaussian")})
+    with one_blas_thread():
+        apart = _quick_fits(sample, "gaussian")
+        # Among so many columns the states stand out either way, and each pass with a full covariance is slow.
+        together = _quick_fits(sample, "multivariate-gaussian", guides=apart.models if sample.variables[_WIDE:] else ())
+    family = _simplest({"gaussian": apart.bic, "multivariate-gaussian": together.bic})
     if family == "gaussian":
         return family, _("Independent Gaussians, because by BIC a full covariance explains the columns no better.")
     return family, _("Multivariate Gaussian, because by BIC the columns are correlated within a state.")
@@ -140,32 +156,47 @@ def _excerpt(dataset: Dataset) -> Dataset:
     return Dataset(tuple(map(Series, np.split(pooled[steps[kept]], cuts))), dataset.variables)
 
 
-def _bic(dataset: Dataset, family: str, log_likelihood: Callable[[Restart], float] | None = None) -> float:
-    """The lowest over the numbers of states, which rise for as long as it falls."""
+class _Fits(NamedTuple):
+    bic: float  # The lowest.
+    models: list[HMM]  # One for each number of states that was tried.
 
-    def score(restart: Restart) -> float:
-        if log_likelihood:
-            return log_likelihood(restart)
-        return -math.inf if restart.collapsed else restart.log_likelihood
 
+def _unless_collapsed(restart: Restart) -> float:
+    return -math.inf if restart.collapsed else restart.log_likelihood
+
+
+def _quick_fits(
+    dataset: Dataset, family: str, score: Callable[[Restart], float] = _unless_collapsed, guides: Sequence[HMM] = ()
+) -> _Fits:
+    """The number of states rises for as long as BIC falls. With `guides`, the only guesses are those models' states."""
     dataset, form = for_families(dataset, family)
     data = prepare(blank_model(form, 1), [series.observations for series in dataset.sequences])
-    lowest = math.inf
-    for size in _SIZES:
+    lowest, models = math.inf, []
+    for index, size in enumerate(_SIZES[: len(guides) or None]):
         structure = Structure(blank_model(form, size))
-        guesser, trainer = Guesser(structure, data), Trainer(structure, data)
-        guesses = (
-            guesser.any(number, np.random.default_rng(number)) for number in _GUESSES[: 1 if size == 1 else None]
-        )
+        trainer, price = Trainer(structure, data), structure.free_parameters * math.log(len(data.values))
         with compiled():
             check_cancelled()
-            leader = max(trainer.train_all(list(guesses), 8, 0.01), key=score)
-            best = max(map(score, [leader, *([] if leader.converged else trainer.resume([leader], 30, 0.01))]))
-        bic = structure.free_parameters * math.log(len(data.values)) - 2 * best
-        if bic >= lowest:
+            if guides:
+                leader = trainer.train(_with_states_of(guides[index], structure, data), 1, _CLOSE)
+            else:
+                guesser, numbers = Guesser(structure, data), _GUESSES[: 1 if size == 1 else None]
+                guesses = [guesser.any(number, np.random.default_rng(number)) for number in numbers]
+                leader = max(trainer.train_all(guesses, 8, _CLOSE), key=score)
+                pace = leader.curve[-1] - leader.curve[-3]
+                # More passes pay only if they change BIC, and could make it the lowest.
+                if pace > _CLOSE and price - 2 * (leader.log_likelihood + _PACES * pace) < lowest:
+                    leader = max(leader, *trainer.resume([leader], 30, _CLOSE), key=score)
+        models.append(leader.model)
+        if (bic := price - 2 * score(leader)) >= lowest:
             break
         lowest = bic
-    return lowest
+    return _Fits(lowest, models)
+
+
+def _with_states_of(guide: HMM, structure: Structure, data: Sequences) -> HMM:
+    states = np.vstack(posterior_many(guide, data)).argmax(axis=1)
+    return HMM.on(guide.topology, structure.like.emitter.fitted(data.values, states, data.floors))
 
 
 def _rounded(restart: Restart, gap: float) -> float:

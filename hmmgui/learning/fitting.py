@@ -10,7 +10,7 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.core import HMM, Form, Sequences, Training, cancellable, checks, log_likelihoods
-from hmmgui.core.arrays import Values
+from hmmgui.core.arrays import Floats, Values
 from hmmgui.data import Dataset, attach, foreign_states
 from hmmgui.data.families import Families
 from hmmgui.data.summary import summary
@@ -35,6 +35,7 @@ from hmmgui.learning.keeping import closest_states, pools_classes
 from hmmgui.learning.matching import matched_to, reordered
 from hmmgui.learning.search.guesses import Guesser, blank_model
 from hmmgui.learning.search.optimum import Search, SearchSettings
+from hmmgui.learning.search.restarts import Restart
 from hmmgui.learning.search.selection import Candidate, chosen
 from hmmgui.learning.search.sizes import search_sizes
 from hmmgui.learning.search.structure import Structure
@@ -69,6 +70,25 @@ class Fit(Displayed):
     def other(self, search: Search, restart: int) -> "Fit":
         """The model of another restart, or with another number of states."""
         return _described(self.dataset, self.like, self.candidates, search, restart)
+
+
+@dataclass(frozen=True, eq=False)
+class Interim:
+    """What a search has so far, as `Progress.partial`."""
+
+    dataset: Dataset
+    like: Scenario | None
+    candidates: tuple[Candidate, ...]  # The last may still be under way.
+
+    @property
+    def best(self) -> Restart:
+        return chosen(self.candidates).search.winner
+
+    def scenario(self) -> Scenario:
+        if self.like:
+            return self.like.with_model(self.best.model)
+        model = _pruned(self.best.model, self.dataset.length)
+        return scenario_for(_by_size(model, self.best.occupancy), self.dataset)
 
 
 def fit(
@@ -135,13 +155,13 @@ def fit(
     most = checks.whole_number(most_states if states is None else states, "states", 1)
     limits.STATES.check(most)
     sizes = range(1 if states is None else most, most + 1)
+    progress = progress or Progress()
     with naming_impossible(like) if like else nullcontext():
-        candidates = _candidates(
-            _sequences(dataset, like, structure.form), structure, sizes, settings, progress or Progress()
-        )
+        sequences, structures = _sequences(dataset, like, structure.form), [_sized(structure, n) for n in sizes]
+        candidates = search_sizes(structures, sequences, settings, progress, partial(_report, dataset, like, progress))
     best = chosen(candidates).search
     found = _described(dataset, like, candidates, best, best.best)
-    cancelled = progress is not None and progress.cancelled
+    cancelled = progress.cancelled
     faults: list[Diagnosis] = []
     with suppress(Cancelled), cancellable(progress):
         faults = [] if cancelled else list(map(_as_diagnosis, causes(found.scenario)))
@@ -176,15 +196,16 @@ def _counted(dataset: Dataset, like: Scenario | None, structure: Structure, pseu
     return Fit(scenario, float(log_likelihoods(scenario.model, data).sum()), tuple(diagnoses), dataset)
 
 
-def _candidates(
-    data: Sequences, structure: Structure, sizes: range, settings: SearchSettings, progress: Progress
-) -> tuple[Candidate, ...]:
-    def report(done: tuple[Candidate, ...], running: Candidate) -> None:
-        progress.partial = running.search.restarts
-        text = ngettext("{count} state: best so far {best}", "{count} states: best so far {best}", running.n_states)
-        progress.message = text.format(count=running.n_states, best=format_number(running.log_likelihood, 7))
+def _report(dataset: Dataset, like: Scenario | None, progress: Progress, candidates: tuple[Candidate, ...]) -> None:
+    progress.partial, best = Interim(dataset, like, candidates), chosen(candidates)
+    text = ngettext("{count} state: best so far {best}", "{count} states: best so far {best}", best.n_states)
+    progress.message = text.format(count=best.n_states, best=format_number(best.log_likelihood, 7))
 
-    return search_sizes([_sized(structure, size) for size in sizes], data, settings, progress, report)
+
+def _by_size(model: HMM, occupancy: Floats) -> HMM:
+    """In an order that does not depend on the seed: symbols' states by use, numbers' by size."""
+    key = next((x for x in model.emitter.location_scale()[0].T if not np.isnan(x).any()), -occupancy)
+    return reordered(model, np.argsort(key, kind="stable"))
 
 
 def _described(
@@ -206,9 +227,8 @@ def _described(
         scenario = like.with_model(matched if structure.holds(matched) else model)
     elif labelled:
         scenario = named_scenario(matched_to(model, data, pooled_states(dataset)), dataset)
-    else:  # In an order that does not depend on the seed: symbols' states by use, numbers' by size.
-        key = next((x for x in model.emitter.location_scale()[0].T if not np.isnan(x).any()), -restart.occupancy)
-        scenario = scenario_for(reordered(model, np.argsort(key, kind="stable")), dataset)
+    else:
+        scenario = scenario_for(_by_size(model, restart.occupancy), dataset)
     training = Training(scenario.model, list(restart.curve), "converged" if restart.converged else "iterations")
     ending, *faults = diagnose(training, data, scenario.states, parameters=structure.free_parameters)
     if search.cancelled:

@@ -13,6 +13,7 @@ from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.learning.evaluation import Evaluation, confusion
 from hmmgui.learning.matching import matched_to
 from hmmgui.learning.search.guesses import Guesser, softened
+from hmmgui.learning.search.optimum import pass_cost
 from hmmgui.learning.search.restarts import Restart, best_restart
 from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Progress
@@ -22,6 +23,7 @@ from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_number
 
 _LONGEST = 10_000  # For a model that decides for itself when to stop.
+_LONG_SECONDS, _FEWEST_FIRST = 20, 5  # In a longer job, the starts are compared after a few iterations.
 
 
 @dataclass(frozen=True)
@@ -124,10 +126,15 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     # The fresh starts take nothing from the true model but its shape, which for a profile includes its arrows.
     profile = true if scenario.profile_length and not true.partial else None
     structure = Structure(_smoothed(true, profile), drawn=profile is not None)
-    attempts = _attempts(structure, train, test, settings, progress or Progress())
-    training, held_out = attempts[best_restart([Restart.of(run, train) for run, _curve in attempts], structure, train)]
+    first = settings.iterations
+    if settings.starts > 1 and pass_cost(structure.like, train) * first * settings.starts > _LONG_SECONDS:
+        first = min(max(first // 10, _FEWEST_FIRST), first)
+    training, held_out, starts = _attempts(structure, train, test, settings, first, progress or Progress())
     learned = training.model if profile else matched_to(training.model, train, train_states)
     diagnoses = diagnose(training._replace(model=learned), train, scenario.states, parameters=structure.free_parameters)
+    if first < settings.iterations:
+        text = _("The job is large, so each start ran {count} iterations, and only the best went on.")
+        diagnoses.append(Diagnosis("excerpt", text.format(count=first)))
     decoder = learned
     if held_out[-1] == -np.inf:
         text = _("The test part holds something that training never saw, so it was decoded with the zeros smoothed.")
@@ -150,7 +157,7 @@ def run_lab(scenario: Scenario, settings: LabSettings, progress: Progress | None
     sequences = tuple(Series(sample.observations, states=sample.states) for sample in samples)
     truth = replace(scenario, sequences=sequences, lesson=(), models=())
     return LabResult(
-        settings=replace(settings, starts=len(attempts)),
+        settings=replace(settings, starts=starts),
         truth=truth,
         learned=truth.with_model(learned),
         training_curve=tuple(value / len(train.values) for value in training.log_likelihoods),
@@ -169,22 +176,34 @@ def _per_observation(model: HMM, data: Sequences) -> float:
 
 
 def _attempts(
-    structure: Structure, train: Sequences, test: Sequences, settings: LabSettings, progress: Progress
-) -> list[tuple[Training, list[float]]]:
-    """Each fresh start's training, and its held-out curve, which plays no part in the choice."""
-    guesser = Guesser(structure, train)
+    structure: Structure, train: Sequences, test: Sequences, settings: LabSettings, first: int, progress: Progress
+) -> tuple[Training, list[float], int]:
+    """The best start's training and held-out curve, which plays no part in the choice; and how many starts were run.
 
-    def attempt(number: int) -> tuple[Training, list[float]]:
+    Each is trained for `first` iterations, and the best for the rest.
+    """
+    guesser, rest = Guesser(structure, train), settings.iterations - first
+
+    def trained(start: HMM, iterations: int, done: int) -> tuple[Training, list[float]]:
         held_out: list[float] = []
 
         def watch(iteration: int, model: HMM, log_likelihood: float) -> None:
             held_out.append(_per_observation(model, test))
-            progress.fraction = (number + iteration / max(settings.iterations, 1)) / settings.starts
+            progress.fraction = (done + iteration) / max(first * settings.starts + rest, 1)
 
-        start = guesser.any(number + 1, np.random.default_rng([settings.seed, number]))
-        return baum_welch(start, train, settings.iterations, 1e-9, progress=progress, on_iteration=watch), held_out
+        return baum_welch(start, train, iterations, 1e-9, progress=progress, on_iteration=watch), held_out
 
-    return [attempt(number) for number in range(settings.starts) if not (number and progress.cancelled)]
+    attempts = [
+        trained(guesser.any(number + 1, np.random.default_rng([settings.seed, number])), first, number * first)
+        for number in range(settings.starts)
+        if not (number and progress.cancelled)
+    ]
+    best, held_out = attempts[best_restart([Restart.of(run, train) for run, _curve in attempts], structure, train)]
+    if rest and best.stop_reason == "iterations":
+        further, later = trained(best.model, rest, first * settings.starts)
+        best = further._replace(log_likelihoods=best.log_likelihoods[:-1] + further.log_likelihoods)
+        held_out[-1:] = later
+    return best, held_out, len(attempts)
 
 
 def _smoothed(model: HMM, profile: HMM | None) -> HMM:

@@ -1,6 +1,5 @@
 """Threads for fitting. No result depends on how many there are."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -8,16 +7,13 @@ from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from typing import TypeVar
 
+from hmmgui.core.kernels.jit import cores
 from hmmgui.progress import check_cancelled
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _lock, _limits, _users = threading.Lock(), ExitStack(), 0
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -138,7 +138,8 @@ def test_fit_stops_with_the_best_so_far_and_is_not_shown_for_other_data(open_win
     view.states.setValue(4)
     view.restarts.setValue(1000)
     qtbot.mouseClick(view.go, LEFT)
-    qtbot.waitUntil(view.results.curves.isVisible, timeout=60_000)
+    qtbot.waitUntil(lambda: window.session.preview is not None, timeout=60_000)
+    assert (view.go.text(), len(window.session.preview.states)) == ("Stop", 4) and view.results.curves.isVisible()
     click(qtbot, window, view.go)
     assert "best so far" in view.results.notes.text
     window.session.edit("data", lambda now: replace(now, sequences=measurements().sequences))

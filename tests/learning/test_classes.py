@@ -96,6 +96,22 @@ def test_each_class_gets_the_fit_that_it_would_get_alone():
         hmmgui.fit_classes(sequences, [1, 2, 1, 2], progress=Progress(cancelled=True))
 
 
+def test_cancelling_keeps_the_classes_that_are_done_and_gives_the_others_a_rough_model():
+    class Impatient(Progress):
+        def check(self):
+            self.cancelled = self.fraction >= 1 / 12
+            super().check()
+
+    random = np.random.default_rng(0)
+    sequences = [random.normal(20 * k + 5 * (np.arange(200) // 25 % 2)) for k in range(12)]
+    found = hmmgui.fit_classes(sequences, range(12), states=2, progress=Impatient())
+    cancelled = [each.search.cancelled for each in found.fits.values()]
+    assert not cancelled[0] and cancelled[-1]
+    assert next(each.text for each in found.diagnoses if each.kind == "cancelled").endswith("11.")
+    for k, each in enumerate(found.fits.values()):
+        assert each.model.emission.means == pytest.approx([20 * k, 20 * k + 5], abs=0.5)
+
+
 def test_renaming_a_model_renames_its_class(models):
     renamed = comparison.rename_model(hmmgui.load(models), 1, "sea")
     assert comparison.compare(renamed).classification.accuracy == 1

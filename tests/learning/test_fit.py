@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 
@@ -102,7 +100,7 @@ def test_one_wild_value_does_not_hide_the_other_states():
 def test_a_seed_gives_one_result_on_any_number_of_cores(monkeypatch):
     values, fits = drawn(length=20_000), []
     for cores in (1, 5):
-        monkeypatch.setattr(os, "sched_getaffinity", lambda _process, cores=cores: range(cores), raising=False)
+        monkeypatch.setattr("hmmgui.core.kernels.jit._CORES", cores)
         fits.append(fit(values, seed=5, most_states=4, restarts=12))
     first, second = ([(each.search.winner.model, each.held_out) for each in found.candidates] for found in fits)
     assert first == second
@@ -134,7 +132,7 @@ def test_long_data_is_raced_on_an_excerpt_and_finished_on_all(monkeypatch):
 
 class CancelsSoon(Progress):
     def check(self):
-        self.cancelled = self.cancelled or len(self.partial or ()) > 2
+        self.cancelled = self.cancelled or self.partial is not None
         super().check()
 
 

@@ -113,3 +113,12 @@ def test_swapping_keeps_the_observations():
     assert swapped.observed(swapped.sequences[1]) == ["H", "T"]
     no_tails = comparison.swap_in(coins(), 1)
     assert no_tails.symbols[-1] == "T" and not no_tails.emission.values[:, -1].any()
+
+
+def test_in_a_large_lab_only_the_best_start_goes_on(monkeypatch):
+    monkeypatch.setattr("hmmgui.learning.lab._LONG_SECONDS", 0)
+    truth = Scenario.of(core.HMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], core.Gaussian([0, 2], [1, 1])))
+    result = run_lab(truth, LabSettings(sequences=20, iterations=12, starts=3))
+    assert len(result.training_curve) == len(result.held_out_curve) == 13 and result.settings.starts == 3
+    assert np.diff(result.training_curve).min() > 0
+    assert any("each start ran 5 iterations" in each.text for each in result.diagnoses)

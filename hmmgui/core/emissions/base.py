@@ -32,6 +32,9 @@ class Form:
     omitted: frozenset[str] = frozenset()  # Keys of optional parameters.
     children: tuple["Form", ...] = ()  # Of a family that is made of families.
 
+    def __reduce__(self) -> tuple[type["Form"], tuple[Any, ...]]:
+        return Form, (self.family, self.width, self.size, self.omitted, self.children)
+
     @cached_property
     def supports(self) -> tuple[Support, ...]:
         """One for each column of the observations."""

@@ -29,6 +29,7 @@ _SMALL = 0.005
 # Small enough that a chunk's tables stay in the processor's cache, and that cancelling between chunks is prompt.
 CHUNK_CELLS = 1 << 15
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_sharers = ContextVar("sharers", default=1)
 _running: list[int] = []  # The threads at work, and a second number for each that has taken another.
 
 HELPERS: list[Callable[..., Any]] = []
@@ -55,9 +56,24 @@ def compiled() -> AbstractContextManager[None]:
     return _forcing(True)
 
 
+def cores() -> int:
+    """Those that this job may use."""
+    return max(_CORES // _sharers.get(), 1)
+
+
+@contextmanager
+def sharing_cores(jobs: int) -> Iterator[None]:
+    """Inside, this thread has one of so many jobs, of which the others may be in other processes."""
+    token = _sharers.set(_sharers.get() * max(jobs, 1))
+    try:
+        yield
+    finally:
+        _sharers.reset(token)
+
+
 def has_spare_core() -> bool:
     """Whether a job could have two threads, beside the jobs that are running: a search may have one on each core."""
-    return len({*_running, get_ident()}) < _CORES
+    return len({*_running, get_ident()}) < cores()
 
 
 @contextmanager

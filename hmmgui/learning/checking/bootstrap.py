@@ -1,15 +1,13 @@
 """Intervals for a model's parameters, by parametric bootstrap: sample data like the real, refit, and match states."""
 
-import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hmmgui.core import HMM, Counts, Sequences, cancellable, checks, compiled, expected_counts, prepare, sample_many
+from hmmgui.core import HMM, Counts, Sequences, checks, compiled, expected_counts, prepare, sample_many
 from hmmgui.core.arrays import Floats, Indices, Mask, quiet
 from hmmgui.core.emissions.parameters import ANGLE, wrapped
 from hmmgui.core.topology import Topology
@@ -21,11 +19,11 @@ from hmmgui.learning.counting import counted_within
 from hmmgui.learning.fitting import Fit
 from hmmgui.learning.keeping import has_true_states
 from hmmgui.learning.matching import matched_to
+from hmmgui.learning.processes import in_processes
 from hmmgui.learning.search.restarts import Trainer
 from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.training import naming_impossible, own_class, sequences_of
-from hmmgui.learning.workers import workers
-from hmmgui.progress import Cancelled, Progress
+from hmmgui.progress import Progress
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.file.writing import model_tree
 from hmmgui.scenario.grid import Grid
@@ -38,7 +36,6 @@ _FEWEST_SAMPLES = 40  # With fewer, a tail holds none.
 _MOST_STEPS = 50_000  # Longer data is imitated by shorter samples, whose errors are scaled down.
 _FEWEST_VISITS = 100  # To each state, in such a sample.
 _MOST_NUMBERS = 50_000_000  # Parameters × samples.
-_WORTH_THREADS = 10_000  # Trellis cells. A shorter pass is mostly Python, and threads would wait for each other.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +110,13 @@ def intervals(
     length = max(_MOST_STEPS, int(len(data.values) * _FEWEST_VISITS / visits.min(initial=np.inf).clip(1)))
     pattern = first_steps(data, model, length)
     counted = has_true_states(scenario) if counted is None else counted
-    refit, found = partial(_refit, model, structure, pattern, counted, progress), []
-    threads = os.cpu_count() if len(pattern.values) * model.n_states > _WORTH_THREADS else 1
-    with workers(threads) as pool, suppress(Cancelled):
-        for done, numbers in enumerate(pool.map(refit, np.random.default_rng(seed).spawn(samples)), 1):
-            found += [] if numbers is None else [numbers]
-            progress.fraction = done / samples
-            progress.message = _("Sample {done:,} of {count:,}").format(done=done, count=samples)
+
+    def report(done: float) -> None:
+        progress.fraction = done / samples
+        progress.message = _("Sample {done:,} of {count:,}").format(done=int(done), count=samples)
+
+    refit, seeds = partial(_refit, model, structure, pattern, counted), np.random.SeedSequence(seed).spawn(samples)
+    found = [numbers for numbers in in_processes(refit, seeds, progress, report).values() if numbers is not None]
     if len(found) < _FEWEST_SAMPLES:
         progress.check()
     if 2 * len(found) < samples and not progress.cancelled:
@@ -140,12 +137,11 @@ def _numbers(model: HMM) -> Floats:
 
 
 def _refit(
-    model: HMM, structure: Structure, pattern: Sequences, counted: bool, progress: Progress, random: np.random.Generator
+    model: HMM, structure: Structure, pattern: Sequences, counted: bool, seed: np.random.SeedSequence, _own: Progress
 ) -> Floats | None:
     """None if a state collapsed that had not. A state that the sample never shows has NaN for its emission."""
-    with compiled(), cancellable(progress):
-        progress.check()
-        data, states = _sample_like(model, pattern, random)
+    with compiled():
+        data, states = _sample_like(model, pattern, np.random.default_rng(seed))
         if counted:
             refitted = counted_within(structure, data, states, 0.0)
         else:

@@ -63,13 +63,16 @@ def accelerated_em(
 
 def _judged(recent: Floats, tolerance: float, best: float) -> tuple[Mask, Mask]:
     """Which runs have converged, and which are to end. On a plateau the gains are small too, but they grow."""
+    last = recent[:, -1]
+    noise = 1e-13 * np.abs(last)
+    still = last - recent[:, -3] <= noise if recent.shape[1] > 2 else np.zeros(len(recent), np.bool_)
     if recent.shape[1] <= _RECENT:
-        return (neither := np.zeros(len(recent), np.bool_)), neither
-    first, middle, last = recent[:, :: _RECENT // 2].T
-    gain, noise = last - first, 1e-13 * np.abs(last)
+        return still, still
+    first, middle = recent[:, 0], recent[:, _RECENT // 2]
+    gain = last - first
     slowing = last - middle <= middle - first + noise
     hopeless = slowing & (gain < _HOPELESS * (best - last))
-    converged = (slowing & (gain < tolerance + noise)) | (hopeless & (gain < _SETTLED))
+    converged = still | (slowing & (gain < tolerance)) | (hopeless & (gain < _SETTLED))
     return converged, converged | hopeless
 
 

@@ -4,21 +4,22 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import replace
 
 from hmmgui.core import Sequences, cancellable, compiled
+from hmmgui.core.kernels.jit import cores
 from hmmgui.learning.search.optimum import WORTH_THREADS, Search, SearchSettings, pass_cost, search
 from hmmgui.learning.search.restarts import Restart
 from hmmgui.learning.search.selection import Candidate, chosen, held_out
 from hmmgui.learning.search.structure import Structure
-from hmmgui.learning.workers import cores, in_threads, result_of, workers
+from hmmgui.learning.workers import in_threads, result_of, workers
 from hmmgui.progress import Cancelled, Progress
 
 _PATIENCE = 2  # Sizes in a row that bring no better BIC. So many can be searched at once with no work wasted.
 _HELD_OUT_SHARE = 0.1  # Of the progress.
 
-# The sizes that are done, and the restarts so far of the next.
-Report = Callable[[tuple[Candidate, ...], Candidate], object]
+Report = Callable[[tuple[Candidate, ...]], object]  # The sizes so far. The last may still be under way.
 
 
 def search_sizes(
@@ -44,7 +45,7 @@ def search_sizes(
             progress.fraction = sum(shares) / len(shares) * (1 - _HELD_OUT_SHARE * holding_out)
             if index == len(found):
                 best = max(range(len(restarts)), key=lambda each: restarts[each].merit)
-                report(tuple(found), candidate(Search(structure, restarts, best, restarts[best])))
+                report((*found[:index], candidate(Search(structure, restarts, best, restarts[best]))))
 
         rival = (math.log(count) * structure.free_parameters - chosen(smaller).bic) / 2 if smaller else math.nan
         return search(
@@ -59,10 +60,11 @@ def search_sizes(
             ):
                 # A search knows only of the sizes that end before it begins on any machine.
                 running += [
-                    pool.submit(searched, index, tuple(found[: max(index + 1 - _PATIENCE, 0)]))
+                    pool.submit(copy_context().run, searched, index, tuple(found[: max(index + 1 - _PATIENCE, 0)]))
                     for index in range(len(running), wanted)
                 ]
                 found.append(candidate(result_of(running[len(found)])))
+                report(tuple(found))
         except Cancelled:
             if not found:
                 raise

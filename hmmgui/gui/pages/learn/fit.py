@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout
 
 from hmmgui import limits
-from hmmgui.figures.learning.training import restarts_plot
 from hmmgui.gui.pages.learn.controls import (
     Options,
     check_field,
@@ -28,7 +27,7 @@ from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, s
 from hmmgui.i18n import N_, _
 from hmmgui.learning import Fit, fit
 from hmmgui.learning.classes import ClassFits, fit_classes, with_class_fits
-from hmmgui.learning.fitting import MOST_STATES
+from hmmgui.learning.fitting import MOST_STATES, Interim
 from hmmgui.learning.keeping import has_true_states, lost_to_fit, with_fit
 from hmmgui.learning.search.optimum import Search
 from hmmgui.progress import Progress
@@ -59,6 +58,7 @@ class FitView(View):
         self._auto_kept: list[object] = []  # The tables of fits that replaced a first guess.
         session.opened.connect(self._auto_kept.clear)
         self._drawn_at = 0.0
+        self._interim: Interim | None = None  # What is shown of the running fit.
         self._build()
         self._run.fields = lambda: values_of(self._kept_fields())
 
@@ -137,7 +137,7 @@ class FitView(View):
 
     def refresh(self) -> None:
         self.family.follow(self.session.scenario)
-        shown = self.result
+        shown, self._interim = self.result, None
         self.session.show_preview(shown.scenario if shown and not self._run.kept and not self._kept else None)
         if shown:
             self.results.show_fit(shown)
@@ -230,7 +230,7 @@ class FitView(View):
         self.family.setEnabled(not busy and not self._keeping_structure)
         self.states.setEnabled(not busy and not self._counting and not self._keeping_structure)
         self.go.setText(_("Stop") if busy else _("Fit"))
-        self.go.setToolTip(plain_tip(_("The best so far is kept.") if busy and not self._by_class else ""))
+        self.go.setToolTip(plain_tip(_("The best so far is kept.") if busy else ""))
         self.go.setEnabled(any(map(len, scenario.sequences)))
         set_role(self.go, "" if shown else "primary")
         set_role(self.keep, "primary")
@@ -278,10 +278,20 @@ class FitView(View):
     def _watch(self, progress: Progress) -> None:
         if self._by_class and self._run.busy and progress.message:
             self.hint.setText(progress.message)
-        if self.page and isinstance(progress.partial, tuple) and time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
-            self.results.show_running(restarts_plot(progress.partial, None, self.session.palette), progress.message)
+        interim = progress.partial
+        if not (self.page and self._run.busy and isinstance(interim, Interim)) or interim is self._interim:
+            return
+        if time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
+            improved, self._interim = not self._interim or interim.best is not self._interim.best, interim
+            self.results.show_running(interim, progress.message)
             self._stack.setCurrentWidget(self.results)
             self._drawn_at = time.monotonic()
+            if improved:
+                self.session.jobs.run(self.lane, lambda _progress: interim.scenario(), self._preview_interim)
+
+    def _preview_interim(self, scenario: Scenario) -> None:
+        if self.page and self._run.busy:
+            self.session.show_preview(scenario)
 
     def _choose(self, search: Search, restart: int) -> None:
         if not isinstance(found := self._run.result, Fit) or not self.result:

@@ -6,7 +6,6 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from hmmgui.figures.learning.training import criteria_plot, nearest_restart, restarts_plot
-from hmmgui.figures.plot import Plot
 from hmmgui.gui.pages.learn.controls import Notes
 from hmmgui.gui.pages.view import Figure
 from hmmgui.gui.state.session import Session
@@ -16,8 +15,9 @@ from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning import Fit
 from hmmgui.learning.classes import ClassFits
+from hmmgui.learning.fitting import Interim
 from hmmgui.learning.search.optimum import Search
-from hmmgui.learning.search.selection import candidates_table
+from hmmgui.learning.search.selection import Candidate, candidates_table
 from hmmgui.learning.training import data_name
 from hmmgui.scenario.parameter_tables import parameter_tables
 from hmmgui.table import Table
@@ -58,11 +58,19 @@ class FitResults(QWidget):
         self._rows.setStretch(1, 2)
         self.setLayout(self._rows)
 
-    def show_running(self, plot: Plot, message: str) -> None:
-        self._fit = None
-        self._reveal(self.curves)
-        self.curves.show_plot(plot)
-        self.notes.say(message, (), self._session.palette)
+    def show_running(self, interim: Interim, message: str) -> None:
+        self._fit, candidates, palette = None, interim.candidates, self._session.palette
+        latest, n = candidates[-1].search, interim.best.model.n_states
+        self._reveal(self.curves, self.table, *[self.criteria] * (len(candidates) > 1))
+        self.curves.show_plot(restarts_plot(latest.restarts, latest.best, palette))
+        self.notes.say(message, (), palette)
+        self._show_sizes(candidates, n)
+
+    def _show_sizes(self, candidates: tuple[Candidate, ...], n_states: int) -> None:
+        self.table.show_table(candidates_table(candidates), _DIGITS)
+        self.table.selectRow(n_states - candidates[0].n_states)
+        if len(candidates) > 1:
+            self.criteria.show_plot(criteria_plot(candidates, n_states, self._session.palette))
 
     def show_fit(self, fit: Fit | ClassFits) -> None:
         if isinstance(fit, ClassFits):
@@ -79,10 +87,7 @@ class FitResults(QWidget):
         several = len(fit.candidates) > 1
         self._reveal(self.curves, self.restart, self.table, *[self.criteria] * several)
         self.curves.show_plot(restarts_plot(fit.search.restarts, fit.restart, palette))
-        self.table.show_table(candidates_table(fit.candidates), _DIGITS)
-        self.table.selectRow(n - fit.candidates[0].n_states)
-        if several:
-            self.criteria.show_plot(criteria_plot(fit.candidates, n, palette))
+        self._show_sizes(fit.candidates, n)
         self._list_restarts(fit.search, fit.restart)
 
     def _show_classes(self, fits: ClassFits) -> None:
