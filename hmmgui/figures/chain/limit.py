@@ -8,6 +8,7 @@ import numpy as np
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.figures.drawing import Box, Curve, Drawing, Polyline, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
+from hmmgui.figures.profile import states_palette
 from hmmgui.i18n import _
 from hmmgui.steps.chain.limit import ONE_BY_ONE, LongRun, Walk
 from hmmgui.text.numerals import format_number
@@ -31,7 +32,7 @@ class _Panel:
 class StationaryFigure:
     def __init__(self, run: LongRun, walk: Walk, steps: int, digits: int, palette: Palette, scale: float = 1) -> None:
         self._run, self._walk, self._steps, self._digits = run, walk, steps, digits
-        self._palette, self._size = palette, 12 * scale
+        self._palette, self._size = states_palette(run.scenario, palette), 12 * scale
 
     def draw(self, width: float, height: float) -> Drawing:
         run, size = self._run, self._size
@@ -48,7 +49,7 @@ class StationaryFigure:
         for share in (0, axis_maximum / 2, axis_maximum):
             shapes.append(self._note(margin - 7, panels[0].y(share), format_number(share, 2), end=True))
         eigenvector = _("Eigenvector: π = πA")
-        if len(run.plotted) < run.model.n_states:
+        if len(run.plotted) < run.model.n_states and run.stationary is not None:
             eigenvector = _("Eigenvector: {count} largest of {total:,}").format(
                 count=len(run.plotted), total=run.model.n_states
             )

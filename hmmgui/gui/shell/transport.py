@@ -94,7 +94,10 @@ class Transport(QWidget):
         self.slider.setValue(player.index)
         self.slider.blockSignals(False)
         place = player.caption or _("Step {step:,} of {count:,}").format(step=player.index + 1, count=player.count)
-        self.caption.setText(" · ".join(filter(None, (place, step.phase if step else ""))) if player.count else "")
+        settings = self._session.settings
+        crowded = settings.presenting and settings.narrow and player.count > 999
+        phase = step.phase if step and not crowded else ""
+        self.caption.setText(" · ".join(filter(None, (place, phase))) if player.count else "")
         self.play.setText(_("Pause") if player.playing else _("Play"))
         self.speed.setText(_("Speed {speed:g}× ▾").format(speed=player.speed))
 

@@ -105,6 +105,7 @@ class EmView(View):
         self.problem.setText(run.problem)
         self.problem.setVisible(bool(run.problem))
         self.curve.setVisible(not run.problem)
+        self.inside.setVisible(not self.session.settings.presenting)
         self.pair.setVisible(not run.problem and bool(paired_variables(scenario)))
         if history := run.result:
             self.notes.say(_("How this run ends"), history.diagnoses, self.session.palette)
