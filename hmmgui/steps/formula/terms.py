@@ -93,7 +93,7 @@ class Terms:
 
     def emitting_index(self, letter: str) -> Formula:
         """For a sum that leaves the silent states out."""
-        return joined(" ", [self.index(letter), Span(_("emitting"))]) if self.scenario.silent else self.index(letter)
+        return joined(" ", [self.index(letter), Span(_("not silent"))]) if self.scenario.silent else self.index(letter)
 
     def named(self, state: int) -> Span:
         """A state's name, for use in a symbol in place of its letter."""
