@@ -17,7 +17,7 @@ from hmmgui.core.model import HMM
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
-_WORTH_A_THREAD = 500_000  # About the nanoseconds of one compiled pass.
+_WORTH_A_THREAD = 300_000  # About the nanoseconds of one compiled pass.
 
 
 class Sequences:
@@ -60,17 +60,10 @@ class Sequences:
         backwards.values = self.values[::-1]
         return backwards
 
-    def worth_dividing(self, n_states: int, length: int) -> bool:
-        """Whether so many steps repay a second thread.
-
-        Work is divided in two or not at all, so that neither memory nor the last digits depend on the machine's cores.
-        """
-        return length > 8 and length * (5 + n_states * (n_states + 4 * len(self.supports)) / 24) > _WORTH_A_THREAD
-
-    def halves(self, n_states: int) -> list[tuple[int, int]]:
+    def halves(self, model: HMM) -> list[tuple[int, int]]:
         """Two runs of whole sequences for two threads, or one if that would not pay."""
         length = len(self.values)
-        middle = int(self.bounds[self.containing(length // 2)]) if self.worth_dividing(n_states, length) else 0
+        middle = int(self.bounds[self.containing(length // 2)]) if worth_dividing(model, length) else 0
         return [(0, middle), (middle, length)] if middle > length // 4 else [(0, length)]
 
     @cached_property
@@ -81,6 +74,17 @@ class Sequences:
 
     def impossible(self, sequence: int, time: int) -> ImpossibleSequence:
         return impossible(time, int(self.bounds[sequence + 1] - self.bounds[sequence]), sequence, len(self))
+
+
+def worth_dividing(model: HMM, length: int) -> bool:
+    """Whether so many steps repay a second thread.
+
+    Work is divided in two or not at all, so that neither memory nor the last digits depend on the machine's cores.
+    """
+    n, form = len(model.start), model.emitter.form
+    looked_up = form.supports[0].whole and not form.children
+    each = 0.1 if looked_up else 2 + form.size + form.n_columns / 10
+    return length > 8 and length * (5 + n * (n / 24 + each)) > _WORTH_A_THREAD
 
 
 def split(joined: Array, bounds: Indices) -> list[Array]:

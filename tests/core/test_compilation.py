@@ -115,7 +115,7 @@ def test_many_sequences_on_two_threads_get_the_answers_of_one():
     emission = core.Categorical([[0.7, 0.3, 0], [0.1, 0.9, 0]])
     model, random = core.HMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], emission), np.random.default_rng(0)
     sequences = [random.integers(2, size=length) for length in random.integers(1, 20_000, 40)]
-    assert len(core.prepare(model, sequences).halves(2)) == 2
+    assert len(core.prepare(model, sequences).halves(model)) == 2
     assert core.log_likelihoods(model, sequences) == pytest.approx([core.log_likelihood(model, s) for s in sequences])
     for together, alone in zip(core.posterior_many(model, sequences), sequences, strict=True):
         assert np.allclose(together, core.posterior(model, alone))

@@ -35,7 +35,7 @@ class Densities(NamedTuple):
     n_states: int
 
     @classmethod
-    def of(cls, kernel: Kernel[[Floats, Floats, Floats, Floats], None], rows: Sequence[Floats]) -> "Densities":
+    def of(cls, kernel: Kernel[[Floats, Floats, Floats, Floats], None], rows: Sequence[Floats] | Floats) -> "Densities":
         parameters = padded(len(rows), n := len(rows[0]))
         parameters[:, :n] = rows
         return cls(kernel, parameters, n)

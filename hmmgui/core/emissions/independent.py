@@ -54,16 +54,26 @@ class Independent(Emission):
         return emission
 
     @cached_property
-    def _all_gaussian(self) -> bool:
-        return all(isinstance(part, Gaussian) for part in self.variables)
+    def _gaussians(self) -> Gaussian | None:
+        """If every variable is Gaussian, they as one, with a state for each of each variable's."""
+        parts = [part for part in self.variables if isinstance(part, Gaussian)]
+        if len(parts) < len(self.variables):
+            return None
+        return parts[0]._with(np.concatenate([p.means for p in parts]), np.concatenate([p.variances for p in parts]))
 
     @cached_property
     def densities(self) -> Densities | None:
         """Variables of one formula are taken together."""
+        n = self.n_states
+        if self._gaussians:
+            kernel, parameters, size = self._gaussians.densities
+            return Densities.of(
+                kernel, parameters[:, :size].reshape(len(parameters), -1, n).swapaxes(0, 1).reshape(-1, n)
+            )
         each = [own for part in self.variables if (own := part.densities)]
         if len(each) < len(self.variables) or len({own.kernel for own in each}) > 1:
             return None
-        return Densities.of(each[0].kernel, list(np.vstack([own.parameters for own in each])[:, : self.n_states]))
+        return Densities.of(each[0].kernel, np.vstack([own.parameters for own in each])[:, :n])
 
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         if self.densities:
@@ -109,10 +119,10 @@ class Independent(Emission):
         return np.split(statistics, self._statistic_ends[:-1], axis=1)
 
     def empty_statistics(self) -> Floats:
-        return np.zeros((self.n_states, self._statistic_ends[-1]))
+        return np.zeros((self.n_states, 3 * len(self.variables) if self._gaussians else self._statistic_ends[-1]))
 
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
-        if self._all_gaussian:
+        if self._gaussians:
             add_moments(statistics, values, weights)
             return
         for (part, own), view in zip(self._each(values), self.split_statistics(statistics), strict=True):
@@ -122,13 +132,23 @@ class Independent(Emission):
             view[:] = laid_out
 
     def merge(self, statistics: Floats, more: Floats) -> None:
-        if self._all_gaussian:
+        if self._gaussians:
             merge_moments(statistics, more)
             return
         for part, own, added in zip(self.variables, *map(self.split_statistics, (statistics, more)), strict=True):
             part.merge(own, added)
 
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Emission:
+        if self._gaussians:
+            n = self.n_states
+
+            def stacked(table: Array) -> Array:
+                return table.reshape(n, len(self.variables), -1).swapaxes(0, 1).reshape(n * len(self.variables), -1)
+
+            new = self._gaussians.refit(
+                stacked(statistics), floors.repeat(n), pseudocount, None if locked is None else stacked(locked)
+            )
+            return self._of(map(new._with, new.means.reshape(-1, n), new.variances.reshape(-1, n)))
         parts = zip(self.variables, self.split_statistics(statistics), self.form.places, strict=True)
         return self._of(
             part.refit(own, floors[observed], pseudocount, None if locked is None else locked[:, columns])

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from hmmgui import limits
+from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, normalised, quiet, reestimate_rows
 from hmmgui.core.draws import cumulative, draw_from_rows
 from hmmgui.core.emissions.base import Emission, Form, spikes
-from hmmgui.core.emissions.evidence import add_row
+from hmmgui.core.emissions.evidence import Densities, add_row
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.independent import joint_form
 from hmmgui.core.emissions.moments import totals
@@ -73,13 +74,22 @@ class Mixture(Emission):
         vars(emission)["components"] = tuple(components)
         return emission
 
+    @cached_property
+    def _together(self) -> Densities | None:
+        """The components' formula, with each component of each state as a state, which fills the vectors better."""
+        each = [own for component in self.components if (own := component.densities)]
+        if not each:
+            return None
+        return Densities.of(each[0].kernel, np.hstack([own.parameters[:, : own.n_states] for own in each]))
+
     def _weighed(self, values: Array, weights: Floats | None) -> tuple[Floats, Floats]:
         """T × N, the log density; or with weights K × T × N, each component's share of them."""
         terms = np.empty((len(self.components) + 2, len(values), self.n_states))
-        for own, component, logs in zip(
-            terms, self.components, log(np.ascontiguousarray(self.weights.T)), strict=False
-        ):
-            add_row(own, component.log_table(values), logs)
+        n, log_weights = self.n_states, log(np.ascontiguousarray(self.weights.T))
+        together = self._together.logs(values) if self._together else None
+        for k, component in enumerate(self.components):
+            logs = component.log_table(values) if together is None else together[:, k * n : (k + 1) * n]
+            add_row(terms[k], logs, log_weights[k])
         if len(values):
             shared = np.empty(0) if weights is None else weights.ravel()
             _mix.for_job(len(terms) * 1e-5 + terms.size * 1e-8)(terms.reshape(len(terms), -1), shared)

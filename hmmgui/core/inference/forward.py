@@ -37,7 +37,7 @@ from hmmgui.core.kernels.rows import (
     take_logs,
 )
 from hmmgui.core.model import HMM
-from hmmgui.core.sequences import Sequences, prepare, single
+from hmmgui.core.sequences import Sequences, prepare, single, worth_dividing
 
 # Underflow costs a scaled step less than 1e-280 / LEAST_TOTAL, which no predicted mass above LEAST_MASS can feel.
 LEAST_MASS = 1e-200
@@ -263,13 +263,13 @@ class Meeting:
 
 def score(model: HMM, data: Sequences) -> ForwardPass:
     forward = ForwardPass(model.dynamics, model.emitter, data)
-    if not data.worth_dividing(model.n_states, len(data.values)):
+    if not worth_dividing(model, len(data.values)):
         return forward.run(0, len(data.values))
     # Only a pass from the start finds the first step that no path explains.
     if len(data) == 1 and not model.silent and (total := Meeting(model, data).total) > -np.inf:
         forward.totals[0] = total
         return forward
-    run_in_threads(forward.run, data.halves(model.n_states))
+    run_in_threads(forward.run, data.halves(model))
     return forward
 
 

@@ -32,7 +32,7 @@ from hmmgui.core.kernels.rows import (
     store,
 )
 from hmmgui.core.model import HMM
-from hmmgui.core.sequences import Sequences, prepare, single
+from hmmgui.core.sequences import Sequences, prepare, single, worth_dividing
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -217,7 +217,7 @@ class Smoother:
         self.forward = ForwardPass(model.dynamics, model.emitter, data)
         self._sweeps = [_Sweep(model.dynamics, counting)]
         self._from_end: _Sweep | None = None
-        halves = data.halves(model.n_states)
+        halves = data.halves(model)
         if len(halves) > 1 and (table or np.diff(data.bounds).max() * model.n_states <= _LONG):
             self._sweeps.append(_Sweep(model.dynamics, counting))
         else:
@@ -232,7 +232,7 @@ class Smoother:
         for first, last in batches:
             trellis = memory._replace(first=first) if first and not self._table else memory
             sequences = slice(data.containing(first), data.containing(last))
-            long = self._meeting and sequences.stop == sequences.start + 1 and data.worth_dividing(n, last - first)
+            long = self._meeting and sequences.stop == sequences.start + 1 and worth_dividing(model, last - first)
             if long and self._from_both_ends(first, last, trellis):
                 continue
             self.forward.run(first, last, trellis)

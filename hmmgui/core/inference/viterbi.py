@@ -27,7 +27,7 @@ from hmmgui.core.kernels.jit import (
 )
 from hmmgui.core.kernels.rows import add, best_product, load, new_row, store, subtract
 from hmmgui.core.model import HMM
-from hmmgui.core.sequences import Sequences, prepare, single, split
+from hmmgui.core.sequences import Sequences, prepare, single, split, worth_dividing
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
@@ -153,7 +153,7 @@ class ViterbiPass:
 
     def _run(self) -> Indices:
         n, data, dynamics = self.model.n_states, self.data, self.model.dynamics
-        length, halves, moves = len(data.values), data.halves(n), (dynamics.log_moves, dynamics.log_least)
+        length, halves, moves = len(data.values), data.halves(self.model), (dynamics.log_moves, dynamics.log_least)
         kernel, paths = _viterbi.for_job(recursion_seconds(n, length), n), np.empty(length, np.intp)
 
         def run(first: int, last: int, delta: Floats, totals: Floats, pointers: Array) -> None:
@@ -166,7 +166,7 @@ class ViterbiPass:
         elif (
             length > 2 * _FORGETTING_FROM + _RUN_UP
             and len(data) == 1
-            and data.worth_dividing(n, length)
+            and worth_dividing(self.model, length)
             and not self._table[0]
             and has_spare_core()
         ):
@@ -192,7 +192,7 @@ class ViterbiPass:
     def _run_sparse(self, arrows: Arrows) -> Indices:
         n, data = arrows.n_states, self.data
         kernel = sparse.viterbi.for_job(arrows.seconds(len(data.values)))
-        lengths, halves = np.zeros(len(data), np.intp), data.halves(n)
+        lengths, halves = np.zeros(len(data), np.intp), data.halves(self.model)
         pieces: dict[int, list[Array]] = {first: [] for first, _last in halves}
 
         def run(first: int, last: int) -> None:

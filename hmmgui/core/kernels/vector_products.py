@@ -122,17 +122,24 @@ def _log_product(builder: Any, out: Memory, logs: Memory, sources: Memory, log_w
         states, picked = sources.load(column, depth).value, vector_of(DOUBLE)(ir.Undefined)
         for lane in map(INT32, range(LANES)):
             picked = builder.insert_element(picked, logs.item(builder.extract_element(states, lane)), lane)
-        return log_weights.load(column, depth) + picked
+        terms.store(term := log_weights.load(column, depth) + picked, builder.mul(depth, INDEX(LANES)))
+        return term
+
+    # Dynamics lists sources only for a third of the states or fewer.
+    terms = out.on_stack(DOUBLE, LANES * (LANES if out.narrow else limits.STATES.most // 3 + 1))
+
+    def kept(column: Any, depth: Any) -> Any:
+        return terms.load(builder.mul(depth, INDEX(LANES)))
 
     for column in out.columns():
         top, total = Variable(builder, -math.inf), Variable(builder, 0.0)
         with builder.if_else(builder.icmp_signed("==", sources.n_rows, logs.n_columns)) as branches:
-            for branch, terms in zip(branches, (in_order, gathered), strict=True):
+            for branch, (first, again) in zip(branches, [(in_order, in_order), (gathered, kept)], strict=True):
                 with branch:
                     for depth in loop(builder, INDEX(0), sources.n_rows):
-                        top.set(top.get().maximum(terms(column, depth)))
+                        top.set(top.get().maximum(first(column, depth)))
                     for depth in loop(builder, INDEX(0), sources.n_rows):
-                        below_top = terms(column, depth) - top.get()
+                        below_top = again(column, depth) - top.get()
                         with builder.if_then((below_top > _NEGLIGIBLE).fold(operator.or_)):
                             total.set(total.get() + below_top.exp())
         out.store(top.get() + total.get().maximum(1.0).log(), column)
