@@ -81,12 +81,13 @@ def run(scenario: Scenario, words: list[str]) -> None:
         commands([*words, "scenario.json"], standalone_mode=False)
 
 
-def seconds(job: Job) -> float:
+def seconds(job: Job) -> tuple[float, float]:
+    """By the clock, and of the processor."""
     for old in Path().glob("out.*"):
         old.unlink()
-    began = time.perf_counter()
+    began, used = time.perf_counter(), time.process_time()
     job()
-    return time.perf_counter() - began
+    return time.perf_counter() - began, time.process_time() - used
 
 
 def peak_bytes(job: Job) -> int:
@@ -98,16 +99,15 @@ def peak_bytes(job: Job) -> int:
 
 
 def main(names: list[str]) -> None:
-    print("| Job | Arithmetic, s | Writing, s | polars, s | Ratio | Memory beyond the arithmetic |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print("| Job | Arithmetic, s | Writing, s | polars, s | Ratio | Of processor time | Extra memory |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     for cases in (each for each in (decoding, tables) if not names or each.__name__ in names):
         for name, scenario, words, compute, columns in cases():
             jobs = compute, partial(run, scenario, words), partial(pl.DataFrame(columns).write_csv, "out.csv")
             arithmetic, whole, theirs = np.min([list(map(seconds, jobs)) for _round in range(ROUNDS)], axis=0)
             ours, memory = whole - arithmetic, max(peak_bytes(jobs[1]) - peak_bytes(compute), 0)
-            print(
-                f"| {name} | {arithmetic:.2f} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.1f} | {memory >> 20} MB |"
-            )
+            times = f"{arithmetic[0]:.2f} | {ours[0]:.2f} | {theirs[0]:.2f}"
+            print(f"| {name} | {times} | {ours[0] / theirs[0]:.1f} | {ours[1] / theirs[1]:.1f} | {memory >> 20} MB |")
 
 
 if __name__ == "__main__":

@@ -75,13 +75,13 @@ def _table(scenario: Scenario, index: int, run: ParticleFilter, first_time: int)
     def columns(first: int, last: int) -> list[Column]:
         times, numbers = np.divmod(np.arange(first, last), run.count)
         seen = observed_texts(scenario, scenario.sequences[index], slice(times[0], times[-1] + 1))
-        moved, logs, resampled = (each.ravel()[first:last] for each in (run.moved, run.log_weights, run.resampled))
+        moved, resampled = (each.ravel()[first:last] for each in (run.moved, run.resampled))
         return [
             times + first_time,
             Coded(seen.codes[times - times[0]], seen.entries),
             numbers + 1,
             Coded(moved, scenario.states),
-            Probabilities(logs, DIGITS),
+            Probabilities(run.log_weights.ravel()[first:last], DIGITS),
             Coded(resampled, scenario.states),
         ]
 

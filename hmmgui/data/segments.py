@@ -150,7 +150,9 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
 
     def words(each: Decoded, part: slice) -> NDArray[Any]:
         seen, written = each.series.observations[part], each.series.words
-        return np.where(seen == MISSING, None, scenario.alphabet.decode(seen) if written is None else written[part])
+        found = np.array(scenario.alphabet.decode(seen) if written is None else written[part], object)
+        found[seen == MISSING] = None
+        return found
 
     def columns(first: int, last: int) -> list[Column]:
         block = rows.block(first, last)

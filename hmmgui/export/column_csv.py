@@ -23,18 +23,25 @@ def csv_lines(columns: Sequence[Column], delimiter: str, cell: Callable[[Entry],
 @quiet
 def json_rows(values: Floats, as_logs: bool) -> bytes:
     """A matrix's rows as JSON lists, with commas between. What is not finite is null, but the log of 0 gives 0."""
-    columns = []
-    for column in values.T:
-        numbers = np.exp(column) if as_logs else column
-        series = pl.Series(np.where(np.isfinite(numbers), numbers, np.nan), nan_to_null=True)
-        if as_logs and (far := np.isfinite(column) & (np.abs(column) >= LARGEST_LOG)).any():
-            exponents, fractions = np.divmod(column[far] / np.log(10), 1)
-            small = np.abs(exponents).max() < 2**63
-            powers = pl.Series(exponents.astype(np.int64) if small else [str(int(each)) for each in exponents])
-            mantissas = pl.Series((10**fractions).round(11))
-            series = _patched(series, far, mantissas.cast(pl.String) + "e" + powers.cast(pl.String))
-        columns.append(series)
+    columns = [_exponentials(column) if as_logs else _finite(column) for column in np.ascontiguousarray(values.T)]
     return b"[" + _written(columns, null_value="null", line_terminator="], [", quote_style="never")[:-3]
+
+
+def _finite(values: Floats) -> pl.Series:
+    return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+
+
+def _exponentials(logs: Floats) -> pl.Series:
+    far = np.isfinite(logs) & (np.abs(logs) >= LARGEST_LOG)
+    if not far.any():
+        return _finite(np.exp(logs))
+    tens = logs[far] / np.log(10)
+    exponents = np.floor(tens)
+    powers = exponents.astype(np.int64) if np.abs(exponents).max() < 2**63 else [str(int(each)) for each in exponents]
+    parts = pl.DataFrame({"mantissa": np.exp((tens - exponents) * np.log(10)).round(11), "power": powers})
+    return _patched(
+        lambda: _finite(np.exp(logs)), far, parts.select(pl.concat_str(pl.all(), separator="e")).to_series()
+    )
 
 
 def _written(columns: list[pl.Series], **options: str) -> bytes:
@@ -76,7 +83,7 @@ def _probabilities(column: Probabilities) -> pl.Series:
     if not far.any():
         return _floats(numbers)
     lines = aligned_lines([replace(column, logs=logs[far])], int(far.sum()), [0], column.digits)
-    return _patched(_floats(numbers), far, pl.read_csv(lines, has_header=False, infer_schema=False).to_series())
+    return _patched(lambda: _floats(numbers), far, pl.read_csv(lines, has_header=False, infer_schema=False).to_series())
 
 
 def _to_sure_digits(values: Floats) -> Floats:
@@ -91,5 +98,5 @@ def _to_sure_digits(values: Floats) -> Floats:
     return numbers
 
 
-def _patched(series: pl.Series, where: Array, texts: pl.Series) -> pl.Series:
-    return texts if where.all() else series.cast(pl.String).scatter(np.flatnonzero(where), texts)
+def _patched(others: Callable[[], pl.Series], where: Array, texts: pl.Series) -> pl.Series:
+    return texts if where.all() else others().cast(pl.String).scatter(np.flatnonzero(where), texts)

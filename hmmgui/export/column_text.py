@@ -95,6 +95,7 @@ def aligned_lines(
         leads[list(before)] = np.arange(len(before)) + len(texts)
         texts += before.values()
     for place, column in enumerate(columns):
+        rows: slice | Indices
         if isinstance(column, Coded):
             (codes, entries), rows = column.used(), slice(None)
         else:

@@ -6,6 +6,8 @@ import gc
 import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -31,9 +33,12 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
         raise missing_library(error) from error
     application = QApplication.instance() or _start_application()
 
-    from hmmgui.gui.shell.window import MainWindow
+    with _without_collecting():
+        from hmmgui.gui.shell.window import MainWindow
 
-    window = MainWindow(scenario, path if scenario else None)
+        window = MainWindow(scenario, path if scenario else None)
+        if application.objectName() == _OURS and not _open_windows:
+            gc.freeze()  # No large result has been made yet.
     _open_windows.difference_update([each for each in _open_windows if each.closed])
     _open_windows.add(window)
     atexit.unregister(_delete_windows)
@@ -42,10 +47,21 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
     if path and not scenario:
         window.documents.open(path)
     if application.objectName() == _OURS:
-        gc.freeze()  # No large result is made before the loop runs.
         window.warm_up.start()
         _run_loop(window)
     return window
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Launching makes much that lasts and little garbage."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _delete_windows() -> None:

@@ -16,12 +16,13 @@ _USED_BY_PYQTGRAPH = ("multiprocessing", "pydoc", "subprocess", "xml.etree.Eleme
 
 class Preload(QtCore.QTimer):
     def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs, interval=50)
+        super().__init__(jobs)
         self._jobs, self._slices = jobs, _slices(jobs)
         self.timeout.connect(self._go_on)
-        self.start()
+        self.start(250)  # Not before the first paint.
 
     def _go_on(self) -> None:
+        self.setInterval(50)
         if not self._jobs.busy("preload") and next(self._slices, None) is None:
             self.stop()
 

@@ -18,7 +18,7 @@ from hmmgui.learning.classes import ClassFits
 from hmmgui.learning.fitting import Interim
 from hmmgui.learning.search.optimum import Search
 from hmmgui.learning.search.selection import Candidate, candidates_table
-from hmmgui.learning.training import data_name
+from hmmgui.scenario.labels import data_name
 from hmmgui.scenario.parameter_tables import parameter_tables
 from hmmgui.table import Table
 from hmmgui.text.numerals import format_number
