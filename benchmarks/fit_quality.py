@@ -1,6 +1,6 @@
 """Whether `fit`, with its default settings, finds the best known model for every seed.
 
-usage: fit_quality.py DATA_FOLDER [--seeds 10] [--only NAME]
+usage: fit_quality.py DATA_FOLDER [--seeds 10] [--only NAME] [--race [--peer-file FILE]]
 
 The folder holds the public data sets that docs/learning.md lists. The status is 1 if any run falls short.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fit_race import race_all
 
 from hmmgui.core import HMM, Categorical, Emission, Gaussian, Poisson, log_likelihoods, sample_many, viterbi
 from hmmgui.data import ReadOptions, read_dataset
@@ -141,7 +142,12 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--only", default="", help="the cases whose names hold this")
+    parser.add_argument("--race", action="store_true", help="time it against hmmlearn instead: see fit_race.py")
+    parser.add_argument("--peer-file", type=Path, help="keeps hmmlearn's times, and reuses them")
     options = parser.parse_args()
+    if options.race:
+        race_all(options.folder, options.seeds, options.only, options.peer_file)
+        return 0
     failed = False
     print(f"{'case':24}{'passed':>8}{'lowest':>16}{'highest':>16}{'median s':>10}")
     for name, case in CASES.items():
