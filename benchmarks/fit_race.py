@@ -119,5 +119,9 @@ def race_all(folder: Path, seeds: int, only: str, peer_file: Path | None) -> Non
                 peer_file.write_text(json.dumps(kept), encoding="utf-8")
             arriving, ending, own = ours(race, folder, seeds)
             peer, over = seconds / max(arrivals, 1), "" if arrivals else "over "
-            cells = f"{over}{peer:.2g} ({arrivals} of {restarts})", f"{arriving:.2g}", f"{ending:.2g} ({own} of {seeds})"
+            cells = (
+                f"{over}{peer:.2g} ({arrivals} of {restarts})",
+                f"{arriving:.2g}",
+                f"{ending:.2g} ({own} of {seeds})",
+            )
             print(f"| {name}, {race.states} | {' | '.join(cells)} | {over}{peer / arriving:.3g}× |", flush=True)

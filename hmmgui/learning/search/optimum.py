@@ -23,6 +23,7 @@ _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of al
 _FINALISTS = 3
 _ROUGH, _FINE = 1e-3, 1e-10  # Tolerances. The second is for each observation.
 _BETTER = 0.01  # Fits whose log-likelihoods are closer than this are the same optimum.
+_NEAR = 15.0
 _BUDGET = 6.0  # In the units of `pass_cost`.
 _MOST_STEPS = 250_000  # Of longer data, the restarts see an excerpt.
 _PIECES = 100
@@ -164,15 +165,22 @@ class _Searcher:
         self._successive_halving(guess, self._count, 1 if promoted else _FINALISTS, 0.6 - self._done)
         if self._n > 2 and not self._structure.drawn and mostly_collapsed(self.restarts):
             self._grow_from_fewer()
+        if promoted and self._has_near_rivals():  # Differences so slight do not show in a sample, or in a few passes.
+            self._pace = 1
+            self._finish(ranking(self.restarts), _FINALISTS, _ROUGH, 0)
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
-        patience = 1 if promoted else patience
+        patience = 1 if self._pace > 1 else patience
         while self._count > 1 and failures < (patience if self._contends() else 1) and rounds < most_rounds:
             best = self._leader
             count = LANES if promoted else max(self._count // (4 if self._n > 2 else 12), 2)
             self._successive_halving(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
             improved = self._leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
             rounds, failures = rounds + 1, 0 if improved else failures + 1
+
+    def _has_near_rivals(self) -> bool:
+        gaps = (self._leader.log_likelihood - restart.log_likelihood for restart in self.restarts)
+        return sum(10 * _BETTER < gap < _NEAR for gap in gaps) > 1
 
     def _from_sample(self) -> list[HMM]:
         """The best distinct fits to a small part of long data. Most passes of a search go on leaving plateaus."""

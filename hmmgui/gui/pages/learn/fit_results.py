@@ -62,7 +62,9 @@ class FitResults(QWidget):
         self._fit, candidates, palette = None, interim.candidates, self._session.palette
         latest, n = candidates[-1].search, interim.best.model.n_states
         self._reveal(self.curves, self.table, *[self.criteria] * (len(candidates) > 1))
-        self.curves.show_plot(restarts_plot(latest.restarts, latest.best, palette))
+        self.curves.show_plot(
+            restarts_plot(latest.restarts, latest.best if latest.winner is interim.best else None, palette)
+        )
         self.notes.say(message, (), palette)
         self._show_sizes(candidates, n)
 
