@@ -17,6 +17,7 @@ from hmmgui.learning.search.structure import Structure
 
 _RECENT = 8  # The passes by which a run is judged.
 _HOPELESS = 0.02  # The share of its gap to the best that they must close.
+_TRAILING = 0.01  # The least tolerance for a run that is behind the best.
 _SETTLED = 0.1  # A hopeless run that gains less than this has reached its own optimum.
 
 
@@ -72,7 +73,11 @@ def _judged(recent: Floats, tolerance: float, best: float) -> tuple[Mask, Mask]:
     gain = last - first
     slowing = last - middle <= middle - first + noise
     hopeless = slowing & (gain < _HOPELESS * (best - last))
-    converged = still | (slowing & (gain < tolerance)) | (hopeless & (gain < _SETTLED))
+    converged = (
+        still
+        | (slowing & (gain < np.where(last < best, max(tolerance, _TRAILING), tolerance)))
+        | (hopeless & (gain < _SETTLED))
+    )
     return converged, converged | hopeless
 
 

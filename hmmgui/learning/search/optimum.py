@@ -136,7 +136,10 @@ class _Searcher:
         self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
         self._final_passes = min(max(int(_BUDGET / (2 * cost)), 150), 1500)
         self._threaded = cost > WORTH_THREADS
-        self._done, self._pace = 0.0, 1  # The share of the progress; what the passes of a round are divided by.
+        self._done, self._pace = (
+            0.0,
+            1,
+        )  # The share of the progress; what a round's passes and survivors are divided by.
 
     @property
     def _leader(self) -> Restart:
@@ -170,8 +173,10 @@ class _Searcher:
             self._finish(ranking(self.restarts), _FINALISTS, _ROUGH, 0)
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
-        patience = 1 if self._pace > 1 else patience
-        while self._count > 1 and failures < (patience if self._contends() else 1) and rounds < most_rounds:
+        patience = min(self._n - 2, 1) if self._pace > 1 else patience
+        while (
+            self._count > 1 and failures < (patience if self._contends() else min(patience, 1)) and rounds < most_rounds
+        ):
             best = self._leader
             count = LANES if promoted else max(self._count // (4 if self._n > 2 else 12), 2)
             self._successive_halving(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
@@ -231,7 +236,7 @@ class _Searcher:
                 self._resume(alive, passes // self._pace, _ROUGH, share / 4)
             else:
                 self._each(begin, alive, share / 4)
-            alive = ranking(self.restarts, alive)[: max(round(count * going_on), finalists + 1)]
+            alive = ranking(self.restarts, alive)[: max(round(count * going_on / self._pace), finalists + 1)]
         self._finish([*alive, *ranking(self.restarts, set(begun) - set(alive))], finalists, _ROUGH, share / 4)
 
     def _finish(self, queue: list[int], wanted: int, tolerance: float, share: float) -> None:
