@@ -1,9 +1,10 @@
 """The time to the best optimum, beside hmmlearn restarted until it gets there. `fit_quality.py --race` runs it.
 
-Both are warm, are told the family and the number of states, and have arrived once within 0.1 of the best log-likelihood.
-hmmlearn runs from its own initialisation with seeds 0, 1, 2…, in its faster scaling mode, on one thread, with its
-variance priors off, until it arrives or gains less than 1e-4. Its time is its processor time over the number of arrivals.
-It stops on arrival, so hmmgui is timed to that moment too, and also to the end of `fit`, which is told no optimum.
+Both are warm, and are told the family and the number of states. To arrive is to come within 0.1 of the best known
+log-likelihood. hmmlearn runs from its own initialisation with seeds 0, 1, 2…, in its faster scaling mode, on one
+thread, with its variance priors off, until it arrives or gains less than 1e-4. Its time is its processor time divided
+by its arrivals. It stops on arrival, so hmmgui is timed by the clock to that moment too, and also to the end of `fit`,
+which is told no optimum.
 """
 
 import json
