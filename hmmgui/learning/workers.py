@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from typing import TypeVar
 
-from hmmgui.core.kernels.jit import cores
+from hmmgui.core.kernels.jit import at_work, cores
 from hmmgui.progress import check_cancelled
 
 T = TypeVar("T")
@@ -49,7 +49,8 @@ def in_threads(work: Callable[[T], R], items: Sequence[T], worthwhile: bool = Tr
 
     def checked(item: T) -> R:
         check_cancelled()
-        return work(item)
+        with at_work():
+            return work(item)
 
     if not worthwhile or min(cores(), len(items)) < 2:
         yield from map(checked, items)

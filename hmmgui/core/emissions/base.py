@@ -137,7 +137,7 @@ class Form:
         """The steps at which anything is observed."""
         if self.width == 1:
             return self.supports[0].present(values)
-        if self._reals and not np.isnan(values).any():
+        if self._reals and not np.isnan(values[:, 0]).any():
             return np.ones(len(values), np.bool_)
         present: Mask = np.any([support.present(x) for support, x in zip(self.supports, values.T, strict=True)], axis=0)
         return present
