@@ -12,7 +12,7 @@ from hmmgui.files import naming
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.writing import model_tree, save
-from hmmgui.scenario.profile import aligned_rows, background, build_profile, require_profile
+from hmmgui.scenario.profile import aligned_rows, background, build_profile, fasta_record, require_profile
 
 
 @click.command(help=_("Build a profile HMM from a multiple alignment."))
@@ -63,4 +63,4 @@ def align(scenario: Scenario, as_json: bool) -> None:
     if as_json:
         print_json({"sequences": [{"name": name, "alignment": row} for name, row in named]})
     else:
-        print_lines(f">{' '.join(name.split())}\n{row}" for name, row in named)
+        print_lines(fasta_record(name, row) for name, row in named)

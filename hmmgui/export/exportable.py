@@ -19,6 +19,7 @@ from hmmgui.figures.plot import Chart, Plot, PlotGrid
 from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
+from hmmgui.steps.profile.scoring import AlignmentTable
 from hmmgui.steps.trace import Trace
 from hmmgui.table import Table
 
@@ -63,16 +64,16 @@ def figure(name: str, shown: Drawing | Chart) -> Exportable:
 
 def table(shown: Table, digits: int) -> Exportable:
     def make(suffix: str, progress: Progress) -> Made:
+        if isinstance(shown, AlignmentTable) and suffix == ".fa":
+            return _utf8(shown.fasta())
         reporting = shown.reporting(progress)
         if suffix in (".csv", ".tsv"):
             return tables.csv_pieces(reporting, "," if suffix == ".csv" else "\t")
         return _utf8((tables.to_markdown if suffix == ".md" else tables.to_latex)(reporting, digits))
 
-    return Exportable(
-        _("Table: {name}").format(name=shown.title),
-        {".csv": "CSV", ".tsv": "TSV", ".md": "Markdown", ".tex": "LaTeX"},
-        make,
-    )
+    formats = {".fa": "FASTA"} if isinstance(shown, AlignmentTable) else {}
+    formats |= {".csv": "CSV", ".tsv": "TSV", ".md": "Markdown", ".tex": "LaTeX"}
+    return Exportable(_("Table: {name}").format(name=shown.title), formats, make)
 
 
 def steps(trace: Trace, chosen: range) -> Exportable:

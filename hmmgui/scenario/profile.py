@@ -107,3 +107,7 @@ def aligned_rows(scenario: Scenario, sequences: Sequence[Array], paths: Sequence
     unknown = "N" if set(scenario.symbols) in (set("ACGT"), set("ACGU")) else "X"
     letters = np.frombuffer("".join([*scenario.symbols, unknown]).upper().encode(), np.uint8)
     return [row.tobytes().decode() for row in aligned(states, bounds, letters[data.values], scenario.profile_length)]
+
+
+def fasta_record(name: str, row: str) -> str:
+    return f">{' '.join(name.split())}\n{row}"

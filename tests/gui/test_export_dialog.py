@@ -91,3 +91,10 @@ def test_a_lesson_of_too_many_steps_is_refused(window, save, monkeypatch):
     assert save(dialog_on(window, "The lesson")) is None
     box = QApplication.activeModalWidget()
     assert isinstance(box, QMessageBox) and "the limit is 6" in box.text()
+
+
+def test_nothing_is_listed_twice(window):
+    window.stage.open("em")
+    things = dialog_on(window, "Table: Start").things
+    names = [things.item(row).text() for row in range(things.count())]
+    assert len(names) == len(set(names))

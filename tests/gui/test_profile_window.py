@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox
 from hmmgui.figures.drawing import Polyline, Text
 from hmmgui.figures.graph.marks import State
 from hmmgui.figures.profile.alignment import Row
+from hmmgui.gui.exporting.dialog import ExportDialog
 from hmmgui.gui.pages.learn.building import BuildingView
 from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
 from hmmgui.scenario.examples import example
 from hmmgui.steps.rendering import formula_text
+from tests.gui.fresh_results import wait
 
 ROWS = "ACDEFACADF\nAFDA---CCF\nA--EFD-FDC\nACAEF--A-C\nADDEFAAADF"
 
@@ -89,3 +91,40 @@ def test_a_profile_has_its_shapes_its_score_and_its_alignment(open_window, qtbot
     window.stage.open("data")
     qtbot.waitUntil(lambda: window.stage.current)
     assert window.stage.view.aligned.table.row(1)[::2] == ["A relative", "VGA..NVAEH"]
+
+
+def test_the_alignment_can_be_scrolled_to_its_end_and_is_exported_as_fasta(window, qtbot, tmp_path, monkeypatch):
+    QApplication.clipboard().setText("\n".join(row * 20 for row in ROWS.split()))
+    window.documents.take(QApplication.clipboard().mimeData())
+    qtbot.waitUntil(lambda: isinstance(window.stage.view, BuildingView))
+    window.stage.open("data")
+    wait(window.session)
+    view = window.stage.view.aligned
+    for _again in range(2):
+        view.show_table(view.table)
+        QApplication.processEvents()
+        assert view.columnWidth(2) >= view.sizeHintForColumn(2) > view.width()
+
+    dialog = ExportDialog(window.session, window, window.workspace.on_screen())
+    monkeypatch.setattr("hmmgui.gui.exporting.delivery.choose_target", lambda *_args: tmp_path / "rows.fa")
+    assert dialog.format.currentText() == "FASTA"
+    dialog.save.click()
+    wait(window.session)
+    assert (tmp_path / "rows.fa").read_text() == "".join(f">{name}\n{row}\n" for name, _score, row in view.table)
+
+
+def test_a_long_profile_shows_the_cells_of_its_total_and_marks_where_its_alignment_is_cut(window, qtbot):
+    QApplication.clipboard().setText("\n".join(row * 20 for row in ROWS.split()))
+    window.documents.take(QApplication.clipboard().mimeData())
+    qtbot.waitUntil(lambda: isinstance(window.stage.view, BuildingView))
+
+    def at_end(page):
+        window.stage.open(page)
+        wait(window.session)
+        window.stage.view.player.jump(window.stage.view.player.count - 1)
+        return window.stage.view.panel.canvas
+
+    layout, lit = at_end("forward").arrangement(), window.session.step.marks.lit
+    assert len(lit) == 3 and all(map(layout.shows, lit))
+    texts = [shape for shape in at_end("viterbi").drawing.shapes if isinstance(shape, Text)]
+    assert max(texts, key=lambda text: (text.y, text.x)).content == "…"

@@ -75,3 +75,9 @@ def test_a_concealed_cell_is_a_question_mark(trip, key, index):
     drawing = draw(Scene(board, step.concealed().marks), Layout(board, Viewport(), 900, 280), LIGHT)
     assert "?" in "".join(texts(drawing))
     assert not any(step.answer.text[:6] in text for text in [*texts(drawing), *(shape.tip for shape in drawing.shapes)])
+
+
+def test_an_exercise_of_four_observations_is_whole_in_a_small_window(trip):
+    four = replace(trip, sequences=(trip.series(["shopping"] * 4),))
+    for key in ("forward", "backward", "viterbi"):
+        assert Layout(build_trace(key, four).board(0), Viewport(), 640, 160).complete

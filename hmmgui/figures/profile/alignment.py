@@ -60,7 +60,7 @@ def alignment_drawing(layout: AlignmentLayout, focus: Focus, first: int, top: in
     rows = range(top, min(len(alignment.rows), top + layout.rows))
     shapes: list[Shape] = [Text(2, 27 * scale, _("gaps"), palette.muted, 11 * scale, "start")]
     for row in rows:
-        name, y = alignment.names[row], layout.top + (row - top + 0.5) * layout.row_pitch
+        name, y = alignment.names[row], layout.top + (row - top + 0.5) * layout.row_pitch - 6 * scale
         colour, text = palette.accent if row == focus.row else palette.muted, elide(name, layout.left - 6, 12 * scale)
         shapes.append(Text(2, y, text, colour, 12 * scale, "start", target=Row(row), tip=name[:200]))
     for column in columns:

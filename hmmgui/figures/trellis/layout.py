@@ -17,6 +17,7 @@ _LEAST_ROW, _NATURAL_ROW, _MOST_ROW = 22, 64, 88
 _STACKED_ROW = 40
 _MATRIX_ROW, _MATRIX_GAP = 17, 38
 _LEAST_GAP, _COMPACT_GAP, _NATURAL_GAP, _ROOMY_GAP, _MOST_PITCH = 12, 18, 56, 130, 290
+_SHORT_GAP = 36  # Room for a factor such as × 0.7.
 _LEAST_DOT_PITCH, _MOST_DOTS = 22, 160
 _CLASSROOM_COLUMNS, _CLASSROOM_ROWS = 40, 20
 
@@ -49,8 +50,10 @@ class Layout:
                 lower = _number_width(board.layer) + text_width(board.joint.lstrip(), NUMBER_SIZE)
                 cell, gap = (max(_number_width(board.beside), lower) + 8) * scale, min(gap, _LEAST_GAP * scale)
         self.natural = min(len(self.span), max(2, int(self.across / (cell + gap) + 1e-6)))
-        if len(self.span) == 3 and 3 * (cell - 8 * scale) <= self.across:
-            self.natural = 3  # The usual exercise is shown whole, though its arrows be short.
+        # An exercise is shown whole, though its arrows be short.
+        least_pitch = cell + (-8 if len(self.span) == 3 else _SHORT_GAP) * scale
+        if len(self.span) * least_pitch <= self.across:
+            self.natural = len(self.span)
         wanted = max(viewport.count or self.natural, 1)
         count, rows = min(wanted, len(self.span)), max(1, min(n, int(body / (least_row * scale))))
         self.pitch = self.across / count
@@ -116,6 +119,7 @@ class Layout:
         row = cell.state if cell and not cell.layer else marks.row
         if row is not None and self.mode != "heat":
             ends = [end for arrow in marks.arrows if arrow.kind == "used" for end in (arrow.origin, arrow.target)]
+            ends += [] if marks.cell else [place.state for place in marks.lit]
             rows = [row, *ends] if max([row, *ends]) - min([row, *ends]) < len(self.states) else [row]
             viewport = replace(viewport, top=_scrolled_to_show(self.states, min(rows), max(rows)))
         return viewport

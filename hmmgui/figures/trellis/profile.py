@@ -61,12 +61,15 @@ def alignment_strip(scene: Scene, layout: Layout, palette: Palette) -> Iterator[
     for y, label in zip(rows, (_("profile"), _("sequence")), strict=True):
         yield Text(2, y, label, palette.muted, 12 * scale, "start")
     likeliest, time = consensus(solution.scenario), int(solution.model.emits[path[:first]].sum())
-    for number in range(first, min(len(path), first + int(layout.across / pitch))):
+    stop = min(len(path), first + int(layout.across / pitch))
+    for number in range(first, stop):
         state = int(path[number])
         (column, kind), emits = column_and_kind(state), bool(solution.model.emits[state])
         above = "·" if kind == INSERT else solution.scenario.symbols[likeliest[column - 1]]
         below = board.observation(time) if emits else "–"
         time += emits
+        if number == stop - 1 < len(path) - 1:
+            above = below = "…"
         x, tip = layout.left + (number - first + 0.5) * pitch, solution.scenario.states[state]
         for y, text in zip(rows, (above, below.lower() if kind == INSERT else below), strict=True):
             if number in known:

@@ -19,7 +19,7 @@ from hmmgui.i18n import _
 from hmmgui.progress import Cancelled, Progress
 
 T = TypeVar("T")
-COPIABLE = (".png", ".svg", ".tex", ".csv", ".tsv", ".md", ".py", ".m")
+COPIABLE = (".png", ".svg", ".tex", ".csv", ".tsv", ".md", ".fa", ".py", ".m")
 
 
 def ask_path(session: Session, parent: QWidget, thing: Exportable, suffixes: list[str]) -> Path | None:

@@ -1,6 +1,6 @@
 """One dialog for everything on screen that can be taken away."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,9 @@ from hmmgui.export import exportable
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.report import lab_report
 from hmmgui.export.slides import MOST_SLIDES
+from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.plot import Chart
 from hmmgui.gui.exporting import OnScreen
 from hmmgui.gui.exporting.delivery import COPIABLE, ask_path, to_clipboard, to_file
 from hmmgui.gui.exporting.sections import open_hand_in
@@ -19,6 +21,7 @@ from hmmgui.gui.exporting.thumbnail import ExportPreview
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, row
 from hmmgui.i18n import _
+from hmmgui.table import Table
 
 if TYPE_CHECKING:
     from hmmgui.learning.lab import LabResult
@@ -93,31 +96,43 @@ class ExportDialog(QDialog):
         self.things.setFocus()
 
     def _gather(self) -> Iterator[tuple[Exportable, Callable[[], object]]]:
-        """Each thing, with what shows its preview."""
+        """Each thing, with what shows its preview. The page's own come before the model's."""
         shown, preview, scenario = self._shown, self.preview, self._session.scenario
         notation = self._session.settings.notation
-        pictures = {name: draw(LIGHT) for name, draw in {**shown.own_figures, **shown.model_figures}.items()}
-        for name, picture in pictures.items():
-            yield (
-                exportable.figure(_("Picture: {name}").format(name=name), picture),
-                partial(preview.show_figure, picture),
-            )
+        own, of_model = (
+            {name: draw(LIGHT) for name, draw in figures.items()}
+            for figures in (shown.own_figures, shown.model_figures)
+        )
+        yield from self._still_things(own, shown.own_tables)
         if self._steps and (trace := shown.trace):
             yield self._steps, lambda: preview.show_step(trace, self.first.value() - 1)
         elif self._steps:
-            yield self._steps, partial(preview.show_figure, next(iter(pictures.values())))
+            yield self._steps, partial(preview.show_figure, next(iter((own | of_model).values())))
         if lesson := scenario.lesson:
             yield (
                 exportable.recorded(_("The lesson"), partial(shown.record, None)),
                 partial(preview.show_lesson, lesson),
             )
-        for table in (*shown.own_tables, *shown.model_tables):
-            yield exportable.table(table, notation.digits), partial(preview.show_table, table)
+        listed = {table.title for table in shown.own_tables}
+        yield from self._still_things(
+            {name: picture for name, picture in of_model.items() if name not in own},
+            [table for table in shown.model_tables if table.title not in listed],
+        )
         if self._report and shown.lab:
             yield self._report, partial(preview.show_article, partial(lab_report, shown.lab, notation))
         if not scenario.review.problems and scenario.sequences and all(map(len, scenario.sequences)):
             script = exportable.script(scenario)
             yield script, lambda: preview.show_script(script, self.format.currentData())
+
+    def _still_things(
+        self, pictures: Mapping[str, Drawing | Chart], tables: Sequence[Table]
+    ) -> Iterator[tuple[Exportable, Callable[[], object]]]:
+        preview, digits = self.preview, self._session.settings.notation.digits
+        for name, picture in pictures.items():
+            thing = exportable.figure(_("Picture: {name}").format(name=name), picture)
+            yield thing, partial(preview.show_figure, picture)
+        for table in tables:
+            yield exportable.table(table, digits), partial(preview.show_table, table)
 
     def _run_of_steps(self, chosen: range) -> Exportable:
         if self._shown.trace:

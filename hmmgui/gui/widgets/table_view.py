@@ -81,7 +81,11 @@ class TableView(QTableView):
         self._model.endResetModel()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if len(table.header) <= 30:
-            self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+            header = self.horizontalHeader()
+            stretches = header.stretchLastSection()
+            header.setStretchLastSection(False)  # Or the last column would be cut to the room that is left.
+            header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+            header.setStretchLastSection(stretches)
 
     def copy(self) -> None:
         table, session = self.table, self._session

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.profile import aligned_rows, background_logs, log_odds
+from hmmgui.scenario.profile import aligned_rows, background_logs, fasta_record, log_odds
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Binding, Span, minus
 from hmmgui.steps.solution import Solution
@@ -15,7 +16,19 @@ from hmmgui.table import Table
 from hmmgui.text.names import sentences
 
 
-def score_table(scenario: Scenario) -> Table:
+class AlignmentTable(Table):
+    """Each row has a sequence's name, its score and its letters."""
+
+    def fasta(self) -> str:
+        records = []
+        for name, _score, letters in self:
+            if letters is None:
+                raise InputError(_("The profile cannot give “{name}”, so it has no aligned row.").format(name=name))
+            records.append(fasta_record(str(name), str(letters)) + "\n")
+        return "".join(records)
+
+
+def score_table(scenario: Scenario) -> AlignmentTable:
     """Every sequence with its log-odds, and aligned if the profile can give it."""
     filled = [index for index, series in enumerate(scenario.sequences) if len(series)]
     sequences = [scenario.sequences[index].observations for index in filled]
@@ -24,7 +37,7 @@ def score_table(scenario: Scenario) -> Table:
     aligned = aligned_rows(scenario, [sequences[k] for k in possible]) if possible else []
     rows = dict(zip(possible, aligned, strict=True))
     title = _("Aligned to the profile")
-    return Table(
+    return AlignmentTable(
         title,
         [_("Sequence"), _("Log-odds (ln)"), title],
         len(filled),

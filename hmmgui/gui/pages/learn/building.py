@@ -19,7 +19,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
 from hmmgui.gui.widgets.canvas import Canvas
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row
-from hmmgui.gui.widgets.table_view import TableView
+from hmmgui.gui.widgets.spaced_table import SpacedTable
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.profile import build_profile, rebuilt
@@ -50,7 +50,7 @@ class BuildingView(View):
         for bar in (self.across, self.down):
             bar.setAccessibleName(_("Alignment"))
             bar.valueChanged.connect(self.canvas.redraw)
-        self.table = TableView(self.session, _("Counts"))
+        self.table = SpacedTable(self.session, _("Counts"))
         self.table.horizontalHeader().setMinimumSectionSize(34)
         self.table.clicked.connect(lambda index: self._go_to(index.row()))
         self.caption = label(role="muted", wrap=True)
