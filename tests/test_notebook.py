@@ -26,6 +26,7 @@ CELLS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:Proactor event loop")  # pyzmq, on Windows.
 def test_a_notebook_shows_figures_and_tables_without_qt(tmp_path, monkeypatch):
     for name in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
