@@ -26,9 +26,13 @@ from library_cases import FAMILIES, JOBS, MAIN, MORE_FAMILIES, OTHER, SHAPES, Ca
 from library_contenders import Job, dynamax_job, hmmgui_job, hmmlearn_job
 
 from hmmgui import core
+from hmmgui.core.kernels.jit import cores
 
 Clock = Callable[[], float]
 
+# Held to one core, as by `taskset -c 0`, processor time is the time that a call takes, however busy the machine.
+_CORES = cores()
+_CLOCK: Clock = time.process_time if _CORES == 1 else time.perf_counter
 _FEW = 200
 _FIRST_CALL = """
 import sys, time
@@ -54,7 +58,7 @@ class Measure(NamedTuple):
 _NOT_DONE = Measure(np.inf, np.inf, None)
 
 
-def measure(job: Job, *, memory: bool = True, patience: float = 0.25, clock: Clock = time.perf_counter) -> Measure:
+def measure(job: Job, *, memory: bool = True, patience: float = 0.25, clock: Clock = _CLOCK) -> Measure:
     """The best of several warm calls. Memory is the peak of what Python and NumPy allocate, the result included."""
     if memory:
         tracemalloc.start()
@@ -76,7 +80,7 @@ def measure(job: Job, *, memory: bool = True, patience: float = 0.25, clock: Clo
     return Measure(min(times) / job.share, peak / job.share + job.joined_bytes, sampled)
 
 
-def measure_ours(case: Case, job: str, clock: Clock = time.perf_counter) -> Measure:
+def measure_ours(case: Case, job: str, clock: Clock = _CLOCK) -> Measure:
     with core.compiled():
         ours = hmmgui_job(case, job)
         ours.call()
@@ -207,7 +211,7 @@ def main() -> int:
     if unknown := {*shapes} - {*SHAPES} | {*families} - {*FAMILIES, *MORE_FAMILIES} | {*jobs} - known_jobs:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hmmlearn", "dynamax", "jax"))
-    print(f"{platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, {versions}\n")
+    print(f"{platform.machine()}, cores: {_CORES}; Python {platform.python_version()}, {versions}\n")
     right = compare(shapes, families, jobs, Peers(options.peer_file))
     if not options.warm_only:
         first_calls_and_growth(jobs)
