@@ -30,10 +30,14 @@ class Page(NamedTuple):
     step: Step | None = None
     observed: bool = True  # Whether it depends on the sequence.
 
+    @property
+    def heading(self) -> str:
+        return _(self.trace.title) if self.trace else self.title
+
 
 def hand_in(scenario: Scenario, page: Page, sections: Iterable[Section], name: str, notation: Notation) -> Article:
     signed: list[Block] = [_("Name: {name}").format(name=name)] if name else []
-    return Article(scenario.heading or page.title, signed + report.gathered(sections), notation.digits)
+    return Article(scenario.heading or page.heading, signed + report.gathered(sections), notation.digits)
 
 
 def hand_in_sections(scenario: Scenario, sequence: int, notation: Notation, page: Page) -> list[Section]:
@@ -49,7 +53,7 @@ def hand_in_sections(scenario: Scenario, sequence: int, notation: Notation, page
     if len(scenario.sequences) > 1:
         sections.append(Section(_("All sequences"), model, lambda: [report.sequences(scenario, notation)], False))
 
-    own = partial(Section, heading=page.title)
+    own = partial(Section, heading=page.heading)
     if trace:
         sections += [
             own(_("Trellis"), blocks=partial(report.trellis, trace)),

@@ -80,7 +80,7 @@ def _formula_html(tex: str) -> str:
 
 def _html(node: "Element", *, tight: bool = False) -> str:
     """MathML on one line, since Qt has none. Scripts are `tight`: their operators get no space."""
-    text = unescape(node.text or "")
+    text = _text(node)
     if scripts := _SCRIPTS.get(node.tag):
         base, *others = node
         if node.tag == "mover" and (accent := _ACCENTS.get(unescape(others[0].text or ""))):
@@ -127,7 +127,11 @@ def _row(parts: "list[Element]", tight: bool) -> str:
 
 def _sign(node: "Element") -> str:
     """The text of a symbol, without its scripts."""
-    return _sign(node[0]) if node.tag in _SCRIPTS else unescape(node.text or "")
+    return _sign(node[0]) if node.tag in _SCRIPTS else _text(node)
+
+
+def _text(node: "Element") -> str:
+    return "arg" if node.text == r"\arg" else unescape(node.text or "")  # The library lacks this operator.
 
 
 def _grouped(node: "Element", tight: bool) -> str:

@@ -115,8 +115,9 @@ class WebPage:
             "parts" if frame.step else "parts stacked", _within("figures", figures) + _within("tables", tables)
         )
         graph = _within("figure", to_svg(frame.graph)) if frame.graph else ""
+        note = _note(_("A recording from hmmgui. Nothing can be typed or dragged here."))
         markup = {
-            "model": graph + self._model_tables(frame.scenario, frame.digits),
+            "model": graph + note + self._model_tables(frame.scenario, frame.digits),
             "page": above + parts,
             "working": _scalable(step_html(frame.step, LIGHT, _REM)) if frame.step else "",
         }

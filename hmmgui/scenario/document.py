@@ -14,7 +14,7 @@ from hmmgui.caching import cached_property
 from hmmgui.core import HMM, MISSING, ImpossibleSequence
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
-from hmmgui.i18n import _
+from hmmgui.i18n import _, language
 from hmmgui.scenario.alignment import Alignment
 from hmmgui.scenario.grid import Grid
 from hmmgui.scenario.groups import Grouping
@@ -170,9 +170,16 @@ class Scenario(Parameters, Displayed):
         lettered = shaped and self.symbols and all(len(s) == 1 and s.isascii() and s.isalpha() for s in self.symbols)
         return length if lettered and self.end is not None else 0
 
-    @cached_property
+    @property
     def review(self) -> Review:
-        return review(self)
+        if (code := language()) not in self._reviews:
+            self._reviews[code] = review(self)
+        return self._reviews[code]
+
+    @cached_property
+    def _reviews(self) -> dict[str, Review]:
+        """By the language of their messages."""
+        return {}
 
     @cached_property
     def model(self) -> HMM:

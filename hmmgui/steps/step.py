@@ -61,6 +61,7 @@ class Step:
     marks: Marks = field(default_factory=Marks)
     answer: Answer | None = None
     series: Series | None = None  # What its times refer to. A sample or a continuation is not the document's.
+    hint: str = ""  # What to do in the window. Exports and `explain` leave it out.
 
     @property
     def prose(self) -> str:
@@ -85,6 +86,7 @@ class Step:
         return replace(
             self,
             sentence="",
+            hint="",
             lines=(*kept, equation(named, Span("?", bold=True))),
             highlight=Highlight() if chooses else Highlight(touched, states=states),
             marks=self.marks.concealed(chooses),

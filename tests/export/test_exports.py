@@ -156,3 +156,11 @@ def test_a_wide_table_is_printed_in_strips_with_its_numbers_whole(require, tmp_p
     (tmp_path / "wide.pdf").write_bytes(article_pdf(Article("", [table]), lambda _share: None))
     words = output("pdftotext", tmp_path / "wide.pdf", "-").split()
     assert {f"{number:.4f}" for number in numbers} <= set(words) and words.count("row") == 2
+
+
+def test_a_hand_in_names_its_algorithm_numbers_its_pages_and_gives_no_directions_for_the_window(require, export):
+    require("TeX")  # For pdftotext.
+    pdf = export(TRIP, "working.pdf", "--what", "working", "--algorithm", "baum-welch")
+    text = output("pdftotext", "-layout", pdf, "-")
+    assert "Baum-Welch" in text and "What the iteration gained" in text and "go to EM" not in text
+    assert [page.split()[-1] for page in text.split("\f")[:-1]] == [str(n + 1) for n in range(pages(pdf))]

@@ -38,6 +38,7 @@ def test_plain_text_is_never_marked_up():
     [
         (r"\alpha_t(j)=\sum_{i=1}^N \alpha_{t-1}(i)a_{ij}", "α_{t}(j) = ∑_{i=1}^{N} α_{t−1}(i)a_{ij}"),
         (r"\frac{a+b}{2c}", "(a + b)/(2c)"),
+        (r"q = \arg\max_Q p", "q = arg max_{Q} p"),
         (r"\frac12 x", "(1/2)x"),
         (r"\frac{\frac{a}{b}}{c}", "(a/b)/c"),
         (r"\frac{P(O,Q)}{P(O)}", "P(O, Q)/P(O)"),

@@ -98,3 +98,9 @@ def test_nothing_is_listed_twice(window):
     things = dialog_on(window, "Table: Start").things
     names = [things.item(row).text() for row in range(things.count())]
     assert len(names) == len(set(names))
+
+
+def test_directions_for_the_window_are_shown_there_and_are_no_part_of_the_step(window):
+    window.stage.open("stationary")
+    wait(window.session)
+    assert "Press Play" in window.stage.explanation.toPlainText() and "Press" not in window.session.step.prose

@@ -15,7 +15,7 @@ from hmmgui.export.exportable import Exportable
 from hmmgui.gui.exporting.delivery import to_file
 from hmmgui.gui.shell.documents import recent_files
 from hmmgui.gui.state.settings import Settings, store
-from hmmgui.scenario import Cell, Scenario, Series, Stop
+from hmmgui.scenario import Cell, Scenario, Series, Stop, templates
 from hmmgui.scenario.edits import structure
 from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.examples import example
@@ -316,3 +316,10 @@ def test_bad_settings_are_left_at_their_defaults(open_window, value):
     assert window.session.settings == Settings() and window.stage.current
     for path in recent_files():
         assert path.name in value
+
+
+def test_what_is_wrong_with_the_model_follows_a_change_of_language(open_window, qtbot):
+    window = open_window(templates.blank())
+    assert not is_chinese(window.scenario.review.problems[0].message)
+    speak(window, qtbot, "zh")
+    assert is_chinese(window.scenario.review.problems[0].message)

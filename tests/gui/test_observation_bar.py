@@ -187,3 +187,11 @@ def test_typing_over_a_tagged_sentence_makes_a_new_sequence(window, bar):
     assert (kept, typed.name, typed.states, observed(window)) == (tagged, "", None, ["dogs", "bark", "."])
     window.session.undo_stack.undo()
     assert (window.scenario.sequences, bar.field.text()) == ((tagged,), "dogs .")
+
+
+def test_enter_gives_a_model_its_first_symbols_but_adds_no_later_ones(window, bar):
+    window.session.open(structure.add_state(templates.blank(), "Hot"))
+    for text in ("S M S L", "S M S L X"):
+        retype(bar, text)
+        QTest.keyClick(bar.field, Key.Key_Return)
+        assert (window.scenario.symbols, observed(window)) == (("S", "M", "L"), list("SMSL"))

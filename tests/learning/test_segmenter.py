@@ -17,6 +17,7 @@ from hmmgui.learning import evaluate
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.typed.observations import parse_series, series_text
 from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.rendering import step_text
 from hmmgui.steps.traces import build_trace
 
 CORPUS = "我们  喜欢  音乐  。\r\n\r\n他\u3000在\u3000图书馆\u3000看\u3000书\u3000。\r\n我 喜欢 图书馆 。\r\n"
@@ -117,7 +118,7 @@ def test_a_typed_sentence_is_read_by_character_and_viterbi_ends_with_its_words(s
     series = parse_series("我们喜欢 Ab?", segmenter)
     assert len(series) == 8 and series_text(series, segmenter) == "我们喜欢 Ab?"
     trace = build_trace("viterbi", replace(segmenter, sequences=(series,)), 0, Notation())
-    assert "我们 | 喜欢 | Ab | ?" in trace[-1].sentence
+    assert "words = 我们 / 喜欢 / Ab / ?" in step_text(trace[-1]).splitlines()
 
 
 def test_the_shipped_example_is_counted_from_its_own_sentences():

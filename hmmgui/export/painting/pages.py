@@ -68,20 +68,20 @@ def article_pdf(article: Article, tick: Callable[[float], object]) -> bytes:
             for number, page in enumerate(_article_pages(article, tick)):
                 if number:
                     writer.newPage()
-                _paint_page(painter, page)
+                _paint_page(painter, page, number)
     return contents(buffer)
 
 
 def article_images(article: Article, width: int) -> Iterator[QImage]:
     """The pages of the PDF, each laid out when it is asked for."""
     scale = width / _A4.width()
-    for page in _article_pages(article, lambda _share: None):
+    for number, page in enumerate(_article_pages(article, lambda _share: None)):
         image = QImage(_A4 * (2 * scale), QImage.Format.Format_RGB32)  # Small type is clearest scaled down.
         image.fill(QColor(LIGHT.paper))
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.scale(2 * scale, 2 * scale)
-            _paint_page(painter, page)
+            _paint_page(painter, page, number)
         yield image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
 
 
@@ -124,8 +124,13 @@ def _article_pages(article: Article, tick: Callable[[float], object]) -> Iterato
     yield pieces
 
 
-def _paint_page(painter: QPainter, pieces: list[_Piece]) -> None:
+def _paint_page(painter: QPainter, pieces: list[_Piece], index: int) -> None:
     width, full = _TEXT_AREA.width(), _TEXT_AREA.height()
+    painter.setFont(font(11))
+    painter.setPen(QColor(LIGHT.muted))
+    painter.drawText(
+        QRectF(0, (_A4.height() + full) / 2, _A4.width(), 30), Qt.AlignmentFlag.AlignCenter, str(index + 1)
+    )
     for document, page, top in pieces:
         painter.save()
         painter.translate((_A4.width() - width) / 2, (_A4.height() - full) / 2 + top - page * full)

@@ -1,6 +1,7 @@
 """The current step, worked out. Each number lights its source under the mouse, and leads there on a click."""
 
 import math
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
@@ -13,6 +14,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula.tree import Place, Span
 from hmmgui.steps.rendering import step_html
+from hmmgui.text.names import sentences
 
 _SMALL, _LARGE = 13, 15  # Type sizes. The window's size chooses one, so that it does not change from step to step.
 _ROOMY = QSize(1200, 700)
@@ -53,7 +55,8 @@ class ExplanationPanel(QTextBrowser):
         else:
             size = self._size * session.settings.text_scale
             palette = states_palette(session.scenario, session.palette)
-            self.setHtml(step_html(session.step, palette, size, self._numbers, compact=self._compact))
+            step = replace(session.step, sentence=sentences(session.step.sentence, session.step.hint))
+            self.setHtml(step_html(step, palette, size, self._numbers, compact=self._compact))
 
     def _point_at(self, number: Span | None) -> None:
         source = number.source if number else None

@@ -149,7 +149,7 @@ class SmoothingTrace(Trace):
         return Step(
             _("The likeliest state at each time"),
             sentences(_("Posterior decoding gives {path}.").format(path=terms.decoding(self._decoded)), caveat),
-            (equation(terms.symbol(self.book.state), choice),),
+            (equation(terms.symbol(self.book.state), choice), *terms.words(self._decoded)),
             marks=Marks(self._impossible_move),
         )
 

@@ -157,6 +157,7 @@ class ViterbiTrace(Trace):
             equation(wanted, pointer(i=given)),
             equation(None, pointer(i=known)),
             equation(None, self._state(state)),
+            *([] if place else terms.words(self.solution.best_text)),
         ]
         title = _("Back to t = {time}") if time < later_time else _("Back within t = {time}")
         return Step(

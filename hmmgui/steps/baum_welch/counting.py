@@ -254,7 +254,7 @@ class Counting:
 
         return _Sum(
             _("Expected moves from {origin} to {target}").format(origin=name, target=terms.name(cell.column)),
-            _("Add up the probability of this move at every time. Each term is written on its arrow."),
+            _("Add up the probability of this move at every time."),
             terms.symbol("Σ_{$t} $xi", xi=terms.symbol(terms.book.xi)),
             solution.move_times(state, cell.column),
             move,

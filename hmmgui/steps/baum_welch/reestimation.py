@@ -229,10 +229,11 @@ class Reestimation:
         number, words = self._write.number, {"log": self._logs.base, "data": data_name(self._scenario)}
         return Step(
             _("What the iteration gained"),
-            _("The graph and the tables show the new model. To keep it, or to iterate further, go to EM."),
+            _("The gain compares the new model with the old, on the same data."),
             (
                 equation(Span(_("{log} P({data}) before").format(**words)), number(before)),
                 equation(Span(_("{log} P({data}) after").format(**words)), number(after)),
                 equation(Span(_("gain")), minus(number(after), number(before)), bold(number(after - before))),
             ),
+            hint=_("The graph and the tables show the new model. To keep it, or to iterate further, go to EM."),
         )

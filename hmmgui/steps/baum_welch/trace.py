@@ -29,7 +29,7 @@ _MOST_PAIRS = 100_000_000
 
 
 class BaumWelchTrace(Trace):
-    title = N_("Inside one iteration")
+    title = N_("One Baum-Welch iteration")
 
     @classmethod
     def size(cls, scenario: Scenario, index: int, options: Options) -> int:

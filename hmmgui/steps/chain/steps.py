@@ -53,6 +53,7 @@ def stationary_step(run: LongRun, walk: Walk, steps: int, notation: Notation) ->
         sentences(sentences(*remarks) or _progress(run, walk, steps), silent_remark(run.scenario)),
         tuple(lines),
         highlight=highlight,
+        hint="" if steps or remarks else _("Press Play to see them meet."),
     )
 
 
@@ -125,7 +126,7 @@ def _progress(run: LongRun, walk: Walk, steps: int) -> str:
     if steps == 0:
         return _(
             "Three ways to the share of its time that the chain spends in each state: count the visits of a random "
-            "walk, multiply a distribution by A again and again, or solve π = πA. Press Play to see them meet."
+            "walk, multiply a distribution by A again and again, or solve π = πA."
         )
     walked = np.abs(walk.visits(steps) / steps - run.stationary).max()
     iterated = np.abs(run.after(steps) - run.stationary).max()

@@ -21,7 +21,7 @@ from hmmgui.steps.formula.tree import Formula, Group, Place, Span, bold, joined,
 from hmmgui.steps.formula.writer import Writer
 from hmmgui.steps.marks import Arrow
 from hmmgui.steps.solution import Solution
-from hmmgui.steps.step import Step
+from hmmgui.steps.step import Line, Step, equation
 from hmmgui.text.names import listed, sentences, visible
 from hmmgui.text.numerals import shorten
 
@@ -69,16 +69,21 @@ class Terms:
         return listed([*map(self.name, shown), "…" * (len(shown) < len(states))])
 
     def decoding(self, path: PathText) -> str:
-        """In full unless it is long. A tagger's path is written as word/TAG, and a segmenter's with its words."""
+        """In full unless it is long. A tagger's path is written as word/TAG, and a segmenter's as its tags."""
         if self.scenario.is_segmenter and len(path.path) <= _LONGEST_TEXT:
-            tags = [self.scenario.states[state] for state in path.path]
-            words = words_of(self.scenario.observed(self.solution.series), tags)
-            return f"{''.join(tags)} ({' | '.join(words)})"
+            return "".join(self.scenario.states[state] for state in path.path)
         if self.scenario.open_vocabulary and len(path.path) <= _LONGEST_SENTENCE:
             states = self.solution.model.emitting(path.path)
             return " ".join(f"{self.observed(time)}/{self.name(state)}" for time, state in enumerate(states))
         # A profile's path has a new state at almost every step.
         return path.text(self.name, whole_up_to=_MOST_RUNS_IN_FULL * (3 if self.scenario.profile_length else 1))
+
+    def words(self, path: PathText) -> list[Line]:
+        """The line that gives a segmenter's words; none for another model."""
+        if not self.scenario.is_segmenter or len(path.path) > _LONGEST_TEXT:
+            return []
+        words = words_of(self.scenario.observed(self.solution.series), [self.scenario.states[i] for i in path.path])
+        return [equation(Span(_("words")), joined(" / ", [Span(word, bold=True) for word in words]))]
 
     def observed(self, time: int) -> str:
         """Of many variables the first few, since a number that is cut short reads as another."""

@@ -76,6 +76,7 @@ class Comparison:
     focus: tuple[int, int] | None = None  # The first and last of the steps whose differences are explained.
     count: int = 1  # How many stops there are, and which this is.
     index: int = 0
+    hint: str = ""
 
     def step(self, notation: Notation) -> Step:
         contrast, terms = self.contrast, Terms(self.contrast.solution, notation)
@@ -94,7 +95,7 @@ class Comparison:
 
         lines = [line(Span(_("best path"), accent=True, bold=True), ours)]
         if self.focus is None:
-            return Step(self.title, self.remark, tuple(lines), highlight=Highlight(ours.cells))
+            return Step(self.title, self.remark, tuple(lines), highlight=Highlight(ours.cells), hint=self.hint)
         leads = float(contrast.move_leads[moved].sum()), float(contrast.emission_leads[emitted].sum())
         lead = sum(leads) if abs(sum(leads)) > contrast.rounding else 0.0
         ratio = write.ratio(write.probability(theirs.log), write.probability(ours.log))

@@ -23,8 +23,8 @@ def not_switching(solution: Solution, index: int, notation: Notation) -> Compari
     """The best path's switch number `index`, against staying put until its next switch."""
     path, switches = solution.best_path.emitting, solution.cached(_switches)
     if not len(switches):
-        remark = _("Click a cell to pin it, and see the best path through it. Click it again to let it go.")
-        return _alone(solution, _("The best path never switches state"), remark)
+        hint = _("Click a cell to pin it, and see the best path through it. Click it again to let it go.")
+        return _alone(solution, _("The best path never switches state"), hint=hint)
     index = min(index, len(switches) - 1)
     time, until = int(switches[index]), int(switches[index + 1]) if index + 1 < len(switches) else len(path)
     before, after = int(path[time - 1]), int(path[time])
@@ -76,10 +76,12 @@ def pinned_rival(
         path = viterbi(solution.model, solution.observations, pins).path if pins else solution.best.path
     except ImpossibleSequence as error:
         time = min(error.time, solution.length - 1) + notation.first_time
-        remark = _("Every path that keeps to them dies by t = {time}. Click a pin to let it go.").format(time=time)
-        return _alone(solution, _("No possible path goes through these pins"), remark)
+        remark = _("Every path that keeps to them dies by t = {time}.").format(time=time)
+        return _alone(solution, _("No possible path goes through these pins"), remark, _("Click a pin to let it go."))
     if np.array_equal(path, solution.best.path):
-        return _alone(solution, _("The best path already goes through your pins") if pins else _("The best path"), hint)
+        return _alone(
+            solution, _("The best path already goes through your pins") if pins else _("The best path"), hint=hint
+        )
     return _by_stretch(Contrast(solution, path), _("pinned path"), index, notation, near=near)
 
 
@@ -106,8 +108,8 @@ def _by_stretch(
     )
 
 
-def _alone(solution: Solution, title: str, remark: str) -> Comparison:
-    return Comparison(Contrast(solution, solution.best.path), _("best path"), title, remark)
+def _alone(solution: Solution, title: str, remark: str = "", hint: str = "") -> Comparison:
+    return Comparison(Contrast(solution, solution.best.path), _("best path"), title, remark, hint=hint)
 
 
 def _all_differences(contrast: Contrast) -> tuple[int, int]:

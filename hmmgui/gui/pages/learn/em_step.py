@@ -27,7 +27,7 @@ def iteration_step(history: History, iteration: int, before: Scenario, after: Sc
     value = bold(Span(logs.text(curve[iteration], max(notation.digits, 6))))
     if not iteration:
         sentence = _(
-            "EM learns from {data}. Each iteration works out how often this model expects each "
+            "EM (Baum-Welch) learns from {data}. Each iteration works out how often this model expects each "
             "start, transition and emission to have been used, and makes those shares the new model."
         )
         if history.settings.viterbi:

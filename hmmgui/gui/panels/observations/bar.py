@@ -94,6 +94,8 @@ class ObservationBar(QWidget):
         self.field.setFocus()
 
     def _enter(self) -> None:
+        if self.editor.unknown and not self._session.scenario.alphabet.names:  # There is nothing to have misspelt.
+            self.editor.add_unknown()
         if self.editor.pending is None:
             self._escape()
         else:
