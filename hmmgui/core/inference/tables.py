@@ -116,7 +116,7 @@ class SequenceTables:
         before = self.filtered(time - 1)
         masses = np.exp(before) @ self.model.transition
         logs = log(masses)
-        tiny, possible = np.flatnonzero(masses < _NEAR_UNDERFLOW), np.flatnonzero(before > -np.inf)
+        tiny, possible = np.flatnonzero((masses < _NEAR_UNDERFLOW) & self.model.emits), np.flatnonzero(before > -np.inf)
         terms = before[possible, None] + dynamics.log_transition[np.ix_(possible, tiny)]
         logs[tiny] = np.logaddexp.reduce(terms, axis=0, initial=-np.inf)
         return np.where(self.model.emits, logs if time else np.logaddexp(logs, dynamics.log_start), -np.inf)

@@ -16,6 +16,7 @@ from hmmgui.figures.plot import Bars, Image, Line, Plot, Rule, Text
 from hmmgui.text.numerals import format_number
 
 _LONG = 2_000  # Points past which a line is downsampled, and drawn with the fast one-pixel pen.
+_FAR = 1e6
 _LEAST_PIXELS = 1000  # An image's cells are repeated up to this size, since viewers of PDF and SVG blur a small one.
 
 
@@ -179,7 +180,9 @@ def _add_line(item: Any, line: Line) -> Any:
     x, y = np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float)
     long, seen = len(x) > _LONG, np.isfinite(x) & np.isfinite(y)
     pen = _pen(line, 1 if long else line.weight) if line.weight else None
-    curve = pg.PlotDataItem(x, y, pen=pen, connect="finite", antialias=not long)
+    # A PlotDataItem thins a long line and clips far points, but draws itself anew at each change of the view.
+    plain = not long and np.abs(y[seen]).max(initial=0) < _FAR
+    curve = (pg.PlotCurveItem if plain else pg.PlotDataItem)(x, y, pen=pen, connect="finite", antialias=not long)
     if line.fill:
         inside = QGraphicsPathItem(pg.arrayToQPath(x, y, connect="finite"))
         inside.setBrush(QColor(line.fill))

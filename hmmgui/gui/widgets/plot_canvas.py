@@ -54,7 +54,7 @@ class PlotCanvas(QWidget):
     def _click(self, event: Any) -> None:
         point = self.item.getViewBox().mapSceneToView(event.scenePos())
         for curve, line in reversed(self._curves):
-            if line.target is not None and curve.curve.mouseShape().contains(point):
+            if line.target is not None and getattr(curve, "curve", curve).mouseShape().contains(point):
                 self.clicked.emit(line.target)
                 break
         self.clicked_at.emit(point.x(), point.y())

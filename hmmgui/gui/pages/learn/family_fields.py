@@ -52,7 +52,8 @@ class FamilyFields(QWidget):
         for old in (self.popup, self.popup.button) if self.popup else self.boxes:
             old.hide()
             old.deleteLater()
-        self.boxes = [_box(key, len(columns) > 1) for _name, key in columns]
+        first: dict[str, QComboBox] = {}
+        self.boxes = [_box(key, len(columns) > 1, first) for _name, key in columns]
         for box in self.boxes:
             box.currentIndexChanged.connect(self._offer_count)
         self._offer_count()
@@ -106,13 +107,17 @@ class FamilyFields(QWidget):
         popup.button.setToolTip(plain_tip(titles))
 
 
-def _box(current: str, several: bool) -> QComboBox:
+def _box(current: str, several: bool, first: dict[str, QComboBox]) -> QComboBox:
+    """Hundreds of boxes share the list of the `first` that was made for their family."""
     box = QComboBox()
     box.setAccessibleName(_("Emission family"))
-    box.addItem(_("Automatic"), None)
-    for key, family in (FAMILIES | {current: family_named(current)}).items():
-        if several or not family.joint or family.children_key or key == current:
-            box.addItem(_(family.title), key)
-            box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
+    if first.setdefault(current, box) is not box:
+        box.setModel(first[current].model())
+    else:
+        box.addItem(_("Automatic"), None)
+        for key, family in (FAMILIES | {current: family_named(current)}).items():
+            if several or not family.joint or family.children_key or key == current:
+                box.addItem(_(family.title), key)
+                box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
     box.setCurrentIndex(max(box.findData(current), 0))
     return box
