@@ -102,16 +102,18 @@ class Stack(NamedTuple):
         moves = np.where(models[:, None, None], other.moves, self.moves)
         return Stack(self.like, start, moves, self.emission.form.emission(table))
 
-    def reestimated(self, counts: StackCounts, data: Sequences, locks: Locks) -> "Stack":
+    def reestimated(self, counts: StackCounts, data: Sequences, pseudocount: float, locks: Locks) -> "Stack":
         """The M-step."""
         topology = self.like.topology
         moved = np.dstack([counts.transition, counts.end]) if topology.stops else counts.transition
         locked = None if locks.emission is None else locks.emission.repeat(self.n_models, axis=0)
         return Stack(
             self.like,
-            reestimate_rows(self.start, counts.start, 0, locks.start),
-            reestimate_rows(self.moves, moved, 0, locks.on_moves(topology)),
-            self.emission.refit(counts.emission, data.floors, 0, locked) if self.like.emission else self.emission,
+            reestimate_rows(self.start, counts.start, pseudocount, locks.start),
+            reestimate_rows(self.moves, moved, pseudocount, locks.on_moves(topology)),
+            self.emission.refit(counts.emission, data.floors, pseudocount, locked)
+            if self.like.emission
+            else self.emission,
         )
 
 

@@ -22,12 +22,12 @@ def assert_as_one_by_one(models, sequences):
     data, stacked = core.prepare(models[0], sequences), Stack.of(models)
     with core.compiled():
         counts = stack_counts(stacked, data)
-        updated = stacked.reestimated(counts, data, Locks())
+        updated = stacked.reestimated(counts, data, 0.5, Locks())
         for index, model in enumerate(models):
             own = core.expected_counts(model, data)
             for joint, single in zip(counts.of(index)[:4], own[:4], strict=True):
                 assert joint == pytest.approx(single, rel=1e-9)
-            new, expected = updated.model(index), reestimate(model, own, data, 0, Locks())
+            new, expected = updated.model(index), reestimate(model, own, data, 0.5, Locks())
             assert new.topology.moves == pytest.approx(expected.topology.moves, rel=1e-9)
             assert new.emission.table == pytest.approx(expected.emission.table, rel=1e-6)
 

@@ -145,6 +145,14 @@ def test_cancelling_keeps_the_best_so_far():
         fit(drawn(), 3, progress=Progress(cancelled=True))
 
 
+def test_with_a_pseudocount_the_fit_is_where_em_stands_still():
+    values = drawn(core.HMM(THREE.start, THREE.transition, core.Categorical(np.eye(3) * 0.7 + 0.1)))
+    model = fit(values, 3, "categorical", pseudocount=2.0).model
+    further = core.baum_welch(model, [values], 200, 0, pseudocount=2.0).model
+    assert further.transition == pytest.approx(model.transition, abs=1e-4)
+    assert further.emission.table == pytest.approx(model.emission.table, abs=1e-4)
+
+
 @pytest.mark.parametrize("settings", [{"viterbi": True}, {"pseudocount": 1.0}])
 def test_other_ways_of_training_find_the_states_too(settings):
     found = fit(drawn(), 3, restarts=8, **settings)

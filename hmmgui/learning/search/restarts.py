@@ -53,18 +53,18 @@ class Trainer:
 
     def batches(self, indices: Sequence[int]) -> list[Sequence[int]]:
         """In the groups that are best trained together."""
-        size = 1 if self.viterbi or self.pseudocount else stack_size(self.structure.like, self.data, len(indices))
+        size = 1 if self.viterbi else stack_size(self.structure.like, self.data, len(indices))
         return [indices[first : first + size] for first in range(0, len(indices), size)]
 
     def train_all(self, models: Sequence[HMM], passes: int, tolerance: float, best: float = -np.inf) -> list[Restart]:
-        if not self.viterbi and not self.pseudocount:
-            runs = []
-            for batch in self.batches(range(len(models))):
-                runs += accelerated_em(self.structure, [models[m] for m in batch], self.data, passes, tolerance, best)
-            return [Restart.of(run, self.data, occupancy) for run, occupancy in runs]
-        # These two do not maximise the likelihood, so it cannot judge an extrapolation.
-        settings = passes, tolerance, self.structure.reestimate, self.pseudocount, self.viterbi
-        return [Restart.of(iterate(model, self.data, *settings), self.data) for model in models]
+        structure, data, pseudocount = self.structure, self.data, self.pseudocount
+        if self.viterbi:  # It does not maximise the likelihood, so that cannot judge an extrapolation.
+            settings = passes, tolerance, structure.reestimate, pseudocount, True
+            return [Restart.of(iterate(model, data, *settings), data) for model in models]
+        runs = []
+        for batch in self.batches(range(len(models))):
+            runs += accelerated_em(structure, [models[m] for m in batch], data, pseudocount, passes, tolerance, best)
+        return [Restart.of(run, data, occupancy) for run, occupancy in runs]
 
     def resume(
         self, restarts: Sequence[Restart], passes: int, tolerance: float, best: float = -np.inf

@@ -111,11 +111,12 @@ class Structure:
             emission = _pooled(new.emitter, counts.emission)
         return HMM.on(new.topology._replace(start=start, moves=moves), emission, new.partial)
 
-    def maximised(self, stack: Stack, counts: StackCounts, data: Sequences) -> Stack:
+    def maximised(self, stack: Stack, counts: StackCounts, data: Sequences, pseudocount: float) -> Stack:
         """The M-step of each model."""
         if not self.stationary and not self.shared_variance:
-            return stack.reestimated(counts, data, self.locks)
-        return Stack.of([self.reestimate(stack.model(m), counts.of(m), data, 0.0) for m in range(stack.n_models)])
+            return stack.reestimated(counts, data, pseudocount, self.locks)
+        models = range(stack.n_models)
+        return Stack.of([self.reestimate(stack.model(m), counts.of(m), data, pseudocount) for m in models])
 
     def all_imposed(self, stack: Stack) -> Stack:
         if not (self.drawn or self.stationary or self.shared_variance or self.ordered):
