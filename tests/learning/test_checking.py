@@ -34,6 +34,13 @@ def paths_with_weights(model, observations):
         yield path, model.start[path[0]] * moves * np.exp(sum(row[i] for row, i in zip(logs, path, strict=False)))
 
 
+def test_an_exact_about_turn_is_no_outlier():
+    model = HMM([0.5, 0.5], MOVES, VonMises([3, 0], [1, 1]))
+    turns = hmmgui.sample(model, 300, 0).observations
+    turns[[40, 90, 200, 250]] = np.pi, -np.pi, np.pi - 1e-12, 3.1415927
+    assert np.abs(hmmgui.check(model, turns).residuals[0]).max() < 4
+
+
 def test_residuals_agree_with_enumeration_given_gaps_sequences_and_an_end():
     emission = Independent([Poisson([1, 6]), Gamma([1, 4], [1, 2], [0.3, 0.1]), Categorical([[0.7, 0.3], [0.2, 0.8]])])
     model = HMM([0.3, 0.7], [[0.6, 0.1], [0.3, 0.65]], emission, [0.3, 0.05])

@@ -5,6 +5,7 @@ import numpy as np
 from hmmgui.caching import cached_property
 from hmmgui.core import HMM, Emission, Sequences, prepare
 from hmmgui.core.arrays import Floats, Indices, Mask
+from hmmgui.core.emissions.parameters import wrapped
 from hmmgui.core.inference.predictive import mixture_cdf, predicted_states
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
@@ -13,6 +14,7 @@ from hmmgui.scenario import Scenario
 
 _UPPER_TAIL = 1e-4  # Within this of 1, a probability has lost digits.
 _LEAST_TAIL = 1e-300  # A residual of ±37.
+_LAST_ANGLE = np.pi - 1e-3  # A circle has no tails: an exact about-turn is no outlier.
 
 
 class Residuals:
@@ -84,6 +86,8 @@ def normal_scores(emission: Emission, beliefs: Floats, values: Floats, variable:
         return found[0], found[1]
     if not (seen := ~np.isnan(values)).all():
         beliefs, values = beliefs[seen], values[seen]
+    if support.circular:
+        values = np.where(np.abs(values) <= np.pi, values, wrapped(values)).clip(-_LAST_ANGLE, _LAST_ANGLE)
     atoms = support.whole | (values == support.least)
     parts = np.array([np.full(len(values), 0.5), seeded(variable + 1).random(len(values))])
 
