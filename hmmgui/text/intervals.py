@@ -4,11 +4,20 @@ import math
 
 from hmmgui.text.numerals import format_number
 
+_NEGLIGIBLE = 0.01  # Of the last place.
+
 
 def interval_text(low: float, high: float, digits: int = 2) -> str:
-    """Rounded outwards. With two digits, its width is from 3 to 30 units of the last place."""
+    """Rounded outwards. With two digits, its width is from 3 to 30 units of the last place.
+
+    An end takes more places rather than be rounded to 0 or 1, since a reader asks whether those are inside.
+    """
     unit = 10.0 ** (math.floor(math.log10((high - low) / 3)) - digits + 2)
-    ends = (
-        format_number(rounded(value / unit) * unit, 12) for rounded, value in ((math.floor, low), (math.ceil, high))
-    )
-    return (" … " if low < 0 else "–").join(ends)
+    ends = []
+    for rounded, value in ((math.floor, low), (math.ceil, high)):
+        end = rounded(value / unit) * unit
+        if end in (0, 1) and (gap := abs(value - end)) > _NEGLIGIBLE * min(unit, 0.1):
+            finer = 10.0 ** math.floor(math.log10(gap))
+            end = rounded(value / finer) * finer
+        ends.append(format_number(end, 12))
+    return (" … " if low < 0 or "×" in "".join(ends) else "–").join(ends)

@@ -10,7 +10,9 @@ import hmmgui
 from hmmgui import HMM, Gaussian
 from hmmgui.gui.panels.tables.panel import TablesPanel
 from hmmgui.scenario import Cell, Series
+from hmmgui.scenario.edits.structure import rename_state
 from hmmgui.scenario.edits.values import drag_value
+from hmmgui.text.intervals import interval_text
 
 LEVELS = HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], Gaussian([0, 6], [1, 1]))
 
@@ -84,10 +86,27 @@ def test_intervals_show_in_the_tables_while_their_model_does(open_window, qtbot)
     window.session.edit("edit", lambda now: drag_value(now, cell, 0.85))
     assert not matrix.interval(cell)
     window.session.undo_stack.undo()
+    window.session.edit("rename", lambda now: rename_state(now, 0, "calm").with_variable_names(["level"]))
     settle(qtbot, window)
-    assert matrix.interval(cell)
+    assert matrix.interval(cell) and view.tables()[-1].row(0)[0] == "P(start at calm)"
     click(qtbot, window, view.bootstrap)
     assert not matrix.interval(cell)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "text"),
+    [
+        (0.116, 0.748, "0.1–0.8"),
+        (0.00916, 0.0856, "0.009–0.09"),
+        (0.9144, 0.9908, "0.91–0.991"),
+        (2e-19, 0.00974, "0–0.01"),
+        (0.62, 1 - 1e-12, "0.6–1"),
+        (6.37, 2.95e13, "6 … 3 × 10¹³"),
+        (-0.42, -0.013, "−0.5 … −0.01"),
+    ],
+)
+def test_an_interval_is_rounded_outwards_but_not_onto_zero_or_one(low, high, text):
+    assert " ".join(interval_text(low, high).split()) == text
 
 
 def test_symbols_have_no_residuals_but_are_checked(window, qtbot):

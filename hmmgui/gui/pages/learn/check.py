@@ -31,11 +31,17 @@ def _inputs(scenario: Scenario) -> Inputs:
     return *model_inputs(scenario), scenario.sequences, scenario.transform, scenario.is_class and scenario.title
 
 
+def _inputs_without_names(scenario: Scenario) -> Inputs:
+    """Intervals take long to find, and states are often named afterwards."""
+    _states, _variables, *rest = _inputs(scenario)
+    return scenario.form, scenario.open_vocabulary, *rest
+
+
 class CheckView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._run: CachedResult[CheckFigures] = self.cached("check", _inputs)
-        self._intervals: CachedResult[Intervals] = self.cached("intervals", _inputs)
+        self._intervals: CachedResult[Intervals] = self.cached("intervals", _inputs_without_names)
         self._intervals.on_end, self._intervals.asked_on = self._intervals_ended, "check"
         self.verdict = label(role="heading", wrap=True)
         self.variable = choice_box(_("Variable"), self._choose, 8)
@@ -96,7 +102,8 @@ class CheckView(View):
 
     def tables(self) -> list[Table]:
         tables = [self.result.check.table()] if self.result and self.result.check.joined.ordered else []
-        return tables + ([self._intervals.result.table()] if self._intervals.result else [])
+        found = self._intervals.result
+        return tables + ([replace(found, scenario=self.session.scenario).table()] if found else [])
 
     def _show(self, figures: CheckFigures) -> None:
         found, scenario, remedying = figures.check, figures.check.scenario, self.session.jobs.busy(_REMEDY)
