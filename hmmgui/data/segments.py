@@ -108,6 +108,11 @@ def averaged(scenario: Scenario) -> list[int]:
     return [index for index, each in enumerate(scenario.form.supports) if not (each.symbolic or each.circular)]
 
 
+def coordinate_names(scenario: Scenario) -> list[str]:
+    names = scenario.transform.columns if scenario.transform else ()
+    return list(names) if len(names) == 2 and all(names) else ["x", "y"]
+
+
 def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     """A segment's ends are both within it."""
     rows = _Rows(decoded, [each.n_segments for each in decoded])
@@ -136,7 +141,7 @@ def segments_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
 
 
 def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
-    """Each step's observation, its state on the Viterbi path, and the posterior of every state or group."""
+    """Each step's observation, Viterbi state, posterior of every state or group, and any position."""
     rows = _Rows(decoded, [len(each.path) for each in decoded])
     scenario = decoded[0].scenario
     labelled = any(each.series.states is not None for each in decoded)
@@ -144,6 +149,12 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
     header = [*rows.name_heading, "t", *([_("time")] if rows.timed else []), *observed, _("state")]
     header += [_("group")] if scenario.groups else []
     header += [*([_("true state")] if labelled else []), *(f"P({name})" for name in scenario.grouping.names)]
+    located = any(each.series.coordinates is not None for each in decoded)
+    header += coordinate_names(scenario) if located else []
+
+    def positions(each: Decoded, part: slice) -> NDArray[Any]:
+        known = each.series.coordinates
+        return np.full((part.stop - part.start, 2), np.nan) if known is None else known[part]
 
     def true_states(each: Decoded, part: slice) -> NDArray[Any]:
         return np.full(part.stop - part.start, MISSING) if each.series.states is None else each.series.states[part]
@@ -174,6 +185,7 @@ def steps_table(decoded: Sequence[Decoded], first_time: int = 1) -> Table:
             *([Coded(grouping.of_state[states], grouping.names, named=True)] if scenario.groups else []),
             *([name(block.joined(true_states))] if labelled else []),
             *block.joined(lambda each, part: each.posterior[part]).T,
+            *(block.joined(positions).T if located else []),
         ]
 
     return Table.of_columns(_("Steps"), header, rows.length, columns)

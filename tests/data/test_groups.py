@@ -78,13 +78,17 @@ def test_silent_states_take_no_step_of_a_group(run, tmp_path):
     assert "in 1–2, later 3–4" in run("decode", tmp_path / "model.json").stdout
 
 
-def test_a_tracks_positions_are_saved_with_its_fit(run, tmp_path):
+def test_a_tracks_positions_are_saved_with_its_fit_and_exported_with_its_states(run, tmp_path):
     positions = np.random.default_rng(0).normal(size=(40, 2)).cumsum(axis=0).round(2)
     positions[20, 1] = np.nan
     np.savetxt(tmp_path / "track.csv", positions, "%.2f", ",", header="east,north", comments="")
     options = "--column", "east", "--column", "north", "--transform", "track", "--states", 1
     run("fit", tmp_path / "track.csv", *options, "--output", tmp_path / "model.json")
     np.testing.assert_array_equal(hmmgui.load(tmp_path / "model.json").sequences[0].coordinates, positions)
+    run("export", tmp_path / "model.json", "--what", "states", "--output", tmp_path / "states.csv")
+    exported = np.genfromtxt(tmp_path / "states.csv", delimiter=",", names=True, encoding="utf-8-sig")
+    np.testing.assert_array_equal(np.column_stack([exported["east"], exported["north"]]), positions)
+    assert run("read", tmp_path / "states.csv").stdout.startswith("Read “step”, “angle”: 1 sequence of 40 steps")
 
 
 def test_positions_need_two_numbers_a_step():

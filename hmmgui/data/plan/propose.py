@@ -70,7 +70,10 @@ def _take_own(plan: Plan, options: ReadOptions, wanted: list[str]) -> bool:
     """The roles in a table that `sample` wrote, or in a decoding's exported steps."""
     columns = plan.sheet.columns
     names = [column.heading for column in columns]
-    end = max((index for index, name in enumerate(names) if not re.fullmatch(r"P\(.*\)", name)), default=0) + 1
+    posteriors = [bool(re.fullmatch(r"P\(.*\)", name)) for name in names]
+    if posteriors[-3:] == [True, False, False]:  # A track's positions come last.
+        del posteriors[-2:]
+    end = max((index for index, posterior in enumerate(posteriors) if not posterior), default=0) + 1
     if "t" in names[:2] and names.index("t") + 2 < end < len(names):
         step = names.index("t") + 1
         sequence, time, (*rest, state) = columns[:step], columns[step - 1 : step], columns[step:end]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmgui.core.arrays import Array
-from hmmgui.data.segments import Decoded
+from hmmgui.data.segments import Decoded, coordinate_names
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Item, Line, Plot
 from hmmgui.figures.series.keys import Keys, axis_name, distributed, value_range
@@ -39,11 +39,10 @@ class Track:
     def __init__(self, decoded: Decoded) -> None:
         scenario, series = decoded.scenario, decoded.series
         self.keys, self.title = Keys.of([decoded]), scenario.sequence_name(decoded.index)
-        self._names = ["x", "y"]
+        self.decoded, self._names = decoded, ["x", "y"]
         if series.coordinates is not None:
             points, self.caption = series.coordinates @ np.array([1, 1j]), _("The recorded positions.")
-            if scenario.transform and len(scenario.transform.columns) == 2:
-                self._names = list(scenario.transform.columns)
+            self._names = coordinate_names(scenario)
         else:
             columns = step_and_turn(scenario)
             assert columns is not None

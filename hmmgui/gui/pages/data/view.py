@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QStackedLayout, QWidget
 
 from hmmgui.core import is_small
+from hmmgui.data.segments import steps_table
 from hmmgui.figures.plot import Plot, PlotGrid
 from hmmgui.figures.series.histogram import Histograms
 from hmmgui.figures.series.keys import Keys
@@ -183,6 +184,8 @@ class DataView(View):
     def tables(self) -> list[Table]:
         if isinstance(result := self._current, Table):
             return [result]
+        if isinstance(result, Track):
+            return [steps_table([result.decoded], self.session.settings.notation.first_time)]
         return self.lists.tables() if self._open == "time" else []
 
     def _exported(self, canvas: GridCanvas) -> range:
