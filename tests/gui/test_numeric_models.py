@@ -130,3 +130,16 @@ def test_intervals_survive_a_change_of_language(open_window, qtbot, finished):
 def test_a_long_product_wraps_at_an_operator_and_a_short_one_does_not():
     short, long = (times(*[Span("0.1234", tip="x")] * count) for count in (3, 9))
     assert " ×" not in formula_html(short, LIGHT) and formula_html(long, LIGHT).count(" ×&nbsp;") == 7  # Not the last.
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (960, 600)])
+def test_a_fitted_models_columns_come_before_its_digits_and_its_plot(open_window, qtbot, size):
+    moves = [[0.8158, 0.01664, 0.16756], [1.665e-9, 0.961 - 1.665e-9, 0.039], [0.187, 0.0276, 0.7854]]
+    emission = core.StudentT([-0.0008939, 0.0005256, 0.001695], [0.01432, 0.005262, 0.008712], [16.42, 4.339, 7.402e12])
+    wide = size[0] > 1000
+    scenario = Scenario.of(core.HMM([0, 0.25, 0.75], moves, emission), ("turbulent", "calm", "rising") if wide else ())
+    window = open_window(scenario)
+    window.resize(*size)
+    panel = window.findChild(TablesPanel)
+    views = [panel.transitions, *[panel.variables.tables[0].view] * wide]
+    qtbot.waitUntil(lambda: window.width() == size[0] and not any(v.horizontalScrollBar().maximum() for v in views))

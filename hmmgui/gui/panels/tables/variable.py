@@ -100,9 +100,10 @@ class VariableTable(QWidget):
             self._follow_selection()
 
     def fit_width(self, width: int) -> None:
-        """A plot beside the table gives way, down to a quarter of the width, before the columns must scroll."""
+        """A plot beside the table shrinks, and then goes, if that keeps the columns from scrolling."""
         share = _plot_share(self.part.form)
-        for beside in (round(width * share), round(width * min(share, _LEAST_PLOT_SHARE))):
+        least = round(width * min(share, _LEAST_PLOT_SHARE))
+        for beside in (round(width * share), least, 0, least):
             self._beside, self.scroll_bar = beside, SCROLL_BAR * self.view.fit_width(width, beside)
             if not (self.scroll_bar and share):
                 break
@@ -117,9 +118,10 @@ class VariableTable(QWidget):
         self.view.setGeometry(0, top, width - beside, height)
         self.view.set_row_height(row_height)
         for place, plot in enumerate(self.plots):
+            plot.setVisible(bool(beside or beneath))
             if beside:
                 plot.setGeometry(width - beside, top, beside, min(height, _TALLEST_PLOT))
-            else:
+            elif beneath:
                 plot.setGeometry(place * width // len(self.plots), top + height, width // len(self.plots), beneath)
 
     def redraw(self) -> None:

@@ -31,6 +31,7 @@ Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MEASURED = 12  # Rows and columns that are looked at to choose a width.
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 32, 104
 _NARROWEST_PREVIEW = 40  # Room for 0.123.
+_NARROWEST_ROUNDED = 46  # Room for 0.0012.
 _SUM_WIDTH = 58  # Of “Σ 0.000728”, beside a name.
 SCROLL_BAR, HEADER = 10, 21
 
@@ -120,9 +121,11 @@ class MatrixView(QTableView):
             round(_NARROWEST_COLUMN * scale),
         )
         share = (width - self.rows.thickness - SCROLL_BAR * self.verticalScrollBar().isVisible()) // max(1, count)
-        if share < needed and self._session.preview:  # All that training changes, in fewer digits, before a part of it.
+        # All columns with fewer digits are better than some of them with all.
+        if share < needed and (self._session.preview or all(map(model.scenario.is_probability, cells))):
             briefest = text_width(_widest(model.label(cell, 1) for cell in cells), SMALLEST_SIZE) + LEAST_MARGINS
-            needed = share if share >= max(briefest, _NARROWEST_PREVIEW) else needed
+            least = _NARROWEST_PREVIEW if self._session.preview else _NARROWEST_ROUNDED * scale
+            needed = share if share >= max(briefest, least, text_width(interval, SMALLEST_SIZE) + 4) else needed
         size = min(share, round(_WIDEST_COLUMN * scale))
         heading = self.columns.choose_headings(columns, size)
         if share < needed:
