@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmgui import limits
 from hmmgui.caching import cached_property
+from hmmgui.columns import probability_entry
 from hmmgui.core import log_alpha, log_likelihoods
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.data import Dataset, attach
@@ -21,6 +22,7 @@ from hmmgui.table import Entry, Table
 from hmmgui.text.numerals import format_exp
 
 _TIE = 1e-10
+_SHARE_DIGITS = 6
 
 
 def model_names(scenario: Scenario) -> list[str]:
@@ -81,10 +83,14 @@ class Classification(Accuracy):
     classes: tuple[str, ...]  # The models' names, then any class that has no model.
     confusion: Indices  # confusion[i, j] counts the sequences of class i that model j alone explains best.
     undecided: Indices  # For each class, its sequences on which models tie, or that none explains.
+    cells: Indices  # For each sequence, its row and column in the table of counts; the row is −1 if it has no class.
 
     @property
     def total(self) -> int:
         return int(self.confusion.sum() + self.undecided.sum())
+
+    def sequences_in(self, row: int, column: int) -> list[int]:
+        return np.flatnonzero((self.cells == (row, column)).all(axis=1)).tolist()
 
     def table(self) -> Table:
         extra = bool(self.undecided.any())
@@ -102,11 +108,16 @@ class Running:
 
     names: list[str]
     logs: Floats  # One row a step, one column a model. The last row includes any end.
+    true: int | None = None  # The model of the sequence's class.
+
+    @property
+    def ranking(self) -> list[int]:
+        return _ranking(self.logs[-1], self.true)
 
     @property
     def pair(self) -> tuple[int, int]:
-        """Of two models, the first and the second; of more, the best and the next."""
-        first, second = (0, 1) if len(self.names) == 2 else np.argsort(-self.logs[-1], kind="stable")[:2].tolist()
+        """Of two models, the first and the second; of more, the first two of the ranking."""
+        first, second = (0, 1) if len(self.names) == 2 else self.ranking[:2]
         return first, second
 
     @property
@@ -122,6 +133,17 @@ class Running:
             return [time + first_time, *self.logs[time].tolist(), _unless_nan(odds[time])]
 
         return Table(_("Log-likelihood so far"), ["t", *self.names, _("log-odds")], len(self.logs), row)
+
+
+def _ranking(logs: Floats, true: int | None) -> list[int]:
+    """The models from best to worst, except that the true class's comes second if it is not the best."""
+    best, *others = np.argsort(-logs, kind="stable").tolist()
+    return [best, *sorted(others, key=lambda model: model != true)]
+
+
+def _true_model(scenario: Scenario, sequence: int) -> int | None:
+    label = scenario.sequences[sequence].label
+    return Alphabet(model_names(scenario)).find(label) if label else None
 
 
 def _unless_nan(value: float) -> float | None:
@@ -152,12 +174,16 @@ class Comparison(Displayed):
         decided = best.sum(axis=1) == 1
         counts = confusion(truth[decided], best[decided].argmax(axis=1), size)
         undecided = np.bincount(truth[~decided & (truth >= 0)], minlength=size)
-        return Classification((*names, *strays), counts, undecided) if (truth >= 0).any() else None
+        cells = np.column_stack([truth, np.where(decided, best.argmax(axis=1), size)])
+        return Classification((*names, *strays), counts, undecided, cells) if (truth >= 0).any() else None
 
     def shares(self, sequence: int) -> Floats:
         """P(model | sequence), where all were equally likely beforehand."""
-        logs = self.log_likelihoods[sequence]
-        return np.exp(logs - np.logaddexp.reduce(logs)) if self.winners(sequence) else np.zeros(len(logs))
+        return np.exp(self._log_shares(sequence))
+
+    def _log_shares(self, sequence: int) -> Floats:
+        logs: Floats = self.log_likelihoods[sequence]
+        return logs - float(np.logaddexp.reduce(logs)) if self.winners(sequence) else logs
 
     def verdict(self, sequence: int) -> str:
         winners, names = self.winners(sequence), model_names(self.scenario)
@@ -170,15 +196,19 @@ class Comparison(Displayed):
         logs, words["best"] = self.log_likelihoods[sequence], names[winners[0]]
         if np.isfinite(logs).sum() == 1:
             return _("Only “{best}” can explain “{sequence}”.").format(**words)
-        second = int(np.argsort(logs)[-2])
+        true = _true_model(self.scenario, sequence)
+        second = _ranking(logs, true if true is not None and logs[true] > -np.inf else None)[1]
         text = _("“{best}” explains “{sequence}” best: it makes it {ratio} times as likely as “{second}” does.")
+        if second == true:
+            text = _("“{sequence}” is of class “{second}”, but “{best}” makes it {ratio} times as likely.")
         return text.format(ratio=format_exp(logs[winners[0]] - logs[second]), second=names[second], **words)
 
     def models_table(self, sequence: int) -> Table:
         """The models on one sequence."""
         names, models = model_names(self.scenario), (self.scenario, *self.scenario.models)
         names[0] = _("{name} (current)").format(name=names[0])
-        columns = self.log_likelihoods[sequence].tolist(), self.shares(sequence).tolist()
+        shares = [probability_entry(log, _SHARE_DIGITS) for log in self._log_shares(sequence).tolist()]
+        columns = self.log_likelihoods[sequence].tolist(), shares
         rows = list(zip(names, (len(model.states) for model in models), *columns, strict=True))
         header = [_("model"), _("states"), _("log-likelihood"), _("P(model | sequence), from even odds")]
         return Table.of(self.scenario.sequence_name(sequence), header, rows)
@@ -216,7 +246,7 @@ def running_scores(scenario: Scenario, index: int) -> Running:
             alpha = log_alpha(candidate.model, observations[:readable])
             column[:readable] = np.logaddexp.reduce(alpha[:, candidate.model.emits], axis=1)
         column[-1:] = _scores(candidate, dataset)
-    return Running(model_names(scenario), logs)
+    return Running(model_names(scenario), logs, _true_model(scenario, index))
 
 
 def _scores(candidate: Scenario, dataset: Dataset) -> Floats:

@@ -20,7 +20,7 @@ Kind = Literal[
 
 _NOT_WARNINGS = ("converged", "counted", "agreement", "disagreement", "excerpt", "choice", "family")
 _MOST_OF_A_KIND = 3
-_OBSERVATIONS_PER_PARAMETER = 5
+_VALUES_PER_PARAMETER = 5
 _SAME = 1e-9
 _ALIKE = 0.02
 
@@ -89,7 +89,7 @@ def diagnose_counts(scenario: Scenario, data: Sequences, states: Indices) -> lis
 def _too_little_data(model: HMM, data: Sequences, parameters: int | None = None) -> list[Diagnosis]:
     count = int(model.emitter.form.present(data.values).sum())
     parameters = free_parameters(model) if parameters is None else parameters
-    if count >= _OBSERVATIONS_PER_PARAMETER * parameters:
+    if count * model.emitter.form.width >= _VALUES_PER_PARAMETER * parameters:
         return []
     text = ngettext(
         "Too little data: {count:,} observation for {parameters:,} free parameters. The model may just memorise it.",

@@ -233,13 +233,31 @@ def test_classes_are_imported_fitted_and_tested(window, qtbot, settle, preview, 
     confirm(preview(table(("low", [0.2, 0.4]), ("high", [5.3, 5.0]), ("high", [0.3, 0.1])), "test.csv"))
     view = window.stage.view
     assert view.accuracy.text() == "Accuracy: 66.67% (2 of 3)" and view.confusion.isVisible()
-    assert list(view.confusion.table) == [["high", 1, 1], ["low", 0, 1]]
-    press(view.tabs["steps"])
+    assert list(view.confusion.table) == [["high", 1, 1], ["low", None, 1]]
+    mistake = view.confusion.visualRect(view.confusion.model().index(0, 2)).center()
+    qtbot.mouseClick(view.confusion.viewport(), Qt.MouseButton.LeftButton, pos=mistake)
+    settle()
+    assert view.steps.isVisible() and view.verdict.text().startswith("“2” is of class “high”, but “low” makes it")
+    window.session.choose_sequence(0)
     window.session.configure(numbers="log2")
     settle()
     high, low = view.sequences.table.row(0)[-2:]
     assert view.steps.odds.plot.items[-1].y[-1] == pytest.approx(high - low) and "bits" in view.steps.sentence.text()
     assert from_json(to_json(window.scenario)).sequences == window.scenario.sequences
+
+
+def test_another_column_does_not_pass_for_the_first(window, preview, give_role, confirm, settle, tmp_path):
+    prices = "DAX,FTSE\n1.5,2.5\n1.7,2.1\n1.2,2.9\n1.4,2.2\n"
+    (tmp_path / "data.csv").write_text(prices)
+    import_file(window.session, window, tmp_path / "data.csv", afresh=True)
+    settle()
+    give_role(dialog := window.findChild(ImportDialog), 0, "Observed")
+    confirm(dialog)
+    for _again in range(2):
+        give_role(dialog := preview(prices), 1, "Observed")
+        confirm(dialog)
+        assert list(window.scenario.variable_names) == ["DAX / FTSE"]
+    assert [series.name for series in window.scenario.sequences][:2] == ["DAX", "FTSE"]
 
 
 def test_a_spaced_corpus_becomes_a_segmenter(window, preview, choose, confirm):

@@ -12,6 +12,7 @@ from hmmgui import InputError
 from hmmgui.data import ReadOptions, read_dataset
 from hmmgui.learning import comparison
 from hmmgui.progress import Cancelled, Progress
+from hmmgui.scenario import Series
 
 TRAINING = "id,kind,base\n" + "".join(
     f"{number},{kind},{base}\n"
@@ -150,3 +151,23 @@ def test_spoken_digits(run, shared, tmp_path):
     answer(run("fit", training, *options))
     found = answer(run("compare", tmp_path / "digits.json", "--data", test, "--by", "digit", "--json"))
     assert found["total"] == 150 and found["accuracy"] >= 0.98
+
+
+def test_a_wrong_answer_is_set_against_the_true_class():
+    means = {"a": 0, "b": 1, "c": 2, "d": 3, "e": 90}
+    first, *rivals = (
+        replace(hmmgui.Scenario.of(hmmgui.HMM([1], [[1]], hmmgui.Gaussian([mean], [1]))), title=name)
+        for name, mean in means.items()
+    )
+    sequences = tuple(Series(np.zeros(2), label=label) for label in "aee")
+    found = comparison.compare(scenario := replace(first, models=tuple(rivals), sequences=sequences))
+    assert [comparison.running_scores(scenario, index).pair for index in (0, 1)] == [(0, 1), (0, 4)]
+    assert "is of class “e”, but “a”" in found.verdict(1)
+    assert [found.classification.sequences_in(row, 0) for row in (0, 1, 4)] == [[0], [], [1, 2]]
+    assert found.models_table(1).row(4)[-1] != 0  # It is below the smallest float.
+
+
+@pytest.mark.parametrize(("steps", "warned"), [(8, True), (40, False)])
+def test_each_variable_of_a_step_counts_as_data(steps, warned):
+    found = hmmgui.fit(np.random.default_rng(0).normal(size=(steps, 10)), 1, "gaussian")
+    assert ("little-data" in [each.kind for each in found.diagnoses]) == warned

@@ -17,8 +17,8 @@ _MOST_NAMED = 4
 
 
 def scores_plot(running: Running, notation: Notation, palette: Palette) -> Plot:
-    """The leading models have a colour and a name. A line stops where the sequence becomes impossible."""
-    order = np.argsort(-running.logs[-1], kind="stable").tolist()
+    """The leaders and the true class have a colour and a name. A line stops where the sequence becomes impossible."""
+    order = running.ranking
     named = sorted(order[:_MOST_NAMED])
     lines = [
         _line(running.logs[:, model], notation, palette.line, _("the others") * (model == order[-1]), 1)

@@ -96,6 +96,25 @@ def _warm_up(scenario: Scenario, shown: Preview) -> None:
             decode(replace(scenario, sequences=(Series(unseen),)))
 
 
+def _named(sequences: tuple[Series, ...], name: str) -> tuple[Series, ...]:
+    return (replace(sequences[0], name=name),) if len(sequences) == 1 and not sequences[0].name else sequences
+
+
+def _added(scenario: Scenario, attached: Scenario, title: str) -> Scenario:
+    """Numbers from another column must not pass for the first's: the variable takes both names, a sequence its own."""
+    names = []
+    for old, new, alphabet in zip(scenario.variable_names, attached.variable_names, scenario.alphabets, strict=True):
+        other = old and alphabet is None and f" / {new} / ".casefold() not in f" / {old} / ".casefold()
+        names.append(f"{old} / {new}" if other else old)
+    earlier = scenario.sequences
+    if len(names) == 1 and names[0] != scenario.variable_names[0]:
+        earlier, title = _named(earlier, scenario.variable_names[0]), attached.variable_names[0]
+    sequences = earlier + _named(attached.sequences, title)
+    limits.SEQUENCES.check(len(sequences))
+    limits.OBSERVATIONS.check(sum(map(len, sequences)))
+    return replace(scenario.with_variable_names(names), sequences=sequences)
+
+
 def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: str | None, said: str = "") -> None:
     """`said` is what was read, where no preview has said it."""
     before = session.scenario
@@ -106,14 +125,9 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
 
             return starting_scenario(dataset, family)
         attached = attach(before, dataset)
-        sequences = attached.sequences
-        if len(sequences) == 1 and not sequences[0].name:
-            sequences = (replace(sequences[0], name=dataset.title),)
-        sequences = before.sequences + sequences if use == "add" else sequences
-        limits.SEQUENCES.check(len(sequences))
-        limits.OBSERVATIONS.check(sum(map(len, sequences)))
-        widened = with_rival_symbols(before, dataset)
-        return replace(widened if use == "add" else attached, sequences=sequences)
+        if use == "add":
+            return _added(with_rival_symbols(before, dataset), attached, dataset.title)
+        return replace(attached, sequences=_named(attached.sequences, dataset.title))
 
     def done(after: Scenario) -> None:
         if use == "new":

@@ -210,7 +210,8 @@ class Documents:
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         session, kinds = self._session, {".json": _("Scenario")}
-        suggestion = session.path.stem if session.path else session.scenario.title
+        title = _("Models") if session.scenario.is_class else session.scenario.title
+        suggestion = session.path.stem if session.path else title
         if self.commit_typing() and (path := choose_target(self._window, _("Save As"), suggestion, kinds)):
             self._write(path, then)
 

@@ -1,10 +1,11 @@
 """The Compare page: the document's model and its rivals, on the same sequences."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QInputDialog, QStackedWidget
+from PySide6.QtWidgets import QInputDialog, QStackedWidget, QWidget
 
 from hmmgui.core import is_small
 from hmmgui.gui.pages.learn.running_scores import RunningScores
@@ -57,9 +58,17 @@ class CompareView(View):
         self.confusion = TableView(session, _("Confusion"))
         self.confusion.horizontalHeader().setMinimumSectionSize(24)
         self.confusion.horizontalHeader().setStretchLastSection(False)
+        for signal in (self.confusion.clicked, self.confusion.activated):
+            signal.connect(self._follow_count)
+        hint = label(_("Click a count to follow one of its sequences step by step."), "muted", wrap=True)
+        hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        counts, beside = QWidget(), row(self.confusion, hint)
+        beside.setStretch(0, 3)
+        beside.setStretch(1, 1)
+        counts.setLayout(beside)
         self.accuracy = label(role="heading")
         self.accuracy.setToolTip(plain_tip(_("A model does better on the data that it learned from than on new data.")))
-        self._parts = {"sequences": self.sequences, "steps": self.steps, "confusion": self.confusion}
+        self._parts = {"sequences": self.sequences, "steps": self.steps, "confusion": counts}
         self.tabs = {key: button(_(name), partial(self._choose, key), role="subtab") for key, name in _PARTS.items()}
         self._chosen = ""
         self._stack = QStackedWidget()
@@ -154,7 +163,16 @@ class CompareView(View):
         if shown == "steps":
             self.steps.follow()
         elif classification:
-            self.confusion.show_table(classification.table())
+            table = classification.table()  # Among blanks, the mistakes stand out.
+            self.confusion.show_table(replace(table, row=lambda index: [each or None for each in table.row(index)]))
+
+    def _follow_count(self, index: QModelIndex) -> None:
+        """Each click opens the next of the sequences that it counts."""
+        classification = self.result and self.result.classification
+        if classification and (counted := classification.sequences_in(index.row(), index.column() - 1)):
+            later = (each for each in counted if each > self.session.sequence_index)
+            self.session.choose_sequence(next(later, counted[0]))
+            self._choose("steps")
 
     def _choose(self, key: str) -> None:
         self._chosen = key
