@@ -54,8 +54,11 @@ class StackCounts(NamedTuple):
     emission: Floats
 
     def of(self, index: int) -> Counts:
-        emission = self.emission[index :: len(self.start)]
-        return Counts(float(self.log_likelihoods[index]), *(part[index] for part in self[1:4]), emission)
+        moves, emission = (
+            (self.start[index], self.transition[index], self.end[index]),
+            self.emission[index :: len(self.start)],
+        )
+        return Counts(float(self.log_likelihoods[index]), *moves, emission)
 
 
 class Stack(NamedTuple):
@@ -84,10 +87,10 @@ class Stack(NamedTuple):
     @staticmethod
     def by_state(tables: Floats) -> Floats:
         """A table for each model, as one with the emission's rows."""
-        return tables.swapaxes(0, 1).reshape(tables.shape[0] * tables.shape[1], -1)
+        return tables.swapaxes(0, 1).reshape(tables.shape[0] * tables.shape[1], tables.shape[2])
 
     def by_model(self, rows: Floats) -> Floats:
-        return rows.reshape(self.like.n_states, self.n_models, -1).swapaxes(0, 1)
+        return rows.reshape(self.like.n_states, self.n_models, rows.shape[1]).swapaxes(0, 1)
 
     def only(self, models: Mask) -> "Stack":
         emission = self.emission.of_states(np.resize(models, self.start.size))
@@ -120,7 +123,7 @@ class Stack(NamedTuple):
 def stack_size(like: HMM, data: Sequences, count: int) -> int:
     """How many of `count` models of this shape are best stacked together."""
     n, emission = like.n_states, like.emitter
-    if not _worth_lanes(like, data, count):
+    if emission.by_state or not _worth_lanes(like, data, count):
         return 1
     fitting = CHUNK_CELLS // (n * len(data.values))
     # Over a sequence that is longer than a chunk the densities are found twice, which only cheap ones repay.
@@ -151,9 +154,9 @@ def stack_counts(stack: Stack, data: Sequences) -> StackCounts:
             own = expected_counts(stack.model(index), data)
         except ImpossibleSequence:
             own = Counts(-np.inf, *(np.zeros_like(part) for part in counts.of(index)[1:]))
-        for joint, single in zip(counts[:4], own[:4], strict=True):
-            joint[index] = single
-        counts.emission[index::size] = own.emission
+        counts.log_likelihoods[index] = own.log_likelihood
+        for joint, single in zip(counts.of(index)[1:], own[1:], strict=True):
+            joint[:] = single
     return counts
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmgui import core
 from hmmgui.core.inference.tables import SequenceTables
+from hmmgui.core.stack import Stack, stack_counts
 
 # In the order of need. Kernels have one version for a few states, one for more, and one for silent states.
 KINDS = ("few", "many", "silent")
@@ -27,6 +28,8 @@ def run_jobs(kind: str) -> None:
             getattr(tables, table)
         core.viterbi_many(model, [seen, seen])
         core.baum_welch(model, [seen, seen], 1)
+        if kind == "few":
+            stack_counts(Stack.of([model, model]), core.prepare(model, [seen]))
 
 
 if __name__ == "__main__":

@@ -102,7 +102,8 @@ def with_families(
 
 
 def _values(single: Dataset) -> Floats:
-    return single.pooled()[~np.isnan(single.pooled())]
+    values: Floats = single.pooled()[~np.isnan(single.pooled())]
+    return values
 
 
 def _for_whole_numbers(dataset: Dataset, _own: Progress) -> tuple[str, str]:

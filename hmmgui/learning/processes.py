@@ -37,8 +37,10 @@ def in_processes(
 
     `report` gets how many are done. `work`, the items and the results must pickle.
     """
+    if not items:
+        return {}
     jobs, most = _Jobs(work, items), min(cores(), len(items))
-    with workers(max(most, 1)) as pool, sharing_cores(most), ExitStack() as children:
+    with workers(most) as pool, sharing_cores(most), ExitStack() as children:
         children.callback(jobs.stop)
         running, began = [pool.submit(copy_context().run, jobs.work_here)], time.monotonic()
         while len(jobs.results) < len(items) and not progress.cancelled:
