@@ -14,7 +14,6 @@ from hmmgui.learning.diagnosis import Diagnosis, diagnose
 from hmmgui.learning.search.structure import Structure
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
-from hmmgui.scenario.labels import data_name as data_name
 from hmmgui.text.numerals import shorten
 
 _KEPT_BYTES = 50_000_000

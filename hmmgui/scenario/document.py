@@ -217,11 +217,16 @@ class Scenario(Parameters, Displayed):
         """The same, with a list a variable."""
         return decoded_columns(observations, self.alphabets)
 
-    def observation_text(self, series: Series, time: int, number: Callable[[float], str] = exact_text) -> str:
+    def observation_text(
+        self, series: Series, time: int, number: Callable[[float], str] = exact_text, most: int | None = None
+    ) -> str:
+        """Of several variables, at `most` so many are written."""
         if series.words is not None and series.observations[time] != MISSING:
             return str(series.words[time])
-        values = (column[0] for column in self.observed_columns(series.observations[time][None]))
+        step = series.observations[time].reshape(1, -1)[:, :most]
+        values = (column[0] for column in decoded_columns(step, self.alphabets[:most]))
         texts = ["?" if value is None else value if isinstance(value, str) else number(value) for value in values]
+        texts += ["…"] * (len(texts) < self.form.width)
         return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 
     def sequence_name(self, index: int) -> str:

@@ -17,6 +17,7 @@ from hmmgui.steps.formula.path_text import PathText
 from hmmgui.text.numerals import typed_or_rounded
 
 T = TypeVar("T")
+_MOST_VARIABLES = 40  # In the text of one observation.
 
 
 class Impossible(InputError):
@@ -118,4 +119,4 @@ class Solution(SequenceTables):
         return not self.scenario.form.present(self.observations[time : time + 1])[0]
 
     def observation(self, time: int) -> str:
-        return self.scenario.observation_text(self.series, time, typed_or_rounded)
+        return self.scenario.observation_text(self.series, time, typed_or_rounded, _MOST_VARIABLES)

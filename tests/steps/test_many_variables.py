@@ -23,3 +23,10 @@ def test_the_whole_factor_is_the_product_of_all_that_are_seen(missing):
     emitted = Terms(Solution(replace(scenario, sequences=(Series(step[None]),)), 0), Notation()).emitted(0, 0)
     assert float(formula_text(emitted[1][0])) == pytest.approx(factors.prod(), rel=1e-3)
     assert len(emitted[2]) == 17 - sum(1 if k == 8 else 2 for k in missing)
+
+
+def test_a_long_observation_is_written_in_part():
+    scenario = Scenario.of(HMM([1], [[1]], Independent([Gaussian([0], [1])] * 41)))
+    solution = Solution(replace(scenario, sequences=(Series(np.arange(41.0)[None]),)), 0)
+    assert solution.observation(0) == f"({', '.join(map(str, range(40)))}, …)"
+    assert scenario.observation_text(solution.series, 0).endswith(", 39, 40)")

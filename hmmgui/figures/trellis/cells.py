@@ -103,7 +103,7 @@ def _rounded(board: Board, time: int, room: float, size: float) -> str:
     """The first variable with fewer digits, if that fits. A number that was cut short would read as another."""
     solution = board.solution
     for digits in (3, 2, 1):
-        text = solution.scenario.observation_text(solution.series, time, partial(format_number, digits=digits))
+        text = solution.scenario.observation_text(solution.series, time, partial(format_number, digits=digits), 1)
         first = text.removeprefix("(").split(", ")[0]
         if text_width(first, size) <= room:
             return first
