@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from hmmgui.figures.drawing import Box, Curve, Polyline, Raster, Text
-from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.palette import LIGHT, channels
+from hmmgui.figures.profile import kind_colour
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, Viewport, draw, trellis_drawing
 from hmmgui.figures.trellis.summary import PrefixSums
 from hmmgui.steps.formula.notation import Notation
@@ -81,3 +82,11 @@ def test_an_exercise_of_four_observations_is_whole_in_a_small_window(trip):
     four = replace(trip, sequences=(trip.series(["shopping"] * 4),))
     for key in ("forward", "backward", "viterbi"):
         assert Layout(build_trace(key, four).board(0), Viewport(), 640, 160).complete
+
+
+def test_a_profiles_ribbon_has_the_colours_of_its_states(example):
+    trace = build_trace("viterbi", example("globin-profile"))
+    drawing = trellis_drawing(trace, -1, LIGHT, 900, 280, viewport=Viewport(count=99))
+    ribbon = next(shape for shape in drawing.shapes if isinstance(shape, Raster) and shape.tip == "best path")
+    wanted = [channels(kind_colour(state, LIGHT)) for state in trace.solution.best_path.emitting]
+    assert np.array_equal(ribbon.pixels[0], wanted)

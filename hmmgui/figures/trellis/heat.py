@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hmmgui.figures.drawing import Box, Drawing, Polyline, Raster, Shape, Text, elide, text_width
 from hmmgui.figures.palette import Palette
+from hmmgui.figures.profile import states_palette
 from hmmgui.figures.trellis.cells import state_names
 from hmmgui.figures.trellis.layout import Layout
 from hmmgui.figures.trellis.profile import alignment_strip
@@ -25,7 +26,7 @@ def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
     solution = scene.board.solution
     summary, height = solution.cached(Summary), layout.body_bottom - layout.body_top
     columns = min(int(layout.across), max(60, _MOST_PIXELS // solution.n_states))
-    pixels = summary.heat(layout.times, columns, max(1, int(height)), palette)
+    pixels = summary.heat(layout.times, columns, max(1, int(height)), states_palette(solution.scenario, palette))
     tip = _("The stronger the colour, the likelier the state, given all the observations. The line is the best path.")
     if solution.impossible_at is not None:
         tip = _("The stronger the colour, the likelier the state, until every path has died.")
@@ -54,7 +55,7 @@ def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
 def overview_pixels(scene: Scene, width: int, palette: Palette) -> Pixels:
     """The whole sequence. It is the same at every step, so the caller may keep it."""
     solution = scene.board.solution
-    return solution.cached(Summary).heat(range(solution.length), width, 8, palette)
+    return solution.cached(Summary).heat(range(solution.length), width, 8, states_palette(solution.scenario, palette))
 
 
 def overview_drawing(scene: Scene, times: range, pixels: Pixels, width: int, height: int, palette: Palette) -> Drawing:
@@ -90,11 +91,11 @@ def _ticks(layout: Layout, palette: Palette) -> Iterator[Shape]:
 
 
 def _ribbons(summary: Summary, layout: Layout, palette: Palette) -> Iterator[Shape]:
-    scale, top = layout.scale, layout.body_top
+    scale, top, colours = layout.scale, layout.body_top, states_palette(layout.board.solution.scenario, palette)
     for name, totals in ((_("best path"), summary.best_shares), (_("true state"), summary.true_shares)):
         if totals is not None:
             top -= 14 * scale
-            pixels = ribbon(totals, layout.times, int(layout.across), palette)
+            pixels = ribbon(totals, layout.times, int(layout.across), colours)
             yield Raster(layout.left, top, layout.across, 10 * scale, pixels, tip=name)
             yield Text(2, top + 5 * scale, elide(name, layout.left - 4, 11 * scale), palette.muted, 11 * scale, "start")
 

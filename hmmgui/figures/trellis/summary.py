@@ -11,6 +11,7 @@ from hmmgui.core.arrays import Floats
 from hmmgui.core.kernels.jit import chunks, is_small
 from hmmgui.core.kernels.waiting import without_waiting
 from hmmgui.figures.palette import LIGHT, Palette, channels
+from hmmgui.figures.profile import states_palette
 from hmmgui.steps.solution import Solution
 
 Pixels = NDArray[np.uint8]
@@ -45,8 +46,9 @@ class Summary:
             beliefs, truth = solution.beliefs(), solution.series.states
             self.best = solution.best_path.emitting if solution.impossible_at is None else None
         self._beliefs = PrefixSums(len(beliefs), solution.n_states, beliefs.__getitem__)
-        self.best_shares = None if self.best is None else _colour_shares(self.best, solution.n_states)
-        self.true_shares = None if truth is None else _colour_shares(truth, solution.n_states)
+        colours = min(solution.n_states, len(states_palette(solution.scenario, LIGHT).states))
+        self.best_shares = None if self.best is None else _colour_shares(self.best, colours)
+        self.true_shares = None if truth is None else _colour_shares(truth, colours)
 
     def heat(self, times: range, width: int, height: int, palette: Palette) -> Pixels:
         """One row a state, or as many as there is height for."""
@@ -58,7 +60,7 @@ class Summary:
         if len(states) > _COLOURS:
             shares = shares / max(shares.max(), 1e-9)  # Spread over many states, the largest share is still small.
         paper = np.array(channels(palette.paper), np.float32)
-        contrast = 0.8 * (_state_colours(palette)[states % _COLOURS] - paper)
+        contrast = 0.8 * (_state_colours(palette)[states % len(palette.states)] - paper)
         pixels: Pixels = (paper + shares.astype(np.float32)[:, :, None] * contrast[:, None, :]).astype(np.uint8)
         return pixels
 
@@ -74,8 +76,8 @@ def _state_colours(palette: Palette) -> NDArray[np.float32]:
     return np.array([channels(colour) for colour in palette.states], np.float32)
 
 
-def _colour_shares(path: NDArray[Any], n_states: int) -> PrefixSums:
-    colours = np.arange(min(n_states, _COLOURS))
+def _colour_shares(path: NDArray[Any], count: int) -> PrefixSums:
+    colours = np.arange(count)
     return PrefixSums(
-        len(path), len(colours), lambda part: (path[part, None] % _COLOURS == colours) & (path[part, None] >= 0)
+        len(path), len(colours), lambda part: (path[part, None] % count == colours) & (path[part, None] >= 0)
     )

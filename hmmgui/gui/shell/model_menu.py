@@ -81,7 +81,7 @@ def _filled_in(parent: QWidget, title: str, fields: dict[str, QWidget]) -> bool:
     for name, field in fields.items():
         field.setAccessibleName(name)
         form.addRow(name, field)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     form.addRow(buttons)

@@ -30,7 +30,7 @@ class SampleDialog(QDialog):
             box.setAccessibleName(name)
             box.setAlignment(Qt.AlignmentFlag.AlignRight)
             form.addRow(name, box)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form.addRow(self._remark)
