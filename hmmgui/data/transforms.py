@@ -46,7 +46,7 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
     if any(variable.symbols is not None for variable in dataset.variables):
         raise InputError(_("A transform takes numbers, and these observations are names."))
     if name == "track" and len(dataset.variables) != 2:
-        raise InputError(_("A track takes two columns of coordinates, as in --column x --column y."))
+        raise InputError(_("A track takes two columns of coordinates, x and y. Both must be observed."))
     pooled = dataset.pooled()
     if name in _FLOORS and len(low := np.argwhere(pooled <= _FLOORS[name])):
         with naming(place_of(dataset, int(low[0, 0]))):

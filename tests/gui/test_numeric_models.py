@@ -143,3 +143,10 @@ def test_a_fitted_models_columns_come_before_its_digits_and_its_plot(open_window
     panel = window.findChild(TablesPanel)
     views = [panel.transitions, *[panel.variables.tables[0].view] * wide]
     qtbot.waitUntil(lambda: window.width() == size[0] and not any(v.horizontalScrollBar().maximum() for v in views))
+
+
+@pytest.mark.parametrize(("variance", "said"), [(1e-4, True), (1, False)])
+def test_a_likelihood_above_one_is_called_a_density(open_window, qtbot, variance, said):
+    score = open_window(with_data(core.Gaussian([0, 1], [variance] * 2), np.zeros(5))).workspace.status.score
+    qtbot.waitUntil(lambda: bool(score.text()))
+    assert ("a density" in score.text()) == said

@@ -74,7 +74,8 @@ class Legend(pg.GraphicsWidget):  # type: ignore[misc]
                 pen = _pen(line, line.weight)
                 pen.setCosmetic(False)
                 painter.setPen(pen)
-                painter.drawLine(place, place + QPointF(1.5 * size, 0))
+                cap = QPointF(line.weight / 2, 0)
+                painter.drawLine(place + cap, place + QPointF(1.5 * size, 0) - cap)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(line.colour))
             if line.dots:

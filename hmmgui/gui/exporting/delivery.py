@@ -1,5 +1,6 @@
 """Making an export without holding up the window, and putting it in a file or on the clipboard."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,8 @@ COPIABLE = (".png", ".svg", ".tex", ".csv", ".tsv", ".md", ".fa", ".py", ".m")
 
 def ask_path(session: Session, parent: QWidget, thing: Exportable, suffixes: list[str]) -> Path | None:
     kinds = {suffix: _(thing.formats[suffix]) for suffix in suffixes}
-    name = " ".join(dict.fromkeys([session.scenario.title, thing.name]))
+    subject = re.sub("^[^:：]*[:：]", "", thing.name).strip()  # The extension says “Picture:” or “Table:”.
+    name = " ".join(dict.fromkeys([session.scenario.title, subject]))
     # MATLAB runs a script by its file's name, which must be an identifier.
     name = "hmm_check" if suffixes == [".m"] else name
     return choose_target(parent, _("Export"), name, kinds)

@@ -69,8 +69,10 @@ class Status(QWidget):
     def _show_score(self, log_likelihood: float) -> None:
         session, notation = self._session, self._session.settings.notation
         logs, count = notation.logs, len(session.scenario.sequences)
-        text = f"P(O) = {format_exp(log_likelihood, notation.digits)} &nbsp; &nbsp; "
-        text += f"{logs.base} P(O) = {logs.text(log_likelihood)}"
+        text = f"P(O) = {format_exp(log_likelihood, notation.digits)}"
+        if log_likelihood > 0 and not all(support.whole for support in session.scenario.form.supports):
+            text = _("{score}, a density").format(score=text)  # No probability is above 1.
+        text += f" &nbsp; &nbsp; {logs.base} P(O) = {logs.text(log_likelihood)}"
         if count > 1:
             text = _("Sequence {number:,} of {count:,}: {score}").format(
                 number=session.sequence_index + 1, count=count, score=text
