@@ -7,7 +7,7 @@ from hmmgui.figures.drawing import Box, Curve, Polyline, Raster, Text
 from hmmgui.figures.palette import LIGHT, channels
 from hmmgui.figures.profile import kind_colour
 from hmmgui.figures.trellis import Layout, Overlay, PathLine, Scene, Viewport, draw, trellis_drawing
-from hmmgui.figures.trellis.summary import PrefixSums
+from hmmgui.figures.trellis.summary import PrefixSums, Summary
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.formula.tree import Place
 from hmmgui.steps.traces import TRACES, build_trace
@@ -90,3 +90,9 @@ def test_a_profiles_ribbon_has_the_colours_of_its_states(example):
     ribbon = next(shape for shape in drawing.shapes if isinstance(shape, Raster) and shape.tip == "best path")
     wanted = [channels(kind_colour(state, LIGHT)) for state in trace.solution.best_path.emitting]
     assert np.array_equal(ribbon.pixels[0], wanted)
+
+
+def test_rows_that_merge_states_take_the_colour_of_none_of_them(example):
+    summary = Summary(build_trace("viterbi", example("globin-profile")).solution)
+    pixels = summary.heat(range(10), 10, 8, LIGHT).astype(int)
+    assert pixels.min() < 100 and np.ptp(pixels, axis=2).max() <= np.ptp(channels(LIGHT.ink))

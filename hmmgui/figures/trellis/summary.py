@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,11 +52,11 @@ class Summary:
         self.true_shares = None if truth is None else _colour_shares(truth, colours)
 
     def heat(self, times: range, width: int, height: int, palette: Palette) -> Pixels:
-        """One row a state, or as many as there is height for."""
+        """One row a state, or as many as there is height for. Rows that merge states have no state's colour."""
         shares = self._beliefs.means(times, width).T
         states = np.arange(len(shares))
         if len(shares) > height:
-            states = np.arange(height) * len(shares) // height
+            states, palette = np.arange(height) * len(shares) // height, replace(palette, states=(palette.ink,))
             shares = np.minimum(np.add.reduceat(shares, states), 1)
         if len(states) > _COLOURS:
             shares = shares / max(shares.max(), 1e-9)  # Spread over many states, the largest share is still small.
