@@ -1,6 +1,8 @@
 """Time the window and the command line, through real events and real processes, and print Markdown.
 
-uv run --group peers python benchmarks/window.py [launch|score|steps|edits|stalls|fasta ...]
+uv run --group peers python benchmarks/window.py [--processor] [launch|score|steps|edits|stalls|fasta ...]
+
+On a busy machine, --processor counts the processor time of all threads in place of the clock's.
 """
 
 import json
@@ -70,9 +72,10 @@ def race(ours: list[Any], theirs: list[Any], rounds: int = 7) -> list[float]:
 
 
 def process_seconds(words: list[Any]) -> float:
-    began = time.perf_counter()
+    clock = (lambda: sum(os.times()[2:4])) if os.environ.get("PROCESSOR_TIME") else time.perf_counter
+    began = clock()
     subprocess.run([sys.executable, *words], check=True, capture_output=True)
-    return time.perf_counter() - began
+    return clock() - began
 
 
 def probe(name: str, *words: Any, **environment: str) -> Any:
@@ -153,6 +156,9 @@ def csv_file(folder: Path) -> Path:
 
 def main(names: list[str]) -> None:
     measures = {measure.__name__: measure for measure in (launch, score, steps, edits, stalls, fasta)}
+    if "--processor" in names:
+        names.remove("--processor")
+        os.environ["PROCESSOR_TIME"] = "1"
     if not os.environ.get("DISPLAY") and sys.platform == "linux":
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     print("| Measure | Ratio | Time | At most |\n| --- | --- | --- | --- |")

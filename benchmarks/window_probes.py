@@ -22,6 +22,7 @@ from hmmgui.gui.pages import PAGES
 from hmmgui.paths import SCENARIOS
 from hmmgui.scenario import Scenario, Series
 
+clock = time.process_time if os.environ.get("PROCESSOR_TIME") else time.perf_counter
 LEFT, PLAIN, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
 
 
@@ -50,19 +51,19 @@ def opened(what=None, warm: bool = True):
 def median_frame(action: Callable[[int], object]) -> float:
     times = []
     for number in range(60):
-        began = time.perf_counter()
+        began = clock()
         action(number)
         QApplication.processEvents()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return statistics.median(times)
 
 
 def longest_stall(work: Callable[[], object]) -> float:
-    beats, timer = [time.perf_counter()], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    beats, timer = [clock()], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(clock()))
     timer.start()
     work()
-    beats.append(time.perf_counter())
+    beats.append(clock())
     return max(after - before for before, after in itertools.pairwise(beats))
 
 
@@ -132,10 +133,10 @@ def import_data(window, file: str) -> None:
 
 def fasta(file: str) -> float:
     window = opened(SCENARIOS / "dna.json")
-    began = time.perf_counter()
+    began = clock()
     import_data(window, file)
     assert window.stage.page.key == "data"
-    return time.perf_counter() - began
+    return clock() - began
 
 
 def stall_warming(_folder: str) -> float:
