@@ -37,9 +37,13 @@ application.exec()
 _OUR_WINDOW = """
 import os
 from hmmgui.cli import main
-from hmmgui.gui.widgets.trellis.canvas import TrellisCanvas
-paint = TrellisCanvas.paintEvent
-TrellisCanvas.paintEvent = lambda canvas, event: (paint(canvas, event), canvas.drawing and os._exit(0))
+from hmmgui.gui import launch
+def run_loop(window, run=launch._run_loop):
+    from hmmgui.gui.widgets.trellis.canvas import TrellisCanvas
+    paint = TrellisCanvas.paintEvent
+    TrellisCanvas.paintEvent = lambda canvas, event: (paint(canvas, event), canvas.drawing and os._exit(0))
+    run(window)
+launch._run_loop = run_loop
 main()
 """
 _HMMLEARN_MODEL = """
@@ -74,7 +78,7 @@ def race(ours: list[Any], theirs: list[Any], rounds: int = 7) -> list[float]:
 def process_seconds(words: list[Any]) -> float:
     clock = (lambda: sum(os.times()[2:4])) if os.environ.get("PROCESSOR_TIME") else time.perf_counter
     began = clock()
-    subprocess.run([sys.executable, *words], check=True, capture_output=True)
+    subprocess.run([sys.executable, *words], check=True, capture_output=True, timeout=60)
     return clock() - began
 
 
