@@ -31,7 +31,7 @@ _PIECES = 100
 _SAMPLE_STEPS, _SAMPLE_STEPS_EACH, _SAMPLE_PIECES = 5000, 40, 20
 _SAMPLE_SHARE = 1 / 8  # A larger sample would save too little.
 _PROMOTED, _FRESH = 13, 3  # On all the data: the most fits from the sample, and the fewest new guesses.
-WORTH_THREADS = 3e-4  # A shorter pass is mostly Python, and threads would only wait for each other.
+WORTH_THREADS = 6e-4  # A shorter pass is mostly Python, and threads would only wait for each other.
 
 
 @dataclass(frozen=True)
