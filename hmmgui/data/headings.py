@@ -41,6 +41,11 @@ COUNTED = TIME_STEMS | _names("visit trial cycle round")  # Times if they count 
 AGES = _names("age alter 年龄")  # Rows in which one only falls may be newest first.
 ROW_LABELS = _names("index idx no row rownames unnamed0 序号")
 REMARKS = _names("note notes comment comments remark remarks 备注 说明")
+# Of longitude, then latitude: what is a word of the heading, and what it holds once it is a key.
+_GEOGRAPHIC = (
+    (_names("lon long lng"), "(?:lon|long|lng)$|longitud|längengrad|经度|經度|経度"),
+    (_names("lat"), "lat$|latitud|breitengrad|纬度|緯度"),
+)
 SAMPLED = ("sequence", "observation", "state")  # As `hmmgui sample` writes them.
 _KNOWN = OBSERVATIONS | STATES | TIMES | STEPS | CALENDAR | ROW_LABELS | {"symbol"}
 
@@ -53,6 +58,12 @@ def key(heading: str) -> str:
 
 def is_known(heading: str) -> bool:
     return key(heading) in _KNOWN or bool(SEQUENCES.fullmatch(key(heading)))
+
+
+def geographic_axis(heading: str) -> int | None:
+    """0 for a longitude, such as location-long or decimalLongitude, and 1 for a latitude."""
+    found = [bool(names & words(heading) or re.search(part, key(heading))) for names, part in _GEOGRAPHIC]
+    return found.index(True) if sum(found) == 1 else None
 
 
 def words(heading: str) -> set[str]:

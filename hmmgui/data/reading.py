@@ -23,7 +23,8 @@ from hmmgui.data.readers.header import Row, Top, width_of
 from hmmgui.data.readers.rows import NO_DELIMITER, find_delimiter, text_rows
 from hmmgui.data.readers.source import Source, lines, opening_lines
 from hmmgui.data.readers.workbooks import Workbook
-from hmmgui.data.transforms import TRACK, transformed
+from hmmgui.data.tracks import geographic_pair
+from hmmgui.data.transforms import GEOGRAPHIC, TRACK, TRACKS, transformed
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
@@ -69,6 +70,8 @@ class Reader:
         dataset = self._read_workbook() if self._source.is_workbook else self._read_text()
         limits.OBSERVATIONS.check(dataset.length)
         limits.STATES.check(len(dataset.states))
+        if self.transform == "track" and self._on_earth([variable.name for variable in dataset.variables]):
+            self.transform = GEOGRAPHIC
         if self.transform not in (None, "none"):
             dataset = transformed(dataset, str(self.transform))
         if self._scenario:
@@ -79,6 +82,19 @@ class Reader:
         if empty := len(dataset.sequences) - len(sequences):
             dataset = _noted(dataset, _("empty sequences passed over: {count:,}").format(count=empty))
         return replace(dataset, sequences=sequences, title=self._source.title)
+
+    def _on_earth(self, names: list[str]) -> bool:
+        """A model's new tracks are measured as its own were. Otherwise the headings decide."""
+        if self._remembered and self._remembered.name in TRACKS and self.transform == "track":
+            return self._remembered.name == GEOGRAPHIC
+        return self.transform == GEOGRAPHIC or bool(geographic_pair(names))
+
+    def _position_headings(self, names: list[str]) -> list[str]:
+        """Those that the model knows, or else a longitude and a latitude. They are empty where they are to be found."""
+        known = list(self._remembered.columns if self._remembered else ())
+        if self._on_earth(names) and not (known and set(known) <= set(names)):
+            known = geographic_pair(names) or known
+        return known or ["", ""]
 
     def _allow(self, kind: str, *used: str) -> None:
         """No option is dropped in silence."""
@@ -115,11 +131,12 @@ class Reader:
         if options.wide is not None:
             self._allow("--wide", "wide", "header", "sequence_column", "by", "missing", "decimal")
         wanted, alphabets = (list(scenario.variable_names), scenario.alphabets) if scenario else ([], [])
-        if self.transform == "track":
-            if options.transform is None and {each.name for each in TRACK} <= {each.heading for each in sheet.columns}:
+        if self.transform in TRACKS:
+            names = [each.heading for each in sheet.columns]
+            if options.transform is None and {each.name for each in TRACK} <= set(names):
                 self.transform = None
             else:
-                wanted, alphabets = list(self._remembered.columns if self._remembered else ()) or ["", ""], [None, None]
+                wanted, alphabets = self._position_headings(names), [None, None]
         self.plan = Plan(sheet)
         propose(self.plan, options, scenario, wanted)
         if self.plan.own:

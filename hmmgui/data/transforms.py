@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hmmgui.data.dataset import Dataset, DataVariable
 from hmmgui.data.families import place_of
+from hmmgui.data.tracks import geographic_pair, geographic_track, in_degrees, plane_track
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import N_, _
@@ -17,13 +18,16 @@ from hmmgui.scenario.labels import variable_name
 from hmmgui.text.names import visible
 from hmmgui.text.numerals import exact_text
 
+GEOGRAPHIC = "geographic-track"
 TRANSFORMS = {
     "log-returns": N_("log returns"),
     "difference": N_("differences"),
     "log": N_("logarithms"),
     "log1p": N_("logarithms of 1 + x"),
     "track": N_("a track’s steps and turns"),
+    GEOGRAPHIC: N_("a GPS track’s steps and turns"),
 }
+TRACKS = {"track": plane_track, GEOGRAPHIC: geographic_track}
 TRACK = (DataVariable("step", family="gamma"), DataVariable("angle", family="von-mises"))
 _FLOORS = {"log-returns": 0, "log": 0, "log1p": -1}
 
@@ -31,7 +35,7 @@ _FLOORS = {"log-returns": 0, "log": 0, "log1p": -1}
 def quantity_name(scenario: Scenario, variable: int, longest: int) -> str:
     """For an axis or a sentence: “DAX (log returns)”. The variable's own name finds its column in new data."""
     name, transform = visible(variable_name(scenario, variable), longest), scenario.transform
-    if not transform or transform.name == "track" or transform.name not in TRANSFORMS:
+    if not transform or transform.name in TRACKS or transform.name not in TRANSFORMS:
         return name
     return f"{name} ({_(TRANSFORMS[transform.name])})"
 
@@ -45,8 +49,10 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
         raise InputError(_("These observations have been through a transform already."))
     if any(variable.symbols is not None for variable in dataset.variables):
         raise InputError(_("A transform takes numbers, and these observations are names."))
-    if name == "track" and len(dataset.variables) != 2:
+    if name in TRACKS and len(dataset.variables) != 2:
         raise InputError(_("A track takes two columns of coordinates, x and y. Both must be observed."))
+    if name == GEOGRAPHIC:
+        dataset = in_degrees(dataset)
     pooled = dataset.pooled()
     if name in _FLOORS and len(low := np.argwhere(pooled <= _FLOORS[name])):
         with naming(place_of(dataset, int(low[0, 0]))):
@@ -59,20 +65,29 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
             s.name,
             None if s.states is None else s.states[kept],
             None if s.times is None else s.times[kept],
-            coordinates=s.observations if name == "track" else None,
+            coordinates=s.observations if name in TRACKS else None,
             label=s.label,
         )
         for s in dataset.sequences
     )
-    notes = (_("as {transform}").format(transform=_(TRANSFORMS[name])), *dataset.notes)
-    columns = tuple(variable.name for variable in dataset.variables if name == "track")
-    variables = TRACK if name == "track" else dataset.variables
+    columns = tuple(variable.name for variable in dataset.variables if name in TRACKS)
+    notes = (_note(name, columns), *dataset.notes)
+    variables = TRACK if name in TRACKS else dataset.variables
     return replace(dataset, sequences=sequences, variables=variables, notes=notes, transform=Transform(name, columns))
 
 
+def _note(name: str, columns: tuple[str, ...]) -> str:
+    if name == GEOGRAPHIC:
+        text = _("as great-circle steps in km and turns, from longitude “{x}” and latitude “{y}”")
+        return text.format(x=visible(columns[0] or "1", 40), y=visible(columns[1] or "2", 40))
+    if geographic_pair(columns):
+        return _("as steps and turns on a plane, like the model’s own, which distorts longitude and latitude")
+    return _("as {transform}").format(transform=_(TRANSFORMS[name]))
+
+
 def _apply(name: str, values: NDArray[Any]) -> NDArray[Any]:
-    if name == "track":
-        return _track(values)
+    if name in TRACKS:
+        return TRACKS[name](values)
     if name == "difference":
         return _differences(values)
     logs = np.log1p(values) if name == "log1p" else np.log(values)
@@ -86,13 +101,3 @@ def _differences(values: NDArray[Any]) -> NDArray[Any]:
     whole = np.rint(values * scale)
     exact = whole / scale == values
     return np.where(exact[1:] & exact[:-1], np.diff(whole, axis=0) / scale, np.diff(values, axis=0))
-
-
-def _track(points: NDArray[Any]) -> NDArray[Any]:
-    """The step from t to t + 1, and the turn at t, anticlockwise. A step of 0 has no direction."""
-    moves = np.diff(points[:, 0] + 1j * points[:, 1])
-    directed = np.where(moves == 0, np.nan, moves)
-    turns = np.angle(directed[1:] * directed[:-1].conj())
-    track = np.full(points.shape, np.nan)
-    track[:-1, 0], track[1:-1, 1] = abs(moves), np.where(turns == -np.pi, np.pi, turns)
-    return track

@@ -74,6 +74,7 @@ class Plot:
     x_names: Sequence[str] | None = None  # Tick texts for x = 0, 1, 2…
     y_names: Sequence[str] | None = None
     equal: bool = False  # A unit is as long on one axis as on the other.
+    x_unit: float = 1  # With `equal`, the length of a unit of x in units of y, as for degrees of longitude.
     axes: bool = True  # Without them, only the x label is shown.
     note: str = ""  # A line under the title.
 

@@ -9,7 +9,7 @@ from scipy import stats
 from hmmgui.core import HMM, sample_many
 from hmmgui.core.emissions.likelihoods import Likelihoods
 from hmmgui.data.segments import decode, decode_possible
-from hmmgui.data.transforms import _track
+from hmmgui.data.tracks import plane_track
 from hmmgui.export.painting.pictures import plot_svg
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.plot import Bars, Image, Line
@@ -135,14 +135,14 @@ def test_a_sampled_scatter_keeps_each_step_with_its_state():
 def test_a_rebuilt_track_is_the_true_one_turned():
     positions = np.random.default_rng(0).normal(size=(30, 2)).cumsum(axis=0)
     true = (positions - positions[0]) @ [1, 1j]
-    assert rebuilt(*_track(positions).T)[:30] == pytest.approx(true * abs(true[1]) / true[1])
+    assert rebuilt(*plane_track(positions).T)[:30] == pytest.approx(true * abs(true[1]) / true[1])
 
 
 def test_a_map_says_whether_its_positions_are_recorded():
     scenario = sampled([STEP, TURN], 3)
     assert Track(decode(scenario)[0]).picture(LIGHT).note.startswith("Rebuilt from “step” and “turn”")
     positions = np.array([[10.0, 20], [13, 24], [13, 25]])
-    track = Track(decode(replace(scenario, sequences=(Series(_track(positions), coordinates=positions),)))[0])
+    track = Track(decode(replace(scenario, sequences=(Series(plane_track(positions), coordinates=positions),)))[0])
     assert track.caption == "The recorded positions."
     assert (track.plot(LIGHT).x_range, track.plot(LIGHT).y_range) == ((10, 13), (20, 25))
 

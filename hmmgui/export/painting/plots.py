@@ -150,7 +150,7 @@ def fill(item: Any, plot: Plot, palette: Palette, scale: float = 1) -> list[tupl
                 item.addItem(text)
             case Image():
                 item.addItem(_image(shown))
-    item.setAspectLocked(plot.equal)
+    item.setAspectLocked(plot.equal, plot.x_unit)
     item.enableAutoRange()
     if plot.equal and plot.x_range and plot.y_range:
         item.setRange(xRange=plot.x_range, yRange=plot.y_range, padding=0.04)

@@ -6,6 +6,7 @@ import numpy as np
 
 from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded, coordinate_names
+from hmmgui.data.transforms import GEOGRAPHIC
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Item, Line, Plot
 from hmmgui.figures.series.keys import Keys, axis_name, distributed, value_range
@@ -39,10 +40,14 @@ class Track:
     def __init__(self, decoded: Decoded) -> None:
         scenario, series = decoded.scenario, decoded.series
         self.keys, self.title = Keys.of([decoded]), scenario.sequence_name(decoded.index)
-        self.decoded, self._names = decoded, ["x", "y"]
+        self.decoded, self._names, self._x_unit = decoded, ["x", "y"], 1.0
         if series.coordinates is not None:
             points, self.caption = series.coordinates @ np.array([1, 1j]), _("The recorded positions.")
             self._names = coordinate_names(scenario)
+            if scenario.transform and scenario.transform.name == GEOGRAPHIC and (known := ~np.isnan(points)).any():
+                points.real[known] = np.unwrap(points.real[known], period=360)  # Across the date line.
+                latitudes = points.imag[known]
+                self._x_unit = max(float(np.cos(np.radians(latitudes.min() + latitudes.max()) / 2)), 1e-3)
         else:
             columns = step_and_turn(scenario)
             assert columns is not None
@@ -70,9 +75,8 @@ class Track:
                     items.append(Line(points[here].real, points[here].imag, colour, weight=0, dots=4))
         first = points[~np.isnan(points)][:1]
         items.append(Line(first.real, first.imag, palette.ink, _("first position"), weight=0, dots=10))
-        return Plot(
-            "", self._names[0], self._names[1], items, value_range(points.real), value_range(points.imag), equal=True
-        )
+        ranges = value_range(points.real), value_range(points.imag)
+        return Plot("", self._names[0], self._names[1], items, *ranges, equal=True, x_unit=self._x_unit)
 
     def picture(self, palette: Palette) -> Plot:
         """With its title and legend."""
