@@ -212,3 +212,10 @@ def test_several_sheets_need_a_choice(read, observed):
 def test_a_spreadsheet_error_is_refused_with_its_row(read):
     with pytest.raises(InputError, match="Line 5: “#DIV/0!”"):
         read(workbook(A=[[], [], [None, "x"], [None, 1], [None, "#DIV/0!"], [None, 3]]), "data.xlsx")
+
+
+def test_a_heading_of_a_very_wide_table_does_not_hide_its_rows(read, observed):
+    steps = range(1, 301)
+    heading = ",".join(f"{'week' * 250}{step}" for step in steps)
+    rows = "".join(f"p{row}," + ",".join(f"{step}.5" for step in steps) + "\n" for row in range(3))
+    assert observed(read(f"id,{heading}\n{rows}", wide="2:301")) == [[step + 0.5 for step in steps]] * 3

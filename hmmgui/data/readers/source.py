@@ -107,9 +107,10 @@ def lines(text: str) -> Iterator[str]:
 
 
 def opening_lines(text: str) -> list[str]:
-    """Enough of the text to tell its form."""
-    found = text[:BLOCK].split("\n")
-    return (found[:-1] if len(text) > BLOCK and len(found) > 1 else found)[:400]
+    """Enough of the text to tell its form: a heading and some rows, even where a table is very wide."""
+    size = max(BLOCK, 4 * text.find("\n", 0, 8 * BLOCK))
+    found = text[:size].split("\n")
+    return (found[:-1] if len(text) > size and len(found) > 1 else found)[:400]
 
 
 def at_line(line: int, problem: object) -> InputError:
