@@ -60,7 +60,7 @@ def test_the_shared_cases(run, shared, tmp_path, folder):
         (["table", "alpha"], "0.118667"),
         (["table", "delta", "--log", "--first-time", "0"], "0  no shopping  −1.20397"),
         (["forecast", "--steps", "2"], "0.543576"),
-        (["chain"], "recurrent  1       5              0.333333"),
+        (["chain"], "recurrent  1       5          0.333333"),
     ],
 )
 def test_readable_output(run, words, expected):

@@ -23,7 +23,7 @@ EXPORTS = {
     ".svg": ["trellis", "graph", "network"],
     ".png": ["likelihood", "series", "histograms", "pair", "map", "sequences", "check", "forecast"],
     ".csv": ["table", "start", "transitions", "emissions", "segments", "states"],
-    ".html": ["report", "lab"],
+    ".html": ["report", "lab", "lesson"],
     ".pdf": ["steps"],
     ".tex": ["working"],
     ".py": ["script"],
@@ -117,6 +117,8 @@ def test_every_export_is_written(sample, file, run, qapp):
                 assert (done.exit_code, "hmmlearn" in done.stderr) == (2, True)
             elif what == "forecast" and not has_numbers(sample.scenario()):
                 assert (done.exit_code, "forecast of numbers" in done.stderr) == (2, True)
+            elif what == "lesson":
+                assert (done.exit_code, "no lesson" in done.stderr) == (2, True)
             elif what in unsuited:
                 assert (done.exit_code, f"A {what} needs" in done.stderr) == (2, True)
             else:

@@ -110,7 +110,7 @@ def test_intervals_leave_the_silent_state_s_emissions_out(numbers, tmp_path, run
 def test_every_export_is_written_or_refused(numbers, tmp_path, run, qapp):
     hmmgui.save(with_gate(numbers), file := tmp_path / "gated.json")
     for suffix, kinds in EXPORTS.items():
-        for what in set(kinds) - {"pair", "map"}:
+        for what in set(kinds) - {"pair", "map", "lesson"}:
             done = run("export", file, "--what", what, "--output", file.with_name(what + suffix))
             assert done.exit_code == 2 * (what == "script"), (what, done.stderr)
     assert "no silent states" in done.stderr

@@ -242,7 +242,7 @@ def test_a_late_result_for_other_options_does_not_displace_the_one_on_screen(ope
 def test_em_and_its_working_learn_from_all_sequences_or_from_the_chosen_one(window, qtbot):
     session, trip = window.session, window.scenario
     view = opened(window, "em")
-    assert "EM learns from all 2 sequences" in session.step.sentence
+    assert "EM (Baum-Welch) learns from all 2 sequences" in session.step.sentence
     assert window.workspace.status.score.text().startswith("Sequence 1 of 2: P(O) = 0.09944")
     qtbot.keyClick(view.learn_from.box, Qt.Key.Key_Down)
     for index in (1, 0):
