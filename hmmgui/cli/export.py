@@ -161,7 +161,7 @@ class _Exportables:
         )
         page = Page(_(trace.title), trace, observed=self._algorithm != "sampling")
         chosen = [each for each in hand_in_sections(scenario, self._stepping.sequence, notation, page) if each.chosen]
-        return exportable.article(_("Hand-in"), lambda: hand_in(scenario, page, chosen, "", notation))
+        return exportable.article(_("Hand-in"), lambda: hand_in(scenario, chosen, "", notation))
 
     def lab(self) -> Exportable:
         seed = learning.LabSettings.seed if self._stepping.seed is None else self._stepping.seed

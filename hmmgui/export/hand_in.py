@@ -35,9 +35,9 @@ class Page(NamedTuple):
         return _(self.trace.title) if self.trace else self.title
 
 
-def hand_in(scenario: Scenario, page: Page, sections: Iterable[Section], name: str, notation: Notation) -> Article:
+def hand_in(scenario: Scenario, sections: Iterable[Section], name: str, notation: Notation) -> Article:
     signed: list[Block] = [_("Name: {name}").format(name=name)] if name else []
-    return Article(scenario.heading or page.heading, signed + report.gathered(sections), notation.digits)
+    return Article(scenario.heading or _("Hand-in"), signed + report.gathered(sections), notation.digits)
 
 
 def hand_in_sections(scenario: Scenario, sequence: int, notation: Notation, page: Page) -> list[Section]:

@@ -11,7 +11,7 @@ from hmmgui.export.article import Article, Block, Heading
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.figures.learning.lab import lab_figures
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.trellis import natural_size, trellis_drawing
+from hmmgui.figures.trellis import Layout, Viewport, natural_size, trellis_drawing
 from hmmgui.i18n import _
 from hmmgui.learning import LabResult
 from hmmgui.scenario import Grid, Scenario
@@ -26,7 +26,7 @@ from hmmgui.text.numerals import format_exp, typed_or_rounded
 ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
 _MOST_STEPS = 48
 _MOST_OBSERVATIONS = 400
-_PAGE_WIDTH = 1000
+_PAGE_WIDTH, _MOST_STRIPS = 1000, 3
 _TYPED_DIGITS = 7  # A parameter with no more digits than this was typed, and is printed in full.
 
 
@@ -152,11 +152,16 @@ def worked(
 
 
 def trellis(trace: Trace) -> Iterator[Block]:
-    """Of a trellis wider than the page, the last columns are drawn and all are given as a table."""
-    width = natural_size(trace.board())[0]
-    yield trellis_drawing(trace, -1, LIGHT, min(width, _PAGE_WIDTH))
-    if width > _PAGE_WIDTH:
-        yield replace(trace.table(), title="")
+    """A trellis wider than the page goes on below. Of a long one, a part is drawn and all is given as a table."""
+    board = trace.board()
+    width, height = natural_size(board)
+    layout = Layout(board, Viewport(), min(width, _PAGE_WIDTH), height)
+    firsts = layout.span[: -1 : max(1, len(layout.times) - 1)] or layout.span  # Neighbours share a column.
+    if len(firsts) <= _MOST_STRIPS and len(layout.states) == board.solution.n_states:
+        yield from (trellis_drawing(trace, -1, LIGHT, layout.width, viewport=Viewport(first)) for first in firsts)
+    else:
+        yield trellis_drawing(trace, -1, LIGHT, layout.width)
+        yield trace.table()
 
 
 def steps(

@@ -168,7 +168,7 @@ def working(scenario, notation, algorithm):
     trace = build_trace(algorithm, scenario, 0, notation)
     page = Page(trace.title, trace)
     chosen = [each for each in hand_in_sections(scenario, 0, notation, page) if each.chosen]
-    return hand_in(scenario, page, chosen, "A & B", notation)
+    return hand_in(scenario, chosen, "A & B", notation)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

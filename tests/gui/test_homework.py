@@ -1,16 +1,22 @@
 """Assignments done in the window, from a blank model to what is handed in."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from hmmgui import core
+from hmmgui.export import report
+from hmmgui.figures.drawing import Text
 from hmmgui.gui.exporting.exercise import ExerciseDialog
 from hmmgui.gui.exporting.sections import open_sheet
 from hmmgui.gui.pages import PAGES
-from hmmgui.scenario import templates
+from hmmgui.scenario import Series, templates
 from hmmgui.scenario.edits.families import set_family
+from hmmgui.steps.formula.notation import Notation
+from hmmgui.steps.traces import build_trace
 
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 ROUNDED = "xyy\n--------\nA B\nA 0.667 0.334\nB 0.333 0.666\n--------\nx y\nA 0.501 0.5\nB 0.2 0.8"
@@ -156,3 +162,18 @@ def test_given_likelihoods_are_pasted_with_the_states_across_or_down(window, qtb
     paste(text, window.stage.observations.field if in_field else window)
     qtbot.waitUntil(lambda: bool(window.scenario.sequences))
     assert window.session.series.observations.tolist() == [[0.8, 0.1], [0.4, 0.5], [0.3, 2]]
+
+
+@pytest.mark.parametrize("key", ["forward", "posterior", "viterbi", "baum-welch"])
+@pytest.mark.parametrize("length", [1, 2, 8, 10])
+def test_a_hand_in_draws_every_time_of_an_exercise(window, key, length):
+    scenario = replace(window.scenario, sequences=(Series(np.arange(length) % 2),))
+    shapes = [shape for part in report.trellis(build_trace(key, scenario, 0, Notation())) for shape in part.shapes]
+    texts = {"".join(str(shape.content).split()) for shape in shapes if isinstance(shape, Text)}
+    assert texts >= {f"t={time + 1}" for time in range(length)}
+
+
+def test_an_untitled_hand_in_has_its_heading_once(window, qtbot, paste, monkeypatch, tmp_path):
+    paste("xyy\n--------\nA B\nA 0.5 0.5\nB 0.3 0.7\n--------\nx y\nA 0.5 0.5\nB 0.2 0.8")
+    qtbot.keyClick(window, Qt.Key.Key_P, CTRL)
+    assert saved(qtbot, monkeypatch, previewed(qtbot), tmp_path / "work.html").count("Forward algorithm") == 1

@@ -116,7 +116,7 @@ class HandInDialog(_SectionsDialog):
         sections = hand_in_sections(scenario, session.sequence_index, notation, page)
         super().__init__(session, window, sections, _("Your name"), str(store().value("name", "")), copy)
         self.setWindowTitle(_("Hand-in"))
-        self.copy, self._write = copy, partial(hand_in, scenario, page, notation=notation)
+        self.copy, self._write = copy, partial(hand_in, scenario, notation=notation)
         self._file_name = " ".join(dict.fromkeys([scenario.title, shown.title]))
         self.accepted.connect(lambda: store().setValue("name", self.field.text()))
 
