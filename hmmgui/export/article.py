@@ -9,7 +9,7 @@ from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.plot import Plot
 from hmmgui.i18n import _, language
-from hmmgui.steps.rendering import step_html
+from hmmgui.steps.rendering import JOINER, step_html
 from hmmgui.steps.step import Step
 from hmmgui.table import Table, entry_text, text_width
 
@@ -47,7 +47,7 @@ class Article:
     most_rows: int = _MOST_ROWS
 
     def html(self, embed: Embed) -> str:
-        title, body = escape(self.title), "\n".join(self.parts(embed))
+        title, body = escape(self.title), "\n".join(self.parts(embed)).replace(JOINER, "")
         return (
             f'<!DOCTYPE html>\n<html lang="{language()}"><head><meta charset="utf-8">'
             f'<meta name="viewport" content="width=device-width"><title>{title}</title><style>{STYLE}</style></head>\n'
@@ -56,7 +56,7 @@ class Article:
 
     def fragment(self, embed: Embed) -> str:
         """The blocks alone, for a page that has its own style."""
-        return "<div>" + "\n".join(self._block(block, embed) for block in self.blocks) + "</div>"
+        return "<div>" + "\n".join(self._block(block, embed) for block in self.blocks).replace(JOINER, "") + "</div>"
 
     def parts(self, embed: Embed) -> Iterator[str]:
         """The body in pieces that a page break should not divide: a heading goes with what follows it."""

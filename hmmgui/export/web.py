@@ -23,7 +23,7 @@ from hmmgui.i18n import _, language
 from hmmgui.paths import RESOURCES
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
-from hmmgui.steps.rendering import step_html
+from hmmgui.steps.rendering import JOINER, step_html
 from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Trace
 from hmmgui.table import Table
@@ -119,7 +119,7 @@ class WebPage:
         markup = {
             "model": graph + note + self._model_tables(frame.scenario, frame.digits),
             "page": above + parts,
-            "working": _scalable(step_html(frame.step, LIGHT, _REM)) if frame.step else "",
+            "working": _scalable(step_html(frame.step, LIGHT, _REM).replace(JOINER, "")) if frame.step else "",
         }
         stored = {key: self._stored(html) for key, html in markup.items()}
         self._stops[-1]["frames"].append({**stored, "caption": frame.caption})

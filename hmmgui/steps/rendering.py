@@ -19,6 +19,9 @@ _LONGEST_PRODUCT, _LONGEST_NOTE = 38, 45  # Characters. A longer product may wra
 # A line breaks before an operator, and never just inside a bracket.
 _UNBROKEN_SPACE = re.compile(r"(?<=[(\[+−=:]) (?! )| (?=[)\]])")
 _POWER_OF_TEN = re.compile(" × (?=10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])")
+# Chinese may break between any two characters. A run short enough to be a name or a word is kept whole.
+_CHINESE_NAME = re.compile(r"(?<!\w)(?=\w*[\u3400-\u9fff])\w{2,10}(?!\w)")
+JOINER = "\u2060"  # For Qt, which lacks `word-break`. It must not reach text that can be copied.
 _SERIF = "Cambria, 'STIX Two Text', 'DejaVu Serif', 'Noto Serif', 'Noto Sans CJK SC', serif"
 
 
@@ -117,7 +120,7 @@ def _rows(lines: Sequence[Line]) -> list[_Row]:
 
 
 def _indented_html(rows: list[_Row], colours: Colours, size: float, links: list[Span] | None) -> str:
-    font = f"font-family:{_SERIF}; font-size:{round(size * 1.16)}px; color:{colours.ink}"
+    font = f"font-family:{_SERIF}; font-size:{round(size * 1.16)}px; color:{colours.ink}; word-break:keep-all"
     line = f"margin:0 0 0 {round(2 * size)}px; line-height:{round(size * 1.7)}px; -qt-line-height-type:fixed"
     paragraphs = []
     for row in rows:
@@ -141,7 +144,7 @@ def _aligned_html(rows: list[_Row], colours: Colours, size: float, links: list[S
             return cell(left + right, 'colspan="2" align="left"')
         return cell(f"{left}&nbsp;", 'align="right"', "white-space:nowrap") + cell(right, 'align="left"')
 
-    font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}"
+    font = f"font-family:{_SERIF}; font-size:{round(size * 1.25)}px; color:{colours.ink}; word-break:keep-all"
     body = "".join(f"<tr>{cells(row)}</tr>" for row in rows)
     return f'<table cellspacing="0" style="{font}">{body}</table>' if rows else ""
 
@@ -155,7 +158,7 @@ def raised_exponents(html: str) -> str:
 def _span_html(span: Span, colours: Colours, links: list[Span] | None) -> str:
     # Neither a product nor a number may break across lines, and a wide gap must not collapse.
     whole = span.tip or span.script or span.text == " × " or " | " in span.text
-    text = escape(span.text)
+    text = escape(_CHINESE_NAME.sub(lambda name: JOINER.join(name[0]), span.text))
     text = text.replace(" ", "&nbsp;") if whole else _UNBROKEN_SPACE.sub("&nbsp;", text).replace("  ", "&nbsp; ")
     text = f"<{span.script}>{text}</{span.script}>" if span.script else raised_exponents(text)
     colour = colours.accent if span.accent else colours.ink if span.state is None else colours.state(span.state)

@@ -19,7 +19,7 @@ from hmmgui.i18n import _
 
 _MOST_SWITCHES = 90  # More would hide the map beneath them; the ribbon still shows the path.
 _MOST_PIXELS = 60_000
-_LEAST_LABELLED_WIDTH = 30  # Columns this wide are headed by their observations.
+_LEAST_LABELLED_WIDTH = 30  # Columns this wide are headed by their observations, even if those must be cut.
 
 
 def heat_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -73,7 +73,8 @@ def overview_drawing(scene: Scene, times: range, pixels: Pixels, width: int, hei
 
 def _ticks(layout: Layout, palette: Palette) -> Iterator[Shape]:
     size, offset = 11 * layout.scale, layout.board.layer.notation.first_time
-    if layout.pitch >= _LEAST_LABELLED_WIDTH * layout.scale:
+    widths = (text_width(layout.board.observation(time), size) for time in layout.times)
+    if layout.pitch >= _LEAST_LABELLED_WIDTH * layout.scale or all(max(size, w) <= layout.pitch - 3 for w in widths):
         for time in layout.times:
             seen = layout.board.observation(time)
             yield Text(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
@@ -13,7 +13,7 @@ from hmmgui.gui.widgets.controls import plain_tip
 from hmmgui.i18n import _
 from hmmgui.scenario import Cell
 from hmmgui.steps.formula.tree import Place, Span
-from hmmgui.steps.rendering import step_html
+from hmmgui.steps.rendering import JOINER, step_html
 from hmmgui.text.names import sentences
 
 _SMALL, _LARGE = 13, 15  # Type sizes. The window's size chooses one, so that it does not change from step to step.
@@ -69,6 +69,12 @@ class ExplanationPanel(QTextBrowser):
             self._session.revealed.emit(number.source)
         elif number and number.source is not None:
             self._session.place_followed.emit(number.source)
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        selection, copied = self.textCursor().selection(), QMimeData()
+        copied.setText(selection.toPlainText().replace(JOINER, ""))
+        copied.setHtml(selection.toHtml().replace(JOINER, ""))
+        return copied
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
