@@ -279,3 +279,10 @@ def test_a_fasta_files_classes_are_chosen_from_its_headings(qtbot, window, previ
     dialog.go.click()
     settle()
     assert [series.label for series in window.scenario.sequences] == kinds and window.stage.page.key == "fit"
+
+
+@pytest.mark.parametrize(("words", "said"), [(["我们", "喜欢"], True), (["we", "like"], False)])
+def test_a_tagged_chinese_corpus_says_that_words_make_a_tagger(preview, words, said):
+    rows = [f"{k + 1}\t{word}\t_\t{('PRON', 'VERB')[k]}" + "\t_" * 6 for k, word in enumerate(words)]
+    dialog = preview("\n".join(rows) + "\n", "corpus.conllu")
+    assert (dialog is not None and "makes a tagger" in dialog.message.text()) == said

@@ -7,9 +7,11 @@ from hmmgui.figures.drawing import Polyline, Text
 from hmmgui.figures.graph.marks import State
 from hmmgui.figures.profile.alignment import Row
 from hmmgui.gui.exporting.dialog import ExportDialog
+from hmmgui.gui.importing.dialog import ImportDialog
 from hmmgui.gui.pages.learn.building import BuildingView
 from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.widgets.alignment_dialog import AlignmentDialog
+from hmmgui.scenario import templates
 from hmmgui.scenario.examples import example
 from hmmgui.steps.rendering import formula_text
 from tests.gui.fresh_results import wait
@@ -128,3 +130,32 @@ def test_a_long_profile_shows_the_cells_of_its_total_and_marks_where_its_alignme
     assert len(lit) == 3 and all(map(layout.shows, lit))
     texts = [shape for shape in at_end("viterbi").drawing.shapes if isinstance(shape, Text)]
     assert max(texts, key=lambda text: (text.y, text.x)).content == "…"
+
+
+def test_opened_sequences_are_offered_to_the_profile_only_if_they_fit_it(window, qtbot, tmp_path):
+    pasted(window, qtbot)
+    (tmp_path / "more.fa").write_text(">one\nACDEFADF\n>two\nAFDACF\n")
+    window.documents.open(tmp_path / "more.fa")
+    qtbot.waitUntil(lambda: window.findChild(ImportDialog) is not None)
+    window.findChild(ImportDialog).go.click()
+    qtbot.waitUntil(lambda: len(window.scenario.sequences) == 7)
+    assert (window.scenario.profile_length, window.stage.view.buttons["alignment"].isChecked()) == (9, True)
+    window.session.undo_stack.setClean()
+    (tmp_path / "other.fa").write_text(">one\nWYKLWYKLMM\n")
+    window.documents.open(tmp_path / "other.fa")
+    qtbot.waitUntil(lambda: window.scenario.first_guess)
+
+
+def test_a_blank_model_has_no_alignment_to_show(window, qtbot):
+    pasted(window, qtbot)
+    window.stage.open("data")
+    assert window.stage.view.buttons["alignment"].isVisible()
+    window.session.open(templates.blank())
+    assert not window.stage.view.buttons["alignment"].isVisible()
+
+
+def test_the_dialog_opens_ready_for_a_paste(window, qtbot):
+    dialog = AlignmentDialog(window.session, window)
+    dialog.open()
+    qtbot.waitUntil(dialog.text.hasFocus)
+    dialog.reject()

@@ -40,7 +40,10 @@ def choose_and_import(session: Session, parent: QWidget) -> None:
 
 
 def import_file(session: Session, parent: QWidget, path: Path, *, afresh: bool = False) -> None:
-    """`afresh` is for File → Open, which takes no notice of the open model, and makes a profile of an alignment."""
+    """`afresh` is for File → Open, which makes a profile of an alignment, and a new model of other data.
+
+    Only sequences that fit an open profile are offered to it, to be aligned.
+    """
 
     def load() -> Source:
         with naming(path):
@@ -68,7 +71,8 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source], afres
         source = load()
         if builds and (text := _alignment_in(source)):
             return build_profile(read_alignment(text), source.title)
-        return source, preview(source, ReadOptions(), None if afresh else scenario)
+        first = preview(source, ReadOptions(), scenario if scenario.profile_length or not afresh else None)
+        return source, replace(first, misfit="") if afresh else first
 
     def offer(found: tuple[Source, Preview] | Scenario) -> None:
         if isinstance(found, Scenario):
@@ -80,7 +84,7 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source], afres
         if first.dataset and not first.has_choices:
             _use(session, window, first.dataset, "new", None, first.summary)
             return
-        dialog = ImportDialog(session, window, source, first, afresh)
+        dialog = ImportDialog(session, window, source, first, afresh and not first.for_model)
         dialog.chosen.connect(lambda dataset, use, family: _use(session, window, dataset, use, family))
         dialog.open()
         session.jobs.run("warm-up", lambda _progress: _warm_up(scenario, first), lambda _nothing: None)

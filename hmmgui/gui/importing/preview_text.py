@@ -2,6 +2,7 @@
 
 from hmmgui.data import Dataset
 from hmmgui.data.preview import ROWS, Preview
+from hmmgui.data.readers.prose import has_han
 from hmmgui.data.readers.segmented import is_segmented
 from hmmgui.data.summary import observed
 from hmmgui.i18n import N_, _
@@ -37,6 +38,11 @@ def contents(shown: Preview, undecoded: bool) -> Table:
 
 
 def report(shown: Preview) -> str:
+    dataset = shown.dataset
+    tagged = dataset and dataset.states and shown.reader.unit == "word" and not shown.for_model
+    if dataset and tagged and has_han("".join((dataset.symbols or ())[:100])):
+        text = _("By word, this makes a tagger. To find the words of a sentence, read by “{choice}”.")
+        return shown.summary + "\n" + text.format(choice=_("character, to segment words"))
     if not shown.foreign_states:
         return shown.summary
     text = _("The model does not have these true states, so they are left unknown: {names}.")

@@ -52,9 +52,7 @@ class AlignmentDialog(QDialog):
         self.letters = QLineEdit(self._old.letters if self._old else "", placeholderText=_("from the letters"))
         self.letters.setAccessibleName(_("Alphabet"))
         self.problem = label(role="error", wrap=True)
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
-        )
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self._build)
         self.buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: session.jobs.drop("alignment"))

@@ -101,6 +101,8 @@ class DataView(View):
 
     def _start_afresh(self) -> None:
         self._chosen = "alignment"  # Where the model is no profile, this falls back on time.
+        for each in self.buttons.values():  # An unfinished model has no views, and no refresh.
+            each.hide()
 
     def _inputs(self, view: str) -> object:
         """A view of all sequences outlasts the choice of another one."""
