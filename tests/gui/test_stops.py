@@ -288,3 +288,26 @@ def test_a_stops_text_is_markdown_only_if_it_was_written_so(window):
     add_stop(window, "*Look* at $x$", markdown=False)
     assert shown() == "*Look* at $x$"
     assert [stop.settings.get("markdown") for stop in from_json(to_json(window.scenario)).lesson] == [True, None]
+
+
+def test_a_new_stop_is_typed_without_the_mouse(window, qtbot):
+    def fill():
+        dialog = QApplication.activeModalWidget()
+        qtbot.keyClicks(dialog.focusWidget(), "A title")
+        qtbot.keyClick(dialog.focusWidget(), Key.Key_Tab)
+        qtbot.keyClicks(dialog.focusWidget(), "Some words")
+        dialog.accept()
+
+    QTimer.singleShot(50, fill)
+    window.workspace.lesson.add_stop()
+    assert [(stop.title, stop.text) for stop in window.scenario.lesson] == [("A title", "Some words")]
+
+
+def test_a_press_while_the_page_is_computing_waits_and_then_steps(open_window, qtbot, monkeypatch):
+    window = open_window(lesson_of("shanghai-trip", ("structure", 0, {}), ("viterbi", 2, {}), ("data", 0, {})))
+    monkeypatch.setattr("hmmgui.gui.pages.trellis.view.is_small", lambda *_sizes: False)
+    lesson = window.workspace.lesson
+    lesson.turn(1)
+    assert window.stage.view.waiting
+    lesson.click(1)
+    qtbot.waitUntil(lambda: (lesson.index, window.stage.view.player.index) == (1, 3))

@@ -66,7 +66,11 @@ class LessonBar(QWidget):
 
     def click(self, direction: int) -> None:
         """Through the stop's steps, and then on to the next stop, or back to the last step of the one before."""
-        if self.index is not None and not self.stops.step(direction) and 0 <= self.index + direction < len(self._stops):
+        if self.index is None:
+            return
+        if self._stage.page.stepped and self._stage.view.waiting:
+            self.stops.restorer.afterwards(lambda: self.click(direction))
+        elif not self.stops.step(direction) and 0 <= self.index + direction < len(self._stops):
             self.go(self.index + direction, at_end=direction < 0)
 
     def go(self, index: int, *, at_end: bool = False) -> None:

@@ -39,7 +39,7 @@ def reworded(parent: QWidget, caption: str, stop: Stop) -> Stop | None:
     text.textChanged.connect(show)
     markdown.toggled.connect(show)
     show()
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     form = QFormLayout(dialog)

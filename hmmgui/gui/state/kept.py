@@ -208,6 +208,17 @@ class Restorer(QTimer):
         self._left = places()
         self.start()
 
+    def afterwards(self, action: Callable[[], object]) -> None:
+        """Run it once the jobs are done and everything is put back, unless this is stopped first."""
+        before = self._left if self.isActive() else iter(())
+
+        def left() -> Iterator[bool]:
+            yield from before
+            QTimer.singleShot(0, self, action)
+
+        self._left = left()
+        self.start()
+
     def _go_on(self) -> None:
         if not self._jobs.busy() and not next(self._left, False):
             self.stop()

@@ -87,7 +87,7 @@ class StationaryView(View):
 
     def figures(self) -> dict[str, Figure]:
         return (
-            {_("Stationary distribution"): lambda palette: self._figure(palette, 1).draw(900, 300)} if self.run else {}
+            {_("Stationary distribution"): lambda palette: self._figure(palette, 1).draw(700, 260)} if self.run else {}
         )
 
     def tables(self) -> list[Table]:
