@@ -10,6 +10,8 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.steps.rendering import raised_exponents
 from hmmgui.text.numerals import exact_text, format_exp
 
+_SPACING = 20
+
 
 class Status(QWidget):
     def __init__(self, session: Session) -> None:
@@ -22,17 +24,17 @@ class Status(QWidget):
         self.message = label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._fade = QTimer(self, singleShot=True, interval=15_000)
-        self._fade.timeout.connect(self.message.clear)
+        self._fade.timeout.connect(self._clear)
         self._job = label(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setMaximumWidth(120)
         self.cancel = button(_("Cancel"), self._cancel, role="quiet")
-        layout = row(self.counts, self.score, self.message, self._job, self._bar, self.cancel, spacing=20)
+        layout = row(self.counts, self.score, self.message, self._job, self._bar, self.cancel, spacing=_SPACING)
         layout.setStretchFactor(self.message, 1)
         layout.setContentsMargins(6, 0, 6, 0)
         self.setLayout(layout)
         self.setMinimumHeight(24)
-        session.changed.connect(self.message.clear)
+        session.changed.connect(self._clear)
         for signal in (session.revised, session.blocked, session.restyled, session.previewed):
             signal.connect(self._summarise)
         session.notified.connect(self._say)
@@ -86,6 +88,13 @@ class Status(QWidget):
         set_role(self.message, "error" if error else "")
         self.message.setText(text)
         self._fade.start()
+        # The counts give way to a message that would wrap, and so take height from the page.
+        room = self.width() - self.counts.sizeHint().width() - self.score.sizeHint().width() - 3 * _SPACING
+        self.counts.setVisible(not text or self.message.fontMetrics().horizontalAdvance(text) <= room)
+
+    def _clear(self) -> None:
+        self.message.clear()
+        self.counts.show()
 
     def _show_job(self) -> None:
         job = self._session.jobs.labelled()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QTranslator
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QToolTip
 
@@ -16,7 +16,7 @@ from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.warm_up import WarmUp
 from hmmgui.gui.shell.workspace import Workspace
 from hmmgui.gui.state.session import Session
-from hmmgui.gui.state.settings import recall, remember
+from hmmgui.gui.state.settings import recall, remember, store
 from hmmgui.gui.widgets.controls import action, button, literal
 from hmmgui.gui.widgets.editors import Editor
 from hmmgui.i18n import _
@@ -43,7 +43,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
         self.resize(room.boundedTo(_SIZE))
-        if (room - _FRAME).boundedTo(_SIZE) != _SIZE:
+        saved = store().value("geometry")
+        restored = isinstance(saved, QByteArray) and self.restoreGeometry(saved)
+        if not restored and (room - _FRAME).boundedTo(_SIZE) != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.session.undo_stack.cleanChanged.connect(self._show_title)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -184,6 +186,8 @@ class MainWindow(QMainWindow):
     def shut_down(self) -> None:
         """Close without asking."""
         self.closed = True
+        if not self.isFullScreen():
+            store().setValue("geometry", self.saveGeometry())
         self._preload.stop()
         self.warm_up.stop()
         self.stage.view.player.pause()
