@@ -37,6 +37,7 @@ def open_window(scenario: Scenario | None, path: Path | None) -> "MainWindow":
         from hmmgui.gui.shell.window import MainWindow
 
         window = MainWindow(scenario, path if scenario else None)
+        window.stage.show_saved_data()
         if application.objectName() == _OURS and not _open_windows:
             gc.freeze()  # No large result has been made yet.
     _open_windows.difference_update([each for each in _open_windows if each.closed])

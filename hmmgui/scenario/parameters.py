@@ -151,6 +151,9 @@ class Parameters:
     def is_probability(self, cell: Cell) -> bool:
         return cell.table != "emission" or self.symbolic or self.form.block_at(cell.column).parameter.is_probability
 
+    def as_good_as_infinite(self, cell: Cell, value: float) -> bool:
+        return not self.is_probability(cell) and value >= self.form.block_at(cell.column).parameter.as_infinite
+
     @cached_property
     def state_alphabet(self) -> Alphabet:
         return Alphabet(self.states)

@@ -10,3 +10,4 @@ class Highlight:
     parameters: frozenset[Cell] = frozenset()  # Used: drawn in the accent colour.
     rivals: frozenset[Cell] = frozenset()  # Weighed and passed over, like Viterbi's losing arrows.
     states: frozenset[int] = frozenset()
+    variable: int | None = None  # The one that a forecast is of.

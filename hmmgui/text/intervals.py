@@ -12,9 +12,13 @@ def interval_text(low: float, high: float, digits: int = 2) -> str:
 
     An end takes more places rather than be rounded to 0 or 1, since a reader asks whether those are inside.
     """
-    unit = 10.0 ** (math.floor(math.log10((high - low) / 3)) - digits + 2)
+    width = high - low if high < math.inf else abs(low) or 1
+    unit = 10.0 ** (math.floor(math.log10(width / 3)) - digits + 2)
     ends = []
     for rounded, value in ((math.floor, low), (math.ceil, high)):
+        if value == math.inf:
+            ends.append("∞")
+            continue
         end = rounded(value / unit) * unit
         if end in (0, 1) and (gap := abs(value - end)) > _NEGLIGIBLE * min(unit, 0.1):
             finer = 10.0 ** math.floor(math.log10(gap))

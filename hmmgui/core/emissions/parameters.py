@@ -118,6 +118,7 @@ class Parameter:
     location: bool = False  # Whether it lies among the observations, as a mean does.
     optional: bool = False
     poolable: bool = False  # States can share it, at the mean of their own, weighted by their first statistic.
+    as_infinite: float = math.inf  # From here on it is shown as ∞, since no data could tell the difference.
 
     @property
     def is_probability(self) -> bool:

@@ -43,7 +43,7 @@ class StudentT(Emission):
     parameters = (
         Parameter("locations", N_("location"), "μ", REAL, location=True),
         Parameter("scales", N_("scale"), "σ", _SCALE),
-        Parameter("degrees", N_("degrees of freedom"), "ν", POSITIVE),
+        Parameter("degrees", N_("degrees of freedom"), "ν", POSITIVE, as_infinite=1e6),
     )
     exact = False
     locations: Floats

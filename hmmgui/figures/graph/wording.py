@@ -16,7 +16,10 @@ _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
 def value_label(scenario: Scenario, cell: Cell, digits: int, training: bool) -> str:
     """Training drives some probabilities towards 0, and their powers of ten would crowd the picture."""
     least = _NEGLIGIBLE_IN_TRAINING if training else _NEGLIGIBLE
-    vanishing = 0 < scenario.value(cell) < least and scenario.is_probability(cell)
+    value = scenario.value(cell)
+    if scenario.as_good_as_infinite(cell, value):
+        return "≈ ∞"
+    vanishing = 0 < value < least and scenario.is_probability(cell)
     return "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
 
 

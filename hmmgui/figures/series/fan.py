@@ -6,6 +6,7 @@ from hmmgui.data.outlook import Outlook
 from hmmgui.data.transforms import quantity_name
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Line, Plot, PlotGrid
+from hmmgui.figures.series.keys import data_title
 from hmmgui.i18n import _
 from hmmgui.text.names import visible
 
@@ -34,7 +35,7 @@ class Fan:
 
     def chart(self, palette: Palette) -> PlotGrid:
         plots = [self._plot(variable, palette) for variable in self.outlook.variables]
-        return PlotGrid(self.outlook.scenario.sequence_name(self.outlook.index), plots)
+        return PlotGrid(data_title(self.outlook.scenario, [self.outlook.index]), plots)
 
     def _plot(self, variable: int, palette: Palette) -> Plot:
         known, colour = len(self._past), palette.state(0)

@@ -75,6 +75,8 @@ def axis_name(scenario: Scenario, variable: int, longest: int = 40) -> str:
 def data_title(scenario: Scenario, indices: Sequence[int]) -> str:
     """Which sequences a figure is of."""
     count, total = len(indices), len(scenario.sequences)
+    if total == 1 and scenario.title and not scenario.sequences[0].name:
+        return scenario.title
     if count == 1:
         return scenario.sequence_name(indices[0])
     text = _("All {total:,} sequences") if count == total else _("{count:,} of {total:,} sequences")

@@ -10,7 +10,7 @@ from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Chart, Image, Item, Line, Plot, PlotGrid
-from hmmgui.figures.series.keys import Keys, axis_name, value_range
+from hmmgui.figures.series.keys import Keys, axis_name, data_title, value_range
 from hmmgui.figures.series.timeline import Timeline
 from hmmgui.i18n import _
 from hmmgui.text.names import visible
@@ -32,7 +32,7 @@ class Overview:
     def __init__(self, decoded: Decoded, first_time: int = 1) -> None:
         self.decoded, self.keys = decoded, Keys.of([decoded])
         self.timeline = Timeline(decoded, first_time, uneven=decoded.scenario.numeric)
-        self.title = decoded.scenario.sequence_name(decoded.index)
+        self.title = data_title(decoded.scenario, [decoded.index])
         self.whole = Stretch(self, 0, len(decoded.path))
 
 

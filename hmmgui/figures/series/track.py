@@ -9,7 +9,7 @@ from hmmgui.data.segments import Decoded, coordinate_names
 from hmmgui.data.transforms import GEOGRAPHIC
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Item, Line, Plot
-from hmmgui.figures.series.keys import Keys, axis_name, distributed, value_range
+from hmmgui.figures.series.keys import Keys, axis_name, data_title, distributed, value_range
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
@@ -39,7 +39,7 @@ class Track:
 
     def __init__(self, decoded: Decoded) -> None:
         scenario, series = decoded.scenario, decoded.series
-        self.keys, self.title = Keys.of([decoded]), scenario.sequence_name(decoded.index)
+        self.keys, self.title = Keys.of([decoded]), data_title(scenario, [decoded.index])
         self.decoded, self._names, self._x_unit = decoded, ["x", "y"], 1.0
         if series.coordinates is not None:
             points, self.caption = series.coordinates @ np.array([1, 1j]), _("The recorded positions.")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from hmmgui.gui.shell.practice.panel import PracticePanel
 
 LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
+_LONGEST_HOMEWORK = 100  # Steps, in all sequences together.
 _LOW = 510  # Pixels.
 # This page shows a profile being counted, where the document has an alignment.
 _BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
@@ -51,6 +52,7 @@ class Stage(QWidget):
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._follow_alignment)
         session.settled.connect(self.tabs.start_afresh)
+        session.settled.connect(self.show_saved_data)
         session.revised.connect(self._refresh)
         session.blocked.connect(self._refresh)
         session.restyled.connect(self._restyle)
@@ -121,6 +123,15 @@ class Stage(QWidget):
         if self.practice:
             self.practice.follow(self.view)
         self.page_changed.emit()
+
+    def show_saved_data(self) -> None:
+        """A saved analysis opens on its results in place of Forward. A description or a lesson is for teaching."""
+        scenario, sequences = self._session.scenario, self._session.scenario.sequences
+        teaches = scenario.description or scenario.lesson or self._session.settings.practising
+        read = scenario.transform or any(series.times is not None for series in sequences)
+        is_data = (read or sum(map(len, sequences)) > _LONGEST_HOMEWORK) and not scenario.open_vocabulary
+        if self._session.path and self.page.key == "forward" and is_data and not teaches:
+            self.open("compare" if scenario.is_class else "data")
 
     def _page_for(self, key: str) -> Page:
         building = key == _BUILDING.key and self._session.scenario.alignment and self.from_alignment.isChecked()

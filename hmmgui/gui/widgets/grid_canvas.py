@@ -53,6 +53,10 @@ class GridCanvas(QWidget):
     def first_plot(self) -> int:
         return self.bar.value() * self._fitted[1]
 
+    def bring_into_view(self, plot: int) -> None:
+        rows, columns = self._fitted
+        self.bar.setValue(min(max(self.bar.value(), plot // columns - rows + 1), plot // columns))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._fitting() != self._fitted:

@@ -1,5 +1,6 @@
 """A read-only view of a Table of any length."""
 
+from collections.abc import Container
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -21,6 +22,7 @@ _COPIED_AT_ONCE = 3_000  # Cells.
 class _Model(QAbstractTableModel):
     table = Table.of("", [], [])
     digits = 4
+    shares: Container[str] = ()
 
     def rowCount(self, parent: AnyIndex = _ROOT) -> int:
         return self.table.length
@@ -42,6 +44,12 @@ class _Model(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(str(entry))
+        if (
+            isinstance(entry, float)
+            and 0 < entry < 10**-self.digits
+            and self.table.header[index.column()] in self.shares
+        ):
+            return "≈ 0"
         return visible(entry) if isinstance(entry, str) and entry.isspace() else entry_text(entry, self.digits)
 
 
@@ -71,6 +79,10 @@ class TableView(QTableView):
     @property
     def digits(self) -> int:
         return self._model.digits
+
+    def round_off(self, headings: Container[str]) -> None:
+        """In these columns, show what is below the last decimal place as ≈ 0. Tips and copies keep the number."""
+        self._model.shares = headings
 
     def clear(self) -> None:
         self.show_table(Table.of("", [], []))

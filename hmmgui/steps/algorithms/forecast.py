@@ -250,7 +250,7 @@ class ForecastTrace(Trace):
                 equation(None, plus(*parts)),
                 equation(None, bold(write.number(products.sum()))),
             ),
-            highlight=Highlight(frozenset(cells.values())),
+            highlight=Highlight(frozenset(cells.values()), variable=variable),
             marks=Marks(time, Place(time, row, "output"), frozenset(Place(time, state) for state in shown)),
         )
 

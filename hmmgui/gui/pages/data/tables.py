@@ -48,6 +48,7 @@ class DecodedTables(QWidget):
 
     def show_decoded(self, decoded: Decoded) -> None:
         self._decoded, self._revision = decoded, self._session.revision
+        self.table.round_off({f"P({name})" for name in decoded.scenario.grouping.names})
         self._fill()
 
     def kept(self) -> dict[str, Kept]:

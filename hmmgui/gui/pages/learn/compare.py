@@ -138,6 +138,8 @@ class CompareView(View):
         self._size_models()
         self.sequences.show_table(sequences, _DIGITS)
         self.models.selectRow(min(self._picked, rivals))
+        if not self._picked and (winners := result.winners(index)):
+            self.models.scrollTo(self.models.model().index(winners[0], 0))
         self.sequences.selectRow(index)
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:

@@ -186,6 +186,8 @@ class TrellisView(View):
         self.session.show_preview(preview, preview and self.session.scenario)
         self.panel.show_scene(Scene(self.trace.board(index), step.marks))
         self._show_in_tables(self.trace, step)
+        if self.chart and (fan := self._shown_fan) and step.highlight.variable in fan.outlook.variables:
+            self.chart.bring_into_view(fan.outlook.variables.index(step.highlight.variable))
         self.explain(replace(step, series=self.trace.solution.series))
 
     def go_to(self, place: Place) -> None:

@@ -136,6 +136,7 @@ class MatrixModel(QAbstractTableModel):
     def interval(self, cell: Cell, digits: int = 2) -> str:
         """Empty unless intervals are on show and the number is uncertain."""
         low, high = self._intervals.of(cell) if self._intervals and not self.scenario.is_unused(cell) else (0, 0)
+        low, high = (float("inf") if self.scenario.as_good_as_infinite(cell, end) else end for end in (low, high))
         return interval_text(low, high, digits) if low < high else ""
 
     def problem_at(self, cell: Cell) -> Finding | None:

@@ -136,11 +136,11 @@ class VariableStack(QAbstractScrollArea):
 
     def _tops(self) -> list[int]:
         """With the bottom of the last. A table too tall for the room scrolls by itself, beneath its headings."""
-        rooms = (self.height() + plots_beneath(part.form) for part in self._scenario.parts)  # Rows come before plots.
-        heights = (
-            frame + min(self._rows_height(rows), max(room - frame, _LEAST_ROWS // 2))
-            for (frame, rows), room in zip(self._sizes(), rooms, strict=True)
-        )
+        heights = []
+        for (frame, rows), part in zip(self._sizes(), self._scenario.parts, strict=True):
+            bare, whole = frame - plots_beneath(part.form), self._rows_height(rows)
+            room = max(self.height() - bare, _LEAST_ROWS // 2)
+            heights.append(frame + whole if whole <= room else bare + room)  # No plots then: one scroll bar is enough.
         return list(accumulate(heights, initial=0))
 
     def _arrange(self) -> None:

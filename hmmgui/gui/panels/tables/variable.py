@@ -100,17 +100,18 @@ class VariableTable(QWidget):
             self._follow_selection()
 
     def fit_width(self, width: int) -> None:
-        """A plot beside the table shrinks, and then goes, if that keeps the columns from scrolling."""
+        """A plot beside the table shrinks, and then goes, before the columns scroll."""
         share = _plot_share(self.part.form)
         least = round(width * min(share, _LEAST_PLOT_SHARE))
-        for beside in (round(width * share), least, 0, least):
+        for beside in (round(width * share), least, 0):
             self._beside, self.scroll_bar = beside, SCROLL_BAR * self.view.fit_width(width, beside)
             if not (self.scroll_bar and share):
                 break
 
     def arrange(self, box: QRect, row_height: int) -> None:
         form, width, top = self.part.form, box.width(), self.heading.maximumHeight()
-        beside, beneath = self._beside, plots_beneath(form)
+        whole = frame_height(form, self._session.settings.text_scale) + self.view.matrix.rowCount() * row_height
+        beside, beneath = self._beside, plots_beneath(form) * (box.height() >= whole)
         height = box.height() - top - beneath
         self.setGeometry(box)
         self.search.setMaximumWidth(round(0.3 * width))

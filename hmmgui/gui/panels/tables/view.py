@@ -126,6 +126,9 @@ class MatrixView(QTableView):
             briefest = text_width(_widest(model.label(cell, 1) for cell in cells), SMALLEST_SIZE) + LEAST_MARGINS
             least = _NARROWEST_PREVIEW if self._session.preview else _NARROWEST_ROUNDED * scale
             needed = share if share >= max(briefest, least, text_width(interval, SMALLEST_SIZE) + 4) else needed
+        elif share < needed and not beside:  # A plot goes before digits do.
+            briefest = text_width(_widest(model.label(cell, 2) for cell in cells), smallest) + MARGINS
+            needed = share if share >= max(briefest, text_width(interval, SMALLEST_SIZE) + 4) else needed
         size = min(share, round(_WIDEST_COLUMN * scale))
         heading = self.columns.choose_headings(columns, size)
         if share < needed:
