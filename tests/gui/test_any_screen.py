@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from hmmgui.figures.drawing import Box, Text
 from hmmgui.figures.graph.marks import State
 from hmmgui.figures.palette import DARK, LIGHT
+from hmmgui.figures.profile.alignment import Row
 from hmmgui.gui.exporting.dialog import ExportDialog
 from hmmgui.gui.pages import PAGES
 from hmmgui.gui.pages.learn.controls import Notes
@@ -320,3 +321,25 @@ def test_a_result_and_a_running_job_follow_a_change_of_language(qtbot, open_wind
     speak(window, qtbot, "en")
     settle(qtbot, window)
     assert notes() == english
+
+
+def test_a_small_presentation_has_whole_paths_and_whole_labels(qtbot, window):
+    window.session.configure(presenting=True)
+    window.showNormal()
+    resize(qtbot, window, SMALL)
+    window.stage.open("paths")
+    settle(qtbot, window)
+    assert window.stage.view.panel.canvas.arrangement().complete
+    window.stage.open("lab")
+    settle(qtbot, window)
+    labels = [each for each in window.stage.view.findChildren(QLabel) if each.isVisible() and not each.wordWrap()]
+    assert labels and all(each.width() >= each.sizeHint().width() for each in labels)
+
+
+def test_a_lesson_shows_every_row_whose_gaps_it_counts(qtbot, open_window):
+    window = open_window(example("globin-profile").load())
+    resize(qtbot, window, SMALL)
+    window.stage.view.player.go(1)
+    settle(qtbot, window)
+    shapes = window.stage.view.canvas.drawing.shapes
+    assert len({shape.target for shape in shapes if isinstance(shape.target, Row)}) == 7

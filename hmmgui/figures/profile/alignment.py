@@ -26,13 +26,16 @@ class Row:
 
 
 class AlignmentLayout:
-    def __init__(self, alignment: Alignment, width: float, height: float, scale: float = 1) -> None:
+    def __init__(self, alignment: Alignment, width: float, height: float, scale: float, *, traced: bool) -> None:
+        """Once rows are `traced`, each letter has its state beneath it."""
         self.alignment, self.width, self.height, self.scale = alignment, width, height, scale
         names = [_("gaps"), *alignment.names[:50]]
         self.left = min(0.25 * width, max(text_width(name[:20], 12 * scale) for name in names) + 10)
         self.top = 38 * scale
         self.pitch = min(46 * scale, max((width - self.left) / alignment.width, self._least_pitch))
-        self.row_pitch = min(40 * scale, max((height - self.top - 2) / len(alignment.rows), 30 * scale))
+        self.lift = 6 * scale * traced
+        least_row = (30 if traced else 16) * scale
+        self.row_pitch = min(40 * scale, max((height - self.top - 2) / len(alignment.rows), least_row))
         self.columns = max(1, min(alignment.width, int((width - self.left) / self.pitch + 1e-6)))
         self.rows = max(1, min(len(alignment.rows), int((height - self.top) / self.row_pitch)))
 
@@ -60,7 +63,7 @@ def alignment_drawing(layout: AlignmentLayout, focus: Focus, first: int, top: in
     rows = range(top, min(len(alignment.rows), top + layout.rows))
     shapes: list[Shape] = [Text(2, 27 * scale, _("gaps"), palette.muted, 11 * scale, "start")]
     for row in rows:
-        name, y = alignment.names[row], layout.top + (row - top + 0.5) * layout.row_pitch - 6 * scale
+        name, y = alignment.names[row], layout.top + (row - top + 0.5) * layout.row_pitch - layout.lift
         colour, text = palette.accent if row == focus.row else palette.muted, elide(name, layout.left - 6, 12 * scale)
         shapes.append(Text(2, y, text, colour, 12 * scale, "start", target=Row(row), tip=name[:200]))
     for column in columns:
@@ -94,6 +97,6 @@ def _column(
             yield Box(left + 2, top, layout.pitch - 4, layout.row_pitch - 2, 4, fill, palette.accent, 1.4)
         middle = top + layout.row_pitch / 2 - 1
         ink = palette.line if decided and state < 0 else palette.ink
-        yield Text(x, middle - 6 * scale, letter, ink, 13 * scale, bold=True, target=Row(row))
+        yield Text(x, middle - layout.lift, letter, ink, 13 * scale, bold=True, target=Row(row))
         if traced:
             yield Text(x, middle + 7 * scale, names[state], kind_colour(state, palette), 11 * scale)

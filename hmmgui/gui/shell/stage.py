@@ -29,7 +29,7 @@ LARGE_CELLS = 250_000  # Of the trellis and the transitions together.
 _LONGEST_HOMEWORK = 100  # Steps, in all sequences together.
 _LOW = 510  # Pixels.
 # This page shows a profile being counted, where the document has an alignment.
-_BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False)
+_BUILDING = replace(PAGES["baum-welch"], needs="nothing", observations=False, least_height=190)
 
 
 class Stage(QWidget):

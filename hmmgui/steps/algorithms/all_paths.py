@@ -125,7 +125,7 @@ class PathsTrace(Trace):
             sentence,
             (equation(terms.quantity(self.book.joint), numbers, terms.result(log)), *self._running(number)),
             highlight=Highlight(parameters_in(numbers).union(*emitted), states=frozenset(written)),
-            marks=Marks(listing.detours.get(number)),
+            marks=Marks(listing.detours.get(number), whole=listing.complete),
             answer=Answer(log, self.notation.text(log)),
         )
 

@@ -49,7 +49,7 @@ class DataView(View):
             each.setCheckable(True)
         self.chooser = QWidget()
         self.chooser.setLayout(row(*self.buttons.values(), None, spacing=2))
-        self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.summary = label(role="muted")
         self.caption = label(role="muted", wrap=True)
@@ -255,7 +255,7 @@ class DataView(View):
     def _show_legend(self, keys: Keys) -> None:
         marks = [
             f'<span style="color:{keys.colour(group, self.session.palette)}">'
-            f"● <b>{escape(shorten(keys.grouping.names[group], 20))}</b></span>"
+            f"●&nbsp;<b>{escape(shorten(keys.grouping.names[group], 20))}</b></span>"
             for group in keys.named
         ]
         self.legend.setText(" &nbsp; ".join(marks) + (" &nbsp; …" if len(keys.seen) > len(marks) else ""))

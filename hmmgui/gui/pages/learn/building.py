@@ -158,8 +158,10 @@ class BuildingView(View):
         self._scroll()
 
     def _layout(self, width: int, height: int) -> AlignmentLayout | None:
-        scale = self.session.settings.text_scale
-        return None if self.building is None else AlignmentLayout(self.building.alignment, width, height, scale)
+        if self.building is None:
+            return None
+        scale, traced = self.session.settings.text_scale, self._focus.traced > 0
+        return AlignmentLayout(self.building.alignment, width, height, scale, traced=traced)
 
     def _picture(self, palette: Palette, width: int, height: int) -> Any:
         layout = self._layout(width, height)

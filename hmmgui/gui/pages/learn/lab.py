@@ -119,6 +119,7 @@ class LabView(View):
             field.setEnabled(not busy and (field is not self.length or self.session.scenario.end is None))
         self.go.setText(_("Stop") if busy else _("Run"))
         self.export.setEnabled(result is not None)
+        self.export.setHidden(self.session.settings.presenting)
         self._stack.setCurrentIndex(result is not None)
         if result is None:
             invitation = _(
