@@ -23,7 +23,7 @@ from hmmgui.data.readers.header import Row, Top, width_of
 from hmmgui.data.readers.rows import NO_DELIMITER, find_delimiter, text_rows
 from hmmgui.data.readers.source import Source, lines, opening_lines
 from hmmgui.data.readers.workbooks import Workbook
-from hmmgui.data.tracks import geographic_pair
+from hmmgui.data.tracks import geographic_pair, is_projected
 from hmmgui.data.transforms import GEOGRAPHIC, TRACK, TRACKS, transformed
 from hmmgui.errors import InputError
 from hmmgui.files import naming
@@ -70,8 +70,11 @@ class Reader:
         dataset = self._read_workbook() if self._source.is_workbook else self._read_text()
         limits.OBSERVATIONS.check(dataset.length)
         limits.STATES.check(len(dataset.states))
-        if self.transform == "track" and self._on_earth([variable.name for variable in dataset.variables]):
+        names = [variable.name for variable in dataset.variables]
+        if self.transform == "track" and self._on_earth(names):
             self.transform = GEOGRAPHIC
+        elif self.transform == "track" and geographic_pair(names) and self._scenario and is_projected(self._scenario):
+            raise InputError(_("These are longitudes and latitudes, but the model was fitted to plane coordinates."))
         if self.transform not in (None, "none"):
             dataset = transformed(dataset, str(self.transform))
         if self._scenario:

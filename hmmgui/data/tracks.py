@@ -12,6 +12,7 @@ from hmmgui.data.families import place_of
 from hmmgui.errors import InputError
 from hmmgui.files import naming
 from hmmgui.i18n import _
+from hmmgui.scenario import Scenario
 from hmmgui.text.numerals import exact_text
 
 _EARTH_RADIUS = 6371.0088  # The mean, in km.
@@ -52,6 +53,11 @@ def geographic_pair(names: Sequence[str]) -> list[str]:
     """The headings of longitude and latitude, in that order, if there is one of each."""
     found = [[name for name in names if headings.geographic_axis(name) == axis] for axis in (0, 1)]
     return [each[0] for each in found] if all(len(each) == 1 for each in found) else []
+
+
+def is_projected(scenario: Scenario) -> bool:
+    """Whether it has positions that cannot be degrees."""
+    return any((abs(each.coordinates) > 360).any() for each in scenario.sequences if each.coordinates is not None)
 
 
 def in_degrees(dataset: Dataset) -> Dataset:

@@ -108,3 +108,9 @@ def test_the_map_is_neither_stretched_nor_torn_at_the_date_line(read, model):
     plot = Track(decode(scenario)[0]).plot(LIGHT)
     assert (plot.x_range, plot.x_unit) == ((179, 182), pytest.approx(0.5))
     assert scenario.sequences[0].coordinates[2, 0] == -179
+
+
+def test_degrees_are_refused_by_a_model_of_metres(read, model):
+    metres = attach(model, read(table("x,y", [(769928, 4992847), (766875, 4997444)]), transform="track"))
+    with pytest.raises(InputError, match="fitted to plane coordinates"):
+        read(table("lon,lat", EAST_THEN_NORTH), scenario=metres, column=("lon", "lat"))

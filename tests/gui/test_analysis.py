@@ -1,6 +1,7 @@
 """An analysis of real data in a small window."""
 
 import math
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -92,3 +93,18 @@ def test_the_winner_is_in_view_among_many_models(small, qtbot):
         window.session.choose_sequence(sequence)
         settle(qtbot, window)
         assert table.viewport().rect().contains(table.visualRect(table.model().index(winner, 0)))
+
+
+def test_a_job_and_a_message_share_one_line_of_the_status_bar(small, qtbot):
+    window = small(sampled(Independent([LEVELS.emission] * 13)))
+    status, session, ending = window.workspace.status, window.session, threading.Event()
+    height = status.height()
+    session.notify("Started a new model from 11,757 observations.")
+    session.jobs.run("wait", lambda _progress: ending.wait(20), lambda _result: None, label="Fitting…")
+    qtbot.waitUntil(status.cancel.isVisible)
+    qtbot.wait(50)
+    during = status.height()
+    ending.set()
+    qtbot.waitUntil(status.cancel.isHidden)
+    assert during <= max(height, status.cancel.sizeHint().height())
+    assert status.score.isVisible()

@@ -10,7 +10,7 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.steps.rendering import raised_exponents
 from hmmgui.text.numerals import exact_text, format_exp
 
-_SPACING = 20
+_SPACING, _BAR_WIDTH = 20, 120
 
 
 class Status(QWidget):
@@ -27,7 +27,7 @@ class Status(QWidget):
         self._fade.timeout.connect(self._clear)
         self._job = label(role="muted")
         self._bar = QProgressBar(textVisible=False)
-        self._bar.setMaximumWidth(120)
+        self._bar.setMaximumWidth(_BAR_WIDTH)
         self.cancel = button(_("Cancel"), self._cancel, role="quiet")
         layout = row(self.counts, self.score, self.message, self._job, self._bar, self.cancel, spacing=_SPACING)
         layout.setStretchFactor(self.message, 1)
@@ -88,13 +88,21 @@ class Status(QWidget):
         set_role(self.message, "error" if error else "")
         self.message.setText(text)
         self._fade.start()
-        # The counts give way to a message that would wrap, and so take height from the page.
-        room = self.width() - self.counts.sizeHint().width() - self.score.sizeHint().width() - 3 * _SPACING
-        self.counts.setVisible(not text or self.message.fontMetrics().horizontalAdvance(text) <= room)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """The counts give way to a job, or to a message that would wrap; and the score to both together."""
+        text, job = self.message.text(), 0
+        if not self._job.isHidden():
+            job = self._job.sizeHint().width() + _BAR_WIDTH + self.cancel.sizeHint().width() + 3 * _SPACING
+        wanted = self.message.fontMetrics().horizontalAdvance(text) + job
+        room = self.width() - self.score.sizeHint().width() - 2 * _SPACING
+        self.counts.setVisible(not wanted or wanted <= room - self.counts.sizeHint().width() - _SPACING)
+        self.score.setVisible(not (job and text) or wanted <= room)
 
     def _clear(self) -> None:
         self.message.clear()
-        self.counts.show()
+        self._make_room()
 
     def _show_job(self) -> None:
         job = self._session.jobs.labelled()
@@ -107,6 +115,7 @@ class Status(QWidget):
             self._bar.setMaximum(100 if job.progress.fraction else 0)
             self._bar.setValue(round(100 * job.progress.fraction))
             self._bar.setUpdatesEnabled(True)
+        self._make_room()
 
     def _cancel(self) -> None:
         if job := self._session.jobs.labelled():
