@@ -179,6 +179,18 @@ def test_each_variable_has_its_own_family_and_the_first_guess_says_why(window, q
     assert "“calls”: Poisson, because" in view.results.notes.text
 
 
+def test_very_many_variables_share_a_box_for_each_family(window, qtbot):
+    model = core.HMM([1], [[1]], core.Independent([core.Gaussian([9], [1])] * 59 + [core.Poisson([4])]))
+    guess = replace(Scenario.of(model), sequences=(Series(core.sample(model, 40, 0).observations),))
+    window.session.edit("import", lambda _old: guess)
+    view = opened(window, "fit")
+    assert [box.accessibleName() for box in dict.fromkeys(view.family.boxes)] == ["Variable 1, … (59)", "Variable 60"]
+    view.family.boxes[0].setCurrentText("Gamma")
+    view.states.setValue(1)
+    click(qtbot, window, view.go)
+    assert [part.family for part in view.result.model.emission.parts] == ["gamma"] * 59 + ["poisson"]
+
+
 def test_fit_says_why_it_cannot(window, qtbot):
     view = opened(window, "fit")
     view.family.boxes[0].setCurrentText("Poisson")

@@ -1,5 +1,8 @@
 """A fit's choice of family: a box for one variable, and for several a drop-down with a box for each."""
 
+from collections import Counter
+from functools import cache, partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -14,6 +17,8 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.labels import described
 from hmmgui.text.numerals import shorten
+
+_MOST_BOXES = 50  # Of more variables, those of one family share a box.
 
 
 class FamilyFields(QWidget):
@@ -52,19 +57,26 @@ class FamilyFields(QWidget):
         for old in (self.popup, self.popup.button) if self.popup else self.boxes:
             old.hide()
             old.deleteLater()
-        first: dict[str, QComboBox] = {}
-        self.boxes = [_box(key, len(columns) > 1, first) for _name, key in columns]
-        for box in self.boxes:
+        box_for = partial(_box, several=len(columns) > 1)
+        self.boxes = list(
+            map(cache(box_for) if len(columns) > _MOST_BOXES else box_for, (key for _name, key in columns))
+        )
+        shares = Counter(self.boxes)
+        for box in shares:
             box.currentIndexChanged.connect(self._offer_count)
         self._offer_count()
         if len(columns) == 1:
             self.popup = None
             self._row.insertWidget(0, self.boxes[0])
             return
+        named = set()
         for number, (box, (name, _key)) in enumerate(zip(self.boxes, columns, strict=True), 1):
-            box.setAccessibleName(shorten(name, 30) or _("Variable {number}").format(number=number))
-            box.activated.connect(lambda _index, box=box: self._changed(box))
-        self.popup = Options(self, *self.boxes)
+            if box not in named:
+                named.add(box)
+                title = shorten(name, 30) or _("Variable {number}").format(number=number)
+                box.setAccessibleName(title if shares[box] == 1 else f"{title}, … ({shares[box]})")
+                box.activated.connect(lambda _index, box=box: self._changed(box))
+        self.popup = Options(self, *shares)
         self._row.insertWidget(0, self.popup.button)
         self._summarise(self.popup)
 
@@ -107,17 +119,13 @@ class FamilyFields(QWidget):
         popup.button.setToolTip(plain_tip(titles))
 
 
-def _box(current: str, several: bool, first: dict[str, QComboBox]) -> QComboBox:
-    """Hundreds of boxes share the list of the `first` that was made for their family."""
+def _box(current: str, several: bool) -> QComboBox:
     box = QComboBox()
     box.setAccessibleName(_("Emission family"))
-    if first.setdefault(current, box) is not box:
-        box.setModel(first[current].model())
-    else:
-        box.addItem(_("Automatic"), None)
-        for key, family in (FAMILIES | {current: family_named(current)}).items():
-            if several or not family.joint or family.children_key or key == current:
-                box.addItem(_(family.title), key)
-                box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
+    box.addItem(_("Automatic"), None)
+    for key, family in (FAMILIES | {current: family_named(current)}).items():
+        if several or not family.joint or family.children_key or key == current:
+            box.addItem(_(family.title), key)
+            box.setItemData(box.count() - 1, plain_tip(described(family)), Qt.ItemDataRole.ToolTipRole)
     box.setCurrentIndex(max(box.findData(current), 0))
     return box
