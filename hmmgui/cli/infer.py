@@ -16,7 +16,7 @@ from hmmgui.cli.options import first_time_option, json_option, scenario_and_data
 from hmmgui.cli.output import DIGITS, Exp, print_json, print_lines, print_table, with_commas
 from hmmgui.columns import Coded, Column, Probabilities
 from hmmgui.core.inference.forecast import summarise_together
-from hmmgui.core.inference.paths import path_log_parts, viterbi_and_tie
+from hmmgui.core.inference.paths import path_log_parts, viterbi_and_ties
 from hmmgui.core.inference.tables import SequenceTables, log_filtered_shares
 from hmmgui.core.inference.viterbi import connected
 from hmmgui.data.outlook import Outlook
@@ -70,11 +70,13 @@ def score(scenario: Scenario, path: str | None, first_time: int, as_json: bool) 
         logs = core.log_likelihoods(scenario.model, [series.observations for series in scenario.sequences]).tolist()
     path_logs = [] if path is None else _path_logs(scenario, path)
     entries, lines = [], []
+    if scenario.profile_length:
+        backgrounds = background_logs(scenario, [series.observations for series in scenario.sequences]).tolist()
     for index, (series, log) in enumerate(zip(scenario.sequences, logs, strict=True)):
         entry: dict[str, Any] = {"log_likelihood": log, "probability": Exp(log)}
         lines.append(f"{scenario.sequence_name(index)}: P(O) = {_probability_text(log)}")
         if scenario.profile_length:
-            odds = entry["log_odds"] = log - float(background_logs(scenario, [series.observations])[0])
+            odds = entry["log_odds"] = log - backgrounds[index]
             nats, bits = (format_number(odds / unit, DIGITS) for unit in (1, math.log(2)))
             lines.append("  " + _("Log-odds: {value} ({bits} bits)").format(value=nats, bits=bits))
         if log == -math.inf and (time := core.impossible_at(scenario.model, series.observations)) is not None:
@@ -132,7 +134,8 @@ def decode(scenario: Scenario, method: str, first_time: int, as_json: bool) -> N
 
     lines, scenario = scenario, replace(scenario, sequences=tuple(filter(len, scenario.sequences)))
     if method == "viterbi":
-        found = _for_each_sequence(scenario, viterbi_and_tie, first_time)
+        each_best = viterbi_and_ties(scenario.model, [series.observations for series in scenario.sequences])
+        found = _for_each_sequence(scenario, lambda _model, _seen: next(each_best), first_time)
         paths, extras = [best for best, _tied in found], [{"tied": tied} for _best, tied in found]
     else:
         paths, extras = _for_each_sequence(scenario, by_step, first_time), [{}] * len(scenario.sequences)

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from hmmgui import core
 from hmmgui.core import HMM, Categorical, Gaussian, Poisson
+from hmmgui.core.inference.paths import viterbi_and_ties
 from hmmgui.core.kernels import jit
 from tests.core.oracle import Textbook, extreme_case
 from tests.families.samples import SAMPLES
@@ -135,3 +136,24 @@ def test_a_near_tie_deep_in_a_long_sequence():
     for middle, tied in [(5, True), (5 + 1e-11, False)]:
         observations[700_000] = middle
         assert core.viterbi_tied(model, observations) == tied
+
+
+@pytest.mark.parametrize("end", [None, [0.2, 0.2, 0.1]])
+def test_ties_of_many_sequences_are_those_of_each_alone(end, monkeypatch):
+    monkeypatch.setattr(jit, "CHUNK_CELLS", 300)
+    moves = np.array([[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.1, 0.2, 0.7]]) * (1 - np.array(end or [0]))[:, None]
+    emission = Categorical([[0.6, 0.3, 0.1, 0], [0.3, 0.6, 0.1, 0], [0.1, 0.2, 0.7, 0]])
+    model, random = HMM([0.4, 0.4, 0.2], moves, emission, end), np.random.default_rng(0)
+    sequences = [random.integers(3, size=length) for length in random.permutation([*range(1, 9)] * 25 + [250])]
+    found = viterbi_and_ties(model, [*sequences, np.array([0, 0, 3])])
+    ties = []
+    for observations, (best, tied) in zip(sequences, found, strict=False):
+        alone = core.viterbi(model, observations)
+        assert_array_equal(best.path, alone.path)
+        assert best.log_probability == pytest.approx(alone.log_probability, rel=1e-13)
+        assert tied == core.viterbi_tied(model, observations)
+        ties.append(tied)
+    assert 10 < sum(ties) < 150
+    with pytest.raises(core.ImpossibleSequence) as refusal:
+        next(found)
+    assert refusal.value.time == 2

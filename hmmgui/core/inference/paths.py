@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from hmmgui.core.emissions import of_symbols
 from hmmgui.core.inference.factors import Path, factor_pairs
 from hmmgui.core.inference.forward import log_likelihood
 from hmmgui.core.inference.viterbi import ViterbiPass, ViterbiResult
-from hmmgui.core.kernels.jit import chunks
+from hmmgui.core.kernels.jit import chunk_steps, chunks
 from hmmgui.core.model import HMM
-from hmmgui.core.sequences import single, state_paths
+from hmmgui.core.sequences import Sequences, prepare, single, state_paths
 from hmmgui.progress import check_cancelled
 
 _ROUNDING = 4 * np.finfo(float).eps
@@ -60,7 +61,7 @@ class _Detours:
 
     @cached_property
     def _into(self) -> Floats:
-        return np.vstack([self.model.dynamics.log_transition.T, self.model.dynamics.log_end])
+        return _logs_into(self.model)
 
     @quiet
     def cheapest(self, path: Indices, before: int, count: int) -> list[tuple[float, int, int]]:
@@ -151,17 +152,51 @@ def viterbi_tied(model: HMM, observations: Values) -> bool:
     return _tied(_detours(model, observations))
 
 
-def viterbi_and_tie(model: HMM, observations: Values) -> tuple[ViterbiResult, bool]:
-    """`viterbi` and `viterbi_tied`, in one pass."""
-    detours = _detours(model, observations)
-    return ViterbiResult(detours.best, float(detours.recursion.totals[0])), _tied(detours)
+def viterbi_and_ties(model: HMM, sequences: Sequence[Array]) -> Iterator[tuple[ViterbiResult, bool]]:
+    """`viterbi` and `viterbi_tied` of each sequence in turn. An impossible one raises its error in its turn."""
+    ends = itertools.accumulate(map(len, sequences))
+    steps = chunk_steps(model.n_states)
+    for _block, members in itertools.groupby(sequences, lambda _each: next(ends) // steps):
+        first, *short = members  # All end within one block of steps, so only the first can be long.
+        clear = _clear_winners(model, prepare(model, short)) if short and not model.silent else [None] * len(short)
+        for observations, best in zip([first, *short], [None, *clear], strict=True):
+            if best:
+                yield best, False
+            else:
+                detours = _detours(model, observations)
+                yield ViterbiResult(detours.best, float(detours.recursion.totals[0])), _tied(detours)
+
+
+@quiet
+def _clear_winners(model: HMM, data: Sequences) -> list[ViterbiResult | None]:
+    """The best paths in one pass, with None where a detour loses so little that it might be a tie."""
+    recursion = ViterbiPass(model, data, keep=True)
+    if recursion.totals.min() == -np.inf:
+        return [None] * len(data)
+    paths = recursion.paths()
+    following = np.roll(paths, -1)
+    following[data.bounds[1:] - 1] = model.n_states
+    scores = recursion.delta + _logs_into(model)[following]
+    close = scores >= scores.max(axis=1, keepdims=True) - 2 * _rounding(recursion.delta, np.diff(data.bounds).max())
+    doubtful = np.logical_or.reduceat(close.sum(axis=1) > 1, data.bounds[:-1])
+    found = zip(data.split(paths), recursion.totals.tolist(), doubtful.tolist(), strict=True)
+    return [None if doubt else ViterbiResult(path, log) for path, log, doubt in found]
+
+
+def _logs_into(model: HMM) -> Floats:
+    """Row j has the log of each move into state j, and a last row that of ending."""
+    return np.vstack([model.dynamics.log_transition.T, model.dynamics.log_end])
+
+
+def _rounding(delta: Floats, length: int) -> float:
+    """The most that builds up in δ along a sequence."""
+    return float(_ROUNDING * length * (1024 - delta.min(where=delta > -np.inf, initial=0)))
 
 
 def _tied(detours: _Detours) -> bool:
     best, values = detours.best, detours.recursion.data.values
     # Rounding builds up in δ along a sequence, so δ only picks the rivals, which are then compared exactly.
-    delta = detours.recursion.delta
-    rounding = _ROUNDING * len(best) * (1024 - delta.min(where=delta > -np.inf, initial=0))
+    rounding = _rounding(detours.recursion.delta, len(best))
     for loss, step, state in detours.cheapest(best, detours.past_the_last, _RIVALS_COMPARED):
         if loss > rounding:
             break
