@@ -39,7 +39,7 @@ def reworded(parent: QWidget, caption: str, stop: Stop) -> Stop | None:
     text.textChanged.connect(show)
     markdown.toggled.connect(show)
     show()
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     form = QFormLayout(dialog)
@@ -51,6 +51,7 @@ def reworded(parent: QWidget, caption: str, stop: Stop) -> Stop | None:
     form.addRow("", markdown)
     form.addRow(_("Preview"), preview)
     form.addRow(buttons)
+    title.setFocus()
     accepted = dialog.exec()
     dialog.deleteLater()
     words, settings = text.toPlainText().strip(), {k: v for k, v in stop.settings.items() if k != "markdown"}

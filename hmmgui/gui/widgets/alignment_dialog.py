@@ -52,7 +52,9 @@ class AlignmentDialog(QDialog):
         self.letters = QLineEdit(self._old.letters if self._old else "", placeholderText=_("from the letters"))
         self.letters.setAccessibleName(_("Alphabet"))
         self.problem = label(role="error", wrap=True)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
+        )
         self.buttons.accepted.connect(self._build)
         self.buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: session.jobs.drop("alignment"))
@@ -62,6 +64,7 @@ class AlignmentDialog(QDialog):
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
         self.resize(560, 380)
+        self.text.setFocus()
 
     def _run(self, work: Callable[[Progress], object], done: Callable[..., object], *, small: bool) -> None:
         run = partial(self._session.jobs.run, "alignment", failed=self.problem.setText, follows_document=False)
