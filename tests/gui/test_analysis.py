@@ -3,14 +3,18 @@
 import math
 import threading
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
 
 import hmmgui
 from hmmgui import HMM, Gaussian, Independent, StudentT
 from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.plot import Plot
+from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.text.intervals import interval_text
 from tests.gui.test_check import LEVELS, opened, settle
@@ -108,3 +112,21 @@ def test_a_job_and_a_message_share_one_line_of_the_status_bar(small, qtbot):
     qtbot.waitUntil(status.cancel.isHidden)
     assert during <= max(height, status.cancel.sizeHint().height())
     assert status.score.isVisible()
+
+
+def test_long_times_do_not_overlap_on_an_axis(window, qtbot):
+    times = [f"{day} 06:00:00.000" for day in np.datetime64("2001-04-01") + np.arange(218)]
+    qtbot.addWidget(canvas := PlotCanvas(window.session, ""))
+    canvas.show_plot(Plot("", "", "", [], (0, 217), (0, 1), x_names=times))
+    canvas.resize(560, 200)
+    canvas.grab()
+    image = QImage(10, 10, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        boxes = [box for box, _flags, text in canvas.item.getAxis("bottom").generateDrawSpecs(painter)[2] if text]
+    assert len(boxes) > 1
+    assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
+
+
+def test_over_time_leaves_room_for_rows_of_its_table(small):
+    table = small(sampled(Independent([LEVELS.emission] * 2))).stage.view.lists.table
+    assert table.viewport().height() >= 3 * table.rowHeight(0)

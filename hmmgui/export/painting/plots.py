@@ -1,5 +1,6 @@
 """A Plot on a pyqtgraph plot item."""
 
+import math
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any
@@ -43,7 +44,15 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         if self.orientation == "left":  # On a low plot the labels would overlap.
             while levels and levels[0][0] * size < self.least_gap * abs(high - low) and size > self.least_gap:
                 levels = [(2 * levels[0][0], 0)]
+        elif self.names is not None and size > 0:
+            least = self._name_width(low, high) * abs(high - low) / size
+            levels = levels if levels[0][0] >= least else [(math.ceil(least), 0)]
         return levels
+
+    def _name_width(self, low: float, high: float) -> float:
+        """Of the widest among a few of the names in view, such as times."""
+        texts = self.tickStrings(np.linspace(low, high, 5).tolist(), 1, 1)
+        return max(map(QFontMetricsF(self.style["tickFont"]).horizontalAdvance, texts)) + 8
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.names is not None:

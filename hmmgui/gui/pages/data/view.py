@@ -243,7 +243,7 @@ class DataView(View):
         overview = result.overview
         if (width := overview.decoded.scenario.form.width) != self._width:
             self._width = width
-            self._over_time.setSizes([1200 if width == 1 else 3000, 1000])
+            self._over_time.setSizes([1200 if width == 1 else 1700, 1000])
         self.series.show_overview(overview)
         self.histogram.setVisible(result.histogram is not None)
         if result.histogram:
