@@ -25,3 +25,13 @@ def test_the_counts_give_way_to_a_long_message(window):
     assert window.stage.height() == height
     window.session.notify("Saved.")
     assert status.counts.isVisible()
+
+
+def test_they_do_so_too_when_the_score_comes_after_the_message(window, qtbot, monkeypatch):
+    window.resize(960, 600)
+    QApplication.processEvents()
+    monkeypatch.setattr("hmmgui.core.is_small", lambda *_sizes: False)
+    window.session.revised.emit()
+    window.session.notify("Rows: 4. Columns: 171. Match columns: 147. States: 442. Alphabet: ACGT.")
+    assert window.workspace.status.counts.isVisible()
+    qtbot.waitUntil(window.workspace.status.counts.isHidden)

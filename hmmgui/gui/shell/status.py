@@ -81,6 +81,7 @@ class Status(QWidget):
             )
         self.score.setText(raised_exponents(text))
         self.score.setToolTip(f"{logs.base} P(O) = {exact_text(logs.logarithm(log_likelihood))}")
+        self._make_room()
 
     def _say(self, text: str, error: bool) -> None:
         if text == self._session.typing_problem and not self._session.scenario.review.problems:
