@@ -34,8 +34,8 @@ from hmmgui.progress import check_cancelled
 CHUNK_CELLS = 1 << 18  # More than a single model's: each call into Python must be worth taking its lock.
 _FEW, _SHORT = 3, 3000  # So few models are quicker one by one, unless the data is so short that the calls count.
 _MOST_STATES, _MOST_MODELS, _MOST_NUMBERS = 16, 96, 50_000
-# Underflow drops less than 1e-280 of a step's α. Times a scaled β below this, that is nothing.
-_MOST_BETA = 1e200
+# Underflow drops less than 1e-308 of α, and two scaled β may multiply that. While they are below this, it is nothing.
+_MOST_BETA = 1e145
 
 # Once glibc has freed a block this large, it keeps smaller ones. Else each pass would fault its tables in afresh.
 np.empty(8 * CHUNK_CELLS)

@@ -68,3 +68,9 @@ def test_an_impossible_model_spoils_no_other():
         counts = stack_counts(Stack.of([sound, blind]), core.prepare(sound, [[0, 1, 0]]))
     assert counts.log_likelihoods.tolist() == pytest.approx([3 * np.log(0.5), -np.inf])
     assert counts.of(0).emission == pytest.approx(np.array([[1, 0.5], [1, 0.5]]))
+
+
+def test_a_faint_move_after_an_unlikely_step_is_not_lost():
+    faint = HMM([1, 0], [[1, 1e-160], [1, 0]], Categorical([[1e-170, 1e-170, 1], [0, 1, 0]]))
+    even = HMM([0.5, 0.5], np.full((2, 2), 0.5), Categorical(np.full((2, 3), 1 / 3)))
+    assert_as_one_by_one([faint, even], [[0, 1]])
