@@ -112,6 +112,20 @@ def test_a_rare_state_that_the_sample_of_long_data_misses_is_found():
     assert fit(values, 4).model.emission.means == pytest.approx([0, 4, 9, 14], abs=0.3)
 
 
+@pytest.mark.parametrize("most", [20_000, 250_000])
+def test_long_data_that_is_mostly_missing_is_fitted_from_what_there_is(most, monkeypatch):
+    monkeypatch.setattr(search, "_MOST_STEPS", most)
+    values = np.full(100_000, np.nan)
+    values[300:900] = drawn(length=600)  # Between two evenly spread pieces.
+    assert fit(values, 3).model.emission.means == pytest.approx([0, 4, 9], abs=0.3)
+
+
+def test_an_excerpt_of_whole_sequences_passes_over_those_that_are_all_missing():
+    like = core.HMM([1, 0], [[0.5, 0.5], [0, 1]], core.Gaussian([0, 1], [1, 1]))
+    data = core.prepare(like, [[np.nan, np.nan], [0, 1]] * 50)
+    assert search.excerpt(search.Structure(like), data, 100, 10).values.tolist() == [0, 1] * 25
+
+
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
 def test_the_unit_of_measurement_changes_nothing(unit):
     plain, scaled = (fit(drawn() * scale, 3, "gaussian", restarts=6).model for scale in (1, unit))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -92,14 +93,21 @@ def search(
 
 
 def excerpt(structure: Structure, data: Sequences, most: int | None = None, pieces: int = _PIECES) -> Sequences:
-    """Evenly spread pieces of data that is too long to try many restarts on."""
+    """Pieces of data that is too long to try many restarts on, spread evenly over the steps that are not missing."""
     length, most = len(data.values), most or _MOST_STEPS
     if length <= most:
         return data
+    present = structure.form.present(data.values)
+    if not present.any():
+        return data
     if structure.ordered:  # A piece might begin or end where the model cannot.
-        stride = -(-length // most)
-        return data if len(data) < pieces * stride else prepare(structure.like, list(data)[::stride])
-    steps = evenly_spread(length, most, pieces)
+        stride, observed = -(-length // most), np.logical_or.reduceat(present, data.bounds[:-1])
+        kept = list(compress(data, observed))[::stride]
+        return data if len(kept) < pieces else prepare(structure.like, kept)
+    size = most // pieces
+    present = np.append(present[: length - size], present[length - size :].any())
+    firsts = np.flatnonzero(present)[evenly_spread(int(present.sum()), pieces, pieces)]
+    steps = np.unique(firsts[:, None] + np.arange(size))
     begins = np.isin(steps, data.bounds) | (np.diff(steps, prepend=-2) != 1)
     return Sequences(structure.like.emitter, data.values[steps], np.append(np.flatnonzero(begins), len(steps)))
 
@@ -191,9 +199,10 @@ class _Searcher:
         """The best distinct fits to a small part of long data. Most passes of a search go on leaving plateaus."""
         structure, length = self._structure, len(self._data.values)
         steps = max(_SAMPLE_STEPS, _SAMPLE_STEPS_EACH * structure.free_parameters)
-        if self._settings.restarts or self._n == 1 or steps > _SAMPLE_SHARE * length:
+        count = int(structure.form.present(self._data.values).sum())
+        if self._settings.restarts or self._n == 1 or steps > _SAMPLE_SHARE * count:
             return []
-        if (sample := excerpt(structure, self._data, steps, _SAMPLE_PIECES)) is self._data:
+        if (sample := excerpt(structure, self._data, steps * length // count, _SAMPLE_PIECES)) is self._data:
             return []
         searcher = _Searcher(structure, sample, replace(self._settings, rival=np.inf), self._progress, _no_report)
         searcher._explore()
