@@ -1,8 +1,6 @@
 """A lesson or an algorithm as a web page."""
 
-import os
 import subprocess
-import sys
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +8,8 @@ from tempfile import TemporaryDirectory
 from hmmgui.errors import InputError
 from hmmgui.export.web import trace_page
 from hmmgui.files import read_bytes, write_bytes
-from hmmgui.i18n import _, language
+from hmmgui.i18n import _
+from hmmgui.interpreter import start_module
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.writing import save
@@ -58,9 +57,9 @@ def _lesson_page(scenario: Scenario) -> bytes:
     with TemporaryDirectory() as folder:
         source, target = Path(folder, "lesson.json"), Path(folder, "lesson.html")
         save(scenario, source)
-        command = [sys.executable, "-P", "-m", "hmmgui", "export", source, "--what", "lesson", "--output", target]
-        given = {"LANGUAGE": language(), "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-        ended = subprocess.run(list(map(str, command)), env=os.environ | given, capture_output=True, encoding="utf-8")
-        if ended.returncode:
-            raise InputError(ended.stderr.rpartition("hmmgui: ")[2].strip())
+        command = "export", source, "--what", "lesson", "--output", target
+        with start_module("hmmgui", *command, stderr=subprocess.PIPE) as child:
+            errors = child.communicate()[1].decode("utf-8", "replace")
+        if child.returncode:
+            raise InputError(errors.rpartition("hmmgui: ")[2].strip())
         return read_bytes(target)

@@ -15,12 +15,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack, suppress
 from contextvars import copy_context
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from hmmgui.core import cancellable
 from hmmgui.core.kernels.jit import cores, sharing_cores
-from hmmgui.i18n import keeping_sources, language, set_language
-from hmmgui.learning.workers import one_blas_thread, workers
+from hmmgui.i18n import keeping_sources
+from hmmgui.interpreter import start_module
+from hmmgui.learning.workers import workers
 from hmmgui.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -28,6 +29,8 @@ R = TypeVar("R")
 
 _START_SECONDS = 0.7  # About how long a process takes to be of use.
 _POLL_SECONDS = 0.02
+_BUSY = ...  # In place of an answer, while a job is running.
+_BUSY_SECONDS = 0.5
 
 
 def in_processes(
@@ -96,12 +99,13 @@ class _Jobs(Generic[T, R]):
         def ask(message: object) -> R:
             pickle.dump(message, questions)
             questions.flush()
-            answer: R = pickle.load(answers)
-            return answer
+            while (answer := pickle.load(answers)) is _BUSY:
+                pass
+            return cast(R, answer)
 
         index = None
         try:
-            ask((self._work, language(), min(cores(), len(self._items))))
+            ask((self._work, min(cores(), len(self._items))))
             while (index := self._next()) is not None:
                 self.results[index] = ask(self._items[index])
         except (OSError, EOFError, pickle.UnpicklingError):  # It has failed, or been ended.
@@ -113,27 +117,28 @@ class _Jobs(Generic[T, R]):
 
 
 def _start() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+    return start_module(__name__, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
 def _serve() -> None:
-    """Until the input ends."""
+    """Until the input ends, or nobody reads the output: so a job does not outlive a process that was killed."""
     questions, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    work, code, sharers = pickle.load(questions)
-    set_language(code)
-    answer = None
-    with one_blas_thread(), sharing_cores(sharers), keeping_sources():
-        while True:
-            pickle.dump(answer, answers)
-            answers.flush()
-            answer = work(pickle.load(questions), Progress())
+    work, sharers = pickle.load(questions)
+
+    def tell(answer: object) -> None:
+        pickle.dump(answer, answers)
+        answers.flush()
+
+    with workers(1) as pool, sharing_cores(sharers), keeping_sources():
+        try:
+            tell(None)
+            while True:
+                job = pool.submit(copy_context().run, work, pickle.load(questions), Progress())
+                while wait([job], _BUSY_SECONDS).not_done:
+                    tell(_BUSY)
+                tell(job.result())
+        finally:
+            os._exit(0)  # Without waiting for the job.
 
 
 if __name__ == "__main__":

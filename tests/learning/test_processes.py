@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import hmmgui
+from hmmgui import i18n
 from hmmgui.errors import InputError
 from hmmgui.learning import processes
 from hmmgui.learning.processes import in_processes
@@ -104,3 +106,37 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
     path = os.pathsep.join(map(os.path.abspath, sys.path))
     subprocess.run([sys.executable, tmp_path / "script.py"], check=True, env=os.environ | {"PYTHONPATH": path})
     assert (tmp_path / "runs").read_text(encoding="utf-8") == "run "
+
+
+def test_a_job_ends_when_nobody_waits_for_it():
+    with processes._start() as child:
+        try:
+            for message in ((process_of, 1), (0, "endless")):
+                pickle.dump(message, child.stdin)
+                child.stdin.flush()
+                pickle.load(child.stdout)
+            child.stdout.close()  # As when this process is killed.
+            assert child.wait(30) == 0
+        finally:
+            child.kill()
+
+
+def test_files_in_a_later_working_directory_are_not_imported(elsewhere, tmp_path, monkeypatch):
+    for name in ("random", "numpy"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit", encoding="utf-8")
+    monkeypatch.setattr(sys, "path", ["", *map(os.path.abspath, sys.path)])
+    monkeypatch.chdir(tmp_path)
+    assert run("", "")[0] != os.getpid()
+
+
+def language_of(_item, _own):
+    return os.getpid(), i18n.language()
+
+
+def test_another_process_speaks_the_same_language(elsewhere):
+    i18n.set_language("zh")
+    try:
+        process, language = in_processes(language_of, [0, 1], Progress(), lambda _done: None)[0]
+    finally:
+        i18n.set_language("en")
+    assert process != os.getpid() and language == "zh"

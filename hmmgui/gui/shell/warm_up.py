@@ -1,17 +1,16 @@
 """Having the compiled kernels in memory before the first large job asks for them."""
 
-import os
 import subprocess
-import sys
 from contextlib import suppress
 
 from PySide6.QtCore import QTimer
 
 from hmmgui.core.kernels.waiting import NotCompiled, from_cache
 from hmmgui.gui.state.jobs import Jobs
+from hmmgui.interpreter import start_module
 from hmmgui.progress import Progress
 
-_WINDOWS_FLAGS = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "IDLE_PRIORITY_CLASS", 0)
+_LOW_PRIORITY = getattr(subprocess, "IDLE_PRIORITY_CLASS", 0)
 
 
 class WarmUp(QTimer):
@@ -55,13 +54,6 @@ class WarmUp(QTimer):
             return
         if self._compiler is None:
             with suppress(OSError):
-                self._compiler = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "hmmgui.core.warm_up", missing],
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    creationflags=_WINDOWS_FLAGS,
-                )
+                self._compiler = start_module("hmmgui.core.warm_up", missing, creationflags=_LOW_PRIORITY)
                 return
         self.stop()  # No cache can be written, so each job compiles for itself.
