@@ -177,12 +177,16 @@ class MultivariateGaussian(Emission):
         means, matrices = self.means.copy(), self.covariances.copy()
         overall = _means(values, self.means[0])
         spread = _means((values - overall) ** 2, variances_of(self.covariances[0]))
-        for state in np.unique(states):
-            own = values[states == state]
-            means[state] = _means(own, overall)
-            gaps = np.nan_to_num(own - means[state])
-            gaps /= np.sqrt(np.maximum((~np.isnan(own)).sum(axis=0), 1))
-            matrices[state] = gaps.T @ gaps + np.diag(np.where(np.isnan(own).all(axis=0), spread, 0))
+        sizes = np.bincount(states)
+        used, values = np.flatnonzero(sizes), values[np.argsort(states, kind="stable")]
+        sizes, missing = sizes[used], np.isnan(values)
+        firsts = sizes.cumsum() - sizes
+        counts = np.add.reduceat(~missing, firsts, dtype=np.intp)
+        means[used] = np.where(counts > 0, np.add.reduceat(np.where(missing, 0, values), firsts) / counts, overall)
+        gaps = np.where(missing, 0, (values - means[used].repeat(sizes, 0)) / np.sqrt(counts).repeat(sizes, 0))
+        matrices[used] = np.where(counts > 0, 0, spread)[:, None] * np.eye(len(spread))
+        for state, first, last in zip(used.tolist(), firsts.tolist(), sizes.cumsum().tolist(), strict=True):
+            matrices[state] += gaps[first:last].T @ gaps[first:last]
         return self._with(means, covariance.floored(matrices, floors))
 
     @quiet

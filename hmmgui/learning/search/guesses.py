@@ -1,5 +1,7 @@
 """Models for training to start from."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.random import Generator
 
@@ -52,6 +54,7 @@ class Guesser:
         self._spreads, self._values = spreads_of(data.floors), data.values[self._form.present(data.values)]
         if not len(self._values):
             raise InputError(_("There are no observations to learn from."))
+        self._neutral = lru_cache(4)(self._form.neutral)
         self._symbolic = all(support.symbolic for support in self._form.supports)
         pooled = self._values if self._symbolic else self._sample()
         self._pooled = self._fitted(pooled, np.zeros(len(pooled), np.intp), 1)
@@ -200,8 +203,8 @@ class Guesser:
 
     def _fitted(self, values: Array, groups: Indices, count: int) -> Floats:
         """An emission table with a row for each group of values. An empty group gets the row of them all."""
-        table = self._form.neutral(count).fitted(values, groups, self._floors).table.copy()
-        if len(empty := np.setdiff1d(np.arange(count), groups)):
+        table = self._neutral(count).fitted(values, groups, self._floors).table.copy()
+        if (empty := np.bincount(groups, minlength=count) == 0).any():
             table[empty] = self._pooled
         return table
 
@@ -223,6 +226,7 @@ def _clusters(points: Floats, count: int, random: Generator) -> Indices:
         gaps = np.minimum(gaps, ((points - centres[index]) ** 2).sum(axis=1))
     for _round in range(4):
         labels: Indices = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
-        for index in np.unique(labels):
-            centres[index] = points[labels == index].mean(axis=0)
+        members = labels == np.arange(count)[:, None]
+        sizes = members.sum(axis=1, keepdims=True)
+        np.divide(members @ points, sizes, out=centres, where=sizes > 0)
     return labels
