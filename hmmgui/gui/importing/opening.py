@@ -90,6 +90,7 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source], afres
         session.jobs.run("warm-up", lambda _progress: _warm_up(scenario, first), lambda _nothing: None)
 
     session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=_("Reading…"), follows_document=False)
+    session.page_expected.emit("data")
 
 
 def _warm_up(scenario: Scenario, shown: Preview) -> None:

@@ -49,6 +49,7 @@ class Stage(QWidget):
         self._build()
         self.tabs.chosen.connect(self.open)
         session.page_requested.connect(self.open)
+        session.page_expected.connect(lambda key: self._view_of(PAGES[key]))
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._follow_alignment)
         session.settled.connect(self.tabs.start_afresh)

@@ -41,6 +41,7 @@ class Session(QObject):
     blocked = Signal()  # `typing_problem` changed.
     notified = Signal(str, bool)  # A sentence for the status bar, and whether it is an error.
     page_requested = Signal(str)
+    page_expected = Signal(str)  # It may soon be requested, and is best built now.
     open_requested = Signal(object, object)  # A Scenario, and what to call if the user lets it open.
 
     def __init__(self, scenario: Scenario, settings: Settings, parent: QObject | None = None) -> None:
