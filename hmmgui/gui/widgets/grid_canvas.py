@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
@@ -15,6 +15,8 @@ from hmmgui.i18n import _
 
 _LEAST_STACKED, _AXIS = 40, 44  # Heights in pixels.
 _LEAST_WIDTH, _LEAST_HEIGHT = 200, 130
+
+_MANY = 12  # Plots.
 
 
 class GridCanvas(QWidget):
@@ -38,6 +40,8 @@ class GridCanvas(QWidget):
         self.bar.setAccessibleName(_("Variables"))
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.valueChanged.connect(self._draw_rows)
+        self._resized = QTimer(self, singleShot=True, interval=1)  # Opening a page resizes it several times.
+        self._resized.timeout.connect(self._refit)
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(120, 100)
@@ -59,6 +63,12 @@ class GridCanvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        if len(self.grid.plots) > _MANY:
+            self._resized.start()
+        else:
+            self._refit()
+
+    def _refit(self) -> None:
         if self._fitting() != self._fitted:
             self._draw_rows()
 
