@@ -11,16 +11,18 @@ import json
 import logging
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hmmgui.data import ReadOptions, read_dataset
+from hmmgui.data import Dataset, ReadOptions, read_dataset
 from hmmgui.learning import fit
 from hmmgui.learning.fitting import Interim
 from hmmgui.progress import Progress
+from hmmgui.scenario import Series
 
 CLOSE = 0.1
 ARRIVALS, BUDGET = 10, 40  # hmmlearn is restarted until it has arrived so often, or has taken so many seconds.
@@ -32,6 +34,13 @@ class Race(NamedTuple):
     family: str
     states: int
     best: float
+    label: str | None = None  # The one class that is kept.
+
+    def read(self, folder: Path) -> Dataset:
+        """Without missing steps, which hmmlearn cannot take."""
+        data = read_dataset(folder / self.file, self.options)
+        kept = (each.observations for each in data.sequences if self.label in (None, each.label))
+        return replace(data, sequences=tuple(Series(x[~np.isnan(x).reshape(len(x), -1).any(axis=1)]) for x in kept))
 
 
 PLAIN, INDICES = ReadOptions(), ReadOptions(("DAX", "SMI", "CAC", "FTSE"), transform="log-returns")
@@ -40,8 +49,12 @@ RACES = {
     "earthquakes": Race("earthquakes_1900_2006.csv", PLAIN, "poisson", 3, -328.527),
     "nile": Race("nile.csv", PLAIN, "gaussian", 2, -629.804),
     "geyser waits": Race("old_faithful_geyser_299.csv", ReadOptions(column="waiting"), "gaussian", 3, -1050.33),
+    "response times": Race("speed.csv", ReadOptions(column="rt"), "gaussian", 2, -88.73),
+    "elk steps": Race("elk_steps.csv", ReadOptions(column="step"), "gaussian", 3, -660.55),
     "federal funds": Race("fedfunds.csv", PLAIN, "gaussian", 5, -337.68),
     "indices": Race("eustock.csv", INDICES, "multivariate-gaussian", 3, 26504.98),
+    "spoken zeros": Race("digits_train.csv.gz", ReadOptions(by="digit"), "gaussian", 5, -64572.15, "0"),
+    "globins": Race("globins45.fa", PLAIN, "categorical", 3, -17679.75),
     "clicks": Race("msnbc323.txt", PLAIN, "categorical", 6, -58630.31),
     "school leavers": Race("mvad.csv", MONTHS, "categorical", 5, -16250.03),
     "lambda": Race("lambda_phage_NC_001416.1.fa", PLAIN, "categorical", 2, -66678.07),
@@ -62,7 +75,7 @@ class Watched(Progress):
 
 def ours(race: Race, folder: Path, seeds: int) -> tuple[float, float, int]:
     """Seconds to arrive and to end, each summed over the seeds and divided by the arrivals; and the arrivals."""
-    data, arriving, ending, arrivals = read_dataset(folder / race.file, race.options), 0.0, 0.0, 0
+    data, arriving, ending, arrivals = race.read(folder), 0.0, 0.0, 0
     fit(data, race.states, race.family)
     for seed in range(seeds):
         progress, began = Watched(), time.perf_counter()
@@ -82,7 +95,7 @@ def theirs(race: Race, folder: Path) -> tuple[float, int, int]:
         def converged(self) -> bool:
             return bool(super().converged or self.history[-1] > race.best - CLOSE)
 
-    dataset = read_dataset(folder / race.file, race.options)
+    dataset = race.read(folder)
     values, lengths = dataset.pooled().reshape(dataset.length, -1), [len(each) for each in dataset.sequences]
     kind, settings = hmm.GaussianHMM, dict[str, Any](covars_prior=1e-9 * values.var(), min_covar=1e-9 * values.var())
     if race.family == "multivariate-gaussian":
