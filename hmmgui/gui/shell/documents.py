@@ -63,6 +63,8 @@ class Documents:
             _remember(path)
 
         self._load("open", path, lambda scenario: self.adopt(scenario, opened, path), self._tell)
+        if self._session.jobs.busy("open"):  # A large file usually opens on its data.
+            self._session.page_expected.emit("data")
 
     def take(self, content: QMimeData | None) -> None:
         """Open a dropped or pasted file, or take text as the model's matrices, or else as data."""
