@@ -112,6 +112,15 @@ def test_a_rare_state_that_the_sample_of_long_data_misses_is_found():
     assert fit(values, 4).model.emission.means == pytest.approx([0, 4, 9, 14], abs=0.3)
 
 
+def test_one_short_stretch_of_a_state_is_found_among_long_data_of_the_same_symbols():
+    random = np.random.default_rng(3)
+    states = np.repeat(random.integers(3, size=15_000), random.geometric(1 / 4, 15_000))[:45_000]
+    states[1000:1060] = 3
+    values = core.Categorical(random.dirichlet(np.full(8, 0.4), 4)).draw(states, random)
+    gamma = core.posterior(fit(values, 4, "categorical").model, values)
+    assert gamma[1010:1050, gamma.sum(axis=0).argmin()].mean() > 0.9
+
+
 @pytest.mark.parametrize("most", [20_000, 250_000])
 def test_long_data_that_is_mostly_missing_is_fitted_from_what_there_is(most, monkeypatch):
     monkeypatch.setattr(search, "_MOST_STEPS", most)

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from hmmgui import limits
 from hmmgui.caching import cached_property
-from hmmgui.core import HMM, Emission, Form, Sequences
+from hmmgui.core import HMM, Emission, Form, Sequences, posterior_many
 from hmmgui.core.arrays import Array, Floats, Indices, normalised
 from hmmgui.core.emissions.coordinates import emission_at, points_of, reach_of, spreads_of
 from hmmgui.errors import InputError
@@ -16,6 +16,8 @@ from hmmgui.learning.search.structure import Structure
 
 _SAMPLE = 100_000
 _WINDOW_SAMPLE = 1000  # Observations read from one window, however wide it is.
+_STRETCHES = (8, 32, 128, 512)  # Steps.
+_MOST_SURPRISE = 1e6
 
 
 def blank_model(form: Form, n_states: int) -> HMM:
@@ -141,17 +143,8 @@ class Guesser:
             return self._jittered(self.softened(model, 0.3 * random.random()), random, 0.3 * random.random())
         if self._structure.ordered:
             return self._shifted(model, random)
-        points, weights = points_of(model.emitter, self._spreads), occupancy + 1e-3
-        squares = (points**2).sum(axis=1)
-        distances = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-12)
-        loss = distances * np.outer(weights, weights) / np.add.outer(weights, weights)
-        cheapest = np.argsort(np.where(np.tri(n, dtype=np.bool_), np.inf, loss), axis=None)[: n * (n - 1) // 2]
-        kept, freed = divmod(int(cheapest[min(random.geometric(0.35), len(cheapest)) - 1]), n)
-        share = weights[freed] / (weights[kept] + weights[freed])
-        moves = model.transition.copy()
-        for rows in (points, moves):
-            rows[kept] += share * (rows[freed] - rows[kept])
-        moves[:, kept] += moves[:, freed]
+        points, moves, freed = self._merged(model, occupancy, random.geometric(0.35))
+        weights = occupancy + 1e-3
         chances = np.sqrt(weights) * (np.arange(n) != freed)
         split = int(random.choice(n, p=chances / chances.sum()))
         moves[freed] = moves[split]
@@ -167,6 +160,44 @@ class Guesser:
         )
         points[freed], points[split] = points[split] + push, points[split] - push
         return self.softened(HMM(model.start, normalised(moves), self._at(points)), 0.03)
+
+    def _merged(self, model: HMM, occupancy: Floats, rank: int) -> tuple[Floats, Floats, int]:
+        """Emission points and moves after merging two states, and the state that is freed. Rank 1 loses least."""
+        n = self._n
+        points, weights = points_of(model.emitter, self._spreads), occupancy + 1e-3
+        squares = (points**2).sum(axis=1)
+        distances = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-12)
+        loss = distances * np.outer(weights, weights) / np.add.outer(weights, weights)
+        cheapest = np.argsort(np.where(np.tri(n, dtype=np.bool_), np.inf, loss), axis=None)[: n * (n - 1) // 2]
+        kept, freed = divmod(int(cheapest[min(rank, len(cheapest)) - 1]), n)
+        share = weights[freed] / (weights[kept] + weights[freed])
+        moves = model.transition.copy()
+        for rows in (points, moves):
+            rows[kept] += share * (rows[freed] - rows[kept])
+        moves[:, kept] += moves[:, freed]
+        return points, moves, freed
+
+    def at_surprises(self, model: HMM, occupancy: Floats, count: int) -> list[HMM]:
+        """Two states are merged, and the one that is freed takes a stretch of the data that the model explains worst.
+
+        Random windows meet a rare state only if there are very many of them.
+        """
+        data, guesses = self._data, []
+        sums = np.append(0, _surprises(model, data).cumsum())
+        for number in range(count):
+            width = _STRETCHES[number % len(_STRETCHES)]
+            first = int((sums[width:] - sums[:-width]).argmax())
+            points, moves, freed = self._merged(model, occupancy, 1 + number // len(_STRETCHES))
+            values = data.values[first : first + width]
+            if not len(values := values[self._form.present(values)]):
+                continue
+            table = self._at(points).table.copy()
+            table[freed] = self._blended(self._fitted(values, np.zeros(len(values), np.intp), 1), 0.05)[0]
+            moves[:, freed] = 1 / len(data.values)
+            moves[freed] = normalised(occupancy) / width
+            moves[freed, freed] = 1
+            guesses.append(self.softened(self._model(table, normalised(moves)), 0.03))
+        return guesses
 
     def _shifted(self, model: HMM, random: Generator) -> HMM:
         """Where the arrows are fixed, emissions move: two swap, or one is dropped and another moved or doubled."""
@@ -215,6 +246,16 @@ class Guesser:
         stop = len(self._data) / (len(self._data.values) + 1)
         topology = self._structure.like.topology.with_guess(np.ones(self._n), transition, stop)
         return self._structure.imposed(topology, self._form.emission(table))
+
+
+def _surprises(model: HMM, data: Sequences) -> Floats:
+    """For each step, how much less likely its observation is than those of the same states usually are."""
+    gamma = np.concatenate(posterior_many(model, data))
+    logs = np.maximum(model.emitter.log_table(data.values), -_MOST_SURPRISE)
+    gamma[~model.emitter.form.present(data.values)] = 0
+    usual = np.einsum("tn,tn->n", gamma, logs) / (gamma.sum(axis=0) + 1e-9)
+    surprises: Floats = np.einsum("tn,tn->t", gamma, usual - logs)
+    return surprises
 
 
 def _clusters(points: Floats, count: int, random: Generator) -> Indices:

@@ -179,6 +179,8 @@ class _Searcher:
         if promoted and self._has_near_rivals():  # Differences so slight do not show in a sample, or in a few passes.
             self._pace = 1
             self._finish(ranking(self.restarts), _FINALISTS, _ROUGH, 0)
+        if promoted and not self._structure.ordered:
+            self._seek_rare_states()
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
         patience = min(self._n - 2, 1) if self._pace > 1 else patience
@@ -190,6 +192,17 @@ class _Searcher:
             self._successive_halving(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
             improved = self._leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
             rounds, failures = rounds + 1, 0 if improved else failures + 1
+
+    def _seek_rare_states(self) -> None:
+        """Those that the sample missed, for as long as one is found."""
+        guesses: list[HMM] = []
+        for _round in range(self._n):
+            best = self._leader
+            with cancellable(self._progress):
+                guesses[:] = self._guesser.at_surprises(best.model, best.occupancy, LANES)
+            self._successive_halving(lambda number, _random: guesses[number], len(guesses), 1, 0)
+            if self._leader.merit <= (-best.collapsed, best.log_likelihood + 1):
+                break
 
     def _has_near_rivals(self) -> bool:
         gaps = (self._leader.log_likelihood - restart.log_likelihood for restart in self.restarts)
