@@ -15,9 +15,10 @@ def start_module(module: str, *arguments: str | PathLike[str], **options: Any) -
     # The empty entry follows the working directory, where a file of the user's may have a library's name.
     folders, home = [str(Path(folder).absolute()) for folder in sys.path if folder], str(Path(__file__).parents[1])
     path = os.pathsep.join(folders if home in folders else [home, *folders])
+    options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         env=os.environ | {"PYTHONPATH": path, "LANGUAGE": language()},
         creationflags=options.pop("creationflags", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options,
+        **options,
     )
