@@ -83,9 +83,13 @@ def test_a_fit_keeps_the_silent_states_and_finds_the_same(numbers, count):
     assert gated.scenario.silent == {"gate"}
     assert gated.log_likelihood == pytest.approx(plain.log_likelihood, abs=0.01)
     assert [each.kind for each in gated.diagnoses if each.warning] == []
-    accuracy = evaluate(plain.scenario).accuracy
-    # Without the labels, restarts tie with the two states exchanged, and rounding picks one.
-    assert evaluate(gated.scenario).accuracy in map(pytest.approx, [accuracy] if count else [accuracy, 1 - accuracy])
+    assert evaluate(gated.scenario).accuracy == evaluate(plain.scenario).accuracy
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_of_two_fits_that_tie_the_one_with_the_drawn_states_is_taken(numbers, seed):
+    gated = with_gate(numbers)
+    assert evaluate(hmmgui.fit(gated, like=gated, count=False, seed=seed).scenario).accuracy > 0.9
 
 
 @pytest.mark.parametrize("fault", [lambda x: x, np.square, lambda x: x + 40 * np.arange(80), lambda x: [1e6, *x[1:]]])

@@ -15,7 +15,15 @@ from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
 from hmmgui.core.arrays import Indices
 from hmmgui.core.kernels.rows import LANES, padded_width
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
-from hmmgui.learning.search.restarts import Restart, Trainer, best_restart, mostly_collapsed, ranking
+from hmmgui.learning.search.restarts import (
+    SAME_OPTIMUM,
+    Restart,
+    Trainer,
+    best_restart,
+    leaders,
+    mostly_collapsed,
+    ranking,
+)
 from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.workers import in_threads, one_blas_thread
 from hmmgui.progress import Cancelled, Progress
@@ -23,7 +31,6 @@ from hmmgui.progress import Cancelled, Progress
 _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
 _FINALISTS = 3
 _ROUGH, _FINE = 1e-3, 1e-10  # Tolerances. The second is for each observation.
-_BETTER = 0.01  # Fits whose log-likelihoods are closer than this are the same optimum.
 _NEAR = 15.0
 _BUDGET = 6.0  # In the units of `pass_cost`.
 _MOST_STEPS = 250_000  # Of longer data, the restarts see an excerpt.
@@ -59,7 +66,7 @@ class Search:
         return [restart for restart in self.restarts if restart.converged and not restart.collapsed]
 
     def agrees(self, restart: Restart) -> bool:
-        return abs(restart.log_likelihood - self.restarts[self.best].log_likelihood) < 10 * _BETTER
+        return abs(restart.log_likelihood - self.restarts[self.best].log_likelihood) < 10 * SAME_OPTIMUM
 
 
 Report = Callable[[float, tuple[Restart, ...]], object]
@@ -156,7 +163,7 @@ class _Searcher:
     def run(self) -> None:
         self._explore()
         fine = _FINE * len(self._data.values)
-        self._finish(ranking(self.restarts), 1, fine if self._contends() else _ROUGH, 1 - self._done)
+        self._finish(leaders(self.restarts, self._structure), 1, fine if self._contends() else _ROUGH, 1 - self._done)
         if self.restarts[spike := best_restart(self.restarts, self._structure, self._data)].collapsed:
             self._resume([spike], self._final_passes, _ROUGH, 0, -np.inf)
 
@@ -190,7 +197,7 @@ class _Searcher:
             best = self._leader
             count = LANES if promoted else max(self._count // (4 if self._n > 2 else 12), 2)
             self._successive_halving(partial(self._rearranged, best), count, 1, (1 - self._done) / 3)
-            improved = self._leader.merit > (-best.collapsed, best.log_likelihood + _BETTER)
+            improved = self._leader.merit > (-best.collapsed, best.log_likelihood + SAME_OPTIMUM)
             rounds, failures = rounds + 1, 0 if improved else failures + 1
 
     def _seek_rare_states(self) -> None:
@@ -206,7 +213,7 @@ class _Searcher:
 
     def _has_near_rivals(self) -> bool:
         gaps = (self._leader.log_likelihood - restart.log_likelihood for restart in self.restarts)
-        return sum(10 * _BETTER < gap < _NEAR for gap in gaps) > 1
+        return sum(10 * SAME_OPTIMUM < gap < _NEAR for gap in gaps) > 1
 
     def _from_sample(self) -> list[HMM]:
         """The best distinct fits to a small part of long data. Most passes of a search go on leaving plateaus."""

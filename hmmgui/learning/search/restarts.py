@@ -15,6 +15,8 @@ from hmmgui.learning.search.guesses import Guesser
 from hmmgui.learning.search.momentum import accelerated_em
 from hmmgui.learning.search.structure import Structure
 
+SAME_OPTIMUM = 0.01  # Log-likelihoods that are closer than this.
+
 
 @dataclass(frozen=True, eq=False)
 class Restart:
@@ -78,6 +80,15 @@ def ranking(restarts: Sequence[Restart], among: Iterable[int] | None = None) -> 
     return sorted(indices, key=lambda index: restarts[index].merit, reverse=True)
 
 
+def leaders(restarts: Sequence[Restart], structure: Structure) -> list[int]:
+    """The ranking, with a drawn model's own numbers first if they tie: a rival may have its states exchanged."""
+    order = ranking(restarts)
+    collapsed, best = restarts[order[0]].merit
+    if structure.drawn and restarts[0].merit > (collapsed, best - SAME_OPTIMUM):
+        order.sort(key=bool)
+    return order
+
+
 def mostly_collapsed(restarts: Sequence[Restart]) -> bool:
     return 2 * sum(bool(restart.collapsed) for restart in restarts) > len(restarts)
 
@@ -87,11 +98,11 @@ def best_restart(restarts: Sequence[Restart], structure: Structure, data: Sequen
 
     Then the data really has a spike, as with a machine that is often off, and the best collapsed restart is taken.
     """
-    leaders = ranking(restarts)
+    order = leaders(restarts, structure)
     if not mostly_collapsed(restarts):
-        return leaders[0]
-    best = restarts[leaders[0]]
+        return order[0]
+    best = restarts[order[0]]
     single = log_likelihoods(replace(best.model, emission=Guesser(structure, data).pooled()), data).sum()
     if best.log_likelihood - single > np.log(len(data.values)) * structure.free_parameters / 2:
-        return leaders[0]
-    return next(index for index in leaders if restarts[index].collapsed)
+        return order[0]
+    return next(index for index in order if restarts[index].collapsed)
