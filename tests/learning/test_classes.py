@@ -100,7 +100,7 @@ def test_each_class_gets_the_fit_that_it_would_get_alone():
 def test_cancelling_keeps_the_classes_that_are_done_and_gives_the_others_a_rough_model():
     class Impatient(Progress):
         def check(self):
-            self.cancelled = self.fraction >= 1 / 12
+            self.cancelled = self.fraction > 1 / 12
             super().check()
 
     random = np.random.default_rng(0)
