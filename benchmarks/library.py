@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from library_cases import FAMILIES, JOBS, MAIN, MORE_FAMILIES, OTHER, SHAPES, Case, Shape, make_case
+from library_cases import FAMILIES, ITERATIONS, JOBS, MAIN, MORE_FAMILIES, OTHER, SHAPES, Case, Shape, make_case
 from library_contenders import Job, dynamax_job, hmmgui_job, hmmlearn_job
 
 from hmmgui import core
@@ -87,12 +87,23 @@ def measure_ours(case: Case, job: str, clock: Clock = _CLOCK) -> Measure:
         return measure(ours, clock=clock)
 
 
+def _before_floor(case: Case) -> int:
+    """How many of Baum-Welch's likelihoods come before a variance reaches hmmgui's floor, which the peers lack."""
+    model, data = case.model, core.prepare(case.model, case.sequences)
+    for done in range(1, ITERATIONS):
+        model = core.baum_welch(model, data, 1, 0).model
+        if (model.emission.location_scale()[1] ** 2 < data.floors * (1 + 1e-9)).any():
+            return done
+    return ITERATIONS
+
+
 def agree(case: Case, job: str, ours: Measure, theirs: Measure) -> bool:
     if count := theirs.count_answered:
         ours = measure_ours(case.first(count), job)
     if ours.answer is None or theirs.answer is None or len(ours.answer) != len(theirs.answer):
         return False
-    return bool(np.allclose(ours.answer, theirs.answer, rtol=1e-8, atol=1e-7))
+    compared = slice(_before_floor(case) if job == "baum-welch" else None)
+    return bool(np.allclose(ours.answer[compared], theirs.answer[compared], rtol=1e-8, atol=1e-7))
 
 
 @functools.cache
