@@ -159,6 +159,17 @@ def test_saving_edits_over_a_changed_file_asks(window, file, asked, monkeypatch,
     assert window.isWindowModified() == (answer == "Cancel")
 
 
+def test_work_saved_on_the_way_to_opening_its_own_file_is_what_opens(open_window, file, monkeypatch):
+    window = open_window(file)
+    edit(window)
+    edited = window.session.document
+    monkeypatch.setattr(QMessageBox, "exec", lambda _box: QMessageBox.StandardButton.Save)
+    window.documents.open(file)
+    wait(window.session)
+    assert window.session.document == edited == hmmgui.load(file)
+    assert not window.session.modified
+
+
 def test_a_typo_in_the_observations_is_neither_called_saved_nor_dropped(open_window, qtbot, file, asked):
     window = open_window(file)
     field = retype(window, qtbot, "qq, shopping")

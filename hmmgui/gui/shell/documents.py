@@ -61,6 +61,7 @@ class Documents:
         def opened() -> None:
             self._stamp = stamp
             _remember(path)
+            self.reload_if_changed()  # The question about unsaved work may have saved it to this very file.
 
         self._load("open", path, lambda scenario: self.adopt(scenario, opened, path), self._tell)
         if self._session.jobs.busy("open"):  # A large file usually opens on its data.
