@@ -89,6 +89,9 @@ def _catch_up(twin, view):
         _copy_choices(view.controls, twin.controls)
     for bar in {"path_bar", "particle_bar"} & vars(view).keys():
         _copy_choices(getattr(view, bar), getattr(twin, bar))
+    if hasattr(view, "as_table"):
+        twin.as_table.blockSignals(True)
+        twin.as_table.setChecked(view.as_table.isChecked())
     twin.player.reset(view.player.count, view.player.index)
     twin.refresh()
     wait(twin.session)

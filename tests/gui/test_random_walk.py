@@ -169,6 +169,7 @@ def test_a_random_walk_breaks_nothing(user, qtbot, qtlog, monkeypatch, tmp_path)
     assert not walk.faults
     for editor in window.findChildren(Editor):
         editor.discard()
+    walk.check()  # A fit that is still running would take a first guess's place after the save.
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_arguments: (str(tmp_path / "last.json"), ""))
     for _attempt in range(20):  # A question on the way is answered at random, and perhaps with Go back.
         if window.session.path != tmp_path / "last.json":
