@@ -26,7 +26,8 @@ from tests.gui.hasty_user import HastyUser
 from tests.gui.odd_files import write_odd_files
 
 STEPS, SEED = int(os.environ.get("WALK_STEPS", 600)), int(os.environ.get("WALK_SEED", 1))
-NOT_OURS = ("This plugin does not support", "Mouse event at")  # Warnings of the offscreen platform and of QTest.
+# Warnings of the offscreen platform, of QTest, and of Windows when it has no more precise timers.
+NOT_OURS = ("This plugin does not support", "Mouse event at", "QEventDispatcherWin32Private::registerTimer")
 
 
 class Ledger:

@@ -195,6 +195,7 @@ def test_the_cases_cover_every_page():
 def test_a_stop_opens_on_what_was_on_screen(open_window, page, name, actions):
     scenario = replace(example(name).load(), lesson=(), description="")
     window = open_window(add_rival(scenario, scenario, "") if page == "compare" else scenario)
+    window.workspace.graph.canvas.setFixedSize(380, 260)  # A stop does not keep the panels' heights.
     window.stage.open(page)
     add_stop(window)  # The lesson's bar now takes its room.
     untouched = on_screen(window)
@@ -214,6 +215,7 @@ def test_a_stop_opens_on_what_was_on_screen(open_window, page, name, actions):
     chosen = on_screen(window)
 
     again = open_window(from_json(to_json(window.scenario)))
+    again.workspace.graph.canvas.setFixedSize(380, 260)
     settle(again)
     for index, expected in ((2, chosen), (0, untouched), (2, chosen)):
         again.workspace.lesson.go(index)
