@@ -91,10 +91,14 @@ class Browser:
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
     def swipe(self, name, across):
+        """Returns once the page has had it: while Chromium scrolls, it acknowledges a touch before passing it on."""
         x, y = self._middle(name)
-        for kind, shift in (("touchStart", 0), ("touchMove", across / 2), ("touchMove", across)):
-            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=[{"x": x + shift, "y": y}])
+        self.value("void (lifted = new Promise((done) => addEventListener('touchend', done, { once: true })))")
+        for tenth in range(11):
+            points = [{"x": x + across * (tenth - 5) / 10, "y": y}]
+            self.call("Input.dispatchTouchEvent", type="touchMove" if tenth else "touchStart", touchPoints=points)
         self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.value("Promise.race([lifted, new Promise((_, fail) => setTimeout(fail, 20000, 'no touch arrived'))])")
 
     def screenshot(self, **options):
         return base64.b64decode(self.call("Page.captureScreenshot", **options)["data"])

@@ -66,9 +66,11 @@ def test_an_algorithm_steps_by_keys_buttons_and_touch(run, browser, path):
     assert_self_contained(browser, path)
 
     browser.open(path, PHONE, "#1.5")
-    for across, number in ((-120, 6), (-120, 7), (120, 6), (-10, 6)):
+    # So long a swipe to the right would also take Chromium back to the page before.
+    for across, number in ((-120, 6), (-120, 7), (120, 6), (330, 5), (-330, 6), (-10, 6)):
         browser.swipe("working", across)
         assert browser.text("caption").startswith(f"Step {number} of")
+    assert browser.value("location.href") == f"{path.as_uri()}#1.6"
 
 
 _SMALLEST_TYPE = """Math.min(...[...document.querySelectorAll("#page svg > text")]
