@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from hmmgui.context import set_to
 from hmmgui.paths import RESOURCES
 
 LANGUAGES = {"en": "English", "zh": "简体中文"}
@@ -37,11 +38,8 @@ class _Message(str):
 @contextmanager
 def keeping_sources() -> Iterator[None]:
     """Messages made within it can be `retranslated`. For a result that may outlive a change of language."""
-    token = _keeping_sources.set(True)
-    try:
+    with set_to(_keeping_sources, True):
         yield
-    finally:
-        _keeping_sources.reset(token)
 
 
 def retranslated(text: Any) -> Any:

@@ -1,9 +1,10 @@
 """How long jobs report, and how they are stopped."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
+
+from hmmgui.context import set_to
 
 
 class Cancelled(Exception):
@@ -30,14 +31,9 @@ class Progress:
 _current: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
-@contextmanager
-def cancellable(progress: Progress | None) -> Iterator[None]:
+def cancellable(progress: Progress | None) -> AbstractContextManager[None]:
     """Inside, long calls on this thread raise Cancelled soon after `progress` is cancelled."""
-    token = _current.set(progress or _current.get())
-    try:
-        yield
-    finally:
-        _current.reset(token)
+    return set_to(_current, progress or _current.get())
 
 
 def check_cancelled() -> None:

@@ -12,6 +12,7 @@ from functools import partial
 from threading import get_ident
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from hmmgui.context import set_to
 from hmmgui.core.arrays import Array, quiet
 from hmmgui.core.kernels.rows import LANES
 from hmmgui.core.kernels.waiting import NotCompiled, waits_for
@@ -37,23 +38,14 @@ HELPERS: list[Callable[..., Any]] = []
 _forced: ContextVar[bool | None] = ContextVar("compiled", default=None)
 
 
-@contextmanager
-def _forcing(compiling: bool) -> Iterator[None]:
-    token = _forced.set(compiling)
-    try:
-        yield
-    finally:
-        _forced.reset(token)
-
-
 def interpreted() -> AbstractContextManager[None]:
     """Inside, this thread runs plain Python: it neither imports Numba nor waits for a compilation."""
-    return _forcing(False)
+    return set_to(_forced, False)
 
 
 def compiled() -> AbstractContextManager[None]:
     """Inside, this thread runs compiled code however small the job."""
-    return _forcing(True)
+    return set_to(_forced, True)
 
 
 def cores() -> int:
@@ -61,14 +53,9 @@ def cores() -> int:
     return max(_CORES // _sharers.get(), 1)
 
 
-@contextmanager
-def sharing_cores(jobs: int) -> Iterator[None]:
+def sharing_cores(jobs: int) -> AbstractContextManager[None]:
     """Inside, this thread has one of so many jobs, of which the others may be in other processes."""
-    token = _sharers.set(_sharers.get() * max(jobs, 1))
-    try:
-        yield
-    finally:
-        _sharers.reset(token)
+    return set_to(_sharers, _sharers.get() * max(jobs, 1))
 
 
 def has_spare_core() -> bool:

@@ -1,9 +1,10 @@
 """How long a thread will wait for a kernel's compiled code."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Literal
+
+from hmmgui.context import set_to
 
 Wait = Literal["nothing", "cache", "compiler"]
 waits_for: ContextVar[Wait] = ContextVar("waits_for", default="compiler")
@@ -13,20 +14,11 @@ class NotCompiled(Exception):
     """The code is not to be had without a longer wait than this thread allows."""
 
 
-@contextmanager
-def _waiting_for(wait: Wait) -> Iterator[None]:
-    token = waits_for.set(wait)
-    try:
-        yield
-    finally:
-        waits_for.reset(token)
-
-
 def without_waiting() -> AbstractContextManager[None]:
     """Inside, this thread runs compiled code where that is already in memory, and otherwise plain Python."""
-    return _waiting_for("nothing")
+    return set_to(waits_for, "nothing")
 
 
 def from_cache() -> AbstractContextManager[None]:
     """Inside, this thread loads compiled code however small the job, and raises NotCompiled if the cache lacks it."""
-    return _waiting_for("cache")
+    return set_to(waits_for, "cache")
