@@ -32,7 +32,7 @@ from hmmgui.scenario.parameter_tables import parameter_tables, tables_by_variabl
 from hmmgui.steps.formula.notation import Notation
 from hmmgui.steps.traces import build_trace
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp, format_number, shorten
+from hmmgui.text.numerals import format_log_probability, format_number, shorten
 
 Result = HMM | Scenario | Fit | ClassFits | Decoding | Comparison | Evaluation
 
@@ -97,7 +97,7 @@ def _blocks(result: Result) -> Iterator[Block]:
 def _decoding_blocks(decoding: Decoding) -> Iterator[Block]:
     scenario = _with_sequence(decoding)
     (series,), log = scenario.sequences, decoding.log_probability
-    yield f"P(O, Q) = {format_exp(log, 4)}  (ln {format_number(log, 6)})"
+    yield f"P(O, Q) = {format_log_probability(log, 4)}  (ln {format_number(log, 6)})"
     if scenario.is_segmenter:
         yield shorten(" / ".join(words_along(scenario, series, decoding.path)), 2000)
     if len(series) <= _MOST_STEPS_DRAWN and len(scenario.states) <= _MOST_STATES_DRAWN:

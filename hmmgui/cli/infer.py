@@ -29,7 +29,7 @@ from hmmgui.scenario.observed import observed_texts
 from hmmgui.scenario.profile import aligned_rows, background_logs
 from hmmgui.scenario.typed.paths import parse_path
 from hmmgui.table import Table
-from hmmgui.text.numerals import format_exp, format_number
+from hmmgui.text.numerals import format_log_probability, format_number
 
 _FAR_FROM_UNDERFLOW = 1e-200
 _PATH_KEYS = {
@@ -57,7 +57,7 @@ def _print_sequences(scenario: Scenario, entries: Iterable[dict[str, Any]], **he
 
 
 def _probability_text(log: float) -> str:
-    return f"{format_exp(log, DIGITS)}  (ln {format_number(log, DIGITS)})"
+    return f"{format_log_probability(log, DIGITS)}  (ln {format_number(log, DIGITS)})"
 
 
 @click.command(help=_("The probability of each sequence."))

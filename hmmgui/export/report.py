@@ -21,7 +21,7 @@ from hmmgui.steps.step import Step
 from hmmgui.steps.trace import Options, Trace
 from hmmgui.steps.traces import build_trace, trace_class
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp, typed_or_rounded
+from hmmgui.text.numerals import format_log_probability, typed_or_rounded
 
 ALGORITHMS = ("forward", "backward", "posterior", "viterbi")
 _MOST_STEPS = 48
@@ -116,7 +116,7 @@ def sequences(scenario: Scenario, notation: Notation) -> Table:
 
     def row(k: int) -> list[Entry]:
         index = filled[k]
-        numbers = format_exp(logs[k], notation.digits), notation.logs.text(logs[k])
+        numbers = format_log_probability(logs[k], notation.digits), notation.logs.text(logs[k])
         return [
             scenario.sequence_name(index),
             len(scenario.sequences[index]),

@@ -19,7 +19,7 @@ from hmmgui.learning.evaluation import Accuracy, confusion
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.series import Alphabet
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp
+from hmmgui.text.numerals import format_log_probability
 
 _TIE = 1e-10
 _SHARE_DIGITS = 6
@@ -201,7 +201,7 @@ class Comparison(Displayed):
         text = _("“{best}” explains “{sequence}” best: it makes it {ratio} times as likely as “{second}” does.")
         if second == true:
             text = _("“{sequence}” is of class “{second}”, but “{best}” makes it {ratio} times as likely.")
-        return text.format(ratio=format_exp(logs[winners[0]] - logs[second]), second=names[second], **words)
+        return text.format(ratio=format_log_probability(logs[winners[0]] - logs[second]), second=names[second], **words)
 
     def models_table(self, sequence: int) -> Table:
         """The models on one sequence."""

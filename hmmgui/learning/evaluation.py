@@ -15,6 +15,7 @@ from hmmgui.learning.segmenter import WordScores, word_scores
 from hmmgui.learning.training import naming_impossible, sequences_of
 from hmmgui.scenario import Scenario
 from hmmgui.table import Table
+from hmmgui.text.numerals import format_share
 
 
 class Accuracy:
@@ -35,8 +36,8 @@ class Accuracy:
         return self.correct / self.total
 
     def sentence(self) -> str:
-        text = _("Accuracy: {accuracy:.2%} ({correct:,} of {total:,})")
-        return text.format(accuracy=self.accuracy, correct=self.correct, total=self.total)
+        text = _("Accuracy: {accuracy} ({correct:,} of {total:,})")
+        return text.format(accuracy=format_share(self.accuracy, 2), correct=self.correct, total=self.total)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_number, format_share
 
 _LONGEST = 10_000  # For a model that decides for itself when to stop.
 _LONG_SECONDS, _FEWEST_FIRST = 20, 5  # In a longer job, the starts are compared after a few iterations.
@@ -62,13 +62,13 @@ class LabResult:
 
     def verdict(self) -> str:
         text = _(
-            "The learned model decodes {learned:.1%} of the {count:,} test steps correctly. The true model itself "
-            "reaches {true:.1%}, and always naming the commonest state would reach {commonest:.1%}."
+            "The learned model decodes {learned} of the {count:,} test steps correctly. The true model itself "
+            "reaches {true}, and always naming the commonest state would reach {commonest}."
         )
         evaluation = self.evaluation
         commonest = evaluation.confusion.sum(axis=1).max() / evaluation.total
         numbers = {"learned": evaluation.accuracy, "true": self.true_evaluation.accuracy, "commonest": commonest}
-        return text.format(count=evaluation.total, **numbers)
+        return text.format(count=evaluation.total, **{key: format_share(x, 1) for key, x in numbers.items()})
 
     def settings_table(self) -> Table:
         settings = self.settings

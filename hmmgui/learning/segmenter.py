@@ -17,6 +17,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario import characters as text
 from hmmgui.scenario.characters import TAGS
+from hmmgui.text.numerals import format_share
 
 _BEGINS = np.array([1, 0, 0, 1])  # Whether B, M, E and S begin a word, and whether they end one.
 _ENDS = np.array([0, 0, 1, 1])
@@ -93,8 +94,9 @@ class WordScores:
         return 2 * self.right / max(self.found + self.true, 1)
 
     def sentence(self) -> str:
-        said = _("Words: F1 {f1:.3f} (precision {precision:.3f}, recall {recall:.3f}; {right:,} of {true:,} found).")
-        return said.format(f1=self.f1, precision=self.precision, recall=self.recall, right=self.right, true=self.true)
+        said = _("Words: F1 {f1} (precision {precision}, recall {recall}; {right:,} of {true:,} found).")
+        f1, precision, recall = (format_share(each, 3, "f") for each in (self.f1, self.precision, self.recall))
+        return said.format(f1=f1, precision=precision, recall=recall, right=self.right, true=self.true)
 
 
 def word_scores(scenario: Scenario, paths: Sequence[Array]) -> WordScores:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hmmgui.caching import cached_property
 from hmmgui.text.arithmetic import is_arithmetic, parse_value
-from hmmgui.text.numerals import exact_text, format_number, plain_digits
+from hmmgui.text.numerals import exact_text, format_probability, plain_digits
 
 TableName = Literal["start", "transition", "end", "emission"]
 Index = tuple[int, int]
@@ -82,7 +82,7 @@ class Grid:
     def label(self, row: int, column: int, digits: int = 4) -> str:
         """For showing. Arithmetic gives way to its value, as in a spreadsheet."""
         typed = self.typed.get((row, column))
-        return typed if typed and not is_arithmetic(typed) else format_number(self.values[row, column], digits)
+        return typed if typed and not is_arithmetic(typed) else format_probability(self.values[row, column], digits)
 
     def with_entries(self, entries: Mapping[Index, float | str]) -> "Grid":
         """Text is parsed, and kept where it is a fraction, a percentage or arithmetic."""

@@ -20,6 +20,7 @@ from hmmgui.steps.solution import Solution
 from hmmgui.steps.step import Answer
 from hmmgui.table import Entry, Table
 from hmmgui.text.names import visible
+from hmmgui.text.numerals import without_long_nines
 
 CellTest = Callable[[int, int], bool]
 
@@ -68,10 +69,19 @@ class Layer:
 
     def text(self, time: int, state: int, digits: int | None = None) -> str:
         log = self.log(time, state)
-        return "" if math.isnan(log) else self.notation.text(log, digits)
+        text = "" if math.isnan(log) else self.notation.text(log, digits)
+        return "≈ 1" if self.nearly_one(time, state) else without_long_nines(text, digits or self.notation.digits)
+
+    def nearly_one(self, time: int, state: int) -> bool:
+        """Whether it would be shown as 1 only because the rest of its column is so small."""
+        if abs(log := self.log(time, state)) > 1e-6 or self.notation.text(log) != "1":
+            return False
+        others = self._logs(time) if self.summed is None else self._logs(time)[self.summed]
+        return self.share(time, state) > 0.999 and np.count_nonzero(others > -np.inf) > 1
 
     def answer(self, time: int, state: int, states: tuple[int, ...] = ()) -> Answer:
-        return Answer(self.log(time, state), self.text(time, state), states)
+        log = self.log(time, state)
+        return Answer(log, self.notation.text(log), states)
 
     def share(self, time: int, state: int) -> float:
         """A cell's share of its column's sum, for the shading; 1 in a column whose other cells are blank."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from hmmgui.scenario import Series
-from hmmgui.steps.formula.tree import Formula, Group, Span, joined, mapped, spans
+from hmmgui.steps.formula.tree import Formula, Group, Span, mapped, spans
 from hmmgui.steps.highlight import Highlight
 from hmmgui.steps.marks import Marks
 from hmmgui.text.names import listed, sentences
@@ -24,7 +24,10 @@ class Line:
     @property
     def right(self) -> Formula:
         """Everything from the first equals sign on."""
-        parts = [Span("= "), joined(" = ", self.sides)] if self.sides else []
+        parts: list[Formula] = []
+        for side in self.sides:
+            sign = "" if isinstance(side, Span) and side.text.startswith("≈") else "= "
+            parts += [Span(" " * bool(parts) + sign), side]
         return Group((*parts, Span("      "), self.note) if self.note else tuple(parts))
 
 

@@ -14,6 +14,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _PLAIN_SIGNS = str.maketrans("−⁄。", "-/.")
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST = 400
+_NOISE = 1e-9  # A long sum of probabilities may miss 1 by this much.
 
 
 def plain_digits(text: str) -> str:
@@ -91,6 +92,30 @@ def format_exp(log_value: float, digits: int = 4) -> str:
         return f"exp({format_number(log_value, digits)})"
     mantissa = format_number(10**fraction, min(digits, known_digits))
     return _scientific("1", int(exponent) + 1) if mantissa == "10" else _scientific(mantissa, int(exponent))
+
+
+def format_probability(value: float, digits: int = 4) -> str:
+    """Or a ratio. With as many more digits as it takes to tell it from 1."""
+    while (text := format_number(value, digits)) == "1" and abs(value - 1) > _NOISE:
+        digits += 1
+    return text
+
+
+def format_log_probability(log_value: float, digits: int = 4) -> str:
+    """The same, from its natural log."""
+    return format_probability(math.exp(log_value), digits) if abs(log_value) < 1 else format_exp(log_value, digits)
+
+
+def without_long_nines(text: str, digits: int) -> str:
+    """For a cell or a label that has room for only one digit more than those asked for."""
+    return "≈ 1" if len(text) > digits + 3 and re.fullmatch(r"(0\.9+|1\.0+)\d", text) else text
+
+
+def format_share(share: float, places: int, kind: str = "%") -> str:
+    """As a percentage or, with "f", a decimal. It has more places if it would be rounded to none or all."""
+    while 0 < share < 1 and places < 12 and f"{share:.{places}{kind}}" in (f"{x:.{places}{kind}}" for x in (0, 1)):
+        places += 1
+    return f"{share:.{places}{kind}}"
 
 
 def _format_decimal(value: Decimal, digits: int) -> str:

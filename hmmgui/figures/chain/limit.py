@@ -11,7 +11,7 @@ from hmmgui.figures.palette import Palette
 from hmmgui.figures.profile import states_palette
 from hmmgui.i18n import _
 from hmmgui.steps.chain.limit import ONE_BY_ONE, LongRun, Walk
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_number, format_probability, without_long_nines
 
 _LINEAR_UNTIL = 100
 _CEILINGS = (1, 2, 4, 6, 8, 10)
@@ -104,7 +104,7 @@ class StationaryFigure:
         for state, curve, height in zip(run.plotted, shares.T, heights, strict=True):
             points = [(x(time), panel.y(share)) for time, share in zip(times.tolist(), curve.tolist(), strict=True)]
             colour, tip = self._colour(state), f"{run.scenario.states[state]}: {format_number(curve[-1], 12)}"
-            value = format_number(round(curve[-1], self._digits + 1), self._digits)
+            value = self._last_value(curve[-1])
             shapes += [
                 Polyline(points, colour, 1.8),
                 Box(points[-1][0] - 3, points[-1][1] - 3, 6, 6, 3, colour),
@@ -115,6 +115,11 @@ class StationaryFigure:
                     Text(left, height, value, colour, self._size + 1, "start", backing=palette.paper, tip=tip)
                 )
         return shapes
+
+    def _last_value(self, share: float) -> str:
+        if 0 < share < 10**-self._digits:
+            return "≈ 0"
+        return without_long_nines(format_probability(share, self._digits), self._digits)
 
     def _eigenvector_width(self) -> float:
         run, size = self._run, self._size + 1
@@ -144,7 +149,7 @@ class StationaryFigure:
         return shapes
 
     def _value(self, state: int, share: float) -> str:
-        decimal, fractions = format_number(share, self._digits), self._run.fractions
+        decimal, fractions = format_probability(share, self._digits), self._run.fractions
         return f"{fractions[state]} = {decimal}" if fractions and fractions[state].denominator > 1 else decimal
 
     def _label_heights(self, panel: _Panel, shares: Floats) -> list[float]:

@@ -8,19 +8,21 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.labels import parameter_name
 from hmmgui.steps.formula.writer import value_before
-from hmmgui.text.numerals import exact_text
+from hmmgui.text.numerals import exact_text, without_long_nines
 
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
+_LAST_BITS = 1e-15
 
 
 def value_label(scenario: Scenario, cell: Cell, digits: int, training: bool) -> str:
-    """Training drives some probabilities towards 0, and their powers of ten would crowd the picture."""
+    """Training drives some probabilities towards 0 or 1, and their digits would crowd the picture."""
     least = _NEGLIGIBLE_IN_TRAINING if training else _NEGLIGIBLE
     value = scenario.value(cell)
     if scenario.as_good_as_infinite(cell, value):
         return "≈ ∞"
-    vanishing = 0 < value < least and scenario.is_probability(cell)
-    return "≈ 0" if vanishing else scenario.grids[cell.table].label(cell.row, cell.column, digits)
+    if scenario.is_probability(cell) and min(value, 1 - value) < least and 0 < value < 1 - _LAST_BITS:
+        return f"≈ {round(value)}"
+    return without_long_nines(scenario.grids[cell.table].label(cell.row, cell.column, digits), digits)
 
 
 def cell_label(scenario: Scenario, before: Scenario | None, cell: Cell, digits: int) -> str:

@@ -13,6 +13,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario.alignment import Alignment
 from hmmgui.scenario.document import profile_states
 from hmmgui.steps.profile.building import Focus
+from hmmgui.text.numerals import format_share
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _column(
         fill, stroke = palette.tint(colour, 0.11) if match else palette.paper, palette.accent if current else None
         yield Box(left + 1, 1, layout.pitch - 2, height, 5, fill, stroke, 2, target=Column(column))
         gaps = np.count_nonzero(counts.codes[:, column] == GAP) / len(alignment.rows)
-        yield Text(x, 27 * scale, f"{gaps:.0%}", palette.muted, 11 * scale)
+        yield Text(x, 27 * scale, format_share(gaps, 0), palette.muted, 11 * scale)
     heading = names[own] if decided else str(column + 1)
     yield Text(
         x, 11 * scale, heading, colour if decided else palette.muted, 11 * scale, bold=decided, target=Column(column)

@@ -8,6 +8,7 @@ from hmmgui.figures.drawing import Box, Polyline, Shape
 from hmmgui.figures.palette import Palette
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
+from hmmgui.text.numerals import format_share
 
 # Each stroke is points on a grid from 0 to 8, as the digits of x and of y.
 _RING = "30 50 71 83 85 77 58 38 17 05 03 11 30"
@@ -53,7 +54,8 @@ class Logo:
                     yield Polyline(points, palette.state(colours.get(letter, 7)), weight)
             bottom -= height
         emitted = self._emitted[column - 1]
-        likeliest = ", ".join(f"{self._symbols[v]} {emitted[v]:.2f}" for v in np.argsort(-emitted, kind="stable")[:4])
+        order = np.argsort(-emitted, kind="stable")[:4]
+        likeliest = ", ".join(f"{self._symbols[v]} {format_share(emitted[v], 2, 'f')}" for v in order)
         tip = _("{state} emits {letters}. The stack’s height is its information, {bits:.2f} bits.")
         tip = tip.format(state=self._states[3 * column - 2], letters=likeliest, bits=self.bits[column - 1])
         yield Box(room.left, room.top, room.width, room.height, tip=tip)

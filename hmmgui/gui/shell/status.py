@@ -8,7 +8,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, label, row, set_role
 from hmmgui.i18n import _, ngettext
 from hmmgui.steps.rendering import raised_exponents
-from hmmgui.text.numerals import exact_text, format_exp
+from hmmgui.text.numerals import exact_text, format_log_probability
 
 _SPACING, _BAR_WIDTH = 20, 120
 
@@ -71,7 +71,7 @@ class Status(QWidget):
     def _show_score(self, log_likelihood: float) -> None:
         session, notation = self._session, self._session.settings.notation
         logs, count = notation.logs, len(session.scenario.sequences)
-        text = f"P(O) = {format_exp(log_likelihood, notation.digits)}"
+        text = f"P(O) = {format_log_probability(log_likelihood, notation.digits)}"
         if log_likelihood > 0 and not all(support.whole for support in session.scenario.form.supports):
             text = _("{score}, a density").format(score=text)  # No probability is above 1.
         text += f" &nbsp; &nbsp; {logs.base} P(O) = {logs.text(log_likelihood)}"

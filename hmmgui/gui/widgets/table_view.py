@@ -13,6 +13,7 @@ from hmmgui.gui.widgets.controls import action, plain_tip
 from hmmgui.i18n import _
 from hmmgui.table import Table, entry_text
 from hmmgui.text.names import visible
+from hmmgui.text.numerals import format_probability, without_long_nines
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -44,12 +45,10 @@ class _Model(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(str(entry))
-        if (
-            isinstance(entry, float)
-            and 0 < entry < 10**-self.digits
-            and self.table.header[index.column()] in self.shares
-        ):
-            return "≈ 0"
+        if isinstance(entry, float):
+            if 0 < entry < 10**-self.digits and self.table.header[index.column()] in self.shares:
+                return "≈ 0"
+            return without_long_nines(format_probability(entry, self.digits), self.digits)
         return visible(entry) if isinstance(entry, str) and entry.isspace() else entry_text(entry, self.digits)
 
 

@@ -21,7 +21,7 @@ from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace, single_step
 from hmmgui.table import Entry, Table, text_width
 from hmmgui.text.names import initials, sentences
-from hmmgui.text.numerals import format_exp
+from hmmgui.text.numerals import format_exp, format_log_probability
 
 _SIDE_CHARACTERS = 24
 
@@ -157,7 +157,7 @@ class PathsTrace(Trace):
         else:
             summed = equation(terms.quantity(self.book.total), write.summed(Span(""), joint), total)
             verdict = _("These {count} paths make up only a share of {share} of the forward algorithm’s total.").format(
-                count=len(listing.paths), share=format_exp(float(listing.sums[-1]) - solution.log_total, 3)
+                count=len(listing.paths), share=format_log_probability(float(listing.sums[-1]) - solution.log_total, 3)
             )
         return Step(
             _("Brute force against the recursions"),

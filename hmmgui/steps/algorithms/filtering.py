@@ -114,7 +114,7 @@ class FilteringTrace(Trace):
             (
                 equation(terms.quantity(self.book.filtered, time, "j"), write.ratio(general, write.logged(Span("c")))),
                 restated(named, write.ratio(term(state), terms.total(logs, term, among).formula)),
-                equation(None, halfway, terms.result(self._filtered.log(time, state)), note=emitted[state].note),
+                equation(None, halfway, terms.belief(self._filtered, time, state), note=emitted[state].note),
             ),
             _("update"),
             Highlight(

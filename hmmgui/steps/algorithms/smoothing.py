@@ -93,7 +93,7 @@ class Smoother:
                 restated(
                     terms.quantity(terms.book.gamma, time, terms.named(state)), write.ratio(term(state), below[1])
                 ),
-                equation(None, halfway, terms.result(self.gamma.log(time, state))),
+                equation(None, halfway, terms.belief(self.gamma, time, state)),
             ),
             highlight=Highlight(states=frozenset({state})),
             marks=Marks(time, Place(time, state)),

@@ -27,7 +27,7 @@ from hmmgui.steps.step import Answer, Line, Step, equation
 from hmmgui.steps.trace import Options, Phase, Trace
 from hmmgui.table import Entry, Table
 from hmmgui.text.names import listed, sentences, visible
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_number, format_probability
 
 
 class _LabelledSolution(Solution):
@@ -202,7 +202,7 @@ class LabelledTrace(Trace):
             tuple(lines),
             highlight=Highlight(frozenset({cell}), states=frozenset({cell.row})),
             marks=Marks(row=cell.row),
-            answer=Answer(ln(new), format_number(new, self.notation.digits)) if len(lines) > 1 else None,
+            answer=Answer(ln(new), format_probability(new, self.notation.digits)) if len(lines) > 1 else None,
         )
 
     def _share(self, cells: list[Cell], counts: Floats, own: int) -> tuple[Formula, Formula, str] | None:

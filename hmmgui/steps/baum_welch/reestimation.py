@@ -26,7 +26,7 @@ from hmmgui.steps.step import Answer, Step, equation
 from hmmgui.steps.trace import Phase, single_step
 from hmmgui.table import Entry, Table
 from hmmgui.text.names import sentences
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_probability
 
 
 class _Quotient(NamedTuple):
@@ -165,7 +165,7 @@ class Reestimation:
             tuple(lines),
             highlight=Highlight(frozenset({cell}), states=frozenset({cell.row})),
             marks=Marks(row=cell.row),
-            answer=Answer(ln(new), format_number(new, digits)) if new >= 0 else None,
+            answer=Answer(ln(new), format_probability(new, digits)) if new >= 0 else None,
         )
 
     def _share(self, key: str, row: int, column: int) -> _Quotient:

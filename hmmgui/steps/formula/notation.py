@@ -11,7 +11,7 @@ from hmmgui.core.arrays import Floats
 from hmmgui.i18n import N_
 from hmmgui.steps.formula.books import BOOKS, Book
 from hmmgui.table import Entry, Table
-from hmmgui.text.numerals import format_exp, format_number
+from hmmgui.text.numerals import format_log_probability, format_number
 
 NUMBER_MODES = {
     "probability": N_("probability"),
@@ -54,14 +54,14 @@ class Notation:
 
     def spoken(self, log: float) -> str:
         """A probability for a sentence: the plain number, followed by its logarithm in those modes."""
-        plain = format_exp(log, self.digits)
+        plain = format_log_probability(log, self.digits)
         return f"{plain} ({self.base}: {self.text(log)})" if self.logarithmic else plain
 
     def text(self, log: float, digits: int | None = None) -> str:
         """A probability, given by its natural log, in this number mode."""
         digits = digits or self.digits
         if not self.logarithmic:
-            return format_exp(log, digits)
+            return format_log_probability(log, digits)
         # Long sequences differ in a logarithm's decimals, so whole digits past the second come free.
         value = self.logarithm(log)
         free = int(math.log10(abs(value))) - 1 if 100 <= abs(value) < 1e12 else 0

@@ -143,6 +143,11 @@ class Terms:
     def result(self, log: float) -> Formula:
         return bold(self.write.probability(log))
 
+    def belief(self, layer: Layer, time: int, state: int) -> Formula:
+        """As a result, for a layer whose columns sum to 1."""
+        span = self.write.probability(layer.log(time, state))
+        return bold(replace(span, text="≈ 1") if layer.nearly_one(time, state) else span)
+
     def parameter(self, cell: Cell, *, accent: bool = True) -> Span:
         return self.write.parameter(self.scenario, cell, accent=accent, name=parameter_name(self.scenario, cell))
 

@@ -10,7 +10,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.steps.formula.notation import Notation, ln
 from hmmgui.steps.formula.tree import Binding, Formula, Place, Span, enclosed, minus, over, plus, symbolic, times
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_probability
 
 FULL_DIGITS = 12
 _POWER = {"ln": "exp(", "log2": "2^(", "log10": "10^("}
@@ -34,9 +34,9 @@ class Writer:
         name: str = "",
         accent: bool = False,
     ) -> Span:
-        full = format_number(value, FULL_DIGITS)
+        full = format_probability(value, FULL_DIGITS)
         return _leaf(
-            format_number(value, self.notation.digits), f"{name} = {full}" if name else full, source, state, accent
+            format_probability(value, self.notation.digits), f"{name} = {full}" if name else full, source, state, accent
         )
 
     def probability(
@@ -62,7 +62,7 @@ class Writer:
         """The span of a parameter used as `value`, with the reason if its table shows another number."""
         if value == scenario.value(cell):
             return span
-        typed, used = (format_number(each, self.notation.digits) for each in (scenario.value(cell), value))
+        typed, used = (format_probability(each, self.notation.digits) for each in (scenario.value(cell), value))
         if math.isclose(value, used_value(scenario, cell)):
             reason = _("A row that misses 1 by its rounding is scaled to sum to 1, so the table’s {values}.")
         else:

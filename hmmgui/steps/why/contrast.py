@@ -20,7 +20,7 @@ from hmmgui.steps.why.product import WRITTEN_IN_FULL, Product
 from hmmgui.steps.why.words import stretches_text
 from hmmgui.table import Entry, Table
 from hmmgui.text.names import sentences
-from hmmgui.text.numerals import format_exp
+from hmmgui.text.numerals import format_log_probability
 
 
 class Contrast:
@@ -186,5 +186,5 @@ class Comparison:
 
 
 def _factor(lead: float) -> str:
-    text = format_exp(abs(lead), 3)
+    text = format_log_probability(abs(lead), 3)
     return f"{int(text):,}" if text.isdigit() else text

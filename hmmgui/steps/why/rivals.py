@@ -16,7 +16,7 @@ from hmmgui.steps.why.contrast import Comparison, Contrast
 from hmmgui.steps.why.product import WRITTEN_IN_FULL
 from hmmgui.steps.why.words import path_text, stretches_text
 from hmmgui.text.names import sentences
-from hmmgui.text.numerals import format_exp, shorten
+from hmmgui.text.numerals import format_log_probability, shorten
 
 
 def not_switching(solution: Solution, index: int, notation: Notation) -> Comparison:
@@ -38,7 +38,7 @@ def not_switching(solution: Solution, index: int, notation: Notation) -> Compari
         origin=names[0], state=names[1], time=time + notation.first_time
     )
     earlier, later = (
-        format_exp(-_changed(solution, slice(when, when + 1), state).lead, 3)
+        format_log_probability(-_changed(solution, slice(when, when + 1), state).lead, 3)
         for when, state in ((time - 1, after), (time, before))
     )
     timing = _("For switching one step earlier the ratio is {earlier}; for one step later, {later}.")
@@ -101,7 +101,7 @@ def _by_stretch(
         "In all they differ at {count:,} step, and the ratio is {ratio}.",
         "In all they differ at {count:,} steps, and the ratio is {ratio}.",
         count,
-    ).format(count=count, ratio=format_exp(-contrast.lead, 3))
+    ).format(count=count, ratio=format_log_probability(-contrast.lead, 3))
     focus = int(found[index, 0]), int(found[index, 1])
     return Comparison(
         contrast, name, title, sentences(remark, whole if len(found) > 1 else ""), focus, len(found), index

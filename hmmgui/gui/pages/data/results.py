@@ -18,6 +18,7 @@ from hmmgui.learning import evaluate
 from hmmgui.scenario import Scenario
 from hmmgui.steps.profile.scoring import score_table
 from hmmgui.table import Table
+from hmmgui.text.numerals import format_share
 
 VIEWS = {
     "time": N_("Over time"),
@@ -76,11 +77,14 @@ def _accuracy(decoded: Decoded) -> str:
     parts, true = [], decoded.series.states
     if true is not None and (known := np.count_nonzero(true >= 0)):
         right = np.count_nonzero(true == decoded.states)
-        text = _("Against the true states: {right:,} of {known:,} right ({share:.1%}).")
-        parts.append(text.format(right=right, known=known, share=right / known))
+        text = _("Against the true states: {right:,} of {known:,} right ({share}).")
+        parts.append(text.format(right=right, known=known, share=format_share(right / known, 1)))
     if any(series.states is not None and series is not decoded.series for series in decoded.scenario.sequences):
         with suppress(InputError):  # Another sequence may be impossible.
-            text = _("Over all sequences with true states: {share:.1%} right.")
+            text = _("Over all sequences with true states: {share} right.")
             overall = evaluate(decoded.scenario, match=False)
-            parts += [text.format(share=overall.accuracy), *([overall.words.sentence()] if overall.words else [])]
+            parts += [
+                text.format(share=format_share(overall.accuracy, 1)),
+                *([overall.words.sentence()] if overall.words else []),
+            ]
     return "  ".join(parts)

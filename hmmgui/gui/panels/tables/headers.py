@@ -20,7 +20,7 @@ from hmmgui.scenario.edits import structure
 from hmmgui.scenario.labels import brief_heading
 from hmmgui.scenario.review import Finding
 from hmmgui.text.names import initials, visible
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_probability
 
 Align = Qt.AlignmentFlag
 NAME_SIZE, HEADING_SIZE = 13, 12
@@ -220,5 +220,4 @@ class NameHeader(QHeaderView):
 def _total(problem: Finding | None) -> str:
     if problem is None or problem.total is None:
         return ""
-    text = format_number(problem.total)
-    return "Σ " + (format_number(problem.total, 7) if text == "1" else text)
+    return "Σ " + format_probability(problem.total)

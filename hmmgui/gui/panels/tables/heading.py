@@ -12,7 +12,7 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import values
 from hmmgui.scenario.review import Finding
-from hmmgui.text.numerals import format_number, parse_number, shorten
+from hmmgui.text.numerals import format_number, format_probability, parse_number, shorten
 
 HEIGHT = 25
 
@@ -87,7 +87,7 @@ class Heading(QWidget):
         self.fill.setVisible(bool(self._rest))
         self._tools.setVisible(not summed or bool(model.search))
         for cell, text in self._rest.items():
-            shown = text if "/" in text else format_number(parse_number(text))
+            shown = text if "/" in text else format_probability(parse_number(text))
             name = model.scenario.states[cell.row] if cell.table == "start" else self._column_name(cell)
             self.fill.setText(literal(_("Fill in {value}").format(value=shown)))
             self.fill.setToolTip(
@@ -104,7 +104,7 @@ class Heading(QWidget):
         if not self._short or self.problem is None or self.problem.total is None:
             return
         full, short, fill = _("Use my numbers as they are"), _("Use as typed"), bool(self._rest)
-        brief = "Σ ≠ 1" if len(self._view.matrix.problems) > 1 else f"Σ {format_number(self.problem.total)}"
+        brief = "Σ ≠ 1" if len(self._view.matrix.problems) > 1 else f"Σ {format_probability(self.problem.total)}"
         one = ("", True) if fill and len(self._view.matrix.problems) == 1 and self._typing else (short, False)
         sentence = self._sentence
         for summary, offer, fills in ((sentence, full, fill), (sentence, short, fill), (sentence, *one), (brief, *one)):
