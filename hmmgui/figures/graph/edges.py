@@ -55,6 +55,9 @@ class Edges:
     def routes(self) -> list[Route]:
         return [self._geometry.route(cell) for cell in (*self._back, *self._front)]
 
+    def loops(self) -> list[Route]:
+        return [self._geometry.route(cell) for cell in (*self._back, *self._front) if is_loop(cell)]
+
     def texts(self) -> list[Text]:
         return [self._label(cell, spot) for cell, spot in self.labels.spots.items()]
 

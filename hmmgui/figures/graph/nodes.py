@@ -6,7 +6,7 @@ from itertools import islice
 
 from hmmgui.figures.drawing import SMALLEST_TEXT, Box, Curve, Shape, Text, elide, text_width
 from hmmgui.figures.graph.edges import Edges, point
-from hmmgui.figures.graph.geometry import MOST_PARAMETERS, NAME_SIZE, Geometry
+from hmmgui.figures.graph.geometry import MOST_PARAMETERS, NAME_SIZE, Geometry, is_loop
 from hmmgui.figures.graph.marks import End, Marks, State, Symbol, WrongSum
 from hmmgui.figures.graph.room import FreeSpace
 from hmmgui.figures.graph.wording import cell_label, cell_tip, fitted_name
@@ -59,7 +59,9 @@ class Nodes:
             if state in marks.selected:
                 yield circle(centre, radius + 2.5 * outline, palette.tint(colour, 0.35), palette.ink)
             fill = palette.tint(colour, 0.13 if not lit else 0.24 if radius > 12 else 0.7)
-            node = circle(centre, radius, fill, colour, outline * (1.9 if lit else 1), State(state), shorten(name, 200))
+            extra = 0.9 * outline * lit
+            outwards = 0 if self._named_beside else extra / 2  # A thicker rim keeps clear of the name.
+            node = circle(centre, radius + outwards, fill, colour, outline + extra, State(state), shorten(name, 200))
             if not self._scenario.emits(state):
                 tip = _("{state} is silent: it emits nothing.").format(state=node.tip)
                 node = replace(node, fill=fill if lit else palette.paper, dashed=radius > 6, tip=tip)
@@ -83,15 +85,27 @@ class Nodes:
             yield pill(centre, room, *colours, Symbol(key), visible(scenario.symbols[key], 200))
             yield Text(*point(centre), name, palette.ink, size)
 
-    def names_beside(self) -> list[Text]:
+    def names_beside(self, edges: Edges) -> list[Text]:
         """Where the states are too small to hold their names."""
         if not self._named_beside:
             return []
-        room, size, texts = FreeSpace(self._geometry), SMALLEST_TEXT * self._unit, []
-        for state in self._shown:
-            name = shorten(self._scenario.states[state], 12)
-            if (spot := room.beside(state, complex(text_width(name, size, True), size))) is not None:
-                texts.append(Text(*point(spot), name, self._palette.state(state), size, bold=True, target=State(state)))
+        room, size = FreeSpace(self._geometry), SMALLEST_TEXT * self._unit
+        names = {state: shorten(self._scenario.states[state], 12) for state in self._shown}
+        sizes = {state: complex(text_width(name, size, True), size) for state, name in names.items()}
+        spots = {state: spot for state in names if (spot := room.beside(state, sizes[state])) is not None}
+        # Only a name that meets a loop or its number moves, so that the others stay still from step to step.
+        loops = FreeSpace(self._geometry, edges.loops())
+        for cell in filter(is_loop, edges.labels.spots):
+            loops.take(edges.labels.spots[cell], edges.labels.sizes[cell])
+        moving = [state for state, spot in spots.items() if loops.is_taken(spot, sizes[state])]
+        for state in spots.keys() - moving:
+            loops.take(spots[state], sizes[state])
+        for state in moving:
+            spots[state] = loops.beside(state, sizes[state], needed=True) or spots[state]
+        texts = []
+        for state, spot in spots.items():
+            text = Text(*point(spot), names[state], self._palette.state(state), size, bold=True, target=State(state))
+            texts.append(replace(text, backing=self._palette.paper) if state in moving else text)
         return texts
 
     def notes(self, edges: Edges, names: list[Text]) -> Iterator[Shape]:

@@ -25,6 +25,11 @@ class FreeSpace:
         self._spots.append(spot)
         self._sizes.append(size)
 
+    def is_taken(self, spot: complex, size: complex) -> bool:
+        """By an arrow, or by something that has been placed."""
+        crossed = routes.overlap(self._lines - spot, np.array(size / 2 + 1 + 1j)).any()
+        return bool(crossed or routes.overlap(np.array(self._spots) - spot, (np.array(self._sizes) + size) / 2).any())
+
     def beside(self, state: int, size: complex, *, needed: bool = False) -> complex | None:
         """On the outer side if it can be. What is `needed` goes where it covers least; the rest must cover nothing."""
         geometry, half = self._geometry, size / 2

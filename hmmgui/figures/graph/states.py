@@ -13,7 +13,7 @@ from hmmgui.scenario import Scenario
 def states_drawing(scenario: Scenario, geometry: Geometry, palette: Palette, marks: Marks, digits: int) -> Drawing:
     frame, arrows = geometry.frame, geometry.arrows
     edges, nodes = Edges(scenario, geometry, palette, marks, digits), Nodes(scenario, geometry, palette, marks, digits)
-    names, labels = nodes.names_beside(), edges.texts()
+    names, labels = nodes.names_beside(edges), edges.texts()
     # Where a name and a number meet, the number gives way, unless it is being pointed at or edited.
     asked = [label for label in labels if label.target in (marks.pointed, marks.chosen)]
     names = [name for name in names if not any(_meet(name, label) for label in asked)]

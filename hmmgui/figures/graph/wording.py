@@ -1,6 +1,7 @@
 """Parameters and names as the graph writes them."""
 
 import math
+import re
 from functools import lru_cache
 
 from hmmgui.figures.drawing import SMALLEST_TEXT, elide, text_width
@@ -12,6 +13,7 @@ from hmmgui.text.numerals import exact_text, without_long_nines
 
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
 _LAST_BITS = 1e-15
+_SYLLABLE = re.compile("(?<=[A-Za-z]{3})[b-df-hj-np-tv-z](?=[aeiouy][a-z])")  # Roughly where one begins.
 
 
 def value_label(scenario: Scenario, cell: Cell, digits: int, training: bool) -> str:
@@ -47,17 +49,21 @@ def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ..
     """One or two lines for a circle, their type size, and whether bold. No lines where not even a few letters fit."""
     name = name[:80]
     cuts = [place for place, letter in enumerate(name) if place and (letter == " " or text_width(letter, 1) == 1)]
-    cut = min(cuts, key=lambda place: abs(place - len(name) / 2), default=0)
-    halves = name[:cut].rstrip(), name[cut:].lstrip()
-    two_lines = bool(cut) and radius >= 17
+    syllables = [] if cuts else [found.start() for found in _SYLLABLE.finditer(name)]
+    cut = min(cuts or syllables, key=lambda place: abs(place - len(name) / 2), default=0)
+    halves = name[:cut].rstrip() + "-" * bool(syllables), name[cut:].lstrip()
+    whole = text_width(name, SMALLEST_TEXT) <= 2 * radius - 3
+    two_lines = bool(cut) and radius >= 17 and not (syllables and whole)
     for size in range(max(SMALLEST_TEXT, round(largest)), SMALLEST_TEXT - 1, -1):
-        if text_width(name, size, True) <= 2 * radius - min(4, radius / 4) and size <= 1.3 * radius:
+        if text_width(name, size, True) <= 2 * radius - min(6, radius / 4) and size <= 1.3 * radius:
             return (name,), size, True
         if two_lines and max(text_width(half, size, True) for half in halves) <= 1.8 * radius - 4:
             return halves, size, True
-    size, room = SMALLEST_TEXT, 2.35 * radius  # A name runs a little over its circle before it is cut short.
-    if text_width(name, size, True) <= room and radius >= 6:
+    size = SMALLEST_TEXT
+    if two_lines and not whole and max(text_width(half, size) for half in halves) <= 1.8 * radius:
+        return halves, size, False
+    if text_width(name, size, True) <= 2.35 * radius and radius >= 6:  # It runs a little over before it is cut short.
         return (name,), size, False
-    if two_lines:
+    if two_lines and cuts:
         return tuple(elide(half, 2 * radius, size) for half in halves), size, False
     return ((elide(name, 2 * radius, size),) if radius >= 20 else ()), size, False

@@ -8,13 +8,14 @@ from hmmgui.core.arrays import Array, Floats
 from hmmgui.core.emissions.support import Support
 from hmmgui.data.segments import Decoded
 from hmmgui.data.transforms import quantity_name
-from hmmgui.figures.palette import Palette
+from hmmgui.figures.palette import LIGHT, Palette
 from hmmgui.figures.plot import Line
 from hmmgui.i18n import _
 from hmmgui.scenario import Scenario
 
 MOST_DRAWN = 20  # Of more than these, the commonest are drawn.
 MOST_NAMED = 8  # As many as a legend has room for.
+_STATE_COLOURS = len(LIGHT.states)
 _TRACE = 0.02  # Expected steps in a state, below which it cannot be seen.
 
 
@@ -25,6 +26,7 @@ class Keys:
         self.weights = self.grouping.summed(state_weights)
         self._emitting = np.unique(self.grouping.of_state[list(scenario.emitting_states)])
         self.drawn = self._commonest(MOST_DRAWN)
+        self._colours = self._distinct_colours()
 
     @classmethod
     def of(cls, decoded: Sequence[Decoded]) -> "Keys":
@@ -32,6 +34,16 @@ class Keys:
 
     def _commonest(self, count: int) -> list[int]:
         return sorted(self._emitting[np.argsort(-self.weights[self._emitting], kind="stable")[:count]].tolist())
+
+    def _distinct_colours(self) -> list[int]:
+        """A palette repeats. Where two drawn groups would look alike, the rarer takes a colour that none has."""
+        colours = [colour % _STATE_COLOURS for colour in self.grouping.colours]
+        spare, taken = sorted(set(range(_STATE_COLOURS)) - {colours[group] for group in self.drawn}), set()
+        for group in sorted(self.drawn, key=lambda group: -self.weights[group]):
+            if colours[group] in taken:
+                colours[group] = spare.pop(0)
+            taken.add(colours[group])
+        return colours
 
     @property
     def seen(self) -> list[int]:
@@ -49,7 +61,7 @@ class Keys:
         return places.take(path)
 
     def colour(self, group: int, palette: Palette) -> str:
-        return palette.state(self.grouping.colours[group])
+        return palette.state(self._colours[group])
 
     def colours(self, palette: Palette) -> list[str]:
         """By place."""

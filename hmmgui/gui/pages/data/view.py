@@ -233,6 +233,7 @@ class DataView(View):
 
     def _show_aligned(self, table: Table) -> None:
         self.legend.clear()
+        self.legend.setToolTip("")
         self.summary.clear()
         self.groups.hide()
         self.aligned.show_table(table, self.session.settings.notation.digits)
@@ -253,12 +254,17 @@ class DataView(View):
         self.lists.show_decoded(overview.decoded)
 
     def _show_legend(self, keys: Keys) -> None:
-        marks = [
-            f'<span style="color:{keys.colour(group, self.session.palette)}">'
-            f"●&nbsp;<b>{escape(shorten(keys.grouping.names[group], 20))}</b></span>"
-            for group in keys.named
-        ]
-        self.legend.setText(" &nbsp; ".join(marks) + (" &nbsp; …" if len(keys.seen) > len(marks) else ""))
+        """The commonest groups. Its tip has all that are drawn."""
+        palette, named, seen = self.session.palette, keys.named, keys.seen
+
+        def mark(name: str, colour: str) -> str:
+            return f'<span style="color:{colour}">●&nbsp;<b>{escape(shorten(name, 20))}</b></span>'
+
+        drawn = {g: mark(keys.grouping.names[g], keys.colour(g, palette)) for g in keys.drawn if g in seen}
+        others = [mark(_("the others"), palette.line)] * (len(seen) > len(drawn))
+        more = f"&nbsp;&nbsp;&nbsp;+{len(seen) - len(named)}" * (len(seen) > len(named))
+        self.legend.setText(" &nbsp; ".join(drawn[group] for group in named) + more)
+        self.legend.setToolTip("<br>".join([*drawn.values(), *others]) if more else "")
 
     def _show_all(self) -> None:
         if self._open == "time":

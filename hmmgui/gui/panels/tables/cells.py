@@ -17,7 +17,7 @@ from hmmgui.scenario.edits import values
 Key = Qt.Key
 NUMBER_SIZE, CROWDED_SIZE, SMALLEST_SIZE = 14, 12, 11
 MARGINS, LEAST_MARGINS = 8, 4  # Of a cell, left and right together.
-_TREND_WIDTH = 5  # What a number leaves to its ▲ or ▼.
+_TREND_WIDTH = 5  # What a number leaves to its ▲ or ▼, besides most of the margins.
 INTERVAL_HEIGHT = 12  # Of the line beneath a number.
 _LEAVING_KEYS = (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
 _RETURNING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)  # A menu or a dialog.
@@ -105,18 +105,22 @@ class CellDelegate(QStyledItemDelegate):
         while digits > 1 and text_width(text, size) > room:  # Only some cells were measured to choose the size.
             digits -= 1
             text = model.label(cell, digits)
+        crowded = text_width(text, size) > room
         room += (MARGINS + beside - LEAST_MARGINS) * (digits == 1)
         text, face = fitted(text, room, size, SMALLEST_SIZE, used and text_width(text, size, True) <= room)
         painter.setFont(face)
-        painter.setPen(QColor(palette.ink if value or used else palette.muted))
+        trend = None if old is None else palette.good if value > old else palette.bad
+        ink = palette.ink if value or used else palette.muted
+        painter.setPen(QColor(trend if trend and crowded else ink))  # With no room for ▲ or ▼, the colour tells.
         interval, below = model.interval(cell), round(INTERVAL_HEIGHT * scale)
-        painter.drawText(box.adjusted(0, 0, -beside, -below * bool(interval)), Qt.AlignmentFlag.AlignCenter, text)
+        marked = box.adjusted(1.5, 0, -beside - 3.5, 0) if trend and not crowded else box
+        painter.drawText(marked.adjusted(0, 0, 0, -below * bool(interval)), Qt.AlignmentFlag.AlignCenter, text)
         if interval:
             text, face = fitted(interval, option.rect.width() - 4, round(SMALLEST_SIZE * scale), SMALLEST_SIZE)
             painter.setFont(face)
             painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, text)
-        if old is not None:
-            _paint_trend(painter, box, value > old, QColor(palette.good if value > old else palette.bad))
+        if trend and not crowded:
+            _paint_trend(painter, box, trend == palette.good, QColor(trend))
         if values.is_locked(model.scenario, cell):
             _paint_lock(painter, box, QColor(palette.muted))
         painter.restore()
@@ -157,11 +161,11 @@ class CellDelegate(QStyledItemDelegate):
 
 
 def _paint_trend(painter: QPainter, box: QRectF, rose: bool, colour: QColor) -> None:
-    x = box.right() - 5
-    base, tip = (box.top() + 6, box.top() + 1) if rose else (box.bottom() - 6, box.bottom() - 1)
+    x = box.right() - 4
+    base, tip = (box.top() + 6.5, box.top() + 1.5) if rose else (box.bottom() - 6.5, box.bottom() - 1.5)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
-    painter.drawPolygon([QPointF(x - 3.5, base), QPointF(x + 3.5, base), QPointF(x, tip)])
+    painter.drawPolygon([QPointF(x - 3, base), QPointF(x + 3, base), QPointF(x, tip)])
 
 
 def _paint_lock(painter: QPainter, box: QRectF, colour: QColor) -> None:

@@ -1,0 +1,90 @@
+"""Names, legends and marks where room is short."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QColor, QTextDocument
+
+from hmmgui.figures.drawing import Box, Curve, Text, text_width
+from hmmgui.figures.graph import graph_drawing
+from hmmgui.figures.graph.marks import Arrow, State
+from hmmgui.figures.graph.wording import fitted_name
+from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.series.keys import Keys
+from hmmgui.gui.panels.graph.canvas import GraphCanvas
+from hmmgui.paths import RESOURCES
+from hmmgui.scenario import Cell, Series, templates
+from hmmgui.steps.highlight import Highlight
+from tests.gui.test_any_screen import SMALL, resize, settle
+from tests.gui.test_nearly_certain import sticky
+
+
+@pytest.mark.parametrize("state", range(20))
+def test_a_name_beside_its_state_keeps_clear_of_the_loop_and_its_number(state):
+    cell = Cell("transition", state, state)
+    lit = Highlight(frozenset({cell}), states=frozenset({state}))
+    shapes = graph_drawing(sticky(20, 0.7), LIGHT, 261, 230, highlight=lit).shapes
+    name = next(s for s in shapes if isinstance(s, Text) and s.target == State(state))
+    loop = next(s for s in shapes if isinstance(s, Curve) and s.target == Arrow(cell))
+    letters = Box(name.bounds.left + 2, name.y - 0.4 * name.size, name.bounds.width - 4, 0.8 * name.size)
+    assert not any(letters.contains(loop.at(share)) for share in np.linspace(0, 1, 30))
+    for number in (s for s in shapes if isinstance(s, Text) and s.target == cell):
+        assert (
+            abs(number.y - name.y) >= name.size
+            or abs(number.x - name.x) >= (letters.width + number.bounds.width) / 2 - 2
+        )
+
+
+@pytest.mark.parametrize(("name", "lines"), [("Disneyland", ("Disney-", "land")), ("Travelling", ("Travel-", "ling"))])
+def test_a_word_wider_than_its_circle_is_hyphenated(name, lines):
+    assert fitted_name(name, 23, 12)[0] == lines and fitted_name(name, 36, 12)[0] == (name,)
+
+
+def test_under_a_lesson_a_name_is_whole_and_inside_its_circle(qtbot, open_window):
+    window = open_window(RESOURCES.parent / "scenarios" / "course" / "3-evaluation.json")
+    resize(qtbot, window, SMALL)
+    for stop in (0, 2):
+        window.workspace.lesson.go(stop)
+        settle(qtbot, window)
+        shapes = window.findChild(GraphCanvas).drawing.shapes
+        circle = next(shape for shape in shapes if shape.target == State(1))
+        lines = [s for s in shapes if isinstance(s, Text) and circle.contains((s.x, s.y))]
+        assert "".join(line.content.rstrip("-") for line in lines) == "Disneyland"
+        assert all(text_width(s.content, s.size, s.bold) < circle.width - circle.weight for s in lines)
+
+
+def test_a_mark_of_change_keeps_clear_of_the_digits(qtbot, window):
+    resize(qtbot, window, SMALL)
+    window.stage.open("em")
+    settle(qtbot, window)
+    window.stage.view.player.go(2)
+    settle(qtbot, window)
+    view, palette, marked = window.workspace.tables.transitions, window.session.palette, 0
+    for row, column in np.ndindex(3, 4):
+        image = view.viewport().grab(view.visualRect(view.matrix.index(row, column))).toImage()
+        pixels = [(x, image.pixelColor(x, y)) for x, y in np.ndindex(image.width(), image.height())]
+        mark = [x for x, colour in pixels if colour in (QColor(palette.good), QColor(palette.bad))]
+        digits = [x for x, colour in pixels if colour.value() < 110]
+        if mark and digits:
+            marked += 1
+            assert min(mark) - max(digits) > 2
+    assert marked >= 6
+
+
+def test_no_two_states_of_a_picture_share_a_colour():
+    weights = np.ones(60)
+    weights[[1, 25, 49]] = 5, 9, 7
+    keys = Keys(templates.random(60, seed=1), weights)
+    assert len(set(keys.colours(LIGHT))) == len(keys.drawn) + 1
+    assert keys.colour(25, LIGHT) == LIGHT.state(25) and keys.colour(0, LIGHT) == LIGHT.state(0)
+
+
+def test_a_legend_counts_the_states_that_it_leaves_to_its_tip(qtbot, window):
+    window.session.open(replace(templates.random(30, seed=1), sequences=(Series(np.arange(300, dtype=np.int32) % 2),)))
+    window.stage.open("data")
+    resize(qtbot, window, SMALL)
+    legend, text = window.stage.view.legend, QTextDocument()
+    text.setHtml(legend.text())
+    assert text.toRawText().endswith("\xa0+22") and " " not in text.toRawText().rsplit("●")[-1]
+    assert legend.toolTip().count("●") == 21 and "the others" in legend.toolTip()
