@@ -148,6 +148,10 @@ class Parameters:
         variables = (replace(each, names=tuple(next(new) or old for old in each.names)) for each in self.variables)
         return replace(self, variables=tuple(variables))
 
+    def has_names_of(self, other: "Parameters") -> bool:
+        """Whether sequences are written and read alike under both."""
+        return (self.states, self.variables, self.hidden) == (other.states, other.variables, other.hidden)
+
     def is_probability(self, cell: Cell) -> bool:
         return cell.table != "emission" or self.symbolic or self.form.block_at(cell.column).parameter.is_probability
 

@@ -1,6 +1,6 @@
 """One sequence of observations, and the step between names and the indices that the core takes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Any
@@ -56,14 +56,20 @@ class SymbolIndices(np.ndarray[Any, Any]):
     """Observations that are known to be indices, even for a scenario whose symbols are numerals."""
 
 
+def in_blocks(items: Any, convert: Callable[[Any], Iterable[Any]] = iter) -> Iterable[Any]:
+    """The items of a list or an array, with a turn for other threads between blocks. A loop in C would give none."""
+    if len(items) <= _BLOCK:
+        return convert(items)
+    return chain.from_iterable(convert(items[first : first + _BLOCK]) for first in range(0, len(items), _BLOCK))
+
+
 def listed(values: NDArray[Any]) -> list[Any]:
-    """As people write them: None for NaN, and 3 for 3.0. In blocks, so that other threads get their turn."""
+    """As people write them: None for NaN, and 3 for 3.0."""
     if values.dtype.kind == "M":
         return [str(time).replace("T", " ") for time in values]
-    blocks = (values[first : first + _BLOCK].tolist() for first in range(0, len(values), _BLOCK))
     return [
         None if x != x else int(x) if type(x) is float and x.is_integer() and abs(x) < 1e15 else x
-        for x in chain.from_iterable(blocks)
+        for x in in_blocks(values, lambda block: block.tolist())
     ]
 
 
@@ -119,18 +125,17 @@ class Alphabet:
         return self._loose.get(_loosely(name))
 
     def encode(self, names: Iterable[str | None]) -> NDArray[np.int32]:
-        names = list(names)
+        names = names if isinstance(names, list) else list(names)
         if self.by_character and LATER_LETTER in self._exact:
             names = with_runs_marked(names)
-        codes = {name: MISSING if name is None else self.find(name) for name in dict.fromkeys(names)}
+        codes = {name: MISSING if name is None else self.find(name) for name in dict.fromkeys(in_blocks(names))}
         for name, code in codes.items():
             if code is None:
                 raise UnknownName(str(name), names.index(name), self.names)
-        return np.fromiter(map(codes.__getitem__, names), np.int32, len(names))
+        return np.fromiter(map(codes.__getitem__, in_blocks(names)), np.int32, len(names))
 
     def decode(self, indices: NDArray[Any]) -> list[str | None]:
-        names: list[str | None] = self._with_missing[indices].tolist()
-        return names
+        return list(in_blocks(indices, lambda block: self._with_missing[block].tolist()))
 
     def column(self, indices: NDArray[Any]) -> Coded:
         return Coded(indices, self._with_missing, named=True)
@@ -147,7 +152,7 @@ def decoded_columns(observations: NDArray[Any], alphabets: Sequence[Alphabet | N
 
 
 def by_step(columns: list[list[Any]]) -> list[Any]:
-    return columns[0] if len(columns) == 1 else list(map(list, zip(*columns, strict=True)))
+    return columns[0] if len(columns) == 1 else list(map(list, zip(*map(in_blocks, columns), strict=True)))
 
 
 def _loosely(name: str) -> str:

@@ -12,7 +12,9 @@ import pytest
 import hmmgui
 from hmmgui import InputError, limits
 from hmmgui.paths import SCENARIOS
-from hmmgui.scenario import Scenario, Stop
+from hmmgui.scenario import Cell, Scenario, Series, Stop
+from hmmgui.scenario.edits.structure import move_symbol, rename_symbol
+from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.examples import example
 from hmmgui.scenario.file import schema
 from hmmgui.scenario.file.reading import from_json, from_tree
@@ -136,6 +138,29 @@ def test_a_stop_is_saved_as_its_difference_from_the_file():
     stops = json.loads(to_json(taught))["lesson"]
     assert [stop.get("edit") for stop in stops] == [None, {"emission": None, "sequences": None}]
     assert from_json(to_json(taught)) == taught
+
+
+def test_a_stop_shares_the_files_sequences_only_while_their_names_mean_the_same():
+    scenario = example().load()
+    dragged, reordered = drag_value(scenario, Cell("transition", 0, 1), 0.3), move_symbol(scenario, 0, 1)
+    renamed = replace(rename_symbol(scenario, 0, "other"), sequences=scenario.sequences)
+    taught = replace(scenario, lesson=tuple(Stop("forward", "", each) for each in (dragged, reordered, renamed)))
+    assert ["sequences" in stop["edit"] for stop in json.loads(to_json(taught))["lesson"]] == [False, False, True]
+    opened = from_json(to_json(taught))
+    assert opened == taught
+    assert [stop.scenario.sequences is opened.sequences for stop in opened.lesson] == [True, False, False]
+
+
+@pytest.mark.parametrize("length", [2000, 2001, 25_000])
+@pytest.mark.parametrize("width", [0, 1, 2])
+def test_a_long_sequence_is_saved_whole_in_short_lines(tmp_path, length, width):
+    parts = [hmmgui.Gaussian([0, 2], [1, 1])] * width or [hmmgui.Categorical([[0.5, 0.5], [0.1, 0.9]])]
+    model = hmmgui.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], hmmgui.Independent(parts) if width > 1 else parts[0])
+    drawn = hmmgui.sample(model, length, 0)
+    scenario = replace(Scenario.of(model), sequences=(Series(drawn.observations, states=drawn.states),))
+    hmmgui.save(scenario, tmp_path / "long.json")
+    assert hmmgui.load(tmp_path / "long.json") == scenario
+    assert max(line.count(",") for line in (tmp_path / "long.json").read_text().splitlines()) <= 2000
 
 
 def mutate(tree, rng):

@@ -15,6 +15,7 @@ from hmmgui.i18n import _
 from hmmgui.scenario.file.json_text import repeated
 from hmmgui.scenario.file.schema import keys_of
 from hmmgui.scenario.grid import Grid, Index, kept_spelling
+from hmmgui.scenario.series import in_blocks
 from hmmgui.text.arithmetic import parse_value
 from hmmgui.text.numerals import exact_text, parse_number, shorten
 
@@ -29,12 +30,12 @@ def read_list(items: Any, length: int | None = None) -> list[Any]:
 
 def read_numbers(items: list[Any], names: Sequence[str] = ()) -> NDArray[np.float64]:
     """Entries with names are parameters; those without are observations, and may be missing."""
-    if set(map(type, items)) <= {int, float}:
+    if (kinds := _kinds(items)) <= {int, float}:
         with suppress(OverflowError):
-            values = np.array(items, dtype=np.float64)
+            values = np.fromiter(in_blocks(items), np.float64, len(items))
             if np.isfinite(values).all():
                 return values
-    if names and set(map(type, items)) == {str}:
+    if names and kinds == {str}:
         with suppress(InputError):  # Below, the error is given its place.
             return np.array(list(map(parse_value, items)))
     values = np.empty(len(items))
@@ -107,7 +108,7 @@ def read_columns(columns: dict[str, Any], states: Sequence[str], silent: Contain
 
 def read_names(items: list[Any]) -> list[str | None]:
     """A die's faces may be written without quotes."""
-    if set(map(type, items)) <= {str, type(None)}:
+    if _kinds(items) <= {str, type(None)}:
         return items
     return [None if item is None else _as_text(item) for item in items]
 
@@ -120,8 +121,12 @@ def distinct(names: list[str], key: str) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _kinds(items: list[Any]) -> set[type]:
+    return set(map(type, in_blocks(items)))
+
+
 def _spellings(items: list[Any]) -> dict[int, str]:
-    if str not in set(map(type, items)):
+    if str not in _kinds(items):
         return {}
     return {i: text for i, item in enumerate(items) if isinstance(item, str) and (text := kept_spelling(item))}
 

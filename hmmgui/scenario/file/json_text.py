@@ -25,18 +25,18 @@ _SLIPS = {
 }
 
 
-def check_size(content: bytes) -> None:
+def check_size(pieces: list[bytes]) -> None:
     """Before parsing, which takes up to 100 bytes for each entry."""
-    limits.FILE_BYTES.check(len(content))
-    if len(content) > limits.SCENARIO_ENTRIES.most:
-        limits.SCENARIO_ENTRIES.check(sum(map(content.count, b",[{")))
+    limits.FILE_BYTES.check(size := sum(map(len, pieces)))
+    if size > limits.SCENARIO_ENTRIES.most:
+        limits.SCENARIO_ENTRIES.check(sum(piece.count(sign) for piece in pieces for sign in b",[{"))
 
 
 def parse_json(content: bytes | str) -> dict[str, Any]:
     content = content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
     if not content or content.isspace():
         raise InputError(_("The file is empty."))
-    check_size(content)
+    check_size([content])
     try:
         # With a Python function for numbers, other threads get their turn during a long parse.
         tree = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_float_or_text)

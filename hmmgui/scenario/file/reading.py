@@ -41,7 +41,7 @@ def from_json(content: bytes | str, *, drafts: bool = False) -> Scenario:
 def from_tree(tree: dict[str, Any], *, drafts: bool = False) -> Scenario:
     _check_format(tree.get("format", schema.FORMAT))
     keys = schema.validate(schema.FileKeys, tree)
-    scene = _read_scene(keys)
+    scene = _with_sequences(_read_model(keys), keys.sequences or [])
     models, lesson = [], []
     for number, model in enumerate(keys.models, 1):
         with naming(_("further model {number}").format(number=number)):
@@ -76,12 +76,11 @@ def _check_format(version: object) -> None:
 def _read_stop(keys: schema.StopKeys, tree: dict[str, Any], scene: Scenario) -> Stop:
     if keys.edit:
         base = {key: value for key, value in tree.items() if key in schema.SceneKeys.model_fields}
-        scene = _read_scene(schema.validate(schema.SceneKeys, base | keys.edit))
+        own = schema.validate(schema.SceneKeys, base | keys.edit)
+        model = _read_model(own)
+        shared = "sequences" not in keys.edit and model.has_names_of(scene)
+        scene = replace(model, sequences=scene.sequences) if shared else _with_sequences(model, own.sequences or [])
     return Stop(keys.view, keys.text, scene, keys.title, keys.step - 1, keys.sequence - 1, keys.settings)
-
-
-def _read_scene(keys: schema.SceneKeys) -> Scenario:
-    return _with_sequences(_read_model(keys), keys.sequences or [])
 
 
 def _with_sequences(scenario: Scenario, trees: list[dict[str, Any]]) -> Scenario:

@@ -1,6 +1,7 @@
 """A document as JSON that a person can read and diff."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -21,6 +22,7 @@ from hmmgui.scenario.series import Series, listed
 
 _CHUNK = 2_000  # Entries a line, so that other threads get their turn while a long list is written.
 _MOST_DENSE = 12  # States whose matrix is easy to read, whatever its zeros.
+_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class _Line(dict[str, Any]):
@@ -29,20 +31,26 @@ class _Line(dict[str, Any]):
 
 def save(scenario: Scenario | HMM, path: str | PathLike[str]) -> None:
     scenario = Scenario.of(scenario) if isinstance(scenario, HMM) else scenario
-    content = to_json(scenario).encode("utf-8", "backslashreplace")  # A stray surrogate becomes its JSON escape.
+    # A stray surrogate becomes its JSON escape.
+    content = [piece.encode("utf-8", "backslashreplace") for piece in _pieces(scenario)]
     with naming(path):
         check_size(content)  # What could not be opened again is not called saved.
     write_bytes(Path(path), content)
 
 
 def to_json(scenario: Scenario) -> str:
+    return "".join(_pieces(scenario))
+
+
+def _pieces(scenario: Scenario) -> Iterator[str]:
     scene = _scene_tree(scenario)
     extras = {
         "models": [_scene_tree(model) for model in scenario.models],
-        "lesson": [_stop_tree(stop, scene) for stop in scenario.lesson],
+        "lesson": [_stop_tree(stop, scenario, scene) for stop in scenario.lesson],
     }
     head = {"format": FORMAT, **_given({"draft": bool(scenario.review.problems), "notation": scenario.notation})}
-    return _layout(head | scene | _given(extras), "") + "\n"
+    yield from _layout(head | scene | _given(extras), "")
+    yield "\n"
 
 
 def model_tree(scenario: Scenario, *, spelled: bool = True, sparse: bool = False) -> dict[str, Any]:
@@ -74,7 +82,7 @@ def series_tree(scenario: Scenario, series: Series) -> dict[str, Any]:
     return tree
 
 
-def _scene_tree(scenario: Scenario) -> dict[str, Any]:
+def _scene_tree(scenario: Scenario, sequences: list[Any] | None = None) -> dict[str, Any]:
     locked = [[table, i + 1, j + 1] for table, grid in scenario.grids.items() for i, j in sorted(grid.locked)]
     rest = {
         "quantity": scenario.variable_names[0] if scenario.form.width == 1 else "",
@@ -86,7 +94,7 @@ def _scene_tree(scenario: Scenario) -> dict[str, Any]:
         "positions": {name: listed(np.array(point, dtype=float)) for name, point in scenario.positions.items()},
         "groups": members(scenario.states, scenario.groups),
         "alignment": scenario.alignment and _alignment_tree(scenario.alignment),
-        "sequences": [series_tree(scenario, series) for series in scenario.sequences],
+        "sequences": sequences or [series_tree(scenario, series) for series in scenario.sequences],
     }
     model = model_tree(scenario, sparse=bool(scenario.silent) and _mostly_zeros(scenario.transition))
     return _given({"title": scenario.title, "description": scenario.description}) | model | _given(rest)
@@ -99,9 +107,10 @@ def _alignment_tree(alignment: Alignment) -> dict[str, Any]:
     return choices | _given({"to_shares": alignment.to_shares}) | {"rows": rows}
 
 
-def _stop_tree(stop: Stop, base: dict[str, Any]) -> dict[str, Any]:
+def _stop_tree(stop: Stop, scenario: Scenario, base: dict[str, Any]) -> dict[str, Any]:
     """The stop's own scenario is written as its difference from the file's."""
-    scene = _scene_tree(stop.scenario)
+    shared = stop.scenario.has_names_of(scenario) and stop.scenario.sequences == scenario.sequences
+    scene = _scene_tree(stop.scenario, base.get("sequences") if shared else None)
     edit = {
         key: scene.get(key, about.default)
         for key, about in SceneKeys.model_fields.items()
@@ -139,23 +148,28 @@ def _given(tree: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in tree.items() if value}
 
 
-def _layout(value: Any, indent: str) -> str:
-    """One key a line, and one matrix row a line."""
+def _layout(value: Any, indent: str) -> Iterator[str]:
+    """One key a line, and one matrix row a line. In pieces, since joining a long text keeps other threads waiting."""
     inner = indent + "  "
-    if isinstance(value, dict) and value and not isinstance(value, _Line):
-        lines = [f"{inner}{_compact(key)}: {_layout(item, inner)}" for key, item in value.items()]
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    comma = f",\n{inner}"
     first = next((item for item in value if item is not None), None) if isinstance(value, list) else None
-    if isinstance(first, list) and len(value) > _CHUNK:  # Steps of several variables.
-        return "[\n" + ",\n".join(inner + _compact(item) for item in value) + f"\n{indent}]"
-    if isinstance(first, list | dict):
-        return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
-    if isinstance(value, list):
-        return (
-            "[" + f",\n{inner}".join(_compact(value[i : i + _CHUNK])[1:-1] for i in range(0, len(value), _CHUNK)) + "]"
-        )
-    return _compact(value)
-
-
-def _compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    if isinstance(value, dict) and value and not isinstance(value, _Line):
+        for number, (key, item) in enumerate(value.items()):
+            yield f"{',' if number else '{'}\n{inner}{_compact(key)}: "
+            yield from _layout(item, inner)
+        yield f"\n{indent}}}"
+    elif isinstance(first, list) and len(value) > _CHUNK:  # Steps of several variables.
+        for i in range(0, len(value), _CHUNK):
+            yield f"{',' if i else '['}\n{inner}" + comma.join(map(_compact, value[i : i + _CHUNK]))
+        yield f"\n{indent}]"
+    elif isinstance(first, list | dict):
+        for number, item in enumerate(value):
+            yield f"{',' if number else '['}\n{inner}"
+            yield from _layout(item, inner)
+        yield f"\n{indent}]"
+    elif isinstance(value, list) and len(value) > _CHUNK:
+        for i in range(0, len(value), _CHUNK):
+            yield (comma if i else "[") + _compact(value[i : i + _CHUNK])[1:-1]
+        yield "]"
+    else:
+        yield _compact(value)
