@@ -1,6 +1,6 @@
 """Time the window and the command line, through real events and real processes, and print Markdown.
 
-uv run --group peers python benchmarks/window.py [--processor] [launch|score|steps|edits|stalls|fasta ...]
+uv run --group peers python benchmarks/window.py [--processor] [launch|score|steps|edits|stalls|fasta|documents ...]
 
 On a busy machine, --processor counts the processor time of all threads in place of the clock's.
 """
@@ -145,6 +145,20 @@ def fasta(folder: Path) -> Iterator[Row]:
     )
 
 
+def documents(folder: Path) -> Iterator[Row]:
+    for measure, kind, size in (
+        ("33 symbols", "casino", 33),
+        ("a million symbols", "casino", 1_000_000),
+        ("a million dated measurements", "measurements", 1_000_000),
+        ("10,000 sequences", "sequences", 10_000),
+        ("1,000 states", "dense", 1000),
+        ("a profile of 1,900 states", "profile", 666),
+        ("100 stops on 100,000 steps", "lesson", 100),
+    ):
+        for action, (seconds, stall) in probe("document", folder, kind, size).items():
+            yield f"{measure}: {action}", "", f"{milliseconds(seconds)}, stalling {milliseconds(stall)}", "100 ms"
+
+
 def fasta_file(folder: Path) -> Path:
     bases = np.random.default_rng(0).choice(list(b"ACGT"), (12_500, 81)).astype(np.uint8)
     bases[:, -1] = ord("\n")
@@ -159,7 +173,7 @@ def csv_file(folder: Path) -> Path:
 
 
 def main(names: list[str]) -> None:
-    measures = {measure.__name__: measure for measure in (launch, score, steps, edits, stalls, fasta)}
+    measures = {measure.__name__: measure for measure in (launch, score, steps, edits, stalls, fasta, documents)}
     if "--processor" in names:
         names.remove("--processor")
         os.environ["PROCESSOR_TIME"] = "1"

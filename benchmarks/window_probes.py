@@ -20,7 +20,8 @@ import hmmgui
 from hmmgui.gui.importing.opening import import_file
 from hmmgui.gui.pages import PAGES
 from hmmgui.paths import SCENARIOS
-from hmmgui.scenario import Scenario, Series
+from hmmgui.scenario import Cell, Scenario, Series, Stop
+from hmmgui.scenario.edits.values import drag_value
 
 clock = time.process_time if os.environ.get("PROCESSOR_TIME") else time.perf_counter
 LEFT, PLAIN, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
@@ -70,6 +71,37 @@ def longest_stall(work: Callable[[], object]) -> float:
 def casino(length: int) -> Scenario:
     scenario = hmmgui.load(SCENARIOS / "dishonest-casino.json")
     return replace(scenario, sequences=(Series(np.resize(scenario.sequences[0].observations, length)),))
+
+
+def measurements(length: int) -> Scenario:
+    model = hmmgui.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], hmmgui.Gaussian([0, 2], [1, 1]))
+    times = np.datetime64("2000-01-01T00:00") + np.arange(length)
+    return replace(Scenario.of(model), sequences=(Series(hmmgui.sample(model, length, 0).observations, times=times),))
+
+
+def sequences(count: int) -> Scenario:
+    scenario = casino(20 * count)
+    return replace(scenario, sequences=tuple(map(Series, scenario.sequences[0].observations.reshape(count, -1))))
+
+
+def dense(n: int) -> Scenario:
+    random = np.random.default_rng(0)
+    start, transition, emission = (random.dirichlet(np.ones(k), rows) for rows, k in ((1, n), (n, n), (n, 20)))
+    scenario = Scenario.of(hmmgui.HMM(start[0], transition, hmmgui.Categorical(emission)))
+    return replace(scenario, sequences=(Series(random.integers(20, size=200)),))
+
+
+def profile(columns: int) -> Scenario:
+    random, shape = np.random.default_rng(0), (4, columns)
+    letters = np.where(random.random(shape) < 0.1, "-", random.choice(list("ACDEFGHIKLMNPQRSTVWY"), shape))
+    return hmmgui.profile(["".join(row) for row in letters])
+
+
+def lesson(stops: int) -> Scenario:
+    """On 100,000 steps. Every other stop has numbers of its own."""
+    scene = replace(casino(100_000), lesson=())
+    scenes = (drag_value(scene, Cell("transition", 0, 1), k / stops) if k % 2 else scene for k in range(stops))
+    return replace(scene, lesson=tuple(Stop("viterbi", "Look.", each, step=k) for k, each in enumerate(scenes)))
 
 
 def drag_a_cell(window, then: Callable[[], object] = lambda: None) -> float:
@@ -186,9 +218,7 @@ def stall_variables(folder: str) -> float:
 
 
 def stall_profile(folder: str) -> float:
-    random = np.random.default_rng(0)
-    letters = np.where(random.random((4, 150)) < 0.1, "-", random.choice(list("ACDEFGHIKLMNPQRSTVWY"), (4, 150)))
-    return stall_opening(hmmgui.profile(["".join(row) for row in letters]), folder, visit_pages)
+    return stall_opening(profile(150), folder, visit_pages)
 
 
 def stall_train(folder: str) -> float:
@@ -207,11 +237,29 @@ def stall_train(folder: str) -> float:
 
 
 def stall_wide(folder: str) -> float:
-    random = np.random.default_rng(0)
-    start, transition, emission = (random.dirichlet(np.ones(k), n) for n, k in ((1, 1000), (1000, 1000), (1000, 20)))
-    scenario = Scenario.of(hmmgui.HMM(start[0], transition, hmmgui.Categorical(emission)))
-    scenario = replace(scenario, sequences=(Series(random.integers(20, size=200)),))
-    return stall_opening(scenario, folder, lambda window: (drag_a_cell(window), settle(window)))
+    return stall_opening(dense(1000), folder, lambda window: (drag_a_cell(window), settle(window)))
+
+
+def document(folder: str, kind: str, size: str) -> dict[str, tuple[float, float]]:
+    """For each action, the time until all is drawn, and the longest stall."""
+    hmmgui.save(globals()[kind](int(size)), path := Path(folder, "large.json"))
+    window, times = opened(), {}
+    session = window.session
+
+    def measure(name: str, action: Callable[[], object]) -> None:
+        began = clock()
+        stall = longest_stall(lambda: (action(), settle(window)))
+        times[name] = clock() - began, stall
+
+    measure("open", lambda: window.documents.open(path))
+    measure("edit", lambda: session.edit("", lambda old: drag_value(old, Cell("transition", 0, 1), 0.3)))
+    wait(lambda: session.jobs.busy("autosave") or window.autosave.path.exists())
+    measure("autosave", lambda: None)
+    measure("save", window.documents.save)
+    assert not session.modified
+    measure("undo", session.undo_stack.undo)
+    measure("redo", session.undo_stack.redo)
+    return times
 
 
 if __name__ == "__main__":
