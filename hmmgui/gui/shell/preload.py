@@ -9,7 +9,7 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from hmmgui.gui.pages import view_class
 from hmmgui.gui.state.jobs import Jobs
 
-_WITHOUT_QT = ("networkx", "hmmgui.learning", "scipy.special")
+_WITHOUT_QT = ("networkx", "hmmgui.learning", "scipy.special", "scipy.linalg")  # The last for Numba's compiler.
 _PAGES = ("data", "fit", "em", "check", "lab")
 _USED_BY_PYQTGRAPH = ("multiprocessing", "pydoc", "subprocess", "xml.etree.ElementTree")
 

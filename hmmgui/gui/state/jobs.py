@@ -19,6 +19,12 @@ T = TypeVar("T")
 _interpreter = SharedInterpreter()
 
 
+class _GivingWay(Progress):
+    def check(self) -> None:
+        _interpreter.give_way()
+        super().check()
+
+
 @dataclass(eq=False)
 class Job:
     work: Callable[[Progress], Any]
@@ -28,8 +34,8 @@ class Job:
     follows_document: bool
     watch: Callable[[Progress], object] | None
     writes: bool
-    progress: Progress = field(default_factory=Progress)
-    abandoned: Progress = field(default_factory=Progress)  # Cancelled once nobody wants even a partial result.
+    progress: Progress = field(default_factory=_GivingWay)
+    abandoned: Progress = field(default_factory=_GivingWay)  # Cancelled once nobody wants even a partial result.
 
     @property
     def label(self) -> str:
@@ -149,6 +155,7 @@ class Jobs(QObject):
                 self._running[lane] = job, self._pool.submit(job)
 
     def _poll(self) -> None:
+        _interpreter.poll()
         self._start_waiting()
         for lane, (job, future) in list(self._running.items()):
             wanted = self._wanted.get(lane) is job
@@ -162,7 +169,6 @@ class Jobs(QObject):
                 job.watch(job.progress)
         if not (self._running or self._wanted):
             self._rest()
-        _interpreter.tidy()
         self.progressed.emit()
         if (then := self._after_writes) and not self.writing:
             self._after_writes = None
