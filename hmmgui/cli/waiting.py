@@ -33,12 +33,16 @@ def waiting() -> Iterator[Progress]:
 
     reporter = threading.Thread(target=report)
     earlier = signal.signal(signal.SIGINT, interrupt)
+    stopped = False
     reporter.start()
     try:
         yield progress
     except Cancelled:
-        raise click.Abort from None
+        stopped = True
     finally:
         finished.set()
         reporter.join()
         signal.signal(signal.SIGINT, earlier)
+    if stopped:
+        click.echo("hmmgui: " + _("Stopped before there was a result."), err=True)
+        raise click.exceptions.Exit(1)

@@ -1,4 +1,4 @@
-"""A stop's text as HTML that both Qt's rich text and a browser show. Only tags that are written here reach either."""
+"""A stop's words as HTML that both Qt's rich text and a browser show. Only tags that are written here reach either."""
 
 import re
 from collections.abc import Sequence
@@ -33,6 +33,18 @@ def stop_html(stop: Stop) -> str:
     return prose_html(stop.text, markdown=stop.settings.get("markdown") is True)
 
 
+def title_html(stop: Stop) -> str:
+    return line_html(stop.title, markdown=stop.settings.get("markdown") is True)
+
+
+def line_html(text: str, *, markdown: bool) -> str:
+    return str(_parser().renderInline(text)) if markdown else escape(text)
+
+
+def without_tags(html: str) -> str:
+    return unescape(re.sub("<[^>]*>", "", html))
+
+
 @lru_cache(16)
 def prose_html(text: str, *, markdown: bool) -> str:
     """Markdown here has emphasis, code, lists and $…$, and no links, pictures or HTML."""
@@ -41,10 +53,10 @@ def prose_html(text: str, *, markdown: bool) -> str:
     return str(_parser().render(text)).replace("<p>", '<p style="margin:0">').strip()
 
 
-def has_markup(text: str) -> bool:
-    """Whether it reads differently as Markdown."""
+def has_markup(text: str, title: str = "") -> bool:
+    """Whether either reads differently as Markdown."""
     shown = re.sub(r"</?p>|<br />", " ", _parser().render(text))
-    return unescape(shown).split() != text.split()
+    return unescape(shown).split() != text.split() or unescape(line_html(title, markdown=True)) != title
 
 
 @cache

@@ -11,6 +11,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 from hmmgui import limits
+from hmmgui.export.prose import without_tags
 from hmmgui.export.report import model_tables
 from hmmgui.export.slides import check_count, graph_of_step
 from hmmgui.export.svg import to_svg
@@ -101,8 +102,10 @@ class WebPage:
         self._size = 0
         self._model: tuple[Scenario, int, str] | None = None  # The last tables, with what they were made for.
 
-    def begin_stop(self, title: str, html: str) -> None:
-        self._stops.append({"title": title, "text": self._stored(html), "frames": []})
+    def begin_stop(self, heading: str, text: str) -> None:
+        """Both are HTML."""
+        stored = {"heading": self._stored(heading), "text": self._stored(text)}
+        self._stops.append({"title": without_tags(heading), **stored, "frames": []})
 
     def add(self, frame: Frame) -> None:
         width = _WIDTH // 2 if len(frame.figures) > 1 else _WIDTH_BESIDE_TABLE if frame.step else _WIDTH
@@ -216,7 +219,7 @@ def _scalable(html: str) -> str:
 def trace_page(trace: Trace, steps: range, progress: Progress) -> bytes:
     title = " · ".join(filter(None, (trace.solution.scenario.title, _(trace.title))))
     page = WebPage(title)
-    page.begin_stop(title, "")
+    page.begin_stop(escape(title), "")
     for frame in trace_frames(trace, steps, progress):
         page.add(frame)
     return page.content()

@@ -30,6 +30,7 @@ from hmmgui.learning.training import sequences_of
 from hmmgui.progress import Cancelled, Progress, check_cancelled
 from hmmgui.scenario import Scenario, Series
 from hmmgui.table import Table
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import exact_text, shorten
 
 _PSEUDOCOUNT = 0.1
@@ -144,7 +145,7 @@ def _warnings(fits: dict[str, Fit]) -> Iterator[Diagnosis]:
     for (name, first), *others in map(dict.items, by_kind.values()):
         text = _("{place}: {problem}").format(place=_place(name), problem=first.text)
         also = _("Likewise in: {classes}.").format(classes=shorten(", ".join(other for other, _each in others), 80))
-        yield first._replace(text=f"{text} {also}" if others else text)
+        yield first._replace(text=sentences(text, also) if others else text)
 
 
 def _place(name: str) -> str:
@@ -163,7 +164,7 @@ def _fit_each(dataset: Dataset, names: list[str], progress: Progress, settings: 
         progress.fraction = done / len(names)
         progress.message = _("{done} of {count} classes fitted").format(done=int(done), count=len(names))
 
-    fits = in_processes(partial(_fit_class, settings), classes, progress, report)
+    fits = in_processes(partial(_fit_until_cancelled, settings), classes, progress, report)
     if not fits:
         raise Cancelled
     rough = settings | {"restarts": 1, "states": max(found.model.n_states for found in fits.values())}
@@ -177,6 +178,12 @@ def _fit_class(settings: dict[str, Any], named: tuple[str, Dataset], progress: P
     name, dataset = named
     with naming(_place(name)):
         return fit(dataset, progress=progress, **settings)
+
+
+def _fit_until_cancelled(settings: dict[str, Any], named: tuple[str, Dataset], progress: Progress) -> Fit:
+    """A cancel ends the search, but must not interrupt the describing of its best model."""
+    with cancellable(Progress()):
+        return _fit_class(settings, named, progress)
 
 
 class _UntilAnyModel(Progress):

@@ -14,7 +14,7 @@ from hmmgui.core.arrays import Floats, Values
 from hmmgui.core.emissions.support import COUNTS
 from hmmgui.data import Dataset, for_families
 from hmmgui.data.families import Families, one_each, with_components
-from hmmgui.i18n import N_, _
+from hmmgui.i18n import N_, _, keeping_sources
 from hmmgui.learning.arrays import as_dataset
 from hmmgui.learning.processes import in_processes
 from hmmgui.learning.search.guesses import Guesser, blank_model
@@ -24,6 +24,7 @@ from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.workers import one_blas_thread
 from hmmgui.progress import Progress, check_cancelled
 from hmmgui.scenario import Scenario, Series
+from hmmgui.text.names import sentences
 
 _STEPS, _PIECES = 3000, 30  # The excerpt.
 _SIZES = (1, 2, 3, 4, 6, 8)
@@ -66,6 +67,7 @@ def chosen_form(
     return dataset, form, reasons
 
 
+@keeping_sources()  # A document holds the reasons.
 def with_families(
     dataset: Dataset, given: Families, shared_variance: bool = False
 ) -> tuple[Dataset, Form, tuple[str, ...]]:
@@ -95,10 +97,10 @@ def with_families(
         if is_real and len(columns := list(run)) > 1:
             family, reason = _for_real_columns(Dataset.joined([singles[index] for index in columns]))
             families[columns[0] : columns[-1] + 1] = [family] * len(columns)
-            reasons[columns[-1]] = f"{reasons[columns[-1]]} {reason}"
+            reasons[columns[-1]] = sentences(reasons[columns[-1]], reason)
     dataset, form = for_families(dataset, families)
     remaining = iter(reasons)
-    return dataset, form, tuple(" ".join(" ".join(islice(remaining, part.width)).split()) for part in form.parts)
+    return dataset, form, tuple(sentences(*islice(remaining, part.width)) for part in form.parts)
 
 
 def _values(single: Dataset) -> Floats:

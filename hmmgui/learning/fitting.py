@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Literal
 
 import numpy as np
@@ -42,6 +42,7 @@ from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.training import locks_of, naming_impossible, sequences_of
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Scenario
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_number
 
 MOST_STATES = 6  # The choice of the number of states looks this far, unless told otherwise.
@@ -171,9 +172,10 @@ def fit(
 
 def _as_diagnosis(cause: Finding) -> Diagnosis:
     assert cause.kind in ("trend", "spike", "wrong-family")
-    remedies = " / ".join(remedy.label for remedy in cause.remedies)
+    labels = [remedy.label for remedy in cause.remedies] or [""]
+    remedies = reduce(lambda first, second: _("{first} / {second}").format(first=first, second=second), labels)
     advice = _("Remedy (see Check): {remedies}.").format(remedies=remedies)
-    return Diagnosis(cause.kind, f"{cause.text} {advice}" if remedies else cause.text)
+    return Diagnosis(cause.kind, sentences(cause.text, advice) if remedies else cause.text)
 
 
 def _sequences(dataset: Dataset, like: Scenario | None, form: Form) -> Sequences:

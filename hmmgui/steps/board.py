@@ -77,7 +77,7 @@ class Layer:
         if abs(log := self.log(time, state)) > 1e-6 or self.notation.text(log) != "1":
             return False
         others = self._logs(time) if self.summed is None else self._logs(time)[self.summed]
-        return self.share(time, state) > 0.999 and np.count_nonzero(others > -np.inf) > 1
+        return self.share(time, state) > 0.999 and int(np.count_nonzero(others > -np.inf)) > 1
 
     def answer(self, time: int, state: int, states: tuple[int, ...] = ()) -> Answer:
         log = self.log(time, state)

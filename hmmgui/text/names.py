@@ -19,13 +19,11 @@ def initials(names: Sequence[str]) -> Sequence[str]:
 
 
 def listed(names: Iterable[str]) -> str:
-    return _joined(_("{name}, {next_name}").format(name="{}", next_name="{}"), names)
+    pair = _("{name}, {next_name}").format(name="{}", next_name="{}")
+    return reduce(pair.format, [name for name in names if name] or [""])
 
 
 def sentences(*parts: str) -> str:
     """Chinese puts no space between them."""
-    return _joined(_("{sentence} {next_sentence}").format(sentence="{}", next_sentence="{}"), parts)
-
-
-def _joined(pair: str, parts: Iterable[str]) -> str:
-    return reduce(pair.format, [part for part in parts if part] or [""])
+    pair = _("{sentence} {next_sentence}")
+    return reduce(lambda text, part: pair.format(sentence=text, next_sentence=part), [*filter(None, parts)] or [""])

@@ -26,7 +26,7 @@
     const stop = stops[frame.number];
     if (frames[at]?.number !== frame.number) scrollTo(0, 0);
     at = index;
-    part("title").textContent = stop.title;
+    fill("title", stop.heading);
     fill("text", stop.text);
     for (const id of ["model", "page", "working"]) fill(id, frame[id]);
     part("working").scrollTop = 0;

@@ -1,10 +1,12 @@
 import json
 import signal
+import time
 
 import pytest
 
 import hmmgui
-from hmmgui.learning import training
+from hmmgui.learning import fitting, training
+from hmmgui.progress import Cancelled
 from hmmgui.scenario.examples import example
 
 TRIP, CASINO = example().path, example("dishonest-casino").path
@@ -91,3 +93,29 @@ def test_refusals(run, words, named):
     result = run(*words)
     assert result.exit_code == 2
     assert named in result.stderr
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_ctrl_c_in_the_first_class_keeps_any_model_or_says_that_there_is_none(run, tmp_path, monkeypatch, has_model):
+    data, output = tmp_path / "data.csv", tmp_path / "out.json"
+    data.write_text("kind,x\n" + "".join(f"{kind},{t * 37 % 11}.5\n" for kind in "ab" for t in range(60)))
+    output.write_text("as it was")
+    report, first = fitting._report, iter([True])
+
+    def interrupted(*given):
+        report(*given)
+        if next(first, False):
+            signal.raise_signal(signal.SIGINT)
+            while not given[2].cancelled:
+                time.sleep(0.001)
+
+    def at_once(*_given, **_keys):
+        raise Cancelled
+
+    monkeypatch.setattr(fitting, *(("_report", interrupted) if has_model else ("search_sizes", at_once)))
+    result = run("fit", data, "--by", "kind", "--states", 2, "--output", output)
+    if has_model:
+        assert "cancelled" in result.stdout and len(hmmgui.load(output).models) == 1
+    else:
+        assert result.exit_code == 1 and "Stopped before there was a result." in result.output
+        assert output.read_text() == "as it was"

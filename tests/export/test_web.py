@@ -126,6 +126,21 @@ def test_every_page_can_be_recorded_and_names_stay_text(qapp, browser, path):
     assert_self_contained(browser, path)
 
 
+def test_a_title_has_its_mathematics(qapp, browser, path):
+    trip = example().load()
+    title = "What is $\\alpha_t$? <i>"
+    stops = tuple(
+        Stop(title=title, text="", view="forward", scenario=trip, settings={"markdown": on}) for on in (True, False)
+    )
+    record(replace(trip, lesson=stops), path)
+    browser.open(path, (1024, 768))
+    assert browser.value("document.querySelector('#title sub').textContent") == "t"
+    assert [text[6:] for text in browser.value("[...document.querySelectorAll('option')].map(o => o.text)")] == [
+        "What is αt? <i>",
+        title,
+    ]
+
+
 def test_a_question_comes_before_its_answer(qapp, browser, path):
     record(course()[2].load(), path)
     browser.open(path, place="#6")

@@ -313,3 +313,16 @@ def test_a_press_while_the_page_is_computing_waits_and_then_steps(open_window, q
     assert window.stage.view.waiting
     lesson.click(1)
     qtbot.waitUntil(lambda: (lesson.index, window.stage.view.player.index) == (1, 3))
+
+
+@pytest.mark.parametrize(("title", "shown"), [("What is $\\alpha_t$?", "What is αt?"), ("1. <b>A & B", "1. <b>A & B")])
+def test_a_title_may_have_mathematics_and_is_otherwise_text(window, qtbot, title, shown):
+    def fill():
+        dialog = QApplication.activeModalWidget()
+        dialog.findChild(QLineEdit).setText(title)
+        dialog.accept()
+
+    QTimer.singleShot(0, fill)
+    window.workspace.lesson.add_stop()
+    heading = QTextDocumentFragment.fromHtml(window.workspace.lesson._heading.text()).toPlainText()
+    assert heading.endswith(shown) and window.scenario.lesson[0].title == title

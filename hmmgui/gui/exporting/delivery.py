@@ -16,7 +16,7 @@ from hmmgui.files import write_bytes
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import tell
 from hmmgui.gui.widgets.file_names import choose_target
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -81,7 +81,7 @@ def _make(
         if (content := _paint(parent, painting)) is not None:
             run(lambda _progress: take(content), done)
 
-    run(make, lambda then: then(), label=_("Exporting…"))
+    run(make, lambda then: then(), label=N_("Exporting…"))
 
 
 def _paint(parent: QWidget, painting: Callable[[Tick], bytes]) -> bytes | None:

@@ -13,7 +13,7 @@ from hmmgui.export.article import Article
 from hmmgui.export.exportable import Exportable
 from hmmgui.export.painting.pages import slide_image
 from hmmgui.export.painting.pictures import to_image
-from hmmgui.export.prose import stop_html
+from hmmgui.export.prose import stop_html, title_html
 from hmmgui.export.slides import make_slides
 from hmmgui.figures.drawing import Drawing
 from hmmgui.figures.plot import Chart
@@ -91,7 +91,7 @@ class ExportPreview(QStackedWidget):
 
     def show_lesson(self, lesson: Sequence[Stop]) -> None:
         about = _("One file to post. It shows each stop with its pictures and steps, and needs only a browser.")
-        stops = (f"<h4>{number}. {escape(stop.title)}</h4>{stop_html(stop)}" for number, stop in enumerate(lesson, 1))
+        stops = (f"<h4>{number}. {title_html(stop)}</h4>{stop_html(stop)}" for number, stop in enumerate(lesson, 1))
         self._show_html(f"<p>{about}</p>{''.join(stops)}")
 
     def _when_made(self, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:

@@ -23,7 +23,7 @@ from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.alignment_dialog import open_profile
 from hmmgui.gui.widgets.controls import tell
 from hmmgui.gui.widgets.file_names import choose_source
-from hmmgui.i18n import _, ngettext
+from hmmgui.i18n import N_, _, ngettext
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario, Series
 from hmmgui.scenario.profile import build_profile
@@ -89,7 +89,7 @@ def _import(session: Session, window: QWidget, load: Callable[[], Source], afres
         dialog.open()
         session.jobs.run("warm-up", lambda _progress: _warm_up(scenario, first), lambda _nothing: None)
 
-    session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=_("Reading…"), follows_document=False)
+    session.jobs.run(LANE, read, offer, failed=partial(tell, window), label=N_("Reading…"), follows_document=False)
     session.page_expected.emit("data")
 
 
@@ -174,4 +174,4 @@ def _use(session: Session, window: QWidget, dataset: Dataset, use: Use, family: 
         reason = session.scenario.variables[0].reason if use == "new" and not session.scenario.first_guess else ""
         session.notify(" ".join(filter(None, [text.format(count=length), said, reason])))
 
-    session.jobs.run(LANE, work, done, failed=partial(tell, window), label=_("Importing…"), follows_document=False)
+    session.jobs.run(LANE, work, done, failed=partial(tell, window), label=N_("Importing…"), follows_document=False)

@@ -13,6 +13,7 @@ from hmmgui.gui.state.kept import Kept
 from hmmgui.gui.state.player import Player
 from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
+from hmmgui.i18n import _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.table import Table
@@ -92,6 +93,7 @@ class View(QWidget):
         made = CachedResult[Any](session.jobs, f"result of {page}", lambda: inputs(session.scenario), question)
         result = session.results.setdefault(page, made)
         result.on_end, result.asked_on = self.job_ended, page if question else ""
+        result.on_stopped_early = lambda: session.notify(_("Stopped before there was a result. Nothing has changed."))
         return result
 
     def job_ended(self) -> None:

@@ -13,7 +13,7 @@ from hmmgui.gui.state.snapshot import Snapshot
 from hmmgui.gui.widgets.controls import ask, message_box, tell
 from hmmgui.gui.widgets.editors import Editor
 from hmmgui.gui.widgets.file_names import choose_source, choose_target
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.examples import Example
@@ -87,7 +87,7 @@ class Documents:
             done,
             small=not path.is_file() or path.stat().st_size < _SMALL_BYTES,
             failed=failed,
-            label=_("Opening…"),
+            label=N_("Opening…"),
             follows_document=False,
         )
 
@@ -245,7 +245,7 @@ class Documents:
             saved,
             small=entries < _SMALL_ENTRIES and not session.jobs.busy("save"),
             failed=self._tell,
-            label=_("Saving…"),
+            label=N_("Saving…"),
             writes=True,
         )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from hmmgui.export.prose import stop_html
+from hmmgui.export.prose import stop_html, title_html
 from hmmgui.gui.shell.stage import Stage
 from hmmgui.gui.shell.stop_dialog import reworded
 from hmmgui.gui.shell.stops import Stops
@@ -24,6 +24,7 @@ class LessonBar(QWidget):
         self._session, self._stage = session, stage
         self.stops = Stops(session, stage, panels)
         self._heading = label(role="heading")
+        self._heading.setTextFormat(Qt.TextFormat.RichText)
         self.text = label(role="prose", wrap=True)
         self.text.setTextFormat(Qt.TextFormat.RichText)
         self.back = button(_("Previous stop"), lambda: self.turn(-1), "Shift+Page Up")
@@ -144,7 +145,7 @@ class LessonBar(QWidget):
                 session.impose({})
             return
         stop = stops[self.index]
-        self._heading.setText(f"{self.index + 1} / {len(stops)}   {stop.title}")
+        self._heading.setText(f"{self.index + 1} / {len(stops)} &nbsp; {title_html(stop)}")
         self.text.setText(stop_html(stop))
         self.back.setEnabled(self.index > 0)
         self.next.setEnabled(self.index < len(stops) - 1)

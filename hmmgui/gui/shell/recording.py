@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from hmmgui.errors import InputError
 from hmmgui.export.exportable import Tick
 from hmmgui.export.painting.pictures import plot_svg
-from hmmgui.export.prose import stop_html
+from hmmgui.export.prose import stop_html, title_html, without_tags
 from hmmgui.export.slides import check_count
 from hmmgui.export.web import GRAPH_SIZE, Figure, Frame, Listed, WebPage, trellis_figure
 from hmmgui.figures.palette import LIGHT
@@ -39,14 +39,15 @@ def lesson_page(document: Scenario, notation: Notation, tick: Tick) -> bytes:
     lesson = document.lesson
     if not lesson:
         raise InputError(_("This scenario has no lesson. For an algorithm’s steps, give --what steps."))
-    page, count, share = WebPage(document.title or lesson[0].title, plot_svg), 0, 0.0
+    title = document.title or without_tags(title_html(lesson[0]))
+    page, count, share = WebPage(title, plot_svg), 0, 0.0
     with _recorder(document, notation, lambda: tick(share)) as recorder:
         for index, stop in enumerate(lesson):
             if stop.view not in (*PAGES, "chain-path"):
                 text = _("This stop is on the page “{page}”, and there is no such page.")
                 raise InputError(text.format(page=stop.view))
             number = f"{index + 1} / {len(lesson)}\u2002" if len(lesson) > 1 else ""
-            page.begin_stop(number + stop.title, stop_html(stop))
+            page.begin_stop(number + title_html(stop), stop_html(stop))
             steps = recorder.open(index)
             check_count(count := count + len(steps))
             for done, step in enumerate(steps):

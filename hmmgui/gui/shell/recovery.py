@@ -13,7 +13,7 @@ from hmmgui.errors import InputError
 from hmmgui.gui.shell.documents import Documents
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, card, column, label, row
-from hmmgui.i18n import _
+from hmmgui.i18n import N_, _
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.file.reading import load
 from hmmgui.scenario.file.writing import save
@@ -127,7 +127,7 @@ class RecoveryOffer(QWidget):
             self._autosave.adopt(copy)
             self._offer_next()
 
-        self._session.jobs.run("open", lambda _progress: load(copy, drafts=True), restored, label=_("Opening…"))
+        self._session.jobs.run("open", lambda _progress: load(copy, drafts=True), restored, label=N_("Opening…"))
 
     def _discard(self) -> None:
         self._copy.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hmmgui.export.prose import has_markup, prose_html
+from hmmgui.export.prose import has_markup, line_html, prose_html
 from hmmgui.gui.widgets.controls import label
 from hmmgui.i18n import _
 from hmmgui.scenario import Stop
@@ -26,7 +26,7 @@ def reworded(parent: QWidget, caption: str, stop: Stop) -> Stop | None:
     dialog.setMinimumWidth(560)
     title, text = QLineEdit(stop.title), QPlainTextEdit(stop.text, tabChangesFocus=True)
     markdown = QCheckBox(_("Markdown: *emphasis*, **bold** and $\\alpha_t(i)$"))
-    markdown.setChecked(stop.settings.get("markdown") is True or not has_markup(stop.text))
+    markdown.setChecked(stop.settings.get("markdown") is True or not has_markup(stop.text, stop.title))
     preview = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
     preview.setAccessibleName(_("Preview"))
     preview.setProperty("role", "prose")
@@ -34,8 +34,11 @@ def reworded(parent: QWidget, caption: str, stop: Stop) -> Stop | None:
     preview.setMinimumHeight(70)
 
     def show() -> None:
-        preview.setText(prose_html(text.toPlainText(), markdown=markdown.isChecked()))
+        heading = line_html(title.text().strip(), markdown=markdown.isChecked())
+        body = prose_html(text.toPlainText(), markdown=markdown.isChecked())
+        preview.setText(f"<b>{heading}</b>{body}" if heading else body)
 
+    title.textChanged.connect(show)
     text.textChanged.connect(show)
     markdown.toggled.connect(show)
     show()
@@ -55,6 +58,6 @@ def reworded(parent: QWidget, caption: str, stop: Stop) -> Stop | None:
     accepted = dialog.exec()
     dialog.deleteLater()
     words, settings = text.toPlainText().strip(), {k: v for k, v in stop.settings.items() if k != "markdown"}
-    if markdown.isChecked() and has_markup(words):
+    if markdown.isChecked() and has_markup(words, title.text().strip()):
         settings["markdown"] = True
     return replace(stop, title=title.text().strip(), text=words, settings=settings) if accepted else None

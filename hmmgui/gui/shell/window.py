@@ -131,6 +131,7 @@ class MainWindow(QMainWindow):
         self.stage.view.player.pause()
         self.session.dismiss_panels()
         apply_language(self.session.settings, self._qt_texts)
+        self.session.undo_stack.retranslate()
         if typed is None:
             self.documents.translate_example()
         self.workspace.hide()

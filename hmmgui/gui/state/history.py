@@ -8,6 +8,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from hmmgui.gui.state.patches import Patch, difference
 from hmmgui.gui.state.snapshot import Snapshot
+from hmmgui.i18n import label_retranslated
 
 MOST_BYTES = 256_000_000
 
@@ -73,6 +74,11 @@ class UndoHistory(QUndoStack):
         self._edits.append(edit)
         self._done = len(self._edits)
         self.push(_Command(label, self._move, lambda: self._restore(after)))
+
+    def retranslate(self) -> None:
+        for index, edit in enumerate(self._edits):
+            edit.label = label_retranslated(edit.label)
+            self.command(index).setText(edit.label)
 
     def _move(self, forwards: bool) -> None:
         assert self._present is not None

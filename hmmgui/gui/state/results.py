@@ -5,7 +5,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from hmmgui.gui.state.jobs import Jobs
-from hmmgui.i18n import keeping_sources
+from hmmgui.i18n import keeping_sources, retranslated
 from hmmgui.progress import Progress
 from hmmgui.scenario import Scenario
 
@@ -30,6 +30,7 @@ class CachedResult(Generic[R]):
         self.fields: Callable[[], Mapping[str, str | int | bool]] = dict  # The page's, as a stop keeps them.
         self.asked_with: Mapping[str, str | int | bool] = {}
         self.on_end: Callable[[], object] = lambda: None
+        self.on_stopped_early: Callable[[], object] = lambda: None  # After `on_end`, if it had nothing to give.
         self.on_progress: Callable[[Progress], object] = lambda _progress: None
         self._running_on: Inputs = ()
         self._valid_for: list[Inputs] = []
@@ -46,7 +47,7 @@ class CachedResult(Generic[R]):
 
     @property
     def problem(self) -> str:
-        return self._problem if self._inputs() in self._valid_for else ""
+        return str(retranslated(self._problem)) if self._inputs() in self._valid_for else ""
 
     @property
     def at_risk(self) -> bool:
@@ -71,6 +72,8 @@ class CachedResult(Generic[R]):
                 self._result, self._problem, self._valid_for, self.kept = result, problem, [inputs], False
             if now == inputs and not small:
                 self.on_end()
+                if result is None and not problem:
+                    self.on_stopped_early()
 
         self._jobs.run(
             self._lane,

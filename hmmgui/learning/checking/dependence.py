@@ -12,7 +12,7 @@ from hmmgui.learning.checking.families import joint_remedies
 from hmmgui.learning.checking.findings import LEVEL, Finding, about, binomial_p, normal_p
 from hmmgui.learning.checking.residuals import Residuals, normal_scores, symbol_chances
 from hmmgui.progress import check_cancelled
-from hmmgui.text.names import visible
+from hmmgui.text.names import sentences, visible
 from hmmgui.text.numerals import format_number
 
 LAGS = 20
@@ -77,7 +77,7 @@ def _of_numbers(residuals: Residuals, variable: int, level: float) -> str:
     for text, found in zip(texts, both, strict=True):
         chance, lag = found.worst()
         if chance < level / 2:
-            return text.format(value=format_number(found.values[lag - 1], 2), lag=lag) + " " + _more_states()
+            return sentences(text.format(value=format_number(found.values[lag - 1], 2), lag=lag), _more_states())
     return ""
 
 
@@ -117,7 +117,7 @@ def _of_symbols(residuals: Residuals, variable: int, level: float) -> str:
                 lag,
             )
             numbers = {"seen": int(counts[pair]), "expected": f"{wanted[pair]:,.{int(wanted[pair] < 10)}f}"}
-            return text.format(first=first, second=second, lag=lag, **numbers) + " " + _more_states()
+            return sentences(text.format(first=first, second=second, lag=lag, **numbers), _more_states())
     return ""
 
 

@@ -19,6 +19,7 @@ from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.learning.search.structure import Structure
 from hmmgui.scenario import Scenario
 from hmmgui.scenario.variables import Part
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import format_number
 
 MOST_STEPS = 20_000  # Of longer data, models are compared on an excerpt.
@@ -68,7 +69,7 @@ def better_family(scenario: Scenario, data: Sequences, variable: int) -> Finding
     text = _("{family} fits better, by about {gain} in ln P(O).")
     text = text.format(family=_(family.title), gain=format_number(float(f"{gain * whole / len(data.values):.2g}"), 9))
     remedy = family_remedy(scenario, variable, family)
-    return Finding("wrong-family", about(scenario, variable, f"{fault} {text}"), (remedy,), variable)
+    return Finding("wrong-family", about(scenario, variable, sentences(fault, text)), (remedy,), variable)
 
 
 def robust_family(scenario: Scenario, variable: int) -> type[Emission] | None:

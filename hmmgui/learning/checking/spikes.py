@@ -10,6 +10,7 @@ from hmmgui.i18n import _, ngettext
 from hmmgui.learning.checking.families import family_remedy, is_robust, robust_family
 from hmmgui.learning.checking.findings import LEVEL, Finding, Remedy, about
 from hmmgui.learning.checking.residuals import Residuals, normal_scores
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import exact_text, format_number, shorten
 
 _MOST = 3  # More are a heavy tail.
@@ -77,11 +78,11 @@ def _spike(residuals: Residuals, variable: int) -> Spike | None:
     ).format(count=len(steps), value=format_number(values[worst], 6), place=_place(residuals, worst))
     name = shorten(residuals.scenario.states[state], 40)
     if takes_a_state:
-        text += " " + _("“{state}” explains nothing else.").format(state=name)
+        text = sentences(text, _("“{state}” explains nothing else.").format(state=name))
     elif inflates:
         without_it, with_it = (format_number(variance, 3) for variance in variances)
         inflated = _("That takes the variance of “{state}” from {before} to {after}.")
-        text += " " + inflated.format(state=name, before=without_it, after=with_it)
+        text = sentences(text, inflated.format(state=name, before=without_it, after=with_it))
     label = ngettext("Mark it missing", "Mark them missing", len(steps))
     remedies = [Remedy(label, missing=tuple((step, variable) for step in steps.tolist()))]
     if family := robust_family(residuals.scenario, variable):

@@ -9,6 +9,7 @@ from hmmgui.core.arrays import Floats, Indices, Mask, quiet
 from hmmgui.i18n import _, ngettext
 from hmmgui.learning.checking.findings import LEVEL, Finding, binomial_p
 from hmmgui.scenario import Scenario
+from hmmgui.text.names import sentences
 from hmmgui.text.numerals import shorten
 
 _CUTS = np.array([0.8, 0.5, 0.15])  # Shares of the stays that outlast each span of ages.
@@ -76,4 +77,4 @@ def odd_stays(scenario: Scenario, stays: list[Stays]) -> Finding | None:
         span=first if first == last else f"{first}–{last}",
         expected=f"{wanted:,.{int(wanted < 10)}f}",
     )
-    return Finding("stays", text + " " + _("Two states that emit alike can give stays of other lengths."))
+    return Finding("stays", sentences(text, _("Two states that emit alike can give stays of other lengths.")))

@@ -9,6 +9,7 @@ from hmmgui.core.kernels.jit import chunks
 from hmmgui.i18n import _
 from hmmgui.learning.checking.findings import Finding, Remedy, about
 from hmmgui.learning.checking.residuals import Residuals
+from hmmgui.text.names import sentences
 
 _FEWEST = 20
 _DECISIVE = 3.0  # In log-likelihood.
@@ -73,5 +74,5 @@ def _finding(residuals: Residuals, variable: int, rival: str) -> Finding:
         remedies = []
     elif np.nanmin(residuals.data.values) > 0:
         remedies.insert(rival != "growth", returns)
-    text += " " + _("Model its changes instead.")
+    text = sentences(text, _("Model its changes instead."))
     return Finding("trend", about(scenario, variable, text), tuple(remedies), variable)

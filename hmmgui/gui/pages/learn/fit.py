@@ -24,7 +24,7 @@ from hmmgui.gui.state.kept import field as kept_field
 from hmmgui.gui.state.results import CachedResult, Inputs
 from hmmgui.gui.state.session import Session
 from hmmgui.gui.widgets.controls import button, column, label, plain_tip, row, set_role
-from hmmgui.i18n import N_, _
+from hmmgui.i18n import N_, _, retranslated
 from hmmgui.learning import Fit, fit
 from hmmgui.learning.classes import ClassFits, fit_classes, with_class_fits
 from hmmgui.learning.fitting import MOST_STATES, Interim
@@ -211,7 +211,7 @@ class FitView(View):
             return _("Type some observations above, or sample or import them.")
         if self.session.scenario.first_guess and not self._run.problem:
             guess = _("The model on the left is only a first guess. Press Fit to find one for the data.")
-            reasons = [each.reason for each in self.session.scenario.variables if each.reason]
+            reasons = [retranslated(each.reason) for each in self.session.scenario.variables if each.reason]
             return "\n\n".join([guess, *reasons[:_MOST_REASONS]])
         if self._replaceable and not self._run.problem:
             return _("Press Fit to find a model for the sequences as they are now.")
