@@ -29,6 +29,8 @@ TRANSFORMS = {
 }
 TRACKS = {"track": plane_track, GEOGRAPHIC: geographic_track}
 TRACK = (DataVariable("step", family="gamma"), DataVariable("angle", family="von-mises"))
+CHANGES = {"log-returns": N_("Prices"), "difference": N_("Levels")}  # With what they are changes of.
+_LARGEST_LOG = 300
 _FLOORS = {"log-returns": 0, "log": 0, "log1p": -1}
 
 
@@ -38,6 +40,12 @@ def quantity_name(scenario: Scenario, variable: int, longest: int) -> str:
     if not transform or transform.name in TRACKS or transform.name not in TRANSFORMS:
         return name
     return f"{name} ({_(TRANSFORMS[transform.name])})"
+
+
+def accumulated(changes: NDArray[Any], name: str) -> NDArray[Any]:
+    """Prices that start from 100, or levels from 0. A missing change has no level, and adds nothing to later ones."""
+    totals = np.where(np.isnan(changes), np.nan, np.nancumsum(changes, axis=0))
+    return totals if name == "difference" else 100 * np.exp(np.where(np.abs(totals) < _LARGEST_LOG, totals, np.nan))
 
 
 def transformed(dataset: Dataset, name: str) -> Dataset:
@@ -58,7 +66,7 @@ def transformed(dataset: Dataset, name: str) -> Dataset:
         with naming(place_of(dataset, int(low[0, 0]))):
             text = _("{value} has no logarithm. The transform “{name}” takes numbers above {floor}.")
             raise InputError(text.format(value=exact_text(pooled[tuple(low[0])]), name=name, floor=_FLOORS[name]))
-    kept = slice(1 if name in ("log-returns", "difference") else 0, None)
+    kept = slice(1 if name in CHANGES else 0, None)
     sequences = tuple(
         Series(
             _apply(name, s.observations),

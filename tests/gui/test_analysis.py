@@ -84,7 +84,7 @@ def test_a_vanishing_posterior_is_about_0_on_screen_alone(small, qtbot):
     scenario = replace(Scenario.of(LEVELS), sequences=(Series(np.array([1e-7, 6])),))
     lists = small(scenario).stage.view.lists
     qtbot.mouseClick(lists.tabs.button(1), Qt.MouseButton.LeftButton)
-    assert [lists.table.model().index(0, k).data() for k in (1, 3, 4)] == ["1 × 10⁻⁷", "1", "≈ 0"]
+    assert [lists.table.model().index(0, k).data() for k in (1, 3, 4)] == ["1 × 10⁻⁷", "≈ 1", "≈ 0"]
     assert 0 < lists.table.table.row(0)[4] < 1e-4
 
 

@@ -8,11 +8,13 @@ import numpy as np
 from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded
+from hmmgui.data.transforms import accumulated
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Chart, Image, Item, Line, Plot, PlotGrid
 from hmmgui.figures.series.keys import Keys, axis_name, data_title, value_range
 from hmmgui.figures.series.timeline import Timeline
 from hmmgui.i18n import _
+from hmmgui.scenario.labels import variable_name
 from hmmgui.text.names import visible
 
 MOST_EXPORTED = 24  # Variables in one picture.
@@ -29,11 +31,22 @@ _BAND = 0.12
 class Overview:
     """What does not change with the zoom. Making it takes time in proportion to the sequence."""
 
-    def __init__(self, decoded: Decoded, first_time: int = 1) -> None:
-        self.decoded, self.keys = decoded, Keys.of([decoded])
+    def __init__(self, decoded: Decoded, first_time: int = 1, undone: str = "") -> None:
+        """`undone` names a transform into changes, which are then added up again."""
+        self.decoded, self.keys, self._undone = decoded, Keys.of([decoded]), undone
+        observed = decoded.series.observations
+        self.values = accumulated(observed, undone) if undone else observed
+        self._gaps = bool(undone) and bool(np.isnan(observed).any())
         self.timeline = Timeline(decoded, first_time, uneven=decoded.scenario.numeric)
         self.title = data_title(decoded.scenario, [decoded.index])
         self.whole = Stretch(self, 0, len(decoded.path))
+
+    def axis_name(self, variable: int, longest: int = 40) -> str:
+        if not self._undone:
+            return axis_name(self.decoded.scenario, variable, longest)
+        text = _("{name} (from {start}, without gaps)") if self._gaps else _("{name} (from {start})")
+        name = visible(variable_name(self.decoded.scenario, variable), longest)
+        return text.format(name=name, start=0 if self._undone == "difference" else 100)
 
 
 class Stretch:
@@ -46,7 +59,7 @@ class Stretch:
         self.dotted = end - start <= _MOST_DOTS
         self._rows: list[_Numbers | _Symbols] = []
         if scenario.numeric:
-            for index, values in enumerate(decoded.series.observations[start:end].reshape(end - start, -1).T):
+            for index, values in enumerate(overview.values[start:end].reshape(end - start, -1).T):
                 alphabet, values = scenario.alphabets[index], np.ascontiguousarray(values)
                 circular = scenario.form.supports[index].circular
                 self._rows.append(
@@ -65,16 +78,16 @@ class Stretch:
 
     def rows(self, palette: Palette) -> PlotGrid:
         """One variable of numbers stands alone. Otherwise the posteriors come last."""
-        overview, scenario = self.overview, self.overview.decoded.scenario
+        overview = self.overview
         plots = [self._framed(row.plot(palette)) for row in self._rows]
         # The value axis stays as it is while the time axis is zoomed.
         plots = [replace(plot, y_range=row.span) for plot, row in zip(plots, overview.whole._rows, strict=True)]
         names = []
         if len(plots) > 1:
-            names = [*(axis_name(scenario, index, 14) for index in range(len(plots))), _("posterior")]
+            names = [*(overview.axis_name(index, 14) for index in range(len(plots))), _("posterior")]
             plots.append(replace(self.posteriors(palette, titled=False), y_label="", y_names=["0", "1"]))
         elif plots:
-            plots = [replace(plots[0], y_label=axis_name(scenario, 0))]
+            plots = [replace(plots[0], y_label=overview.axis_name(0))]
         else:
             plots = [self.posteriors(palette, titled=False)]
         return PlotGrid(overview.title, plots, overview.keys.legend(palette), stacked=True, row_names=names)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmgui.data.segments import Decoded, decode, decode_possible
+from hmmgui.data.transforms import CHANGES
 from hmmgui.errors import InputError
 from hmmgui.figures.series.histogram import Histograms
 from hmmgui.figures.series.keys import Keys
@@ -22,13 +23,15 @@ from hmmgui.text.numerals import format_share
 
 VIEWS = {
     "time": N_("Over time"),
+    "levels": N_("Levels"),
     "histograms": N_("Distributions"),
     "pair": N_("Two variables"),
     "map": N_("Map"),
     "sequences": N_("All sequences"),
     "alignment": N_("Alignment"),
 }
-OF_ONE_SEQUENCE = ("time", "map")
+OVER_TIME = ("time", "levels")
+OF_ONE_SEQUENCE = (*OVER_TIME, "map")
 
 
 class OverTime(NamedTuple):
@@ -44,10 +47,17 @@ class OverTime(NamedTuple):
 Result = OverTime | Histograms | Scatter | Track | AllSequences | Table
 
 
+def changes_of(scenario: Scenario) -> str:
+    """The name of its transform, if all that it observes is numbers on a line."""
+    plain = scenario.numeric and not any(each.symbolic or each.circular for each in scenario.form.supports)
+    return scenario.transform.name if scenario.transform and plain else ""
+
+
 def views_of(scenario: Scenario, index: int) -> list[str]:
     """Those that suit the document."""
     suits = {
         "time": True,
+        "levels": changes_of(scenario) in CHANGES,
         "histograms": scenario.form.width > 1,
         "pair": bool(paired_variables(scenario)),
         "map": has_track(scenario, index),
@@ -70,7 +80,8 @@ def work_out(view: str, scenario: Scenario, index: int, first_time: int) -> Resu
         return Track(decoded)
     _ready = decoded.summaries  # Here, so that the table does not work them out on the main thread.
     alone = scenario.numeric and scenario.form.width == 1
-    return OverTime(Overview(decoded, first_time), Histograms([decoded]) if alone else None, _accuracy(decoded))
+    overview = Overview(decoded, first_time, changes_of(scenario) if view == "levels" else "")
+    return OverTime(overview, Histograms([decoded]) if alone else None, _accuracy(decoded))
 
 
 def _accuracy(decoded: Decoded) -> str:

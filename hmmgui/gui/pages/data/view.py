@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QStackedLayout, QW
 
 from hmmgui.core import is_small
 from hmmgui.data.segments import steps_table
+from hmmgui.data.transforms import CHANGES
 from hmmgui.figures.plot import Plot, PlotGrid
 from hmmgui.figures.series.histogram import Histograms
 from hmmgui.figures.series.keys import Keys
@@ -17,7 +18,16 @@ from hmmgui.figures.series.sequences import AllSequences
 from hmmgui.figures.series.stack import MOST_EXPORTED, Stretch
 from hmmgui.figures.series.track import Track
 from hmmgui.gui.pages.data.groups import GroupsDialog
-from hmmgui.gui.pages.data.results import OF_ONE_SEQUENCE, VIEWS, OverTime, Result, views_of, work_out
+from hmmgui.gui.pages.data.results import (
+    OF_ONE_SEQUENCE,
+    OVER_TIME,
+    VIEWS,
+    OverTime,
+    Result,
+    changes_of,
+    views_of,
+    work_out,
+)
 from hmmgui.gui.pages.data.sequences_canvas import SequencesCanvas
 from hmmgui.gui.pages.data.series_canvas import SeriesCanvas
 from hmmgui.gui.pages.data.tables import DecodedTables
@@ -114,6 +124,7 @@ class DataView(View):
         scenario, index = self.session.scenario, self.session.sequence_index
         views, first_time = views_of(scenario, index), self.session.settings.notation.first_time
         self._open = view = self._chosen if self._chosen in views else "time"
+        self.buttons["levels"].setText(_(CHANGES.get(changes_of(scenario), VIEWS["levels"])))
         for key, each in self.buttons.items():
             each.setVisible(key in views and len(views) > 1)
             each.setChecked(key == view)
@@ -188,7 +199,7 @@ class DataView(View):
             return [result]
         if isinstance(result, Track):
             return [steps_table([result.decoded], self.session.settings.notation.first_time)]
-        return self.lists.tables() if self._open == "time" else []
+        return self.lists.tables() if self._open in OVER_TIME else []
 
     def _exported(self, canvas: GridCanvas) -> range:
         """The variables of a picture: all, or as many as fit, from the first in sight."""
@@ -202,7 +213,7 @@ class DataView(View):
 
     def _show(self, result: Result) -> None:
         palette, caption = self.session.palette, ""
-        self._stack.setCurrentIndex(list(VIEWS).index(self._open))
+        self._stack.setCurrentIndex(max(0, list(VIEWS).index(self._open) - 1))  # The first two share a widget.
         self.show_all.setVisible(isinstance(result, OverTime | Track | AllSequences))
         self.show_all.setEnabled(True)
         self.groups.setVisible(len(self.session.scenario.states) > 2 or bool(self.session.scenario.groups))
@@ -267,7 +278,7 @@ class DataView(View):
         self.legend.setToolTip("<br>".join([*drawn.values(), *others]) if more else "")
 
     def _show_all(self) -> None:
-        if self._open == "time":
+        if self._open in OVER_TIME:
             self.series.show_all()
         elif result := self._current:
             self.sequences.release()

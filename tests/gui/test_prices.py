@@ -1,0 +1,53 @@
+"""The regimes of returns, drawn on the prices."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import hmmgui
+from hmmgui.data.transforms import accumulated
+from hmmgui.figures.palette import LIGHT
+from hmmgui.scenario import Series
+from hmmgui.scenario.document import Transform
+from tests.gui.layout_faults import layout_faults
+from tests.gui.test_any_screen import SMALL, resize, settle
+
+PRICES = np.array([50, 50.5, 50.4, 50.9, 44, 53, 41, 41.2])
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "button", "shown", "axis"),
+    [
+        ("log-returns", np.diff(np.log(PRICES)), "Prices", 2 * PRICES[1:], "(from 100)"),
+        ("difference", np.diff(PRICES), "Levels", PRICES[1:] - 50, "(from 0)"),
+    ],
+)
+def test_each_level_has_the_colour_of_the_change_that_led_to_it(qtbot, window, name, changes, button, shown, axis):
+    variances = np.array([0.0001, 0.04]) * (2500 if name == "difference" else 1)
+    model = hmmgui.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], hmmgui.Gaussian([0, 0], variances))
+    window.session.open(replace(hmmgui.Scenario.of(model), sequences=(Series(changes),), transform=Transform(name)))
+    window.stage.open("data")
+    resize(qtbot, window, SMALL)
+    view = window.stage.view
+    assert view.buttons["levels"].isVisible() and view.buttons["levels"].text() == button
+    view.buttons["levels"].click()
+    settle(qtbot, window)
+    plot = view.figures()["Decoded sequence"](LIGHT)
+    whole, calm, wild = plot.items[:3]
+    assert whole.y == pytest.approx(shown) and plot.y_label.endswith(axis)
+    assert np.flatnonzero(np.isnan(wild.y)).tolist() == np.flatnonzero(~np.isnan(calm.y)).tolist() == [0, 1, 2, 6]
+    assert view.series.isVisible() and not list(layout_faults(window))
+    view.buttons["time"].click()
+    settle(qtbot, window)
+    assert view.figures()["Decoded sequence"](LIGHT).items[0].y == pytest.approx(changes)
+
+
+def test_a_missing_change_leaves_a_gap():
+    assert accumulated(np.array([1, np.nan, 2]), "difference") == pytest.approx([1, np.nan, 3], nan_ok=True)
+
+
+def test_data_with_no_transform_has_no_such_view(qtbot, window):
+    window.stage.open("data")
+    settle(qtbot, window)
+    assert not window.stage.view.buttons["levels"].isVisible()
