@@ -17,7 +17,7 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.scenario.characters import ANY_CHARACTER, LATER_LETTER, character_stand_ins, with_runs_marked
 from hmmgui.scenario.words import stand_ins
-from hmmgui.text.numerals import shorten
+from hmmgui.text.numerals import exact_text, shorten
 
 _BLOCK = 10_000
 
@@ -41,6 +41,11 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.observations)
+
+    def time_text(self, step: int) -> str:
+        """Its own time there, or "" if it has none."""
+        (time,) = [None] if self.times is None else listed(self.times[step : step + 1])
+        return time if isinstance(time, str) else "" if time is None else exact_text(time)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.observations, dtype=dtype, copy=copy)

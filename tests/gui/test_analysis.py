@@ -106,11 +106,12 @@ def test_a_job_and_a_message_share_one_line_of_the_status_bar(small, qtbot):
     session.notify("Started a new model from 11,757 observations.")
     session.jobs.run("wait", lambda _progress: ending.wait(20), lambda _result: None, label="Fitting…")
     qtbot.waitUntil(status.cancel.isVisible)
-    qtbot.wait(50)
-    during = status.height()
+    line = max(height, status.cancel.sizeHint().height())
+    qtbot.waitUntil(
+        lambda: status.counts.isHidden() and max(status.heightForWidth(status.width()), status.height()) <= line
+    )
     ending.set()
     qtbot.waitUntil(status.cancel.isHidden)
-    assert during <= max(height, status.cancel.sizeHint().height())
     assert status.score.isVisible()
 
 

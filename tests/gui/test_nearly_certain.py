@@ -68,3 +68,13 @@ def test_a_posterior_in_the_trellis_and_its_working(qtbot, window, count):
     shown = [s.content for s in window.stage.view.panel.canvas.drawing.shapes if isinstance(s, Text)]
     assert "≈ 1" in shown and "1" not in shown
     assert any(text.endswith(") ≈ 1") for text in results) and not any(text.endswith("= 1") for text in results)
+
+
+def test_the_table_of_steps(qtbot, window):
+    window.session.open(replace(example("earthquakes").load(), sequences=(Series(np.array([20.0, 200.0])),)))
+    window.stage.open("data")
+    settle(qtbot, window)
+    lists = window.stage.view.lists
+    lists.tabs.button(1).click()
+    cells = [[lists.table.model().index(row, column).data() for column in (3, 4)] for row in (0, 1)]
+    assert cells == [["1", "0"], ["≈ 0", "≈ 1"]]

@@ -6,6 +6,7 @@ from hmmgui.core.arrays import Floats
 from hmmgui.data.transforms import quantity_name
 from hmmgui.figures.palette import Palette
 from hmmgui.figures.plot import Bars, Line, Plot, PlotGrid, Rule
+from hmmgui.figures.series.timeline import Ticks
 from hmmgui.i18n import _
 from hmmgui.learning.checking.dependence import LAGS, autocorrelation
 from hmmgui.learning.checking.marginal import Marginal
@@ -40,6 +41,7 @@ class CheckFigures:
         series = check.scenario.sequences[0]
         times = series.times if len(series) == len(residuals) else None
         self._timed = times is not None and times.dtype.kind in "fiu" and bool((np.diff(times) > 0).all())
+        self._ticks = None if times is None or self._timed else Ticks(series.time_text, 1, len(series))
         self._stretch = 1 if len(residuals) <= _MOST_DOTS else -(-len(residuals) // _STRETCHES)
         steps = np.arange(0, len(residuals), self._stretch)
         self._steps = times[steps] if self._timed and times is not None else steps + 1
@@ -74,10 +76,9 @@ class CheckFigures:
             items = [Line(*outline, tint, weight=1, fill=tint), Line(steps, median, palette.ink, weight=1)]
             items += [Line(steps, each, palette.ink, weight=0, dots=3) for each in (least, greatest)]
             note = _("median, middle 95%, extremes")
-        across = (
-            _("time") if self._timed else "t" if len(self.check.joined.data) == 1 else _("step, through all sequences")
-        )
-        return Plot(_("Pseudo-residuals"), across, "", [*items, *limits], whole_x=not self._timed, note=note)
+        counted = "t" if len(self.check.joined.data) == 1 else _("step, through all sequences")
+        across, drawn = _("time") if self._timed or self._ticks else counted, [*items, *limits]
+        return Plot(_("Pseudo-residuals"), across, "", drawn, whole_x=not self._timed, x_names=self._ticks, note=note)
 
     def _quantile_plot(self, palette: Palette) -> Plot:
         normal, ordered = self._quantiles

@@ -8,12 +8,10 @@ import numpy as np
 from hmmgui.core.arrays import Array
 from hmmgui.data.segments import Decoded
 from hmmgui.i18n import _
-from hmmgui.scenario.series import listed
 from hmmgui.text.names import visible
-from hmmgui.text.numerals import exact_text
 
 
-class _Ticks(Sequence[str]):
+class Ticks(Sequence[str]):
     """The text at x = 0, 1, 2…, made when it is asked for."""
 
     def __init__(self, text: Callable[[int], str], origin: int, length: int) -> None:
@@ -45,16 +43,12 @@ class Timeline:
     def axis(self, *, close_up: bool) -> tuple[str, Sequence[str] | None]:
         """Its label, and its ticks unless they are the numbers themselves."""
         if self._timed:
-            return _("time"), _Ticks(self._time, self._origin, self.length) if self._times is None else None
+            ticks = Ticks(self._decoded.series.time_text, self._origin, self.length)
+            return _("time"), ticks if self._times is None else None
         if close_up and not self._decoded.scenario.numeric:
             # A blank label makes room for the ticks' second line.
-            return "\N{NO-BREAK SPACE}", _Ticks(self._observation_and_state, self._origin, self.length)
+            return "\N{NO-BREAK SPACE}", Ticks(self._observation_and_state, self._origin, self.length)
         return "t", None
-
-    def _time(self, step: int) -> str:
-        assert self._decoded.series.times is not None
-        (time,) = listed(self._decoded.series.times[step : step + 1])
-        return time if isinstance(time, str) else "" if time is None else exact_text(time)
 
     def _observation_and_state(self, step: int) -> str:
         decoded = self._decoded

@@ -46,8 +46,10 @@ class _Model(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(str(entry))
         if isinstance(entry, float):
-            if 0 < entry < 10**-self.digits and self.table.header[index.column()] in self.shares:
-                return "≈ 0"
+            if self.table.header[index.column()] in self.shares and min(entry, 1 - entry) < 10**-self.digits:
+                row = zip(self.table.header, self.table.row(index.row()), strict=False)
+                if entry and sum(bool(each) for heading, each in row if heading in self.shares) > 1:
+                    return f"≈ {round(entry)}"
             return without_long_nines(format_probability(entry, self.digits), self.digits)
         return visible(entry) if isinstance(entry, str) and entry.isspace() else entry_text(entry, self.digits)
 

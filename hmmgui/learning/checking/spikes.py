@@ -11,7 +11,7 @@ from hmmgui.learning.checking.families import family_remedy, is_robust, robust_f
 from hmmgui.learning.checking.findings import LEVEL, Finding, Remedy, about
 from hmmgui.learning.checking.residuals import Residuals, normal_scores
 from hmmgui.text.names import sentences
-from hmmgui.text.numerals import exact_text, format_number, shorten
+from hmmgui.text.numerals import format_number, shorten
 
 _MOST = 3  # More are a heavy tail.
 _INFLATED = 1.5  # A ratio of variances.
@@ -106,9 +106,7 @@ def _isolated(values: Floats) -> Indices:
 def _place(residuals: Residuals, step: int) -> str:
     scenario, position = residuals.scenario, int(residuals.positions[step])
     index = [index for index, series in enumerate(scenario.sequences) if len(series)][residuals.data.containing(step)]
-    times = scenario.sequences[index].times
-    time = None if times is None else times[position]
-    place = shorten(time) if isinstance(time, str) else f"t = {position + 1}" if time is None else exact_text(time)
+    place = shorten(scenario.sequences[index].time_text(position)) or f"t = {position + 1}"
     if len(scenario.sequences) == 1:
         return place
     return _("{time} in “{sequence}”").format(time=place, sequence=shorten(scenario.sequence_name(index), 40))
