@@ -169,22 +169,29 @@ def analyse_chain(transition: Values, end: Values | None = None) -> ChainAnalysi
     )
 
 
+def with_leak_state(transition: Floats, leaks: Floats) -> Floats:
+    """With a last state that collects the leaks, so that every row of every power sums to 1."""
+    matrix = np.eye(len(transition) + 1)
+    matrix[:-1, :-1], matrix[:-1, -1] = transition, leaks
+    return matrix
+
+
 @quiet
-def n_step(transition: Values, n: int) -> Floats:
-    """P(state j after n steps | state i), by repeated squaring."""
-    matrix, n = _checked(transition), checks.whole_number(n, "n", 0)
-    size = len(matrix)
-    # With a state that collects the leaks, every power's rows sum to 1, and rounding can be kept from compounding.
-    power = np.eye(size + 1)
-    power[:size, :size] = matrix
-    power[:size, size] = leaks_of(matrix)
-    result = np.eye(size + 1)
+def power_of(matrix: Floats, n: int) -> Floats:
+    """By repeated squaring. The rows sum to 1, and are scaled to keep rounding from compounding."""
+    result = None
     while n:
         check_cancelled()
         if n & 1:
-            result = result @ power
+            result = matrix if result is None else result @ matrix
         n >>= 1
         if n:
-            power = power @ power
-            power /= power.sum(axis=1, keepdims=True)
-    return result[:size, :size].copy()
+            matrix = matrix @ matrix
+            matrix /= matrix.sum(axis=1, keepdims=True)
+    return np.eye(len(matrix)) if result is None else result
+
+
+def n_step(transition: Values, n: int) -> Floats:
+    """P(state j after n steps | state i)."""
+    matrix, n = _checked(transition), checks.whole_number(n, "n", 0)
+    return power_of(with_leak_state(matrix, leaks_of(matrix)), n)[:-1, :-1].copy()

@@ -6,13 +6,15 @@ from fractions import Fraction
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.chain import ChainAnalysis, leaks_of, n_step
+from hmmgui.core.chain import ChainAnalysis, leaks_of, power_of, with_leak_state
 from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.core.model import HMM
 from hmmgui.core.sampling import sample
 
 _MOST_EXACT_STATES = 30
 _LARGEST_DENOMINATOR = 100_000
+_SPARSE, _SINGLE_STEPS = 200, 20_000
+_LEAST_NORMAL = np.finfo(np.float64).tiny
 
 
 def as_chain(model: HMM) -> HMM:
@@ -33,16 +35,22 @@ def limit_from(first: Floats, analysis: ChainAnalysis) -> Floats | None:
     return np.asarray(weights / weights.sum() @ analysis.stationary if weights.any() else analysis.stationary[0])
 
 
-def distributions_after(first: Floats, transition: Floats, times: Iterable[int]) -> dict[int, Floats]:
+def distributions_after(first: Floats, transition: Floats, leaks: Floats, times: Iterable[int]) -> dict[int, Floats]:
     """πAⁿ for each n, by way of A, A¹⁰, A¹⁰⁰ and so on."""
-    ordered, powers = sorted(times), [transition]
-    while 10 ** len(powers) < ordered[-1]:
-        powers.append(n_step(powers[-1], 10))
-    found, now, vector = {}, 0, first
+    ordered, powers, n = sorted(times), [with_leak_state(transition, leaks)], len(transition)
+    # A large, sparse chain that leaks has often emptied in less time than one power takes, so it begins step by step.
+    sparse = np.count_nonzero(transition) * _SPARSE < n * n and leaks.any()
+    origins, targets = np.nonzero(transition) if sparse else np.empty((2, 0), np.intp)
+    found, now, vector, weights = {}, 0, first, transition[origins, targets]
     for time in ordered:
+        while sparse and now < min(time, _SINGLE_STEPS) and vector.any():
+            now, vector = now + 1, np.bincount(targets, vector[origins] * weights, n)
+            vector[vector < _LEAST_NORMAL] = 0  # Else rounding keeps 5e-324 for ever.
+        while vector.any() and 10 ** len(powers) < min(ordered[-1], time - now + 1):
+            powers.append(power_of(powers[-1], 10))
         for decade in reversed(range(len(powers))):
-            while now + 10**decade <= time:
-                now, vector = now + 10**decade, vector @ powers[decade]
+            while now + 10**decade <= time and vector.any():
+                now, vector = now + 10**decade, vector @ powers[decade][:n, :n]
         found[time] = vector
     return found
 

@@ -4,8 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from hmmgui.core import HMM, analyse_chain
+from hmmgui.core.chain import leaks_of
+from hmmgui.core.long_run import distributions_after
 from hmmgui.figures.chain.limit import StationaryFigure
 from hmmgui.figures.drawing import Text
 from hmmgui.figures.palette import LIGHT
@@ -98,3 +101,18 @@ def test_a_transient_state_has_a_period_unless_it_is_never_returned_to(run, tmp_
     save(chain([[0, 1], [0, 1]]), file := tmp_path / "chain.json")
     assert json.loads(run("chain", file, "--json").stdout)["state_periods"] == [None, 1]
     assert "no return" in run("chain", file).stdout
+
+
+@pytest.mark.parametrize("stay", [0.6, 0.99])
+def test_a_long_chain_that_leaks_is_followed_step_by_step(stay):
+    """After t steps the place is binomial. With 0.99 some is left when powers take over from single steps."""
+    n, times = 410, [0, 7, 1000, 19_999, 20_001, 31_234]
+    transition = stay * np.eye(n) + (1 - stay) * np.eye(n, k=1)
+    found = distributions_after(np.eye(n)[0], transition, leaks_of(transition), times)
+    for time in times:
+        np.testing.assert_allclose(found[time], binom.pmf(np.arange(n), time, 1 - stay), rtol=1e-9, atol=1e-290)
+
+
+def test_an_end_too_small_to_show_in_a_rows_sum_still_drains_the_chain():
+    model = HMM([1, 0], np.full((2, 2), (1 - 1e-6) / 2), end=[1e-6, 1e-6])
+    assert LongRun(Scenario.of(model)).after(1_000_000).sum() == pytest.approx((1 - 1e-6) ** 1e6, rel=1e-8)

@@ -40,7 +40,7 @@ class LongRun:
         self.stationary = limit_from(self.first, self.analysis)
         self.fractions = None if self.stationary is None else exact_fractions(self.stationary, self.model.transition)
         times = {*_PLOTTED_TIMES.tolist(), *(max(0, stop - back) for stop in STOPS for back in range(ONE_BY_ONE + 1))}
-        self._iterates = distributions_after(self.first, self.model.transition, times)
+        self._iterates = distributions_after(self.first, self.model.transition, self.analysis.leaks, times)
         last, before = self._iterates[STOPS[-1]], self._iterates[STOPS[-1] - 1]
         self.oscillates = max(self.analysis.periods, default=1) > 1 and bool(np.abs(last - before).max() > 1e-7)
         importance = self._iterates[ONE_BY_ONE] + (0 if self.stationary is None else self.stationary)

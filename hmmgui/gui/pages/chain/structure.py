@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QScrollArea, QSpinBox, QWidget
 
-from hmmgui.core import ChainAnalysis, analyse_chain, n_step
+from hmmgui.core import ChainAnalysis, analyse_chain
 from hmmgui.core.arrays import Floats
+from hmmgui.core.chain import power_of, with_leak_state
 from hmmgui.core.long_run import as_chain
 from hmmgui.gui.pages.view import View
 from hmmgui.gui.state.kept import Kept, field, scrolled, selected_row
@@ -91,11 +92,9 @@ class StructureView(View):
 
         def work(_progress: Progress) -> tuple[_Analysed, Floats]:
             model = as_chain(scenario.model)
-            power = n_step(model.transition, steps)
-            if known:
-                return known, power
-            analysis = analyse_chain(model.transition, model.end)
-            return _Analysed(revision, analysis, Passage.of(model.transition, analysis)), power
+            analysis = known.analysis if known else analyse_chain(model.transition, model.end)
+            power = power_of(with_leak_state(model.transition, analysis.leaks), steps)[:-1, :-1]
+            return known or _Analysed(revision, analysis, Passage.of(model.transition, analysis)), power
 
         def done(result: tuple[_Analysed, Floats]) -> None:
             self._analysed, power = result
