@@ -17,16 +17,19 @@ ArrowArrays: TypeAlias = tuple[Array, Array, Array, Array, Floats, Floats]
 class Arrows:
     """Arrows firsts[j] … firsts[j + 1] lead into state j, in the order of their `sources`.
 
-    As a source, N is the start; as a target, the end. `weights` has a mantissa and a scale for each arrow.
+    As a source, N is the start; as a target, the end. In `arrays`, each weight is a mantissa and a scale.
     """
 
     def __init__(self, moves: Floats, silent_order: Sequence[int]) -> None:
-        """`moves` is (N + 1) × (N + 1)."""
-        n = self.n_states = len(moves) - 1
-        self.targets, self.sources = np.nonzero(moves.T)
+        """`moves` has the transitions, then a row for the start and one for the end."""
+        n = self.n_states = len(moves) - 2
+        rows, columns = np.divmod(np.flatnonzero(moves > 0), moves.shape[1])
+        sources, targets = np.where(rows > n, columns, rows), np.where(rows > n, n, columns)
+        order = np.lexsort((sources, targets))
+        self.sources, self.targets, self.places = sources[order], targets[order], (rows[order], columns[order])
         self.firsts = self.targets.searchsorted(np.arange(n + 2))
         self.most_into = max(int(np.diff(self.firsts).max()), 1)
-        weights = moves[self.sources, self.targets]
+        weights = self.weights = moves[self.places]
         self.log_weights = np.log(weights)
         scales = SCALE_STEP * np.rint(self.log_weights / SCALE_STEP)
         emitting = np.delete(np.arange(n), list(silent_order))

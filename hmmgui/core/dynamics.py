@@ -25,8 +25,8 @@ class Dynamics:
     Every state leads to every other with at least the least transition. So states with a `negligible` share of a row
     or less cannot reach the last digit of any entry of its product with the transitions.
 
-    A model with silent states has `arrows` too, and its recursions read those. If it has no end, a path stops at the
-    state that emitted the last observation.
+    A model with silent states has `arrows` in place of `arrays`. If it has no end, a path stops at the state that
+    emitted the last observation.
     """
 
     @quiet
@@ -41,8 +41,10 @@ class Dynamics:
             self.silent_order = silent_order(transition, silent)
             if end is None:
                 self.moves[n + 1, silent] = 0
-            moves = np.column_stack([self.moves[: n + 1, :n], np.append(self.moves[n + 1, :n], 0)])
-            self.arrows = Arrows(moves, self.silent_order)
+            self.arrows = Arrows(self.moves, self.silent_order)
+            self.log_moves.fill(-np.inf)
+            self.log_moves[self.arrows.places] = self.arrows.log_weights
+            return
         np.log(self.moves, out=self.log_moves)
         least = float(transition.min())
         self.negligible = least * 2.0**-54 / n

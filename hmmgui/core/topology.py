@@ -63,8 +63,8 @@ class Topology(NamedTuple):
         """`moves` from one emitting state to the next, or to the end, summed over the ways through silent states."""
         moves = self.moves.copy() if self.silent else self.moves
         for state in self.silent:
-            origins = np.flatnonzero(moves[:, state])
-            moves[origins] += np.outer(moves[origins, state], moves[state])
+            origins, targets = np.flatnonzero(moves[:, state]), np.flatnonzero(moves[state])
+            moves[np.ix_(origins, targets)] += np.outer(moves[origins, state], moves[state, targets])
             moves[origins, state] = moves[state] = 0
         return moves
 
@@ -97,7 +97,10 @@ def silence_problem(n_silent: int, n_states: int, *, hidden: bool) -> str:
 def silent_order(transition: Floats, silent: Sequence[int]) -> tuple[int, ...]:
     """The silent states, each after all that lead to it, and otherwise in the model's order."""
     states = np.array(silent, np.intp)
-    sorter = TopologicalSorter({j: states[transition[states, j] > 0].tolist() for j in silent})
+    among = (transition[states] > 0)[:, states]
+    if not np.tril(among).any():
+        return tuple(silent)
+    sorter = TopologicalSorter({j: states[column].tolist() for j, column in zip(silent, among.T, strict=True)})
     try:
         sorter.prepare()
     except CycleError as error:

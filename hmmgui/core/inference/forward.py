@@ -6,6 +6,7 @@ docs/numerics.md gives the argument.
 
 import math
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from hmmgui.core.arrows import Arrows
 from hmmgui.core.dynamics import Dynamics, Moves
 from hmmgui.core.emissions import Emission
 from hmmgui.core.inference.arguments import ALPHA, NEVER, NOTHING, PREDICTED, Chunk, EvidenceArrays, TrellisArrays
+from hmmgui.core.inference.sparse.batches import batched_log_likelihoods
 from hmmgui.core.inference.sparse.forward import forward as sparse_forward
 from hmmgui.core.kernels.jit import Kernel, chunks, helper, recursion_seconds, run_in_threads
 from hmmgui.core.kernels.rows import (
@@ -279,7 +281,13 @@ def log_likelihood(model: HMM, observations: Values) -> float:
 
 
 def log_likelihoods(model: HMM, sequences: Iterable[Values]) -> Floats:
-    return score(model, prepare(model, sequences)).totals
+    data = prepare(model, sequences)
+    if not model.silent:
+        return score(model, data).totals
+    logs = batched_log_likelihoods(model, data)
+    if (left := np.isnan(logs)).any():
+        logs[left] = score(model, data if left.all() else prepare(model, compress(data, left))).totals
+    return logs
 
 
 def impossible_at(model: HMM, observations: Values) -> int | None:

@@ -94,7 +94,9 @@ class Sweep:
     def _beyond(self, arc: Sequence[HMM]) -> tuple[HMM, Array]:
         """The model three times as far from the chord as the middle of the arc, and the observations for it."""
         start = _extrapolated([model.dynamics.log_start[None] for model in arc])[0]
-        moves = _extrapolated([log(model.topology.moves) for model in arc], scaled=not arc[0].silent)
+        moves, arrows = np.zeros(arc[1].topology.moves.shape), np.flatnonzero(arc[1].topology.arrows)
+        logs = [log(model.topology.moves.take(arrows))[None] for model in arc]
+        moves.put(arrows, _extrapolated(logs, scaled=not arc[0].silent))
         emission, observations = arc[0].emission, self._observations
         if emission != arc[2].emission:  # No family has such likelihoods, so each distinct value becomes a symbol.
             values, observations = self._distinct

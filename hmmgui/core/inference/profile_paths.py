@@ -3,22 +3,23 @@
 Tables have a row for each of M, D and I in each column, the beginning being M0, and an entry for each sequence.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, quiet
 from hmmgui.core.inference.arguments import RECENTRE_BELOW
+from hmmgui.core.inference.sparse.batches import BATCH, Batch, in_batches
 from hmmgui.core.inference.viterbi import ViterbiPass
-from hmmgui.core.kernels.jit import Kernel, helper, run_in_threads
+from hmmgui.core.kernels.jit import Kernel, helper
 from hmmgui.core.kernels.rows import padded
 from hmmgui.core.model import HMM
 from hmmgui.core.profile import DELETE, INSERT, MATCH, successors
 from hmmgui.core.sequences import Sequences
-from hmmgui.progress import check_cancelled
 
 # The three arrows into each row and into the end; the emissions; and which rows emit as the one a column before.
 Logs = tuple[Floats, Floats, Mask]
 
-_BATCH = 64
 _MOST_CELLS = 1_000_000  # Of one trellis, since a batch holds the pointers of all its own.
 
 
@@ -27,7 +28,7 @@ def _best_of_three(into: Floats, pointers: Array, table: Floats, first: int, log
     """From the three states of a column, the first of which is row `first`. Of equals the lowest wins."""
     match, delete, insert = table[first], table[first + 1], table[first + 2]
     a, b, c = log_a[MATCH], log_a[DELETE], log_a[INSERT]
-    for w in range(_BATCH):
+    for w in range(BATCH):
         by_match, by_delete, by_insert = match[w] + a, delete[w] + b, insert[w] + c
         best = by_delete if by_delete > by_match else by_match
         pointers[w] = INSERT if by_insert > best else DELETE if by_delete > by_match else MATCH
@@ -67,13 +68,13 @@ def _viterbi(
             if kind != DELETE:
                 own = emitted[kind]
                 if not repeats[row]:
-                    for w in range(_BATCH):
+                    for w in range(BATCH):
                         own[w] = log_emitted[seen[w]]
                 _best_of_three(into, pointers[t, row], before, row - kind - 3 * (kind != INSERT), log_a[row], own)
-                for w in range(_BATCH):
+                for w in range(BATCH):
                     top[w] = into[w] if into[w] > top[w] else top[w]
         # Recentred as a single sequence is, so that both round alike and take the same one of tied paths.
-        for w in range(_BATCH):
+        for w in range(BATCH):
             if -np.inf < top[w] < RECENTRE_BELOW:
                 for row in range(2, rows):
                     now[row, w] -= top[w]
@@ -101,31 +102,26 @@ def _logs(model: HMM) -> Logs | None:
 def profile_paths(model: HMM, data: Sequences) -> tuple[Indices, Indices]:
     """The best paths, joined, and their bounds."""
     lengths = np.diff(data.bounds)
-    batched = len(data) >= _BATCH and lengths.max() * model.n_states <= _MOST_CELLS
-    if batched and (logs := _logs(model)) and (paths := _in_batches(logs, data)):
+    batched = len(data) >= BATCH and lengths.max() * model.n_states <= _MOST_CELLS
+    if batched and (logs := _logs(model)) and (paths := _batched_paths(logs, data)):
         return np.concatenate(paths, dtype=np.intp), np.cumsum([0, *map(len, paths)])
     recursion = ViterbiPass(model, data)
     return recursion.paths(), recursion.bounds
 
 
-def _in_batches(logs: Logs, data: Sequences) -> list[Array] | None:
+def _batched_paths(logs: Logs, data: Sequences) -> list[Array] | None:
     (rows, n_letters), lengths = logs[1].shape, np.diff(data.bounds)
-    order, longest = np.argsort(lengths, kind="stable"), int(lengths.max())
     kernel, found = _viterbi.for_job(len(data.values) * rows * 2e-6), dict[int, Array]()
 
-    def run(offset: int, stride: int) -> None:
-        pointers = np.empty((longest + 1, rows, _BATCH), np.uint8)
-        tables = padded(2 * rows, _BATCH).reshape(2, rows, _BATCH)
-        scratch = tables, padded(4, _BATCH), pointers
-        for first in range(offset, len(order), stride):
-            check_cancelled()
-            members = np.resize(order[first : first + _BATCH], _BATCH)
-            steps = data.bounds[members] + np.arange(-1, lengths[members].max())[:, None]
-            letters = (data.values.take(steps, mode="clip") % n_letters).astype(np.uint8)
+    def run(batches: Iterator[Batch]) -> None:
+        pointers = np.empty((lengths.max() + 1, rows, BATCH), np.uint8)
+        tables = padded(2 * rows, BATCH).reshape(2, rows, BATCH)
+        scratch = tables, padded(4, BATCH), pointers
+        for members, letters in batches:
             tables.fill(-np.inf)
-            paths, firsts = np.empty((_BATCH, len(steps) + rows // 3), np.uint16), np.full(_BATCH, -1, np.intp)
+            paths, firsts = np.empty((BATCH, len(letters) + rows // 3), np.uint16), np.full(BATCH, -1, np.intp)
             kernel(logs, (letters, lengths[members]), scratch, paths, firsts)
             found.update((int(members[w]), paths[w, firsts[w] :]) for w in np.flatnonzero(firsts >= 0))
 
-    run_in_threads(run, [(0, 2 * _BATCH), (_BATCH, 2 * _BATCH)])
+    in_batches(run, data, np.arange(len(data)), n_letters)
     return [found[index] for index in range(len(data))] if len(found) == len(data) else None

@@ -29,7 +29,16 @@ def picked(grid: Grid, rows: Sequence[int], columns: Sequence[int] | None = None
 
 
 def split(grid: Grid, n: int) -> tuple[Grid, Grid | None]:
-    return picked(grid, range(n), range(n)), picked(grid, range(n), [n]) if grid.values.shape[1] > n else None
+    """The transitions and any end, from a table of moves."""
+    if grid.values.shape[1] <= n:
+        return grid, None
+    typed = dict(grid.typed)
+    ends = {(i, 0): typed.pop((i, n)) for i in range(n) if (i, n) in typed}
+    locked = frozenset(index for index in grid.locked if index[1] < n)
+    return (
+        Grid(grid.values[:, :n].copy(), typed, locked),
+        Grid(grid.values[:, n:].copy(), ends, frozenset((i, 0) for i, _j in grid.locked - locked)),
+    )
 
 
 def even_rows(rows: int, length: int) -> Grid:

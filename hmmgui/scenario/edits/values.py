@@ -75,7 +75,9 @@ def drag_value(scenario: Scenario, cell: Cell, value: float) -> Scenario:
         weights = weights if weights.any() else np.ones_like(weights)  # Zeros stay zero, unless there is nothing else.
         shares = weights / weights.sum() * rest
         line[free] = np.where(shares > 1e-3, shares.round(15), shares)  # 1 − 0.7 is 0.3.
-    typed = {index: text for index, text in grid.typed.items() if values[index] == grid.values[index]}
+    typed = {
+        index: text for index, text in grid.typed.items() if index[0] != row or values[index] == grid.values[index]
+    }
     return _with_distributions(scenario, cell, Grid(values, typed, grid.locked))
 
 
