@@ -8,6 +8,7 @@ import pytest
 import hmmgui
 from hmmgui.data.transforms import accumulated
 from hmmgui.figures.palette import LIGHT
+from hmmgui.figures.series.stack import Stretch
 from hmmgui.scenario import Series
 from hmmgui.scenario.document import Transform
 from tests.gui.layout_faults import layout_faults
@@ -34,10 +35,12 @@ def test_each_level_has_the_colour_of_the_change_that_led_to_it(qtbot, window, n
     view.buttons["levels"].click()
     settle(qtbot, window)
     plot = view.figures()["Decoded sequence"](LIGHT)
-    whole, calm, wild = plot.items[:3]
+    bands, whole, calm, wild = plot.items[:4]
+    assert bands.cells[0, 70::160].tolist() == [0, 0, 0, 1, 1, 1, 0]
     assert whole.y == pytest.approx(shown) and plot.y_label.endswith(axis)
     assert np.flatnonzero(np.isnan(wild.y)).tolist() == np.flatnonzero(~np.isnan(calm.y)).tolist() == [0, 1, 2, 6]
     assert view.series.isVisible() and not list(layout_faults(window))
+    assert Stretch(view.series.stretch.overview, 0, 3).rows(LIGHT).plots[0].y_range[0] == pytest.approx(shown[1])
     view.buttons["time"].click()
     settle(qtbot, window)
     assert view.figures()["Decoded sequence"](LIGHT).items[0].y == pytest.approx(changes)

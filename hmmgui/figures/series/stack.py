@@ -33,7 +33,7 @@ class Overview:
 
     def __init__(self, decoded: Decoded, first_time: int = 1, undone: str = "") -> None:
         """`undone` names a transform into changes, which are then added up again."""
-        self.decoded, self.keys, self._undone = decoded, Keys.of([decoded]), undone
+        self.decoded, self.keys, self.undone = decoded, Keys.of([decoded]), undone
         observed = decoded.series.observations
         self.values = accumulated(observed, undone) if undone else observed
         self._gaps = bool(undone) and bool(np.isnan(observed).any())
@@ -42,11 +42,11 @@ class Overview:
         self.whole = Stretch(self, 0, len(decoded.path))
 
     def axis_name(self, variable: int, longest: int = 40) -> str:
-        if not self._undone:
+        if not self.undone:
             return axis_name(self.decoded.scenario, variable, longest)
         text = _("{name} (from {start}, without gaps)") if self._gaps else _("{name} (from {start})")
         name = visible(variable_name(self.decoded.scenario, variable), longest)
-        return text.format(name=name, start=0 if self._undone == "difference" else 100)
+        return text.format(name=name, start=0 if self.undone == "difference" else 100)
 
 
 class Stretch:
@@ -80,8 +80,9 @@ class Stretch:
         """One variable of numbers stands alone. Otherwise the posteriors come last."""
         overview = self.overview
         plots = [self._framed(row.plot(palette)) for row in self._rows]
-        # The value axis stays as it is while the time axis is zoomed.
-        plots = [replace(plot, y_range=row.span) for plot, row in zip(plots, overview.whole._rows, strict=True)]
+        # The value axis stays as it is while the time axis is zoomed, but levels wander too far for that.
+        spanned = self if overview.undone else overview.whole
+        plots = [replace(plot, y_range=row.span) for plot, row in zip(plots, spanned._rows, strict=True)]
         names = []
         if len(plots) > 1:
             names = [*(overview.axis_name(index, 14) for index in range(len(plots))), _("posterior")]
@@ -166,7 +167,18 @@ class _Numbers:
 
     def plot(self, palette: Palette) -> Plot:
         items = self._stretch.lines(self._x, self._by_place, palette, joined=self._joined)
-        return Plot("", "", "", [Line(self._x, self._all, palette.line, weight=1), *items] if self._joined else items)
+        items = [Line(self._x, self._all, palette.line, weight=1), *items] if self._joined else items
+        return Plot("", "", "", [self._bands(palette), *items] if self._stretch.overview.undone else items)
+
+    def _bands(self, palette: Palette) -> Image:
+        """The states behind the line, which is too thin to show their colours well."""
+        stretch, timeline = self._stretch, self._stretch.overview.timeline
+        sides = timeline.span(stretch.start, stretch.end)
+        middles = np.linspace(*sides, 2 * _VALUE_BINS * stretch.detail + 1)[1::2]
+        places = stretch.places[(timeline.nearest(middles) - stretch.start).clip(0, len(stretch.places) - 1)]
+        colours = stretch.overview.keys.colours(palette)
+        tints = [palette.tint(colour, (0.3, 0.09)[place % 2]) for place, colour in enumerate(colours)]
+        return Image(places[None], tints, sides, self.span)
 
 
 class _Symbols:

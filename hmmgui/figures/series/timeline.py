@@ -58,6 +58,13 @@ class Timeline:
     def x(self, steps: Array) -> Array:
         return steps + self._origin if self._times is None else self._times[steps]
 
+    def nearest(self, x: Array) -> Array:
+        """The step that stands closest to each place."""
+        if self._times is None:
+            return np.rint(x - self._origin).astype(np.intp)
+        after = self._times.searchsorted(x).clip(1, self.length - 1)
+        return np.asarray(after - (x - self._times[after - 1] < self._times[after] - x))
+
     def steps(self, low: float, high: float) -> tuple[int, int]:
         """The steps between two places, and one beyond each."""
         if self._times is None:
