@@ -17,7 +17,7 @@ from hmmgui.core.model import HMM
 from hmmgui.errors import InputError
 from hmmgui.i18n import _
 
-_WORTH_A_THREAD = 1_000_000  # About the nanoseconds of one compiled pass.
+_WORTH_A_THREAD = 500_000  # About the nanoseconds of one compiled pass.
 
 
 class Sequences:

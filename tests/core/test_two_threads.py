@@ -1,5 +1,6 @@
 """Work that is divided in two, here however small it is."""
 
+import os
 import threading
 
 import numpy as np
@@ -11,6 +12,7 @@ from hmmgui.core import sequences
 from hmmgui.core.inference import smoothing
 from hmmgui.core.kernels import jit
 from tests.core.oracle import extreme_case
+from tests.core.test_compilation import printed
 from tests.core.test_extremes import check_against_textbook
 from tests.families.samples import SAMPLES
 
@@ -103,3 +105,36 @@ def test_no_thread_is_added_while_every_core_is_at_work(dividing):
     done.set()
     other.join()
     assert (beside_it, threads_used()) == (1, 2)
+
+
+def test_an_error_in_one_part_is_raised_once_the_other_has_ended(dividing):
+    dividing()
+    failing, ended = threading.Event(), []
+
+    def work(first):
+        if first:
+            failing.set()
+            raise ZeroDivisionError
+        failing.wait(60)
+        ended.append(sum(range(100_000)))
+
+    with pytest.raises(ZeroDivisionError):
+        jit.run_in_threads(work, [(True,), (False,)])
+    assert ended
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="There is no fork here.")
+def test_a_forked_process_starts_a_thread_of_its_own():
+    script = """
+import os, signal, warnings
+from hmmgui.core.kernels import jit
+warnings.simplefilter("ignore")
+jit._CORES = 2
+jit.run_in_threads(int, [(), ()])
+if not os.fork():
+    signal.alarm(60)
+    jit.run_in_threads(int, [(), ()])
+    os._exit(0)
+print(os.wait()[1])
+"""
+    assert printed(script) == ["0"]

@@ -8,15 +8,18 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from functools import partial
+from functools import cache, partial
 from threading import get_ident
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from hmmgui.context import set_to
 from hmmgui.core.arrays import Array, quiet
 from hmmgui.core.kernels.rows import LANES
 from hmmgui.core.kernels.waiting import NotCompiled, waits_for
 from hmmgui.progress import check_cancelled
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -75,16 +78,27 @@ def at_work(n_threads: int = 1) -> Iterator[None]:
             _running.remove(thread)
 
 
+@cache
+def _helpers() -> "ThreadPoolExecutor":
+    """They are kept, since starting a thread takes as long as thousands of steps."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    if hasattr(os, "register_at_fork"):  # A forked process has none of the threads.
+        os.register_at_fork(after_in_child=_helpers.cache_clear)
+    return ThreadPoolExecutor(_CORES, "hmmgui-half")
+
+
 def run_in_threads(work: Callable[..., object], parts: Sequence[tuple[Any, ...]]) -> None:
     """Of two parts, the second runs on another thread, in a copy of this one's context, if a core is spare."""
     if len(parts) == 1:
         work(*parts[0])
     elif has_spare_core():
-        from concurrent.futures import ThreadPoolExecutor
-
-        with at_work(2), ThreadPoolExecutor(1) as pool:
-            second = pool.submit(copy_context().run, work, *parts[1])
-            work(*parts[0])
+        with at_work(2):
+            second = _helpers().submit(copy_context().run, work, *parts[1])
+            try:
+                work(*parts[0])
+            finally:
+                second.exception()  # It waits.
             second.result()
     else:
         with at_work():
