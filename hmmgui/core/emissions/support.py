@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from hmmgui.core import checks
-from hmmgui.core.arrays import Array, Mask, quiet
+from hmmgui.core.arrays import Array, Floats, Mask, quiet
 from hmmgui.i18n import N_, _
 
 FLOOR_SHARE = 1e-6  # Of the data's squared spread.
@@ -44,7 +44,7 @@ class Support:
         if self.whole:
             return 0.0
         for sample in (values[:: 1 + len(values) // _SPREAD_SAMPLE], values):
-            distinct = np.unique(sample[~np.isnan(sample)]).astype(np.float64)
+            distinct = _distinct(sample)
             if len(distinct) > 1:
                 span = max(len(distinct) // 50, min(len(distinct) // 4, 5), 1)
                 spread = (distinct[span:] - distinct[:-span]).min() * len(distinct) / span / 3
@@ -52,6 +52,15 @@ class Support:
         else:
             spread = np.abs(distinct).sum() or 1.0
         return max(FLOOR_SHARE * float(spread) ** 2, 1e-305)
+
+
+def _distinct(values: Array) -> Floats:
+    """In rising order, without NaN. With many variables np.unique's copies take as long as an iteration of training."""
+    ordered = values.astype(np.float64)
+    ordered.sort()
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    rises = ordered[1:] > ordered[:-1]
+    return ordered if rises.all() else ordered[np.append(True, rises)]
 
 
 # Floats hold whole numbers exactly up to 1e15, and the squares of values past 1e150 overflow.
