@@ -1,6 +1,7 @@
 """What a family declares, and what follows from that. docs/architecture.md says how to add one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -9,7 +10,7 @@ import numpy as np
 from hmmgui.caching import cached_property
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
-from hmmgui.core.emissions.evidence import Densities, Evidence, as_floats, by_step, shifted
+from hmmgui.core.emissions.evidence import Densities, Evidence, as_floats, evidence_of
 from hmmgui.core.emissions.parameters import Block, Parameter
 from hmmgui.core.emissions.support import REALS, Support
 from hmmgui.core.emissions.working import Law, Working
@@ -187,6 +188,12 @@ class Emission(ABC):
         vars(emission)["form"] = self.form
         return emission
 
+    @classmethod
+    def _combined(cls, emissions: Sequence[Self], combine: Callable[[list[Floats]], Floats]) -> Self:
+        """Each parameter made from those of the emissions, which have one form. Unchecked, as `_with` is."""
+        arrays = ([getattr(each, parameter.key) for each in emissions] for parameter in cls.parameters)
+        return emissions[0]._with(*(None if own[0] is None else combine(own) for own in arrays))
+
     def _arguments(self) -> dict[str, Any]:
         keys = [*(parameter.key for parameter in self.parameters), self.children_key]
         return {key: getattr(self, key) for key in keys if key}
@@ -289,7 +296,7 @@ class Emission(ABC):
     def log_table(self, values: Array) -> Floats:
         """The same for checked values."""
         if self.densities:
-            return self.densities.logs(values)
+            return self.densities.table(values)
         if type(self).evidence is not Emission.evidence:
             evidence = self.evidence(values, scaled=False)
             logs: Floats = evidence.logs.take(evidence.rows, axis=0)
@@ -309,9 +316,8 @@ class Emission(ABC):
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         """The likelihoods of checked values. Without `scaled`, that table need not be filled."""
         if densities := self.densities:
-            shifts = np.empty(len(values))
-            return by_step(densities.logs(values, shifts), shifts, scaled)
-        return by_step(*shifted(self.log_table(values)), scaled)
+            return densities.evidence(values, scaled=scaled)
+        return evidence_of(self.log_table(values), scaled=scaled)
 
     def log_density(self, values: Floats) -> Floats:
         """T × N, for steps that are not missing. A family writes this, `densities`, `log_table` or `evidence`."""

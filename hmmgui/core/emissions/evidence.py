@@ -1,18 +1,17 @@
 """Likelihoods as the recursions take them. This is all that the recursions know of an emission."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, read_only
-from hmmgui.core.kernels.jit import CHUNK_CELLS, Kernel, table_seconds
-from hmmgui.core.kernels.rows import padded, rowwise
-from hmmgui.core.kernels.tables import add_to_rows
+from hmmgui.core.kernels.jit import CHUNK_CELLS, Kernel
+from hmmgui.core.kernels.tables import TableArrays, given_logs, new_table, room_for, tabulated
 
 _COUNTING = read_only(np.arange(CHUNK_CELLS))
-NO_SHIFTS = np.empty(0)
+_NO_TABLE, NO_WEIGHTS = np.empty((0, 0)), read_only(np.empty((0, 0)))
 
 
 class Evidence(NamedTuple):
@@ -28,47 +27,58 @@ class Evidence(NamedTuple):
 
 
 class Densities(NamedTuple):
-    """A family's formula for a log density, as a kernel made by `summed_over_variables`, and its parameters."""
+    """Log densities: a kernel that calls a `tabulated` operation, and a contiguous row of parameters for each."""
 
-    kernel: Kernel[[Floats, Floats, Floats, Floats], None]
+    kernel: Kernel[[TableArrays], bool]
     parameters: Floats
-    n_states: int
+    # Where the kernel cannot leave a missing variable out, this gives the log densities of the steps that lack one.
+    with_gaps: Callable[[Floats], Floats] | None = None
+    log_weights: Floats = NO_WEIGHTS  # N × K, if the densities are the components of a mixture.
 
     @classmethod
-    def of(cls, kernel: Kernel[[Floats, Floats, Floats, Floats], None], rows: Sequence[Floats] | Floats) -> "Densities":
-        parameters = padded(len(rows), n := len(rows[0]))
-        parameters[:, :n] = rows
-        return cls(kernel, parameters, n)
+    def given(cls, count: int, log_weights: Floats = NO_WEIGHTS) -> "Densities":
+        """For values that are log densities already."""
+        return cls(_tabulate_given, np.empty((count, 0)), None, log_weights)
 
-    def logs(self, values: Array, shifts: Floats = NO_SHIFTS) -> Floats:
-        """T × N. Given room for `shifts`, they are shifted."""
-        columns, n = as_columns(values), self.n_states
-        logs = np.empty((len(values), n))
-        if len(values):
-            self.kernel.for_job(table_seconds(columns, n), n)(logs, shifts, columns, self.parameters)
-        return logs
+    def table(self, values: Array, weights: Floats = NO_WEIGHTS) -> Floats:
+        """T × N logs; or with weights T × N K, each component's share of them."""
+        return self._tables(as_columns(values), as_floats(weights), shifted=False, scaled=False)[0]
+
+    def evidence(self, values: Array, *, scaled: bool) -> Evidence:
+        # Of values that run backwards it is quicker to reverse the rows than to copy them in that order.
+        way = -1 if values.strides[0] < 0 and values.ndim > 1 else 1
+        logs, densities, shifts = self._tables(as_columns(values[::way]), NO_WEIGHTS, shifted=True, scaled=scaled)
+        rows = row_for_each(len(logs))
+        return Evidence(rows if way > 0 else as_rows(rows[::-1]), logs, densities if scaled else logs, shifts)
+
+    def _tables(self, x: Floats, weights: Floats, *, shifted: bool, scaled: bool) -> tuple[Floats, Floats, Floats]:
+        (kernel, parameters, with_gaps, log_weights), (length, width) = self, x.shape
+        mixed = len(log_weights) and not len(weights)
+        n = len(log_weights if mixed else parameters)
+        tables = new_table(length, n), new_table(length, n) if scaled else _NO_TABLE, np.empty(length * shifted)
+        fill = kernel.for_job(2e-5 * width + 1e-8 * length * (4 * width + parameters.size / 3 + len(parameters)))
+        room = room_for(width, len(parameters), weights.shape[1])
+        if not length or not fill((*tables, x, parameters, log_weights, weights, room)):
+            return tables
+        if with_gaps:
+            steps, given = np.flatnonzero(np.isnan(x).any(axis=1)), self.given(len(parameters), log_weights)
+            own = as_floats(weights[steps]) if len(weights) else weights
+            _put(tables, steps, given._tables(as_floats(with_gaps(x[steps])), own, shifted=shifted, scaled=scaled))
+        if mixed:  # A step with no value has likelihood 1, though the weights may not sum to exactly that.
+            steps = np.flatnonzero(np.isnan(x[:, 0]))
+            _put(tables, steps[np.isnan(x[steps]).all(axis=1)], (0, 1, 0))
+        return tables
 
 
-def add_row(out: Floats, logs: Floats, row: Floats, shifts: Floats = NO_SHIFTS) -> None:
-    """out = logs + row. Given room for `shifts`, it is shifted."""
-    if len(logs):
-        _add_to_rows.for_job(1e-5 + len(logs) * (4 + len(row)) * 5e-9, len(row))(out, shifts, logs, row)
+def _put(tables: Iterable[Floats], steps: Indices, rows: Iterable[Floats | int]) -> None:
+    for table, own in zip(tables, rows, strict=True):
+        if len(table):
+            table[steps] = own
 
 
-def shifted(logs: Floats) -> tuple[Floats, Floats]:
-    """The logs with the likeliest state of each row at 0, and the shifts that restore them."""
-    out, shifts = np.empty(logs.shape), np.empty(len(logs))
-    add_row(out, np.ascontiguousarray(logs), np.zeros(logs.shape[1]), shifts)
-    return out, shifts
-
-
-def by_step(logs: Floats, shifts: Floats, scaled: bool) -> Evidence:
-    """Evidence from shifted logs that have a row for each step."""
-    densities = logs
-    if scaled:
-        densities = np.empty_like(logs)
-        _exponentiate_all.for_job(1e-5 + logs.size * 1e-8)(densities.ravel(), logs.ravel())
-    return Evidence(row_for_each(len(logs)), logs, densities, shifts)
+def evidence_of(logs: Floats, *, scaled: bool = True) -> Evidence:
+    """From log likelihoods that have a row for each step."""
+    return Densities.given(logs.shape[1]).evidence(logs, scaled=scaled)
 
 
 def as_rows(indices: Array) -> Indices:
@@ -93,17 +103,9 @@ def as_columns(values: Array) -> Floats:
     return read_only(columns[:, None] if columns.ndim == 1 else columns.view())
 
 
-@Kernel
-def _add_to_rows(out: Floats, shifts: Floats, logs: Floats, row: Floats) -> None:
-    add_to_rows(out, shifts, logs, row)
-
-
-@rowwise
-def _store_exp(out: Floats, logs: Floats) -> None:
-    out[:] = np.exp(logs)
+_given = tabulated(given_logs)
 
 
 @Kernel
-def _exponentiate_all(out: Floats, logs: Floats) -> None:
-    """NumPy's own exp is several times slower on most processors, and on all where the result underflows."""
-    _store_exp(out, logs)
+def _tabulate_given(arrays: TableArrays) -> bool:
+    return bool(_given(*arrays))

@@ -15,7 +15,7 @@ from hmmgui.core.emissions.support import POSITIVES
 from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working
 from hmmgui.core.kernels.jit import Kernel, table_seconds
 from hmmgui.core.kernels.rows import padded
-from hmmgui.core.kernels.tables import summed_over_steps, summed_over_variables
+from hmmgui.core.kernels.tables import TableArrays, summed_over_steps, summed_over_variables
 from hmmgui.i18n import N_
 
 _NEWTON_STEPS = 5
@@ -62,7 +62,10 @@ class Gamma(Emission):
     @quiet
     def densities(self) -> Densities:
         peaks = log_gamma_excess(self._shapes) - np.log(self.means) + np.log1p(-self._zeros)
-        return Densities.of(_log_densities, (self.means, self._shapes, peaks, log(self._zeros)))
+        constants = np.zeros(self.n_states)  # Zeros and other values have none in common.
+        return Densities(
+            _log_densities, np.column_stack([constants, self.means, self._shapes, peaks, -log(self._zeros)])
+        )
 
     @quiet
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
@@ -95,7 +98,7 @@ class Gamma(Emission):
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
         columns, sums, n = as_columns(values), padded(4, self.n_states), self.n_states
         kernel = _statistics.for_job(3 * table_seconds(columns, n), n)
-        kernel(sums, columns, np.ascontiguousarray(weights), self.densities.parameters)
+        kernel(sums, columns, np.ascontiguousarray(weights), self.means[None].copy())
         statistics += sums[:, :n].T
 
     @quiet
@@ -175,10 +178,10 @@ def _ratios(x: Any, means: Any) -> tuple[Any, Any]:
 
 
 @summed_over_variables
-def _log_density(x: Any, means: Any, shapes: Any, peaks: Any, at_zero: Any) -> Any:
+def _minus_log_density(x: Any, means: Any, shapes: Any, peaks: Any, at_zero: Any) -> Any:
     ratios, logs = _ratios(x, means)
-    positive = np.where(ratios < 1e308, shapes * (logs - (ratios - 1.0)) - logs + peaks, -np.inf)
-    return np.where(x > 0.0, positive, np.where(np.isnan(x), 0.0, at_zero))
+    positive = np.where(ratios < 1e308, shapes * (ratios - 1.0 - logs) + logs - peaks, np.inf)
+    return np.where(x > 0.0, positive, at_zero)
 
 
 @summed_over_steps
@@ -188,8 +191,8 @@ def _add_statistics(x: Any, weights: Any, means: Any) -> Any:
 
 
 @Kernel
-def _log_densities(logs: Floats, shifts: Floats, values: Floats, parameters: Floats) -> None:
-    _log_density(logs, shifts, values, parameters)
+def _log_densities(arrays: TableArrays) -> bool:
+    return bool(_minus_log_density(*arrays))
 
 
 @Kernel

@@ -15,7 +15,7 @@ from hmmgui.core.emissions.special import normal_cdf
 from hmmgui.core.emissions.support import REALS
 from hmmgui.core.emissions.working import AVERAGE, TOTAL, WEIGHT, Sum, Update, Working
 from hmmgui.core.kernels.jit import Kernel
-from hmmgui.core.kernels.tables import summed_over_variables
+from hmmgui.core.kernels.tables import TableArrays, summed_over_variables
 from hmmgui.i18n import N_
 
 
@@ -40,7 +40,7 @@ class Gaussian(Emission):
     @cached_property
     def densities(self) -> Densities:
         slopes, peaks = math.sqrt(0.5) / np.sqrt(self.variances), -0.5 * (math.log(math.tau) + np.log(self.variances))
-        return Densities.of(_log_densities, (self.means, slopes, peaks))
+        return Densities(_log_densities, np.column_stack([peaks, self.means, slopes]))
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
         return normal_cdf(values, self.means, self.variances, above)
@@ -86,11 +86,11 @@ class Gaussian(Emission):
 
 
 @summed_over_variables
-def _log_density(x: Any, means: Any, slopes: Any, peaks: Any) -> Any:
+def _below_peak(x: Any, means: Any, slopes: Any) -> Any:
     distance = (means - x) * slopes
-    return np.where(np.isnan(x), 0.0, peaks - distance * distance)
+    return distance * distance
 
 
 @Kernel
-def _log_densities(logs: Floats, shifts: Floats, values: Floats, parameters: Floats) -> None:
-    _log_density(logs, shifts, values, parameters)
+def _log_densities(arrays: TableArrays) -> bool:
+    return bool(_below_peak(*arrays))

@@ -1,6 +1,6 @@
 """Several variables a step, each of its own family, independent given the state."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from hmmgui import limits
 from hmmgui.caching import cached_property
 from hmmgui.core.arrays import Array, Floats, Indices, Mask
 from hmmgui.core.emissions.base import Emission, Form
-from hmmgui.core.emissions.evidence import Densities, Evidence, by_step, shifted
+from hmmgui.core.emissions.evidence import Densities, Evidence, evidence_of
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.moments import add_moments, merge_moments
 from hmmgui.core.emissions.sums import terms_of
@@ -48,10 +48,15 @@ class Independent(Emission):
         for part, (_columns, observed) in zip(self.variables, self.form.places, strict=True):
             yield part, columns_of(values, observed)
 
-    def _of(self, parts: Iterable[Emission]) -> "Independent":
+    def _of(self, parts: Iterable[Emission]) -> Self:
         emission = self._with()
         vars(emission)["variables"] = tuple(parts)
         return emission
+
+    @classmethod
+    def _combined(cls, emissions: Sequence[Self], combine: Callable[[list[Floats]], Floats]) -> Self:
+        each = zip(*(emission.variables for emission in emissions), strict=True)
+        return emissions[0]._of(parts[0]._combined(parts, combine) for parts in each)
 
     @cached_property
     def _gaussians(self) -> Gaussian | None:
@@ -64,16 +69,13 @@ class Independent(Emission):
     @cached_property
     def densities(self) -> Densities | None:
         """Variables of one formula are taken together."""
-        n = self.n_states
         if self._gaussians:
-            kernel, parameters, size = self._gaussians.densities
-            return Densities.of(
-                kernel, parameters[:, :size].reshape(len(parameters), -1, n).swapaxes(0, 1).reshape(-1, n)
-            )
-        each = [own for part in self.variables if (own := part.densities)]
+            joined, n = self._gaussians.densities, self.n_states
+            return joined._replace(parameters=joined.parameters.reshape(-1, n, 3).swapaxes(0, 1).reshape(n, -1).copy())
+        each = [own for part in self.variables if (own := part.densities) and not part.joint]
         if len(each) < len(self.variables) or len({own.kernel for own in each}) > 1:
             return None
-        return Densities.of(each[0].kernel, np.vstack([own.parameters for own in each])[:, :n])
+        return each[0]._replace(parameters=np.hstack([own.parameters for own in each]))
 
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         if self.densities:
@@ -83,8 +85,8 @@ class Independent(Emission):
             evidence = part.evidence(own, scaled=False)
             logs += evidence.logs.take(evidence.rows, axis=0)
             shifts += evidence.shifts.take(evidence.rows)
-        logs, further = shifted(logs)
-        return by_step(logs, shifts + further, scaled)
+        evidence = evidence_of(logs, scaled=scaled)
+        return evidence._replace(shifts=shifts + evidence.shifts)
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
         places = zip(self.variables, self.form.places, strict=True)

@@ -1,33 +1,44 @@
 """The arithmetic of several jointly normal variables, over many steps. Values are T × D."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
 from hmmgui.core.emissions.base import NO_WEIGHT
+from hmmgui.core.emissions.evidence import Densities
 from hmmgui.core.emissions.moments import totals
 from hmmgui.core.kernels.jit import Kernel, helper
 from hmmgui.core.kernels.rows import LANES, Padded, add_products, padded, rowwise, scale
-from hmmgui.core.kernels.tables import normal_logs, weigh_gaps
+from hmmgui.core.kernels.tables import TableArrays, normal_logs, tabulated, weigh_gaps
 from hmmgui.progress import check_cancelled
 
 LOG_ROOT_TAU = math.log(math.tau) / 2
-_STEPS_AT_ONCE = 64
+_STEPS_AT_ONCE = 48
 _FACTORISED_CELLS = 1 << 28  # Between chances to cancel.
 
 
+_log_density = tabulated(normal_logs)
+
+
 @Kernel
-def _log_densities(logs: Floats, values: Floats, means: Floats, white: Floats, peaks: Floats, room: Floats) -> None:
-    normal_logs(logs, values, means, white, peaks, room)
+def _log_densities(arrays: TableArrays) -> bool:
+    return bool(_log_density(*arrays))
 
 
-def log_densities(values: Floats, means: Floats, white: Floats, peaks: Floats) -> Floats:
-    """T × N: peaks − |W (x − μ)|², with the W stacked. It is −inf at a step that has a gap."""
-    logs = np.empty((len(values), len(means)))
-    kernel = _log_densities.for_job(len(means) * (1e-5 + values.size * 3e-9))
-    kernel(logs, values, means, white, peaks, padded(values.shape[1], LANES))
+def normal_densities(means: Floats, covariances: Floats, white: Floats, log_determinants: Floats) -> Densities:
+    """`white` has the matrices that whiten each state's values."""
+    peaks, rows = log_determinants - means.shape[1] * LOG_ROOT_TAU, np.tril(white).reshape(len(means), -1)
+    parameters = np.column_stack([peaks, means, rows * math.sqrt(0.5)])
+    return Densities(_log_densities, np.ascontiguousarray(parameters), partial(_with_gaps, means, covariances))
+
+
+def _with_gaps(means: Floats, covariances: Floats, values: Floats) -> Floats:
+    gaps, logs = Gaps(values), np.empty((len(values), len(means)))
+    for state in range(len(means)):
+        logs[gaps.steps, state] = gaps.filled_in(means[state], covariances[state])[0]
     return logs
 
 

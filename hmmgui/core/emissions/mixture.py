@@ -1,29 +1,28 @@
 """In each state, a weighted choice among several emissions of one form."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from hmmgui import limits
 from hmmgui.caching import cached_property
-from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, normalised, quiet, reestimate_rows
+from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, log, normalised, quiet, read_only, reestimate_rows
 from hmmgui.core.draws import cumulative, draw_from_rows
 from hmmgui.core.emissions.base import Emission, Form, spikes
-from hmmgui.core.emissions.evidence import Densities, add_row
+from hmmgui.core.emissions.evidence import NO_WEIGHTS, Densities
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.independent import joint_form
 from hmmgui.core.emissions.moments import totals
 from hmmgui.core.emissions.parameters import DISTRIBUTION, Parameter
 from hmmgui.core.emissions.support import REALS, Support
 from hmmgui.core.emissions.working import WEIGHT, Law, Sum, Update, Working, numbered, remembering
-from hmmgui.core.kernels.jit import Kernel, chunks
-from hmmgui.core.kernels.rows import rowwise
+from hmmgui.core.kernels.jit import chunks
 from hmmgui.errors import InputError
 from hmmgui.i18n import N_, _
 
 USUAL_COMPONENTS = 2
-_BLOCK = 1024  # Cells that stay in the processor's cache.
 _BLEND = 0.1  # The share of its whole state in a component's first guess, which keeps it from starting as a spike.
 
 
@@ -75,29 +74,29 @@ class Mixture(Emission):
         return emission
 
     @cached_property
-    def _together(self) -> Densities | None:
-        """The components' formula, with each component of each state as a state, which fills the vectors better."""
-        each = [own for component in self.components if (own := component.densities)]
-        if not each:
-            return None
-        return Densities.of(each[0].kernel, np.hstack([own.parameters[:, : own.n_states] for own in each]))
+    def _together(self) -> Emission:
+        """One emission, whose state i K + k is component k of state i."""
+        return self.components[0]._combined(self.components, _interleaved)
 
-    def _weighed(self, values: Array, weights: Floats | None) -> tuple[Floats, Floats]:
-        """T × N, the log density; or with weights K × T × N, each component's share of them."""
-        terms = np.empty((len(self.components) + 2, len(values), self.n_states))
-        n, log_weights = self.n_states, log(np.ascontiguousarray(self.weights.T))
-        together = self._together.logs(values) if self._together else None
-        for k, component in enumerate(self.components):
-            logs = component.log_table(values) if together is None else together[:, k * n : (k + 1) * n]
-            add_row(terms[k], logs, log_weights[k])
-        if len(values):
-            shared = np.empty(0) if weights is None else weights.ravel()
-            _mix.for_job(len(terms) * 1e-5 + terms.size * 1e-8)(terms.reshape(len(terms), -1), shared)
-        return terms[-1], terms[:-2]
+    @cached_property
+    def _log_weights(self) -> Floats:
+        return read_only(log(np.ascontiguousarray(self.weights)))
+
+    @cached_property
+    def densities(self) -> Densities | None:
+        own = self._together.densities
+        return own and own._replace(log_weights=self._log_weights)
+
+    def _weighed(self, values: Array, weights: Floats = NO_WEIGHTS) -> Floats:
+        """T × N, the log density; or with weights T × N K, each component's share of them."""
+        if self.densities:
+            return self.densities.table(values, weights)
+        given = Densities.given(self.weights.size, self._log_weights)
+        return given.table(self._together.log_table(values), weights)
 
     def _shares(self, values: Array) -> Floats:
-        """K × T × N: P(component | observation, state)."""
-        return self._weighed(values, np.ones((len(values), self.n_states)))[1]
+        """T × N × K: P(component | observation, state)."""
+        return self._weighed(values, np.ones((len(values), self.n_states))).reshape(-1, *self.weights.shape)
 
     def _pieces(self, length: int) -> Iterable[slice]:
         return (slice(*piece) for piece in chunks(0, length, 1 + self.weights.size // 4))
@@ -105,7 +104,7 @@ class Mixture(Emission):
     def log_density(self, values: Floats) -> Floats:
         logs = np.empty((len(values), self.n_states))
         for piece in self._pieces(len(values)):
-            logs[piece] = self._weighed(values[piece], None)[0]
+            logs[piece] = self._weighed(values[piece])
         return logs
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
@@ -157,36 +156,36 @@ class Mixture(Emission):
         size = 1 + self.components[0].empty_statistics().shape[1]
         return np.zeros((self.n_states, len(self.components) * size))
 
-    def _split(self, statistics: Floats) -> tuple[Floats, list[Floats]]:
+    def _split(self, statistics: Floats) -> tuple[Floats, Floats]:
+        """A view of the weights, and a copy of the rest as the statistics of `_together`."""
         count = len(self.components)
-        return statistics[:, :count], np.split(statistics[:, count:], count, axis=1)
+        return statistics[:, :count], statistics[:, count:].copy().reshape(self.weights.size, -1)
 
     @quiet
     def accumulate(self, statistics: Floats, values: Array, weights: Floats) -> None:
         if not (present := self.form.present(values)).all():
             values, weights = values[present], weights[present]
-        counts, views = self._split(statistics)
-        own = [view.copy() for view in views]  # A component's kernel counts on the layout of its own statistics.
+        counts, own = self._split(statistics)
         for piece in self._pieces(len(values)):
-            shares = self._weighed(values[piece], weights[piece])[1]
-            for component, count, sums, share in zip(self.components, counts.T, own, shares, strict=True):
-                count += totals(np.zeros(len(share)), share)[0]
-                component.accumulate(sums, values[piece], share)
-        statistics[:, len(own) :] = np.hstack(own)
+            shares = self._weighed(values[piece], weights[piece])
+            counts += totals(np.zeros(len(shares)), shares)[0].reshape(counts.shape)
+            self._together.accumulate(own, values[piece], shares)
+        statistics[:, len(self.components) :] = own.reshape(self.n_states, -1)
 
     def merge(self, statistics: Floats, more: Floats) -> None:
-        (counts, views), (more_counts, more_views) = self._split(statistics), self._split(more)
+        (counts, own), (more_counts, more_own) = self._split(statistics), self._split(more)
         counts += more_counts
-        for component, own, added in zip(self.components, views, more_views, strict=True):
-            component.merge(own, added)
+        self._together.merge(own, more_own)
+        statistics[:, len(self.components) :] = own.reshape(self.n_states, -1)
 
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
-        counts, views = self._split(statistics)
-        columns = [self.form.own_blocks[0].slice, *(columns for columns, _observed in self.form.places)]
-        held, *locks = (None if locked is None else locked[:, each] for each in columns)
-        parts = zip(self.components, views, locks, strict=True)
-        components = [each.refit(sums, floors, pseudocount, lock) for each, sums, lock in parts]
-        return self._of(reestimate_rows(self.weights, counts, pseudocount, held), components)
+        (counts, own), count = self._split(statistics), len(self.components)
+        held, locks = (None, None) if locked is None else (locked[:, :count], locked[:, count:].reshape(len(own), -1))
+        together = self._together.refit(own, floors, pseudocount, locks)
+        components = (together._combined([together], partial(_every, k, count)) for k in range(count))
+        mixture = self._of(reestimate_rows(self.weights, counts, pseudocount, held), components)
+        vars(mixture)["_together"] = together
+        return mixture
 
     def fitted(self, values: Array, states: Indices, floors: Floats, pseudocount: float = 0.0) -> Self:
         """Each state's values are cut into bands along their main axis, a band for each component."""
@@ -253,44 +252,12 @@ class Mixture(Emission):
         return Working(tuple(sums), (*weights, *updates))
 
 
-@rowwise
-def _larger(top: Floats, one: Floats, other: Floats) -> None:
-    top[:] = np.where(one > other, one, np.where(other > -np.inf, other, -1e308))
+def _interleaved(arrays: list[Floats]) -> Floats:
+    return np.stack(arrays, axis=1).reshape(-1, *arrays[0].shape[1:])
 
 
-@rowwise
-def _add_part(total: Floats, terms: Floats, top: Floats, first: float) -> None:
-    terms[:] = parts = np.exp(terms - top)
-    total[:] = np.where(first > 0.0, parts, total + parts)
-
-
-@rowwise
-def _add_log(top: Floats, total: Floats) -> None:
-    top[:] = top + np.log(total)
-
-
-@rowwise
-def _share(terms: Floats, weights: Floats, total: Floats) -> None:
-    terms[:] = terms * weights / np.where(total > 0.0, total, 1.0)
-
-
-@Kernel
-def _mix(terms: Floats, weights: Floats) -> None:
-    """From a row of logs for each component, and two of room: the log of their sum in the last, or each one's share
-    of the weights in its own. The largest part is taken out first, so that none overflows.
-    """
-    for first in range(0, terms.shape[1], _BLOCK):
-        block, count = terms[:, first : first + _BLOCK], len(terms) - 2
-        total, top = block[count], block[count + 1]
-        for k in range(count):
-            _larger(top, block[count + 1 if k else 0], block[k])
-        for k in range(count):
-            _add_part(total, block[k], top, 0.0 if k else 1.0)
-        if len(weights):
-            for k in range(count):
-                _share(block[k], weights[first : first + _BLOCK], total)
-        else:
-            _add_log(top, total)
+def _every(first: int, step: int, arrays: list[Floats]) -> Floats:
+    return arrays[0][first::step].copy()
 
 
 def mixture_form(component: Form, count: int = USUAL_COMPONENTS) -> Form:
@@ -308,12 +275,12 @@ def _of_component(summed: Sum, k: int, shares: Callable[[Floats], Floats], new: 
 
     def given(values: Floats, state: int) -> dict[str, float]:
         own = new.numbers_of(state) | (summed.given(values, state) if summed.given else {})
-        return own | {"share": float(shares(values)[k, 0, state])}
+        return own | {"share": float(shares(values)[0, state, k])}
 
     return summed._replace(
         letter=numbered(summed.letter, k),
         term=f"ρ_{{$t}} · {summed.term}" if summed.term else "ρ_{$t}",
-        values=lambda values, state: shares(values)[k, :, state] * summed.values(values, state),
+        values=lambda values, state: shares(values)[:, state, k] * summed.values(values, state),
         numbers=summed.numbers and f"$share × {summed.numbers}",
         given=given,
         component=k,

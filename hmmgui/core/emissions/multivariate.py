@@ -13,8 +13,8 @@ from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.emissions import covariance
 from hmmgui.core.emissions.base import HANDFUL, NO_WEIGHT, Emission, Form, spikes
 from hmmgui.core.emissions.covariance import COVARIANCE, variances_of
-from hmmgui.core.emissions.evidence import as_columns
-from hmmgui.core.emissions.joint_normal import LOG_ROOT_TAU, Gaps, Moments, log_densities
+from hmmgui.core.emissions.evidence import Densities, as_columns
+from hmmgui.core.emissions.joint_normal import Gaps, Moments, normal_densities
 from hmmgui.core.emissions.parameters import REAL, Parameter
 from hmmgui.core.emissions.special import normal_cdf
 from hmmgui.core.emissions.support import REALS
@@ -77,20 +77,9 @@ class MultivariateGaussian(Emission):
         return covariance.whitening(self.covariances)
 
     @cached_property
-    def _constants(self) -> tuple[Floats, Floats, Floats]:
-        (white, logs), width = self._whitening, self.form.width
-        return self.means.copy(), np.tril(white).reshape(-1, width) * math.sqrt(0.5), logs - width * LOG_ROOT_TAU
-
     @quiet
-    def log_table(self, values: Array) -> Floats:
-        if not len(x := as_columns(values)):
-            return np.empty((0, self.n_states))
-        logs = log_densities(x, *self._constants)
-        if logs.min() == -np.inf:
-            gaps = Gaps(x)
-            for state in range(self.n_states):
-                logs[gaps.steps, state] = gaps.filled_in(self.means[state], self.covariances[state])[0]
-        return logs
+    def densities(self) -> Densities:
+        return normal_densities(self.means, self.covariances, *self._whitening)
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
         return normal_cdf(values, self.means[:, variable], self.covariances[:, variable, variable], above)

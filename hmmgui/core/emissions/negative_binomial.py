@@ -7,7 +7,7 @@ import numpy as np
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.checks import MISSING
 from hmmgui.core.emissions.base import Emission, kept
-from hmmgui.core.emissions.evidence import Evidence, as_rows, shifted
+from hmmgui.core.emissions.evidence import Evidence, as_rows, evidence_of
 from hmmgui.core.emissions.gaussian import Gaussian
 from hmmgui.core.emissions.line_search import NODES, best_of, trials
 from hmmgui.core.emissions.parameters import POSITIVE, RATE, Parameter
@@ -46,8 +46,7 @@ class NegativeBinomial(Emission):
     @quiet
     def evidence(self, values: Array, *, scaled: bool = True) -> Evidence:
         counts, rows = _distinct(values)
-        logs, shifts = shifted(_log_probabilities(counts[:, None], self.means, self.sizes))
-        return Evidence(rows, logs, np.exp(logs), shifts)
+        return evidence_of(_log_probabilities(counts[:, None], self.means, self.sizes))._replace(rows=rows)
 
     @quiet
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet
 from hmmgui.core.checks import MISSING
 from hmmgui.core.emissions.base import Emission, kept
-from hmmgui.core.emissions.evidence import Evidence, as_rows, shifted
+from hmmgui.core.emissions.evidence import Evidence, as_rows, evidence_of
 from hmmgui.core.emissions.moments import totals
 from hmmgui.core.emissions.parameters import RATE, Parameter
 from hmmgui.core.emissions.special import log_gamma_excess, log_ratio_excess
@@ -53,8 +53,7 @@ class Poisson(Emission):
         logs = k[:, None] * log_ratio_excess(self.rates, k[:, None]) + (log_gamma_excess(k) - np.log(k))[:, None]
         logs[counts == 0] = -self.rates
         logs[counts < 0] = 0
-        logs, shifts = shifted(logs)
-        return logs, np.exp(logs), shifts
+        return evidence_of(logs)[1:]
 
     def cdf(self, values: Floats, variable: int = 0, *, above: bool = False) -> Floats:
         from scipy.special import pdtr, pdtrc

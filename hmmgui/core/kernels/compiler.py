@@ -14,9 +14,8 @@ from numba.core.caching import FunctionCache
 from numba.core.compiler import Flags, compile_extra
 from numba.core.runtime import rtsys
 
-from hmmgui.core.kernels import vector_products, vector_tables
+from hmmgui.core.kernels import vector_densities, vector_products, vector_sums
 from hmmgui.core.kernels.rows import ROWWISE
-from hmmgui.core.kernels.tables import FORMULAS
 from hmmgui.core.kernels.vectors import NARROW, declare, is_narrow, register, trace
 from hmmgui.core.kernels.waiting import NotCompiled, waits_for
 
@@ -25,7 +24,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_rewrites":
 # Numba watches only a kernel's own file, but helpers, constants and row operations come from all over the core.
 _SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
 _DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:12]
-_EMITTERS = vector_products.EMITTERS | vector_tables.EMITTERS
+_registered: set[Callable[..., Any]] = set()
 _lock = threading.Lock()
 
 
@@ -60,12 +59,13 @@ def _renamed(function: Callable[..., Any], narrow: bool) -> Any:
     return copy
 
 
-@cache
-def _register_operation(operation: Callable[..., Any]) -> None:
-    register(
-        operation,
-        vector_tables.emitter(operation) if operation in FORMULAS else _EMITTERS.get(operation) or trace(operation),
-    )
+def _register_operations() -> None:
+    """Each of those that the modules imported so far have made, once."""
+    emitters = {operation: trace(operation) for operation in ROWWISE} | vector_products.EMITTERS
+    for operation, emit in (emitters | vector_densities.emitters() | vector_sums.emitters()).items():
+        if operation not in _registered:
+            _registered.add(operation)
+            register(operation, emit)
 
 
 @cache
@@ -109,8 +109,7 @@ def _dispatcher(function: Callable[..., Any], narrow: bool) -> Any:
 def compile_kernel(function: Callable[..., Any], helpers: list[Callable[..., Any]], narrow: bool) -> Any:
     """Numba's version of a kernel, which is compiled, or read from the cache, when it is first called."""
     with _lock:
-        for operation in (*_EMITTERS, *ROWWISE, *FORMULAS):
-            _register_operation(operation)
+        _register_operations()
         for helper in helpers:
             _register_helper(helper)
         return _dispatcher(function, narrow)

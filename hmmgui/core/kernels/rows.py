@@ -121,5 +121,5 @@ def best_product(out: Padded, winners: Array, logs: Padded, log_matrix: Padded, 
 
 
 def add_products(out: Padded, left: Floats, right: Padded) -> None:
-    """out(i, j) += Σ_t left(t, i) · right(t, j), for one t or more."""
+    """out(i, j) += Σ_t left(t, i) · right(t, j), for one t or more. A vector's room must follow each row of `left`."""
     out += left.T @ right

@@ -185,15 +185,15 @@ def _short_best_product(builder: Any, out: Memory, winners: Memory, logs: Memory
 def _add_products(builder: Any, out: Memory, left: Memory, right: Memory) -> None:
     last = builder.sub(out.n_rows, INDEX(1))
     for first in loop(builder, INDEX(0), out.n_rows, ROWS_AT_ONCE):
-        # Past the end, the last row is worked out again.
+        # What is worked out past the end goes to the last row, before that row's own sums.
         own = [least(builder, builder.add(first, INDEX(k)), last) for k in range(ROWS_AT_ONCE)]
         for column in out.columns():
             sums = [Variable(builder, out.load(column, i).value) for i in own]
             for t in loop(builder, INDEX(0), left.n_rows, unroll=2):
                 factors = right.load(column, t)
-                for total, i in zip(sums, own, strict=True):
-                    total.set(factors.times_plus(left.item(i, t), total.get()))
-            for total, i in zip(sums, own, strict=True):
+                for k, total in enumerate(sums):
+                    total.set(factors.times_plus(left.item(builder.add(first, INDEX(k)), t), total.get()))
+            for total, i in zip(sums[::-1], own[::-1], strict=True):
                 out.store(total.get(), column, i)
 
 

@@ -20,7 +20,7 @@ from numba.extending import as_numba_type, type_callable
 
 from hmmgui.core.kernels.rows import LANES, Number, Padded, Truth, new_row
 
-DOUBLE, INDEX, INT32 = ir.DoubleType(), cgutils.intp_t, ir.IntType(32)
+DOUBLE, INDEX, INT32, TRUTH = ir.DoubleType(), cgutils.intp_t, ir.IntType(32), ir.IntType(1)
 # Ends the name of a kernel's version for up to LANES states.
 NARROW = "_narrow"
 _LOG_2_HIGH, _LOG_2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
@@ -132,12 +132,12 @@ class Vector:
         return self, Vector.maximum, -math.inf
 
     def any(self) -> tuple["Vector", Any, Any]:
-        return self, operator.or_, ir.IntType(1)(0)
+        return self, operator.or_, TRUTH(0)
 
     def fold(self, combine: Callable[["Vector", "Vector"], "Vector"]) -> Any:
         """All lanes combined into one number."""
         if combine is operator.or_:
-            return call(self.builder, f"llvm.vector.reduce.or.v{LANES}i1", ir.IntType(1), self.value)
+            return call(self.builder, f"llvm.vector.reduce.or.v{LANES}i1", TRUTH, self.value)
         folded, distance = self, LANES // 2
         while distance:
             partners = vector_of(INT32)([lane ^ distance for lane in range(LANES)])
@@ -146,6 +146,19 @@ class Vector:
 
     def lane(self, index: int) -> Any:
         return self.builder.extract_element(self.value, INT32(index))
+
+
+def transposed(vectors: list[Vector]) -> list[Vector]:
+    """Of LANES vectors, by exchanging single lanes, then pairs, and so on."""
+    for size in (1 << bit for bit in range(LANES.bit_length() - 1)):
+        lower = [lane + (LANES - size if lane & size else 0) for lane in range(LANES)]
+        vectors = [
+            vectors[k & ~size].emit(
+                "shuffle_vector", vectors[k | size].value, vector_of(INT32)([lane + (k & size) for lane in lower])
+            )
+            for k in range(LANES)
+        ]
+    return vectors
 
 
 class Variable:
@@ -206,6 +219,38 @@ class Memory:
         whole = copy(self)
         whole._padded = True
         return whole
+
+    def from_row(self, row: Any) -> "Memory":
+        """The rows from this one on. It does not know how many they are."""
+        rest = copy(self)
+        rest._data = self._address(INDEX(0), row)
+        return rest
+
+    def aligned(self, width: int) -> "Memory":
+        """As rows of this known width that begin at the next cache line, which takes a row to spare."""
+        moved, address = self.whole(), self.builder.ptrtoint(self._data, INDEX)
+        skipped = self.builder.udiv(self.builder.and_(self.builder.neg(address), INDEX(8 * LANES - 1)), INDEX(8))
+        moved._data, moved._stride = self._address(skipped, None), INDEX(8 * width)
+        return moved
+
+    def cells(self, first: Any, last: Any) -> "Memory":
+        """These rows of a contiguous table, as one row."""
+        row = self.from_row(first)
+        row.n_columns, row.narrow = self.builder.mul(self.builder.sub(last, first), self.n_columns), False
+        return row
+
+    def padded_rows(self, first: Any, count: int, spare: "Memory") -> "Memory":
+        """So many rows of a contiguous table, to be read in whole vectors. Near its end they are copied to `spare`,
+        with zeros after them.
+        """
+        builder, rows, cells = self.builder, self.from_row(first).whole(), self.cells(first, self.n_rows)
+        needed = builder.add(builder.mul(INDEX(count), self.n_columns), INDEX(LANES))
+        with builder.if_then(near_end := builder.icmp_signed("<", cells.n_columns, needed), likely=False):
+            for column in loop(builder, INDEX(0), needed, LANES):
+                spare.store(cells.load(column), column)
+        rows._data = builder.select(near_end, spare._data, rows._data)
+        rows._stride = builder.mul(self.n_columns, INDEX(8))  # NumPy lets a table of one row have any stride.
+        return rows
 
     def on_stack(self, element: Any, size: int) -> "Memory":
         """Another row of this length."""
