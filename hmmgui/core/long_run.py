@@ -40,11 +40,11 @@ def distributions_after(first: Floats, transition: Floats, leaks: Floats, times:
     ordered, powers, n = sorted(times), [with_leak_state(transition, leaks)], len(transition)
     # A large, sparse chain that leaks has often emptied in less time than one power takes, so it begins step by step.
     sparse = np.count_nonzero(transition) * _SPARSE < n * n and leaks.any()
-    origins, targets = np.nonzero(transition) if sparse else np.empty((2, 0), np.intp)
+    origins, targets = np.nonzero((transition > 0) & sparse)
     found, now, vector, weights = {}, 0, first, transition[origins, targets]
     for time in ordered:
         while sparse and now < min(time, _SINGLE_STEPS) and vector.any():
-            now, vector = now + 1, np.bincount(targets, vector[origins] * weights, n)
+            now, vector = now + 1, np.asarray(np.bincount(targets, vector[origins] * weights, n), np.float64)
             vector[vector < _LEAST_NORMAL] = 0  # Else rounding keeps 5e-324 for ever.
         while vector.any() and 10 ** len(powers) < min(ordered[-1], time - now + 1):
             powers.append(power_of(powers[-1], 10))

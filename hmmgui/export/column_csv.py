@@ -8,40 +8,60 @@ import numpy as np
 import polars as pl
 
 from hmmgui.columns import LARGEST_LOG, SURE_DIGITS, Coded, Column, Entry, Probabilities, entries_of
-from hmmgui.core.arrays import Array, Floats, quiet
-from hmmgui.export.column_text import aligned_lines
+from hmmgui.core.arrays import Floats, Mask, quiet
+from hmmgui.export.column_text import inserted
 
 _CLOCKS = {"m": "%H:%M", "s": "%H:%M:%S", "ms": "%H:%M:%S%.3f", "us": "%H:%M:%S%.6f"}
 _INFINITIES = {"inf": "∞", "-inf": "−∞"}
 
 
 def csv_lines(columns: Sequence[Column], delimiter: str, cell: Callable[[Entry], str]) -> bytes:
-    """`cell` writes whatever is not a number or a date."""
-    return _written([_series(column, cell) for column in columns], separator=delimiter)
+    """`cell` writes whatever is not a number or a date. The `Probabilities` differ only in their logs."""
+    text = _written([_series(column, cell) for column in columns], separator=delimiter)
+    far = {k: each for k, each in enumerate(columns) if isinstance(each, Probabilities) and _as_text(each).any()}
+    if not far:
+        return text
+    # polars has left those cells blank. A cell ends at a delimiter or a line break outside quotes.
+    letters = np.frombuffer(text, np.uint8)
+    ends = np.flatnonzero((letters == ord(delimiter)) | (letters == ord("\n")))
+    if b'"' in text:
+        ends = ends[np.flatnonzero(letters == ord('"')).searchsorted(ends) % 2 == 0]
+    places = ends.reshape(-1, len(columns)).take(list(far), axis=1)
+    table = replace(far[min(far)], logs=np.column_stack([column.logs for column in far.values()]))
+    blank = _as_text(table)
+    return inserted(text, places[blank], replace(table, logs=table.logs[blank]))
 
 
 @quiet
 def json_rows(values: Floats, as_logs: bool) -> bytes:
     """A matrix's rows as JSON lists, with commas between. What is not finite is null, but the log of 0 gives 0."""
-    columns = [_exponentials(column) if as_logs else _finite(column) for column in np.ascontiguousarray(values.T)]
-    return b"[" + _written(columns, null_value="null", line_terminator="], [", quote_style="never")[:-3]
+    far = as_logs & np.isfinite(values) & (np.abs(values) >= LARGEST_LOG)
+    if not far.any():
+        numbers = np.ascontiguousarray((np.exp(values) if as_logs else values).T)
+        return b"[" + _json_lines(list(map(_finite, numbers)))[:-3]
+    # Each cell is written as two, a mantissa and a power of ten. Then the comma between them becomes an e.
+    columns = []
+    for logs, split in zip(np.ascontiguousarray(values.T), np.ascontiguousarray(far.T), strict=True):
+        tens = np.where(split, logs, 0) / np.log(10)
+        powers = np.floor(tens)
+        mantissas = np.exp((tens - powers) * np.log(10)).round(11)
+        mantissas[~split] = np.exp(logs[~split])
+        whole = powers.astype(np.int64) if np.abs(powers).max() < 2**63 else [str(int(each)) for each in powers]
+        columns += [_finite(mantissas), pl.Series(whole)]
+    text = np.frombuffer(bytearray(_json_lines(columns)), np.uint8)
+    commas = np.flatnonzero(text == ord(","))[::2]
+    text[commas] = ord("e")
+    if (needless := commas[~far.ravel()]).size:  # Their power is 0.
+        text = np.delete(text, np.append(needless, needless + 1))
+    return b"[" + text[:-3].data
+
+
+def _json_lines(columns: list[pl.Series]) -> bytes:
+    return _written(columns, null_value="null", line_terminator="], [", quote_style="never")
 
 
 def _finite(values: Floats) -> pl.Series:
     return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
-
-
-def _exponentials(logs: Floats) -> pl.Series:
-    far = np.isfinite(logs) & (np.abs(logs) >= LARGEST_LOG)
-    if not far.any():
-        return _finite(np.exp(logs))
-    tens = logs[far] / np.log(10)
-    exponents = np.floor(tens)
-    powers = exponents.astype(np.int64) if np.abs(exponents).max() < 2**63 else [str(int(each)) for each in exponents]
-    parts = pl.DataFrame({"mantissa": np.exp((tens - exponents) * np.log(10)).round(11), "power": powers})
-    return _patched(
-        lambda: _finite(np.exp(logs)), far, parts.select(pl.concat_str(pl.all(), separator="e")).to_series()
-    )
 
 
 def _written(columns: list[pl.Series], **options: str) -> bytes:
@@ -73,17 +93,18 @@ def _floats(values: Floats) -> pl.Series:
     return series.replace(_INFINITIES) if np.isinf(values).any() else series
 
 
+def _as_text(column: Probabilities) -> Mask:
+    return np.isfinite(column.logs) & ~((np.abs(column.logs) < LARGEST_LOG) & column.as_numbers)
+
+
 @quiet
 def _probabilities(column: Probabilities) -> pl.Series:
+    """Blank where a cell is to be text."""
     logs = column.logs
-    near = (np.abs(logs) < LARGEST_LOG) & column.as_numbers
-    far, numbers = np.isfinite(logs) & ~near, np.where(np.isnan(logs), np.nan, 0)
+    near, numbers = np.isfinite(logs) & ~_as_text(column), np.where(np.isinf(logs), 0, np.nan)
     if near.any():
         numbers[near] = _to_sure_digits(np.exp(logs[near]))
-    if not far.any():
-        return _floats(numbers)
-    lines = aligned_lines([replace(column, logs=logs[far])], int(far.sum()), [0], column.digits)
-    return _patched(lambda: _floats(numbers), far, pl.read_csv(lines, has_header=False, infer_schema=False).to_series())
+    return _floats(numbers)
 
 
 def _to_sure_digits(values: Floats) -> Floats:
@@ -96,7 +117,3 @@ def _to_sure_digits(values: Floats) -> Floats:
     digits, powers = (pl.Series(each[~exact].astype(np.int64)).cast(pl.String) for each in (mantissas, -places))
     numbers[~exact] = (digits + "e" + powers).cast(pl.Float64).to_numpy()
     return numbers
-
-
-def _patched(others: Callable[[], pl.Series], where: Array, texts: pl.Series) -> pl.Series:
-    return texts if where.all() else others().cast(pl.String).scatter(np.flatnonzero(where), texts)

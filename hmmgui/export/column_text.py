@@ -1,6 +1,7 @@
 """Columns as lines of aligned text, by a kernel. `format_number` and `format_exp` define what it writes."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from hmmgui.core.kernels.jit import Kernel, helper
 from hmmgui.table import entry_text, text_width
 
 MOST_DIGITS = 8  # With more, the rounding of a logarithm could change the last.
-_GLYPHS = [*"⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", " × 10"]
-_RAISED_MINUS, _MINUS, _TIMES_TEN = 10, 11, 12
+# A row holds three bytes, and how many of them count.
+_GLYPHS = np.array([[*text.encode().ljust(3), len(text.encode())] for text in [*"⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", " ×", " 10"]], np.uint8)
+_RAISED_MINUS, _MINUS, _TIMES, _TEN = 10, 11, 12, 13
+_TIMES_TEN_WIDTH = len(" × 10")
 _TEXT = -1  # In place of the number of decimals, for a cell whose value is an index into the texts.
 _LONGEST_NUMBER = 64
 _SPACE, _POINT, _ZERO, _NEWLINE = b" .0\n"
@@ -24,6 +27,13 @@ def _put_text(out: Array, at: int, letters: Array, starts: Indices, index: int) 
         out[np.uintp(at)] = letters[np.uintp(k)]
         at += 1
     return at
+
+
+@helper
+def _put_glyph(out: Array, at: int, glyphs: Array, index: int) -> int:
+    for k in range(3):
+        out[np.uintp(at + k)] = glyphs[np.uintp(index), k]
+    return at + int(glyphs[np.uintp(index), 3])
 
 
 @helper
@@ -41,23 +51,23 @@ def _spell(value: int, digits: Array) -> int:
 def _write(
     cells: tuple[Indices, Array, Indices],
     texts: tuple[Array, Indices, Indices],
-    leads: Indices,
+    frame: tuple[Array, Indices, bool],
+    spelling: tuple[Array, Indices],
     widths: Indices,
-    digits: Array,
     out: Array,
 ) -> int:
     """A cell is a text, or its value × 10^−decimals, followed by any power of ten. Returns the number of bytes."""
     (values, decimals, exponents), (letters, starts, text_widths), at = cells, texts, 0
+    (around, places_around, newlines), (glyphs, digits) = frame, spelling
     for row in range(values.shape[1]):
-        if leads[row]:
-            at = _put_text(out, at, letters, starts, leads[row])
+        at = _put_text(out, at, around, places_around, row)
         for column in range(len(widths)):
             value, places, exponent = values[column, row], int(decimals[column, row]), exponents[column, row]
             if places == _TEXT:
                 at, width = _put_text(out, at, letters, starts, value), text_widths[value]
             else:
                 if value < 0:
-                    at = _put_text(out, at, letters, starts, _MINUS)
+                    at = _put_glyph(out, at, glyphs, _MINUS)
                 began, count, last = at, _spell(abs(value), digits), 0
                 while last < places and (last >= count or digits[last] == 0):
                     last += 1
@@ -69,31 +79,42 @@ def _write(
                     at += 1
                 width = at - began + int(value < 0)
                 if exponent:
-                    at, count = _put_text(out, at, letters, starts, _TIMES_TEN), _spell(abs(exponent), digits)
+                    at = _put_glyph(out, _put_glyph(out, at, glyphs, _TIMES), glyphs, _TEN)
+                    count = _spell(abs(exponent), digits)
                     if exponent < 0:
-                        at = _put_text(out, at, letters, starts, _RAISED_MINUS)
+                        at = _put_glyph(out, at, glyphs, _RAISED_MINUS)
                     for k in range(count - 1, -1, -1):
-                        at = _put_text(out, at, letters, starts, int(digits[k]))
-                    width += text_widths[_TIMES_TEN] + int(exponent < 0) + count
+                        at = _put_glyph(out, at, glyphs, int(digits[np.uintp(k)]))
+                    width += _TIMES_TEN_WIDTH + int(exponent < 0) + count
             if column + 1 < len(widths):
                 for _space in range(max(widths[column] - width, 0) + 2):
                     out[np.uintp(at)] = _SPACE
                     at += 1
         out[at] = _NEWLINE
-        at += 1
-    return at
+        at += int(newlines)
+    return _put_text(out, at, around, places_around, values.shape[1])
 
 
 def aligned_lines(
-    columns: Sequence[Column], length: int, widths: Sequence[int], digits: int, before: Mapping[int, str] | None = None
+    columns: Sequence[Column], length: int, widths: Sequence[int], digits: int, before: Mapping[int, str]
 ) -> bytes:
     """In UTF-8, with two spaces between columns. Floats have so many digits. Some rows have a text `before` them."""
-    shape, texts, room = (len(columns), length), list(_GLYPHS), length * (sum(widths) + 2 * len(widths))
+    leads, ends = [_encoded(before[row]) for row in sorted(before)], np.zeros(length, np.intp)
+    ends[sorted(before)] = list(map(len, leads))
+    return _rows(columns, widths, digits, (b"".join(leads), ends.cumsum()), newlines=True)
+
+
+def inserted(text: bytes, places: Indices, column: Probabilities) -> bytes:
+    """The text, with one of the column's cells at each of these rising places."""
+    return _rows([column], [0], column.digits, (text, places), newlines=False)
+
+
+def _rows(
+    columns: Sequence[Column], widths: Sequence[int], digits: int, around: tuple[bytes, Indices], *, newlines: bool
+) -> bytes:
+    """`around` is a text, and each row's place in it."""
+    shape, texts = (len(columns), len(around[1])), list[str]()
     values, decimals, exponents = np.empty(shape, np.int64), np.empty(shape, np.int8), np.zeros(shape, np.int64)
-    leads = np.zeros(length, np.intp)
-    if before:
-        leads[list(before)] = np.arange(len(before)) + len(texts)
-        texts += before.values()
     for place, column in enumerate(columns):
         rows: slice | Indices
         if isinstance(column, Coded):
@@ -102,21 +123,26 @@ def aligned_lines(
             odd = np.flatnonzero(~_fill(column, digits, values[place], decimals[place], exponents[place]))
             codes, entries, rows = *_one_by_one(column, odd), odd
         values[place, rows], decimals[place, rows] = codes.astype(np.int64) + len(texts), _TEXT
-        texts += [entry if type(entry) is str else entry_text(entry, digits) for entry in entries]
-    if (joined := "".join(texts[len(_GLYPHS) :])).isascii():
-        letters = ("".join(_GLYPHS) + joined).encode()
-        text_widths = np.fromiter(map(len, texts), np.intp, len(texts))
-        sizes = np.append([len(glyph.encode()) for glyph in _GLYPHS], text_widths[len(_GLYPHS) :])
+        plain = set(map(type, entries)) == {str}
+        texts += cast(list[str], entries) if plain else [entry_text(entry, digits) for entry in entries]
+    if (joined := "".join(texts)).isascii():
+        letters = joined.encode()
+        sizes = text_widths = np.fromiter(map(len, texts), np.intp, len(texts))
     else:
-        encoded = [text.encode("utf-8", "backslashreplace") for text in texts]
+        encoded = list(map(_encoded, texts))
         letters, sizes = b"".join(encoded), np.array(list(map(len, encoded)))
         text_widths = np.array(list(map(text_width, texts)), np.intp)
-    room += _LONGEST_NUMBER * values.size + int(sizes[values[decimals == _TEXT]].sum() + sizes[leads].sum())
-    out, pool = np.empty(room, np.uint8), (np.frombuffer(letters, np.uint8), np.append(0, sizes.cumsum()), text_widths)
+    room = len(around[0]) + shape[1] * (sum(widths) + 2 * len(widths)) + _LONGEST_NUMBER * values.size
+    out = np.empty(room + int(sizes[values[decimals == _TEXT]].sum()), np.uint8)
+    pool = np.frombuffer(letters, np.uint8), np.append(0, sizes.cumsum()), text_widths
+    frame = np.frombuffer(around[0], np.uint8), np.concatenate([[0], around[1], [len(around[0])]]), newlines
     write = _write.for_job(values.size * 2e-5)
-    return out[
-        : write((values, decimals, exponents), pool, leads, np.array(widths), np.empty(20, np.intp), out)
-    ].tobytes()
+    size = write((values, decimals, exponents), pool, frame, (_GLYPHS, np.empty(20, np.intp)), np.array(widths), out)
+    return out[:size].tobytes()
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
 
 
 def _one_by_one(column: Array | Probabilities, rows: Indices) -> tuple[Indices, list[Entry]]:

@@ -101,6 +101,16 @@ def test_csv_has_the_same_cells(delimiter):
         assert ours[:4] + ours[5:] == theirs[:4] + theirs[5:]
 
 
+def test_tiny_probabilities_land_in_their_own_cells_among_quoted_names():
+    random, names = np.random.default_rng(0), Coded(np.arange(LENGTH) % len(NAMES), NAMES)
+    first, second, last = (
+        Probabilities(random.choice([-np.inf, np.nan, 0, -800, -12345.6, -1e17], LENGTH), 4, as_numbers=True)
+        for _column in range(3)
+    )
+    table = table_of(first, names, second, names, last)
+    assert cells(table) == cells(by_rows(table))
+
+
 def test_text_is_the_same_to_the_letter(capsys):
     names = Coded(np.arange(LENGTH) % len(NAMES), NAMES)
     table = table_of(
