@@ -89,11 +89,16 @@ def step_html(
     prose = f'<p style="margin:{gap}px 0 0 0; font-size:{round(size)}px; color:{colours.muted}">'
     return "".join(
         [
-            f"{title}{raised_exponents(escape(step.title))}</p>" if step.title else "",
+            f"{title}{_sentence_html(step.title)}</p>" if step.title else "",
             (_indented_html if compact else _aligned_html)(_rows(step.lines), colours, size, links),
-            *(f"{prose}{raised_exponents(escape(paragraph))}</p>" for paragraph in step.prose.splitlines()),
+            *(f"{prose}{_sentence_html(paragraph)}</p>" for paragraph in step.prose.splitlines()),
         ]
     )
+
+
+def _sentence_html(text: str) -> str:
+    """“t = 3” stays on one line."""
+    return raised_exponents(re.sub(r"(?<=\b\w) = (?=\d)", "&nbsp;=&nbsp;", escape(text)))
 
 
 class _Row(NamedTuple):

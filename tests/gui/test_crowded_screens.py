@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QTextDocument
 
+import hmmgui
 from hmmgui.figures.drawing import Box, Curve, Text, text_width
 from hmmgui.figures.graph import graph_drawing
 from hmmgui.figures.graph.marks import Arrow, State
@@ -13,6 +14,7 @@ from hmmgui.figures.graph.wording import fitted_name
 from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.series.keys import Keys
 from hmmgui.gui.panels.graph.canvas import GraphCanvas
+from hmmgui.gui.panels.tables.view import MatrixView
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Cell, Series, templates
 from hmmgui.steps.highlight import Highlight
@@ -88,3 +90,25 @@ def test_a_legend_counts_the_states_that_it_leaves_to_its_tip(qtbot, window):
     text.setHtml(legend.text())
     assert text.toRawText().endswith("\xa0+22") and " " not in text.toRawText().rsplit("●")[-1]
     assert legend.toolTip().count("●") == 21 and "the others" in legend.toolTip()
+
+
+def test_a_plot_never_hides_a_column_of_its_table(qtbot, window):
+    resize(qtbot, window, SMALL)
+    gaussian = hmmgui.Gaussian([5.471, 6.361], [0.04123, 0.05888])
+    for emission in (gaussian, hmmgui.StudentT([5.471, 6.361], [0.1146, 0.2088], [2.345, 5.678]), gaussian):
+        scenario = hmmgui.Scenario.of(hmmgui.HMM([0, 1], [[0.8941, 0.1059], [0.0754, 0.9246]], emission))
+        window.session.open(replace(scenario, sequences=(Series(np.array([5.5, 6.5, 6.1])),)))
+        for page in ("forward", "em", "data"):
+            window.stage.open(page)
+            settle(qtbot, window)
+            view = [each for each in window.findChildren(MatrixView) if each.isVisible()][-1]
+            assert not view.horizontalScrollBar().maximum(), page
+
+
+def test_the_sum_of_a_row_that_passes_one_is_not_cut_off(qtbot, window):
+    resize(qtbot, window, SMALL)
+    view, heading = window.workspace.tables.transitions, window.workspace.tables.heading
+    view.matrix.setData(view.matrix.index_of(Cell("transition", 0, 1)), "0.1")
+    view.setCurrentIndex(view.matrix.index_of(Cell("transition", 0, 2)))
+    settle(qtbot, window)
+    assert "1.05" in heading.text.shown

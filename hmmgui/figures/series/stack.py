@@ -44,7 +44,7 @@ class Overview:
     def axis_name(self, variable: int, longest: int = 40) -> str:
         if not self.undone:
             return axis_name(self.decoded.scenario, variable, longest)
-        text = _("{name} (from {start}, without gaps)") if self._gaps else _("{name} (from {start})")
+        text = _("{name} (from {start}, gaps skipped)") if self._gaps else _("{name} (from {start})")
         name = visible(variable_name(self.decoded.scenario, variable), longest)
         return text.format(name=name, start=0 if self.undone == "difference" else 100)
 

@@ -101,13 +101,14 @@ class Heading(QWidget):
 
     def _choose_words(self) -> None:
         """The fullest that fit. Where there is room for only one, Fill in is for the row that is being typed."""
-        if not self._short or self.problem is None or self.problem.total is None:
+        if self.problem is None or self.problem.total is None or self.problem.transposed or self.normalise.isHidden():
             return
         full, short, fill = _("Use my numbers as they are"), _("Use as typed"), bool(self._rest)
         brief = "Σ ≠ 1" if len(self._view.matrix.problems) > 1 else f"Σ {format_probability(self.problem.total)}"
         one = ("", True) if fill and len(self._view.matrix.problems) == 1 and self._typing else (short, False)
         sentence = self._sentence
-        for summary, offer, fills in ((sentence, full, fill), (sentence, short, fill), (sentence, *one), (brief, *one)):
+        tries = [(sentence, full, fill), (sentence, short, fill), (sentence, *one), (brief, *one)]
+        for summary, offer, fills in tries if self._short else [(sentence, "", fill), (brief, "", fill)]:
             self.text.setText(summary)
             self.as_typed.setText(offer)
             self.as_typed.setVisible(bool(offer))

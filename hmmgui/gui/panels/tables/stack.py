@@ -155,8 +155,10 @@ class VariableStack(QAbstractScrollArea):
             width = self.width() - SCROLL_BAR * bool(bar.maximum())
             for table in self.tables:
                 top, bottom = tops[table.number : table.number + 2]
-                table.arrange(QRect(0, top - bar.value(), width, bottom - top), self._row_height)
-                table.fit_width(width)
+                box = QRect(0, top - bar.value(), width, bottom - top)
+                table.arrange(box, self._row_height)  # This decides whether the table has a scroll bar,
+                table.fit_width(width)  # and that how wide its plot can be.
+                table.arrange(box, self._row_height)
         finally:
             self._arranging = False
 

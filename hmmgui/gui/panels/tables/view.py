@@ -61,6 +61,7 @@ class MatrixView(QTableView):
         self.setItemDelegate(self._cells)
         self.setAccessibleName(name)
         self.setShowGrid(False)
+        self.setStyleSheet("QTableView { selection-background-color: transparent }")  # The cells draw their own.
         self.setCornerWidget(QWidget())  # In place of the frame that Qt draws between the scroll bars.
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
