@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from hmmgui.caching import cached_property
-from hmmgui.core.arrays import Array, Floats, log_sum, quiet
+from hmmgui.core.arrays import Array, Floats, quiet
 from hmmgui.core.arrows import Arrows
 from hmmgui.core.kernels.rows import padded
 from hmmgui.core.topology import silent_order
@@ -90,11 +90,13 @@ class Dynamics:
         """log α before the first observation: the probability of passing each silent state, and −inf for the others."""
         return self.with_silent(np.full(self.n_states, -np.inf), starting=True)
 
+    @quiet
     def with_silent(self, logs: Floats, *, starting: bool = False) -> Floats:
         """A column of logs with its silent states worked out from the others."""
-        if self.silent_order:
-            logs = logs.copy()
+        if not (arrows := self.arrows):
+            return logs
+        logs = np.append(logs, 0 if starting else -np.inf)
         for state in self.silent_order:
-            ways = np.append(logs + self.log_transition[:, state], self.log_start[state] if starting else -np.inf)
-            logs[state] = log_sum(ways)
-        return logs
+            into = slice(arrows.firsts[state], arrows.firsts[state + 1])
+            logs[state] = np.logaddexp.reduce(logs[arrows.sources[into]] + arrows.log_weights[into])
+        return logs[:-1]

@@ -41,7 +41,8 @@ def path_log_parts(model: HMM, observations: Values, path: Values) -> tuple[floa
 def log_path_count(model: HMM, observations: Array) -> float:
     """The log of the number of paths that are possible: the likelihood, were every possible factor 1."""
     topology, possible = model.topology, model.log_emissions(observations) > -np.inf
-    patterns, symbols = np.unique(possible, axis=0, return_inverse=True)
+    _bits, firsts, symbols = np.unique(np.packbits(possible, axis=1), axis=0, return_index=True, return_inverse=True)
+    patterns = possible[firsts]
     ones = model._reestimated(np.sign(topology.start), np.sign(topology.moves), of_symbols(patterns.T.astype(float)))
     return log_likelihood(ones, symbols.ravel())
 
