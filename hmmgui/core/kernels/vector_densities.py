@@ -10,13 +10,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from numba.core.registry import cpu_target
+
 from hmmgui.core.kernels import tables
 from hmmgui.core.kernels.rows import LANES
 from hmmgui.core.kernels.tables import TILE, Formula, n_arguments
 from hmmgui.core.kernels.vectors import DOUBLE, INDEX, TRUTH, Memory, Variable, Vector, least, loop, transposed
 
 _PLACES = [INDEX(place) for place in range(0, TILE, LANES)]
-_ROWS_AT_ONCE = 2  # Of a whitening matrix.
+# Of a whitening matrix. Only AVX-512 has the registers for the sums of two.
+_ROWS_AT_ONCE = 2 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 1
 
 
 class _Tile(NamedTuple):
@@ -178,13 +181,11 @@ def _normal_logs(tile: _Tile, width: Any, parameters: Memory, j: Any) -> list[Ve
             for total, z in zip(squares, row, strict=True):
                 total.set(z.get().times_plus(z.get(), total.get()))
 
-    odd = builder.urem(width, INDEX(_ROWS_AT_ONCE))
-    with builder.if_then(_any(builder, odd)):
-        for row in loop(builder, INDEX(0), odd):
-            add_squares(row, 1)
-    with builder.if_then(builder.icmp_signed("<", odd, width)):
-        for row in loop(builder, odd, width, _ROWS_AT_ONCE):
-            add_squares(row, _ROWS_AT_ONCE)
+    alone = builder.urem(width, INDEX(_ROWS_AT_ONCE))
+    for start, stop, count in (INDEX(0), alone, 1), (alone, width, _ROWS_AT_ONCE):
+        with builder.if_then(builder.icmp_signed("<", start, stop)):
+            for row in loop(builder, start, stop, count):
+                add_squares(row, count)
     peak = Vector(builder, parameters.item(INDEX(0), j))
     return [total.get().isnan().where(-math.inf, peak - total.get()) for total in squares]
 
