@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hmmgui.caching import cached_property
 from hmmgui.core import HMM, MISSING, ImpossibleSequence
+from hmmgui.core.kernels.waiting import without_waiting
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, language
@@ -206,8 +207,9 @@ class Scenario(Parameters, Displayed):
 
     def check_emittable(self, sequences: Iterable[Series]) -> None:
         """Refuse a number that the family cannot emit."""
-        for series in sequences if self.numeric else ():
-            self.form.check(series.observations)
+        with without_waiting():  # The window's edits ask this.
+            for series in sequences if self.numeric else ():
+                self.form.check(series.observations)
 
     def observed(self, series: Series) -> list[Any]:
         """Names or numbers, with None for the missing: the inverse of `series`. Several variables make a list."""

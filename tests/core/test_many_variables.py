@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special, stats
 
-from hmmgui import core
+from hmmgui import InputError, core
 from hmmgui.core.emissions import evidence
 
 
@@ -152,3 +152,14 @@ def test_one_step_of_a_wider_array(either_way):
     emission = core.Independent([core.Gaussian([0, 1], [1, 1])] * 2)
     step = np.lib.stride_tricks.as_strided(np.array([0.5, 2]), (1, 2), (1 << 40, 8))
     assert_allclose(emission.log_likelihoods(step), [stats.norm.logpdf(step.T, [0, 1]).sum(axis=0)], rtol=1e-14)
+
+
+@pytest.mark.parametrize("arrange", [np.array, np.asfortranarray, np.float32, lambda x: x.repeat(2, axis=0)[::2]])
+@pytest.mark.parametrize(("step", "variable", "value"), [(0, 0, np.inf), (3, 1, -np.inf), (8, 2, np.inf)])
+def test_a_value_out_of_range_is_named_in_any_layout(arrange, step, variable, value, either_way):
+    emission, values = core.Independent([core.Gaussian([0], [1])] * 3), np.ones((9, 3))
+    values[1] = np.nan
+    assert np.isfinite(emission.log_likelihoods(arrange(values))).all()
+    values[step, variable] = value
+    with pytest.raises(InputError, match=f"Variable {variable + 1}: Step {step + 1} "):
+        emission.log_likelihoods(arrange(values))

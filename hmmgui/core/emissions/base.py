@@ -12,7 +12,7 @@ from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Indices, Mask, Values, quiet, read_only
 from hmmgui.core.emissions.evidence import Densities, Evidence, as_floats, evidence_of
 from hmmgui.core.emissions.parameters import Block, Parameter
-from hmmgui.core.emissions.support import REALS, Support
+from hmmgui.core.emissions.support import REALS, Support, all_within
 from hmmgui.core.emissions.working import Law, Working
 from hmmgui.core.kernels.jit import chunks
 from hmmgui.errors import InputError
@@ -120,11 +120,7 @@ class Form:
         if self.width == 1:
             self.supports[0].check(values)
             return
-        if (
-            self._reals
-            and not max(np.fmax.reduce(values, None, initial=0), -float(np.fmin.reduce(values, None, initial=0)))
-            > REALS.most
-        ):
+        if self._reals and all_within(values, REALS.least, REALS.most):
             return  # Going through the columns would take longer than scoring them.
         for number, (support, column) in enumerate(zip(self.supports, values.T, strict=True), 1):
             try:

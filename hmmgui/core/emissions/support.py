@@ -8,10 +8,14 @@ import numpy as np
 
 from hmmgui.core import checks
 from hmmgui.core.arrays import Array, Floats, Mask, quiet
+from hmmgui.core.emissions.evidence import as_floats
+from hmmgui.core.kernels.jit import Kernel
+from hmmgui.core.kernels.rows import Truth, rowwise
 from hmmgui.i18n import N_, _
 
 FLOOR_SHARE = 1e-6  # Of the data's squared spread.
 _SPREAD_SAMPLE = 20_000
+_SCANNED = 1 << 20  # Values at once, which bounds the memory of copies.
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,23 @@ class Support:
         else:
             spread = np.abs(distinct).sum() or 1.0
         return max(FLOOR_SHARE * float(spread) ** 2, 1e-305)
+
+
+@rowwise
+def _any_outside(cells: Floats, least: float, most: float) -> Truth:
+    return ((cells < least) | (cells > most)).any()
+
+
+@Kernel
+def _scan(cells: Floats, least: float, most: float) -> bool:
+    return bool(_any_outside(cells, least, most))
+
+
+def all_within(values: Array, least: float, most: float) -> bool:
+    """Of a table of any shape, in one pass. NaN passes."""
+    cells = values.ravel("K")
+    scan = _scan.for_job(cells.size * 5e-10)
+    return not any(scan(as_floats(cells[k : k + _SCANNED]), least, most) for k in range(0, len(cells), _SCANNED))
 
 
 def _distinct(values: Array) -> Floats:

@@ -18,7 +18,7 @@ _TILE = 4
 _NEGLIGIBLE = -45.0
 _LONG = 64  # States.
 _GROUP = 4
-ROWS_AT_ONCE = 6  # Their sums fill the registers of AVX2 or NEON.
+_ROWS_AT_ONCE = 6  # Their sums fill the registers of AVX2 or NEON.
 
 
 def _tiles(row: Memory) -> Iterator[list[Any]]:
@@ -184,9 +184,9 @@ def _short_best_product(builder: Any, out: Memory, winners: Memory, logs: Memory
 
 def _add_products(builder: Any, out: Memory, left: Memory, right: Memory) -> None:
     last = builder.sub(out.n_rows, INDEX(1))
-    for first in loop(builder, INDEX(0), out.n_rows, ROWS_AT_ONCE):
+    for first in loop(builder, INDEX(0), out.n_rows, _ROWS_AT_ONCE):
         # What is worked out past the end goes to the last row, before that row's own sums.
-        own = [least(builder, builder.add(first, INDEX(k)), last) for k in range(ROWS_AT_ONCE)]
+        own = [least(builder, builder.add(first, INDEX(k)), last) for k in range(_ROWS_AT_ONCE)]
         for column in out.columns():
             sums = [Variable(builder, out.load(column, i).value) for i in own]
             for t in loop(builder, INDEX(0), left.n_rows, unroll=2):
