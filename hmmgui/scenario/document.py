@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hmmgui.caching import cached_property
 from hmmgui.core import HMM, MISSING, ImpossibleSequence
-from hmmgui.core.kernels.waiting import without_waiting
+from hmmgui.core.kernels.jit import interpreted
 from hmmgui.displayed import Displayed
 from hmmgui.errors import InputError
 from hmmgui.i18n import _, language
@@ -207,7 +207,7 @@ class Scenario(Parameters, Displayed):
 
     def check_emittable(self, sequences: Iterable[Series]) -> None:
         """Refuse a number that the family cannot emit."""
-        with without_waiting():  # The window's edits ask this.
+        with interpreted():  # An edit in the window must not wait for the compiler.
             for series in sequences if self.numeric else ():
                 self.form.check(series.observations)
 
