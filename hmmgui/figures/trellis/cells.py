@@ -14,8 +14,8 @@ from hmmgui.i18n import _
 from hmmgui.steps.board import Board
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, spans
 from hmmgui.steps.formula.writer import FULL_DIGITS
-from hmmgui.table import entry_text
-from hmmgui.text.numerals import format_number
+from hmmgui.table import Entry, entry_text
+from hmmgui.text.numerals import format_number, format_probability, without_long_nines
 
 
 def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -166,6 +166,12 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
         yield from _numbers(x, y, earlier, "?" if secret else text, current or on_path, layout, palette)
 
 
+def _footer_text(entry: Entry, digits: int) -> str:
+    if isinstance(entry, float):
+        return without_long_nines(format_probability(entry, digits), digits)
+    return entry_text(entry, digits)
+
+
 def _numbers(
     x: float, y: float, earlier: str, text: str, bold: bool, layout: Layout, palette: Palette
 ) -> Iterator[Shape]:
@@ -196,7 +202,7 @@ def _footers(scene: Scene, layout: Layout, palette: Palette) -> Iterator[Shape]:
                 place, entry = footer.place(time), footer.entry(time)
                 secret = marks.hidden and place == marks.cell
                 lit = place in (marks.cell, scene.pointed)
-                text = "?" if secret else entry_text(entry, board.layer.notation.digits)
+                text = "?" if secret else _footer_text(entry, board.layer.notation.digits)
                 tip = "" if secret else entry_text(entry, FULL_DIGITS)
                 colour = palette.accent if lit else palette.ink
                 yield Text(layout.x(time), y, text, colour, size, bold=lit, target=place, tip=tip)
