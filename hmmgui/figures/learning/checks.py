@@ -77,8 +77,16 @@ class CheckFigures:
             items += [Line(steps, each, palette.ink, weight=0, dots=3) for each in (least, greatest)]
             note = _("median, middle 95%, extremes")
         counted = "t" if len(self.check.joined.data) == 1 else _("step, through all sequences")
-        across, drawn = _("time") if self._timed or self._ticks else counted, [*items, *limits]
-        return Plot(_("Pseudo-residuals"), across, "", drawn, whole_x=not self._timed, x_names=self._ticks, note=note)
+        across = _("time") if self._timed or self._ticks else counted
+        return Plot(
+            _("Pseudo-residuals"),
+            across,
+            "",
+            [*items, *limits],
+            whole_x=not self._timed,
+            x_names=self._ticks,
+            note=note,
+        )
 
     def _quantile_plot(self, palette: Palette) -> Plot:
         normal, ordered = self._quantiles

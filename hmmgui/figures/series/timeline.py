@@ -61,7 +61,7 @@ class Timeline:
     def nearest(self, x: Array) -> Array:
         """The step that stands closest to each place."""
         if self._times is None:
-            return np.rint(x - self._origin).astype(np.intp)
+            return np.asarray(np.rint(x - self._origin), np.intp)
         after = self._times.searchsorted(x).clip(1, self.length - 1)
         return np.asarray(after - (x - self._times[after - 1] < self._times[after] - x))
 
