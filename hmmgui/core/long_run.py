@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from hmmgui.core.arrays import Floats, Indices
-from hmmgui.core.chain import ChainAnalysis, leaks_of, power_of, with_leak_state
+from hmmgui.core.chain import ChainAnalysis, power_of, with_leak_state
 from hmmgui.core.checks import SUM_TOLERANCE
 from hmmgui.core.model import HMM
 from hmmgui.core.sampling import sample
@@ -55,9 +55,9 @@ def distributions_after(first: Floats, transition: Floats, leaks: Floats, times:
     return found
 
 
-def random_walk(first: Floats, transition: Floats, steps: int, seed: int) -> Indices:
+def random_walk(first: Floats, transition: Floats, leaks: Floats, steps: int, seed: int) -> Indices:
     """The first state and those after each step; fewer if the walk leaves by a row that sums to less than 1."""
-    first, leaks = first if first.any() else np.ones_like(first), leaks_of(transition)
+    first = first if first.any() else np.ones_like(first)
     return sample(HMM(first / first.sum(), transition, end=leaks if leaks.any() else None), steps + 1, seed).states
 
 

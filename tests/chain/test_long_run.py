@@ -115,4 +115,6 @@ def test_a_long_chain_that_leaks_is_followed_step_by_step(stay):
 
 def test_an_end_too_small_to_show_in_a_rows_sum_still_drains_the_chain():
     model = HMM([1, 0], np.full((2, 2), (1 - 1e-6) / 2), end=[1e-6, 1e-6])
-    assert LongRun(Scenario.of(model)).after(1_000_000).sum() == pytest.approx((1 - 1e-6) ** 1e6, rel=1e-8)
+    run = LongRun(Scenario.of(model))
+    assert run.after(1_000_000).sum() == pytest.approx((1 - 1e-6) ** 1e6, rel=1e-8)
+    assert any(Walk(run, seed, 1_000_000).length < 1_000_000 for seed in range(10))

@@ -67,7 +67,7 @@ class Walk:
 
     def __init__(self, run: LongRun, seed: int, reach: int) -> None:
         self.seed, self.reach = seed, reach
-        self.states = random_walk(run.first, run.model.transition, reach, seed)
+        self.states = random_walk(run.first, run.model.transition, run.analysis.leaks, reach, seed)
         self.length = len(self.states) - 1  # Short of `reach` where the chain leaks.
         self._arrivals = [np.flatnonzero(self.states[1:] == state) + 1 for state in run.plotted]
         self._n_states = len(run.first)
