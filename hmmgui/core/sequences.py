@@ -39,7 +39,9 @@ class Sequences:
         return split(joined, self.bounds)
 
     def containing(self, step: int) -> int:
-        return int(self.bounds.searchsorted(step, side="right")) - 1 if step else 0
+        if not step or len(self.bounds) == 2:  # A search would be a tenth of a call on a short sequence.
+            return int(step >= len(self.values))
+        return int(self.bounds.searchsorted(step, side="right")) - 1
 
     def batches(self, n_steps: int, first: int, last: int) -> list[tuple[int, int]]:
         """The whole sequences in steps first … last, in runs: each at most `n_steps` long, or a single sequence."""
@@ -63,7 +65,8 @@ class Sequences:
     def halves(self, model: HMM) -> list[tuple[int, int]]:
         """Two runs of whole sequences for two threads, or one if that would not pay."""
         length = len(self.values)
-        middle = int(self.bounds[self.containing(length // 2)]) if worth_dividing(model, length) else 0
+        worth = len(self.bounds) > 2 and worth_dividing(model, length)
+        middle = int(self.bounds[self.containing(length // 2)]) if worth else 0
         return [(0, middle), (middle, length)] if middle > length // 4 else [(0, length)]
 
     @cached_property
