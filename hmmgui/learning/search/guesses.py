@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from hmmgui import limits
 from hmmgui.caching import cached_property
-from hmmgui.core import HMM, Emission, Form, Sequences, posterior_many
+from hmmgui.core import HMM, Emission, Form, Sequences
 from hmmgui.core.arrays import Array, Floats, Indices, normalised
 from hmmgui.core.emissions.coordinates import emission_at, points_of, reach_of, spreads_of
 from hmmgui.errors import InputError
@@ -16,8 +16,7 @@ from hmmgui.learning.search.structure import Structure
 
 _SAMPLE = 100_000
 _WINDOW_SAMPLE = 1000  # Observations read from one window, however wide it is.
-_STRETCHES = (8, 32, 128, 512)  # Steps.
-_MOST_SURPRISE = 1e6
+_NEXT_TO_NOTHING = 1e-30
 
 
 def blank_model(form: Form, n_states: int) -> HMM:
@@ -177,27 +176,22 @@ class Guesser:
         moves[:, kept] += moves[:, freed]
         return points, moves, freed
 
-    def at_surprises(self, model: HMM, occupancy: Floats, count: int) -> list[HMM]:
-        """Two states are merged, and the one that is freed takes a stretch of the data that the model explains worst.
+    def with_idle_state(self, model: HMM, occupancy: Floats, rank: int) -> HMM:
+        """Two states are merged, and next to nothing leads to the one that is freed."""
+        points, moves, freed = self._merged(model, occupancy, rank)
+        moves[:, freed] = _NEXT_TO_NOTHING
+        start = np.where(np.arange(self._n) == freed, _NEXT_TO_NOTHING, 1)
+        return self._model(self._at(points).table, normalised(moves), start)
 
-        Random windows meet a rare state only if there are very many of them.
-        """
-        data, guesses = self._data, []
-        sums = np.append(0, _surprises(model, data).cumsum())
-        for number in range(count):
-            width = _STRETCHES[number % len(_STRETCHES)]
-            first = int((sums[width:] - sums[:-width]).argmax())
-            points, moves, freed = self._merged(model, occupancy, 1 + number // len(_STRETCHES))
-            values = data.values[first : first + width]
-            if not len(values := values[self._form.present(values)]):
-                continue
-            table = self._at(points).table.copy()
-            table[freed] = self._blended(self._fitted(values, np.zeros(len(values), np.intp), 1), 0.05)[0]
-            moves[:, freed] = 1 / len(data.values)
-            moves[freed] = normalised(occupancy) / width
-            moves[freed, freed] = 1
-            guesses.append(self.softened(self._model(table, normalised(moves)), 0.03))
-        return guesses
+    def with_new_state(self, model: HMM, occupancy: Floats, values: Array) -> HMM:
+        """The least used state is fitted to a window of values, lasts as long, and is entered about once."""
+        state, table, moves = occupancy.argmin(), model.emitter.table.copy(), model.transition.copy()
+        own = self._form.emission(self._fitted(values, np.zeros(len(values), np.intp), 1))
+        table[state] = softened(own, self._pooled, 0.05).table[0]
+        moves[:, state] = 1 / len(self._values)
+        moves[state] = normalised(occupancy) / len(values)
+        moves[state, state] = 1
+        return self.softened(self._model(table, normalised(moves)), 0.001)
 
     def _shifted(self, model: HMM, random: Generator) -> HMM:
         """Where the arrows are fixed, emissions move: two swap, or one is dropped and another moved or doubled."""
@@ -242,20 +236,10 @@ class Guesser:
     def _blended(self, table: Floats, share: float) -> Floats:
         return (1 - share) * table + share * self._pooled
 
-    def _model(self, table: Floats, transition: Floats) -> HMM:
+    def _model(self, table: Floats, transition: Floats, start: Floats | None = None) -> HMM:
         stop = len(self._data) / (len(self._data.values) + 1)
-        topology = self._structure.like.topology.with_guess(np.ones(self._n), transition, stop)
+        topology = self._structure.like.topology.with_guess(np.ones(self._n) if start is None else start, transition, stop)
         return self._structure.imposed(topology, self._form.emission(table))
-
-
-def _surprises(model: HMM, data: Sequences) -> Floats:
-    """For each step, how much less likely its observation is than those of the same states usually are."""
-    gamma = np.concatenate(posterior_many(model, data))
-    logs = np.maximum(model.emitter.log_table(data.values), -_MOST_SURPRISE)
-    gamma[~model.emitter.form.present(data.values)] = 0
-    usual = np.einsum("tn,tn->n", gamma, logs) / (gamma.sum(axis=0) + 1e-9)
-    surprises: Floats = np.einsum("tn,tn->t", gamma, usual - logs)
-    return surprises
 
 
 def _clusters(points: Floats, count: int, random: Generator) -> Indices:

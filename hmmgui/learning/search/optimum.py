@@ -15,6 +15,7 @@ from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
 from hmmgui.core.arrays import Indices
 from hmmgui.core.kernels.rows import LANES, padded_width
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
+from hmmgui.learning.search.rare_states import rare_state_guesses
 from hmmgui.learning.search.restarts import (
     SAME_OPTIMUM,
     Restart,
@@ -30,7 +31,7 @@ from hmmgui.progress import Cancelled, Progress
 
 _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
 _FINALISTS = 3
-_ROUGH, _FINE = 1e-3, 1e-10  # Tolerances. The second is for each observation.
+_COARSE, _ROUGH, _FINE = 0.3, 1e-3, 1e-10  # Tolerances. The last is for each observation.
 _NEAR = 15.0
 _BUDGET = 6.0  # In the units of `pass_cost`.
 _MOST_STEPS = 250_000  # Of longer data, the restarts see an excerpt.
@@ -85,17 +86,13 @@ def search(
     with compiled(), one_blas_thread():
         searcher = _Searcher(structure, seen, settings, progress, report)
         with suppress(Cancelled):
-            searcher.run()
+            searcher.run(final=seen is data)
         if not (restarts := tuple(searcher.restarts)):
             raise Cancelled
         best = best_restart(restarts, structure, seen)
         winner = restarts[best]
         if seen is not data:
-            trainer = Trainer(structure, data, settings.pseudocount, settings.viterbi)
-            winner = trainer.train(Guesser(structure, data).softened(winner.model, 0.01), 0, _ROUGH)
-            with suppress(Cancelled), cancellable(progress):
-                while not winner.converged and len(winner.curve) < 200:
-                    (winner,) = trainer.resume([winner], 15, _ROUGH)
+            winner = _Searcher(structure, data, settings, progress, _no_report).carried_over(winner.model)
     return Search(structure, restarts, best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
 
 
@@ -151,28 +148,47 @@ class _Searcher:
         self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
         self._final_passes = min(max(int(_BUDGET / (2 * cost)), 150), 1500)
         self._threaded = cost > WORTH_THREADS
-        self._done, self._pace = (
-            0.0,
-            1,
-        )  # The share of the progress; what a round's passes and survivors are divided by.
+        self._done = 0.0  # The share of the progress.
+        self._sampled = False  # Whether most guesses were tried on a sample.
+        self._pace = 1  # What a round's passes and survivors are divided by.
 
     @property
     def _leader(self) -> Restart:
         return max(self.restarts, key=lambda restart: restart.merit)
 
-    def run(self) -> None:
+    def run(self, final: bool) -> None:
+        """Unless it is `final`, the data is an excerpt, and the last touches are left to `carried_over`."""
         self._explore()
-        fine = _FINE * len(self._data.values)
-        self._finish(leaders(self.restarts, self._structure), 1, fine if self._contends() else _ROUGH, 1 - self._done)
+        if final and self._sampled:
+            self._seek_rare_states()
+        tolerance = _FINE * len(self._data.values) if final and self._contends() else _ROUGH
+        self._finish(leaders(self.restarts, self._structure), 1, tolerance, 1 - self._done)
         if self.restarts[spike := best_restart(self.restarts, self._structure, self._data)].collapsed:
             self._resume([spike], self._final_passes, _ROUGH, 0, -np.inf)
+
+    def carried_over(self, model: HMM) -> Restart:
+        """The best fit to an excerpt, trained on all the data for as long as that is not cancelled."""
+        self.restarts, self._pace = [self._trainer.train(self._guesser.softened(model, 0.01), 0, _ROUGH)], 2
+        with suppress(Cancelled):
+            self._train_leader(_COARSE)
+            if not self._leader.collapsed:  # Else the spike is the data's own.
+                self._seek_rare_states()
+            self._train_leader(_ROUGH)
+        return self._leader
+
+    def _train_leader(self, tolerance: float) -> None:
+        """A few passes at a time, so that cancelling loses few."""
+        index = ranking(self.restarts)[0]
+        self.restarts[index] = replace(self.restarts[index], converged=False)
+        while not self.restarts[index].converged and len(self.restarts[index].curve) < 200:
+            self._resume([index], 15, tolerance, 0, -np.inf)
 
     def _contends(self) -> bool:
         return self._leader.log_likelihood >= self._settings.rival
 
     def _explore(self) -> None:
         if promoted := self._from_sample():
-            self._count, self._pace = padded_width(len(promoted) + _FRESH), 2
+            self._count, self._pace, self._sampled = padded_width(len(promoted) + _FRESH), 2, True
 
         def guess(number: int, random: np.random.Generator) -> HMM:
             if number < len(promoted):
@@ -186,8 +202,6 @@ class _Searcher:
         if promoted and self._has_near_rivals():  # Differences so slight do not show in a sample, or in a few passes.
             self._pace = 1
             self._finish(ranking(self.restarts), _FINALISTS, _ROUGH, 0)
-        if promoted and not self._structure.ordered:
-            self._seek_rare_states()
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
         patience = min(self._n - 2, 1) if self._pace > 1 else patience
@@ -203,11 +217,12 @@ class _Searcher:
     def _seek_rare_states(self) -> None:
         """Those that the sample missed, for as long as one is found."""
         guesses: list[HMM] = []
-        for _round in range(self._n):
+        for _round in range(self._n if self._n > 1 and not self._structure.ordered else 0):
             best = self._leader
             with cancellable(self._progress):
-                guesses[:] = self._guesser.at_surprises(best.model, best.occupancy, LANES)
-            self._successive_halving(lambda number, _random: guesses[number], len(guesses), 1, 0)
+                guesses[:] = rare_state_guesses(best, self._trainer, self._guesser)
+            if guesses:
+                self._successive_halving(lambda number, _random: guesses[number], len(guesses), 1, 0)
             if self._leader.merit <= (-best.collapsed, best.log_likelihood + 1):
                 break
 
