@@ -14,6 +14,7 @@ import numpy as np
 from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
 from hmmgui.core.arrays import Indices
 from hmmgui.core.kernels.rows import LANES, padded_width
+from hmmgui.learning.search.excerpts import excerpt
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
 from hmmgui.learning.search.rare_states import rare_state_guesses
 from hmmgui.learning.search.restarts import (
@@ -30,12 +31,11 @@ from hmmgui.learning.workers import in_threads, one_blas_thread
 from hmmgui.progress import Cancelled, Progress
 
 _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
-_FINALISTS = 3
+_FINALISTS, _MOST_RESTARTS = 3, 96
 _COARSE, _ROUGH, _FINE = 0.3, 1e-3, 1e-10  # Tolerances. The last is for each observation.
-_NEAR = 15.0
+_NEAR, _SLOW = 15.0, 100  # A gap in log-likelihood; passes.
 _BUDGET = 6.0  # In the units of `pass_cost`.
-_MOST_STEPS = 250_000  # Of longer data, the restarts see an excerpt.
-_PIECES = 100
+_HIDES_RARE = 10_000  # In fewer steps, the usual guesses meet even a rare state.
 # Of long data, most guesses are first tried on a sample, of so many steps or so many for each parameter.
 _SAMPLE_STEPS, _SAMPLE_STEPS_EACH, _SAMPLE_PIECES = 5000, 40, 20
 _SAMPLE_SHARE = 1 / 8  # A larger sample would save too little.
@@ -96,34 +96,6 @@ def search(
     return Search(structure, restarts, best, winner, 0 if seen is data else len(seen.values), progress.cancelled)
 
 
-def excerpt(structure: Structure, data: Sequences, most: int | None = None, pieces: int = _PIECES) -> Sequences:
-    """Pieces of data that is too long to try many restarts on, spread evenly over the steps that are not missing."""
-    length, most = len(data.values), most or _MOST_STEPS
-    if length <= most:
-        return data
-    present = structure.form.present(data.values)
-    if not present.any():
-        return data
-    if structure.ordered:  # A piece might begin or end where the model cannot.
-        stride, observed = -(-length // most), np.logical_or.reduceat(present, data.bounds[:-1])
-        kept = list(compress(data, observed))[::stride]
-        return data if len(kept) < pieces else prepare(structure.like, kept)
-    size = most // pieces
-    present = np.append(present[: length - size], present[length - size :].any())
-    firsts = np.flatnonzero(present)[evenly_spread(int(present.sum()), pieces, pieces)]
-    steps = np.unique(firsts[:, None] + np.arange(size))
-    begins = np.isin(steps, data.bounds) | (np.diff(steps, prepend=-2) != 1)
-    return Sequences(structure.like.emitter, data.values[steps], np.append(np.flatnonzero(begins), len(steps)))
-
-
-def evenly_spread(length: int, most: int, pieces: int) -> Indices:
-    """At most so many of the steps, in pieces of equal length."""
-    if length <= most:
-        return np.arange(length)
-    size = most // pieces
-    return (np.linspace(0, length - size, pieces).astype(np.intp)[:, None] + np.arange(size)).ravel()
-
-
 def pass_cost(like: HMM, data: Sequences) -> float:
     """Roughly the seconds that one pass takes."""
     n = like.n_states
@@ -144,12 +116,11 @@ class _Searcher:
         self._trainer = Trainer(structure, data, settings.pseudocount, settings.viterbi)
         self._settings, self._progress, self._report = settings, progress, report
         cost = pass_cost(structure.like, data)
-        usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, 96)
-        self._count = 1 if self._n == 1 else settings.restarts or round(settings.effort * usual)
+        usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, _MOST_RESTARTS)
+        self._count = 1 if self._n == 1 else settings.restarts or min(round(settings.effort * usual), _MOST_RESTARTS)
         self._final_passes = min(max(int(_BUDGET / (2 * cost)), 150), 1500)
         self._threaded = cost > WORTH_THREADS
         self._done = 0.0  # The share of the progress.
-        self._sampled = False  # Whether most guesses were tried on a sample.
         self._pace = 1  # What a round's passes and survivors are divided by.
 
     @property
@@ -159,7 +130,7 @@ class _Searcher:
     def run(self, final: bool) -> None:
         """Unless it is `final`, the data is an excerpt, and the last touches are left to `carried_over`."""
         self._explore()
-        if final and self._sampled:
+        if final and len(self._data.values) > _HIDES_RARE:
             self._seek_rare_states()
         tolerance = _FINE * len(self._data.values) if final and self._contends() else _ROUGH
         self._finish(leaders(self.restarts, self._structure), 1, tolerance, 1 - self._done)
@@ -188,7 +159,7 @@ class _Searcher:
 
     def _explore(self) -> None:
         if promoted := self._from_sample():
-            self._count, self._pace, self._sampled = padded_width(len(promoted) + _FRESH), 2, True
+            self._count, self._pace = padded_width(len(promoted) + _FRESH), 2
 
         def guess(number: int, random: np.random.Generator) -> HMM:
             if number < len(promoted):
@@ -199,9 +170,12 @@ class _Searcher:
         self._successive_halving(guess, self._count, 1 if promoted else _FINALISTS, 0.6 - self._done)
         if self._n > 2 and not self._structure.drawn and mostly_collapsed(self.restarts):
             self._grow_from_fewer()
-        if promoted and self._has_near_rivals():  # Differences so slight do not show in a sample, or in a few passes.
+        if promoted and self._is_flat():  # Differences so slight do not show in a sample, or in a few passes.
             self._pace = 1
-            self._finish(ranking(self.restarts), _FINALISTS, _ROUGH, 0)
+            unfinished = [index for index in ranking(self.restarts) if not self.restarts[index].converged]
+            self._finish(unfinished, _FINALISTS - 1, _ROUGH, 0)
+            if self._contends():
+                self._successive_halving(lambda number, random: self._guesser.any(number + 1, random), 2 * LANES, 1, 0)
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
         patience = min(self._n - 2, 1) if self._pace > 1 else patience
@@ -215,9 +189,9 @@ class _Searcher:
             rounds, failures = rounds + 1, 0 if improved else failures + 1
 
     def _seek_rare_states(self) -> None:
-        """Those that the sample missed, for as long as one is found."""
+        """For as long as one is found. Where arrows are forbidden, a state cannot be put just anywhere."""
         guesses: list[HMM] = []
-        for _round in range(self._n if self._n > 1 and not self._structure.ordered else 0):
+        for _round in range(self._n if self._count > 1 and not self._structure.ordered else 0):
             best = self._leader
             with cancellable(self._progress):
                 guesses[:] = rare_state_guesses(best, self._trainer, self._guesser)
@@ -226,9 +200,10 @@ class _Searcher:
             if self._leader.merit <= (-best.collapsed, best.log_likelihood + 1):
                 break
 
-    def _has_near_rivals(self) -> bool:
+    def _is_flat(self) -> bool:
+        """Whether the leader was slow to converge, or other optima are nearly as good."""
         gaps = (self._leader.log_likelihood - restart.log_likelihood for restart in self.restarts)
-        return sum(10 * SAME_OPTIMUM < gap < _NEAR for gap in gaps) > 1
+        return len(self._leader.curve) > _SLOW or sum(10 * SAME_OPTIMUM < gap < _NEAR for gap in gaps) > 1
 
     def _from_sample(self) -> list[HMM]:
         """The best distinct fits to a small part of long data. Most passes of a search go on leaving plateaus."""
@@ -239,7 +214,8 @@ class _Searcher:
             return []
         if (sample := excerpt(structure, self._data, steps * length // count, _SAMPLE_PIECES)) is self._data:
             return []
-        searcher = _Searcher(structure, sample, replace(self._settings, rival=np.inf), self._progress, _no_report)
+        settings = replace(self._settings, effort=2 * self._settings.effort, rival=np.inf)
+        searcher = _Searcher(structure, sample, settings, self._progress, _no_report)
         searcher._explore()
         self._done = 0.2
         distinct: list[Restart] = []

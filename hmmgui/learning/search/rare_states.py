@@ -30,12 +30,10 @@ def rare_state_guesses(best: Restart, trainer: Trainer, guesser: Guesser) -> lis
     if best.log_likelihood - merged.log_likelihood > _SLIGHT / 10:
         (merged,) = trainer.resume([merged], _FURTHER_PASSES, 0.1, best.log_likelihood)
     windows, gain = _odd_windows(merged.model, data)
-    if DEBUG: print("   n", n, "loss", round(best.log_likelihood - merged.log_likelihood), "gain", round(gain))
     if best.log_likelihood - merged.log_likelihood > _SLIGHT + gain:
         return []
     return [guesser.with_new_state(merged.model, merged.occupancy, values) for values in windows]
 
-DEBUG = False
 
 def _odd_windows(model: HMM, data: Sequences) -> tuple[list[Array], float]:
     """Those that gain most from an emission fitted to them alone, and what all windows gain beyond chance."""
