@@ -17,8 +17,8 @@ from hmmgui.data.families import Families, one_each, with_components
 from hmmgui.i18n import N_, _, keeping_sources
 from hmmgui.learning.arrays import as_dataset
 from hmmgui.learning.processes import in_processes
+from hmmgui.learning.search.excerpts import evenly_spread
 from hmmgui.learning.search.guesses import Guesser, blank_model
-from hmmgui.learning.search.optimum import evenly_spread
 from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.learning.search.structure import Structure
 from hmmgui.learning.workers import one_blas_thread

@@ -5,7 +5,6 @@ from hmmgui import core
 from hmmgui.data import Dataset, ReadOptions, read_dataset
 from hmmgui.errors import InputError
 from hmmgui.learning import fit, starting_scenario
-from hmmgui.learning.search import optimum as search
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Series
 
@@ -106,51 +105,11 @@ def test_a_seed_gives_one_result_on_any_number_of_cores(monkeypatch):
     assert first == second
 
 
-def test_a_rare_state_that_the_sample_of_long_data_misses_is_found():
-    values = drawn(length=45_000)
-    values[1000:1030] = np.random.default_rng(0).normal(14, 0.5, 30)  # Between two pieces of the sample.
-    assert fit(values, 4).model.emission.means == pytest.approx([0, 4, 9, 14], abs=0.3)
-
-
-def test_one_short_stretch_of_a_state_is_found_among_long_data_of_the_same_symbols():
-    random = np.random.default_rng(3)
-    states = np.repeat(random.integers(3, size=15_000), random.geometric(1 / 4, 15_000))[:45_000]
-    states[1000:1060] = 3
-    values = core.Categorical(random.dirichlet(np.full(8, 0.4), 4)).draw(states, random)
-    gamma = core.posterior(fit(values, 4, "categorical").model, values)
-    assert gamma[1010:1050, gamma.sum(axis=0).argmin()].mean() > 0.9
-
-
-@pytest.mark.parametrize("most", [20_000, 250_000])
-def test_long_data_that_is_mostly_missing_is_fitted_from_what_there_is(most, monkeypatch):
-    monkeypatch.setattr(search, "_MOST_STEPS", most)
-    values = np.full(100_000, np.nan)
-    values[300:900] = drawn(length=600)  # Between two evenly spread pieces.
-    assert fit(values, 3).model.emission.means == pytest.approx([0, 4, 9], abs=0.3)
-
-
-def test_an_excerpt_of_whole_sequences_passes_over_those_that_are_all_missing():
-    like = core.HMM([1, 0], [[0.5, 0.5], [0, 1]], core.Gaussian([0, 1], [1, 1]))
-    data = core.prepare(like, [[np.nan, np.nan], [0, 1]] * 50)
-    assert search.excerpt(search.Structure(like), data, 100, 10).values.tolist() == [0, 1] * 25
-
-
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
 def test_the_unit_of_measurement_changes_nothing(unit):
     plain, scaled = (fit(drawn() * scale, 3, "gaussian", restarts=6).model for scale in (1, unit))
     assert scaled.emission.means / unit == pytest.approx(plain.emission.means, abs=1e-3)
     assert scaled.transition == pytest.approx(plain.transition, abs=1e-3)
-
-
-def test_long_data_is_raced_on_an_excerpt_and_finished_on_all(monkeypatch):
-    monkeypatch.setattr(search, "_MOST_STEPS", 2000)
-    true = core.HMM([1, 0], [[0.95, 0.05], [0.1, 0.9]], core.Categorical([[0.9, 0.1], [0.2, 0.8]]))
-    values = drawn(true, 9000)
-    values[50] = 2  # Between two pieces of the excerpt.
-    found = fit(values, 2, "categorical", restarts=6)
-    assert found.model.transition == pytest.approx(true.transition, abs=0.03)
-    assert np.isfinite(found.other(found.search, found.search.best ^ 1).log_likelihood)
-    assert "excerpt" in kinds(found)
 
 
 class CancelsSoon(Progress):

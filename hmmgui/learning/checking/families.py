@@ -13,8 +13,8 @@ from hmmgui.errors import InputError
 from hmmgui.i18n import _
 from hmmgui.learning.checking.findings import Finding, Remedy, about
 from hmmgui.learning.checking.residuals import column
+from hmmgui.learning.search.excerpts import excerpt
 from hmmgui.learning.search.guesses import Guesser, blank_model
-from hmmgui.learning.search.optimum import excerpt
 from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.learning.search.structure import Structure
 from hmmgui.scenario import Scenario

@@ -238,7 +238,9 @@ class Guesser:
 
     def _model(self, table: Floats, transition: Floats, start: Floats | None = None) -> HMM:
         stop = len(self._data) / (len(self._data.values) + 1)
-        topology = self._structure.like.topology.with_guess(np.ones(self._n) if start is None else start, transition, stop)
+        topology = self._structure.like.topology.with_guess(
+            np.ones(self._n) if start is None else start, transition, stop
+        )
         return self._structure.imposed(topology, self._form.emission(table))
 
 

@@ -7,12 +7,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
-from hmmgui.core import HMM, Sequences, cancellable, compiled, prepare
-from hmmgui.core.arrays import Indices
+from hmmgui.core import HMM, Sequences, cancellable, compiled
 from hmmgui.core.kernels.rows import LANES, padded_width
 from hmmgui.learning.search.excerpts import excerpt
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled

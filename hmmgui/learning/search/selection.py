@@ -8,8 +8,9 @@ import numpy as np
 
 from hmmgui.core import MISSING, Sequences, baum_welch, cancellable, log_likelihoods
 from hmmgui.i18n import _
+from hmmgui.learning.search.excerpts import excerpt
 from hmmgui.learning.search.guesses import Guesser
-from hmmgui.learning.search.optimum import Search, SearchSettings, excerpt, search
+from hmmgui.learning.search.optimum import Search, SearchSettings, search
 from hmmgui.learning.search.restarts import Trainer
 from hmmgui.progress import Progress
 from hmmgui.table import Entry, Table
