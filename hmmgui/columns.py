@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgui.text.cells import Name
-from hmmgui.text.numerals import format_exp, format_number
+from hmmgui.text.numerals import format_exp, format_log_probability, format_number
 
 Entry: TypeAlias = str | int | float | None
 
@@ -67,7 +67,7 @@ def entries_of(column: Column) -> list[Entry]:
         codes, entries = column.used()
         return [entries[code] for code in codes.tolist()]
     if isinstance(column, Probabilities):
-        entry = probability_entry if column.as_numbers else format_exp
+        entry = probability_entry if column.as_numbers else format_log_probability
         return [entry(log, column.digits) if log == log else None for log in column.logs.tolist()]
     if column.dtype.kind == "M":
         return [str(time).replace("T", " ") for time in column]

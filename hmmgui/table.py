@@ -11,7 +11,7 @@ from typing import TypeVar
 from hmmgui.columns import Column, entries_of
 from hmmgui.columns import Entry as Entry
 from hmmgui.progress import Progress
-from hmmgui.text.numerals import format_number
+from hmmgui.text.numerals import format_probability
 
 T = TypeVar("T")
 Columns = Callable[[int, int], Sequence[Column]]
@@ -22,7 +22,7 @@ _MANY_CELLS = 50_000  # Fewer are written a row at a time sooner than a library 
 
 
 def entry_text(entry: Entry, digits: int) -> str:
-    return "" if entry is None else format_number(entry, digits) if isinstance(entry, float) else str(entry)
+    return "" if entry is None else format_probability(entry, digits) if isinstance(entry, float) else str(entry)
 
 
 def text_width(text: str) -> int:

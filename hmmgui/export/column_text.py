@@ -1,4 +1,4 @@
-"""Columns as lines of aligned text, by a kernel. `format_number` and `format_exp` define what it writes."""
+"""Columns as lines of aligned text, by a kernel. `entry_text` and `entries_of` define what it writes."""
 
 from collections.abc import Mapping, Sequence
 from typing import cast
@@ -6,9 +6,10 @@ from typing import cast
 import numpy as np
 
 from hmmgui.columns import Coded, Column, Entry, Probabilities, entries_of, in_decimal, rounded
-from hmmgui.core.arrays import Array, Indices, quiet
+from hmmgui.core.arrays import Array, Floats, Indices, quiet
 from hmmgui.core.kernels.jit import Kernel, helper
 from hmmgui.table import entry_text, text_width
+from hmmgui.text.numerals import SUM_NOISE
 
 MOST_DIGITS = 8  # With more, the rounding of a logarithm could change the last.
 # A row holds three bytes, and how many of them count.
@@ -175,4 +176,20 @@ def _fill(column: Array | Probabilities, digits: int, values: Indices, decimals:
         values[:], decimals[:] = column.astype(np.int64), 0
         return np.asarray((values >= 0) & (column.dtype.kind != "M"))
     decimals[:], exponents[:] = digits - 1 - powers * plain, powers * ~plain
+    ones = np.flatnonzero((values == 10 ** min(digits - 1, MOST_DIGITS)) & (powers == 0) & usual)
+    exact = np.exp(column.logs[ones]) if isinstance(column, Probabilities) else column[ones]
+    values[ones], decimals[ones] = _told_from_one(exact, digits)
     return np.asarray(usual)
+
+
+def _told_from_one(numbers: Floats, digits: int) -> tuple[Indices, Indices]:
+    """The values and decimals of numbers that so many digits round to 1, as `format_probability` writes them."""
+    values, decimals = np.ones(len(numbers), np.int64), np.zeros(len(numbers), np.int64)
+    left = np.flatnonzero(np.abs(numbers - 1) > SUM_NOISE)
+    while left.size:
+        digits += 1
+        places = digits - (numbers[left] > 1)
+        found = np.floor(numbers[left] * _POWERS[300 + places] + (0.5 + 0.5 * 10.0 ** (digits - 12)))
+        values[left], decimals[left] = found, places
+        left = left[found == _POWERS[300 + places]]
+    return values, decimals

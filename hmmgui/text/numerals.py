@@ -14,7 +14,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _PLAIN_SIGNS = str.maketrans("−⁄。", "-/.")
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST = 400
-_NOISE = 1e-9  # A long sum of probabilities may miss 1 by this much.
+SUM_NOISE = 1e-9  # A long sum of probabilities may miss 1 by this much.
 
 
 def plain_digits(text: str) -> str:
@@ -96,7 +96,7 @@ def format_exp(log_value: float, digits: int = 4) -> str:
 
 def format_probability(value: float, digits: int = 4) -> str:
     """Or a ratio. With as many more digits as it takes to tell it from 1."""
-    while (text := format_number(value, digits)) == "1" and abs(value - 1) > _NOISE:
+    while (text := format_number(value, digits)) == "1" and abs(value - 1) > SUM_NOISE:
         digits += 1
     return text
 

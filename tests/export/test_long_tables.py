@@ -18,13 +18,14 @@ from hmmgui.cli.output import Exp, print_json, print_table
 from hmmgui.columns import Coded, Probabilities, entries_of
 from hmmgui.core import compiled
 from hmmgui.data.segments import decode, segments_table, steps_table
-from hmmgui.export.tables import csv_pieces, to_csv
+from hmmgui.export.column_text import aligned_lines
+from hmmgui.export.tables import csv_pieces, to_csv, to_html, to_latex, to_markdown
 from hmmgui.files import write_bytes
 from hmmgui.paths import SCENARIOS
 from hmmgui.progress import Cancelled, Progress
 from hmmgui.scenario import Series
 from hmmgui.scenario.observed import observed_texts
-from hmmgui.table import Table
+from hmmgui.table import Table, entry_text
 
 LENGTH = 12_000
 NAMES = ["=1+1", "@a", "-x", "01", "NA", "a,b", 'say "no"', "two\nlines", "tab\there", "晴天", " ", "-", "7", None]
@@ -109,6 +110,25 @@ def test_tiny_probabilities_land_in_their_own_cells_among_quoted_names():
     )
     table = table_of(first, names, second, names, last)
     assert cells(table) == cells(by_rows(table))
+
+
+@pytest.mark.parametrize("digits", [1, 4, 6, 8])
+def test_what_is_nearly_one_is_written_by_columns_as_by_rows(digits):
+    random = np.random.default_rng(digits)
+    gaps = random.choice([-1, 1], LENGTH) * 10 ** random.uniform(-11, -0.5, LENGTH)
+    gaps[:40] = np.outer([-5, 5, -4, 1], 10.0 ** -np.arange(2, 12)).ravel()
+    columns = [1 + gaps, Probabilities(np.log1p(gaps), digits)]
+    with compiled():
+        lines = aligned_lines(columns, LENGTH, [0, 0], digits, {}).decode().splitlines()
+    assert [line.split() for line in lines] == [
+        [entry_text(entry, digits) for entry in row] for row in zip(*map(entries_of, columns), strict=True)
+    ]
+    assert not any("1" in line.split() for line, gap in zip(lines, gaps, strict=True) if abs(gap) > 2e-9)
+
+
+@pytest.mark.parametrize("write", [to_markdown, to_latex, to_html])
+def test_no_format_rounds_a_probability_to_one(write):
+    assert re.findall(r"\d[.\d]*", write(Table.of("", ["p"], [[0.99996], [1 - 1e-15]])))[-2:] == ["0.99996", "1"]
 
 
 def test_text_is_the_same_to_the_letter(capsys):

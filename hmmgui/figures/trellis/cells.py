@@ -15,7 +15,7 @@ from hmmgui.steps.board import Board
 from hmmgui.steps.formula.tree import WHOLE_COLUMN, Place, spans
 from hmmgui.steps.formula.writer import FULL_DIGITS
 from hmmgui.table import Entry, entry_text
-from hmmgui.text.numerals import format_number, format_probability, without_long_nines
+from hmmgui.text.numerals import format_number, without_long_nines
 
 
 def cell_shapes(scene: Scene, layout: Layout, palette: Palette) -> list[Shape]:
@@ -167,9 +167,8 @@ def _cell(place: Place, on_path: bool, scene: Scene, layout: Layout, palette: Pa
 
 
 def _footer_text(entry: Entry, digits: int) -> str:
-    if isinstance(entry, float):
-        return without_long_nines(format_probability(entry, digits), digits)
-    return entry_text(entry, digits)
+    text = entry_text(entry, digits)
+    return without_long_nines(text, digits) if isinstance(entry, float) else text
 
 
 def _numbers(
