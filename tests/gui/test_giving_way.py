@@ -10,7 +10,7 @@ from hmmgui.gui.state import interpreter
 class Clock:
     now = worked = 100.0
 
-    def monotonic(self):
+    def perf_counter(self):
         return self.now
 
     def thread_time(self):

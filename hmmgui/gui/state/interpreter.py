@@ -44,7 +44,7 @@ class SharedInterpreter:
 
     def poll(self) -> None:
         """Call every few milliseconds, on the main thread."""
-        now, worked = time.monotonic(), time.thread_time()
+        now, worked = time.perf_counter(), time.thread_time()  # On Windows, `monotonic` moves 16 ms at a time.
         gap = now - self._polled_at
         # A poll that is late though the thread was idle means that the system has slowed a hidden window's timers.
         self._giving_way = gap < _LATE or worked - self._worked > gap / 10
@@ -57,7 +57,7 @@ class SharedInterpreter:
     def give_way(self) -> None:
         """Pause a worker while the main thread is busy. Beside several workers, drawing takes three times as long."""
         if self._giving_way and threading.current_thread() is not threading.main_thread():
-            while _LATE < time.monotonic() - self._polled_at < _GIVEN_UP:
+            while _LATE < time.perf_counter() - self._polled_at < _GIVEN_UP:
                 time.sleep(0.003)
 
     def freeze_imports(self) -> None:
