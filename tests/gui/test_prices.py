@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import hmmgui
+from hmmgui.data.segments import decode
 from hmmgui.data.transforms import accumulated
 from hmmgui.figures.palette import LIGHT
-from hmmgui.figures.series.stack import Stretch
+from hmmgui.figures.series.stack import Overview, Stretch
 from hmmgui.scenario import Series
 from hmmgui.scenario.document import Transform
 from tests.gui.layout_faults import layout_faults
@@ -48,6 +49,15 @@ def test_each_level_has_the_colour_of_the_change_that_led_to_it(qtbot, window, n
 
 def test_a_missing_change_leaves_a_gap():
     assert accumulated(np.array([1, np.nan, 2]), "difference") == pytest.approx([1, np.nan, 3], nan_ok=True)
+
+
+def test_only_a_variable_with_gaps_is_said_to_have_them():
+    emission = hmmgui.Independent([hmmgui.Gaussian([0], [1])] * 2)
+    changes = Series(np.array([[1, 1], [2, np.nan], [3, 1]]))
+    scenario = replace(hmmgui.Scenario.of(hmmgui.HMM([1], [[1]], emission)), sequences=(changes,))
+    overview = Overview(decode(scenario)[0], undone="difference")
+    assert ["gaps" in overview.axis_name(variable) for variable in (0, 1)] == [False, True]
+    assert overview.values[-1].tolist() == [6, 2]
 
 
 def test_data_with_no_transform_has_no_such_view(qtbot, window):

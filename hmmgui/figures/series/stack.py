@@ -36,7 +36,7 @@ class Overview:
         self.decoded, self.keys, self.undone = decoded, Keys.of([decoded]), undone
         observed = decoded.series.observations
         self.values = accumulated(observed, undone) if undone else observed
-        self._gaps = bool(undone) and bool(np.isnan(observed).any())
+        self._gaps = np.isnan(observed.reshape(len(observed), -1)).any(axis=0).tolist() if undone else []
         self.timeline = Timeline(decoded, first_time, uneven=decoded.scenario.numeric)
         self.title = data_title(decoded.scenario, [decoded.index])
         self.whole = Stretch(self, 0, len(decoded.path))
@@ -44,7 +44,7 @@ class Overview:
     def axis_name(self, variable: int, longest: int = 40) -> str:
         if not self.undone:
             return axis_name(self.decoded.scenario, variable, longest)
-        text = _("{name} (from {start}, gaps skipped)") if self._gaps else _("{name} (from {start})")
+        text = _("{name} (from {start}, gaps skipped)") if self._gaps[variable] else _("{name} (from {start})")
         name = visible(variable_name(self.decoded.scenario, variable), longest)
         return text.format(name=name, start=0 if self.undone == "difference" else 100)
 
