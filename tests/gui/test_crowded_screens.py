@@ -1,9 +1,12 @@
 """Names, legends and marks where room is short."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
+from pyqtgraph import InfLineLabel, PlotCurveItem
+from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QColor, QTextDocument
 
 import hmmgui
@@ -15,6 +18,7 @@ from hmmgui.figures.palette import LIGHT
 from hmmgui.figures.series.keys import Keys
 from hmmgui.gui.panels.graph.canvas import GraphCanvas
 from hmmgui.gui.panels.tables.view import MatrixView
+from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Cell, Series, templates
 from hmmgui.steps.highlight import Highlight
@@ -38,12 +42,15 @@ def test_a_name_beside_its_state_keeps_clear_of_the_loop_and_its_number(state):
         )
 
 
-@pytest.mark.parametrize(("name", "lines"), [("Disneyland", ("Disney-", "land")), ("Travelling", ("Travel-", "ling"))])
-def test_a_word_wider_than_its_circle_is_hyphenated(name, lines):
-    assert fitted_name(name, 23, 12)[0] == lines and fitted_name(name, 36, 12)[0] == (name,)
+@pytest.mark.parametrize(
+    "lines", [("Disneyland",), ("Hospitalised",), ("state_12",), ("CpG-", "island"), ("Recovering", "patient")]
+)
+def test_a_name_is_broken_only_where_its_writer_left_a_place(lines):
+    name = " ".join(lines).replace("- ", "-")
+    assert fitted_name(name, 24, 12)[0] == lines and fitted_name(name, 70, 12)[0] == (name,)
 
 
-def test_under_a_lesson_a_name_is_whole_and_inside_its_circle(qtbot, open_window):
+def test_under_a_lesson_a_name_is_whole_and_no_rim_crosses_it(qtbot, open_window):
     window = open_window(RESOURCES.parent / "scenarios" / "course" / "3-evaluation.json")
     resize(qtbot, window, SMALL)
     for stop in (0, 2):
@@ -51,9 +58,44 @@ def test_under_a_lesson_a_name_is_whole_and_inside_its_circle(qtbot, open_window
         settle(qtbot, window)
         shapes = window.findChild(GraphCanvas).drawing.shapes
         circle = next(shape for shape in shapes if shape.target == State(1))
-        lines = [s for s in shapes if isinstance(s, Text) and circle.contains((s.x, s.y))]
-        assert "".join(line.content.rstrip("-") for line in lines) == "Disneyland"
-        assert all(text_width(s.content, s.size, s.bold) < circle.width - circle.weight for s in lines)
+        (name,) = [s for s in shapes if isinstance(s, Text) and circle.contains((s.x, s.y))]
+        beneath = [s for s in shapes if isinstance(s, Box) and s.contains((name.x, name.y))][-1]
+        assert name.content == "Disneyland"
+        assert text_width(name.content, name.size, name.bold) < beneath.width - beneath.weight
+
+
+@pytest.mark.parametrize("name", ["ice-cream", "dishonest-casino", "umbrella-world"])
+def test_a_threshold_is_labelled_clear_of_the_curves_and_of_other_labels(qtbot, open_window, name):
+    window = open_window(RESOURCES.parent / "scenarios" / f"{name}.json")
+    window.stage.open("sensitivity")
+    resize(qtbot, window, SMALL)
+    settle(qtbot, window)
+    canvas = window.stage.view.findChild(PlotCanvas)
+    canvas.grab()  # Labels take their places when they are painted.
+    items = canvas.graphics.scene().items()
+    labels = [each.sceneBoundingRect().adjusted(4, 4, -4, -4) for each in items if isinstance(each, InfLineLabel)]
+    assert labels or name == "dishonest-casino"
+    assert not any(one.intersects(other) for one, other in combinations(labels, 2))
+    for curve in (each for each in items if isinstance(each, PlotCurveItem)):
+        points = [curve.mapToScene(QPointF(x, y)) for x, y in zip(*curve.getData(), strict=True)]
+        assert not any(label.contains(point) for label in labels for point in points)
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_the_segments_do_not_scroll_sideways(qtbot, open_window, dated):
+    window = open_window(RESOURCES.parent / "scenarios" / "nile.json")
+    if dated:
+        series = replace(window.session.series, times=np.datetime64("2020-01-01") + np.arange(100))
+        window.session.open(replace(window.session.scenario, sequences=(series,)))
+    window.stage.open("data")
+    table = window.stage.view.lists.table
+    for size, hidden in ((SMALL, True), (QSize(1600, 900), False)):
+        resize(qtbot, window, size)
+        settle(qtbot, window)
+        assert not table.horizontalScrollBar().maximum() and table.isColumnHidden(1) == hidden
+    resize(qtbot, window, SMALL)
+    window.stage.view.lists.tabs.button(1).click()
+    assert not any(map(table.isColumnHidden, range(len(table.table.header))))
 
 
 def test_a_mark_of_change_keeps_clear_of_the_digits(qtbot, window):

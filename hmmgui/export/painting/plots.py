@@ -45,14 +45,16 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
             while levels and levels[0][0] * size < self.least_gap * abs(high - low) and size > self.least_gap:
                 levels = [(2 * levels[0][0], 0)]
         elif self.names is not None and size > 0:
-            least = self._name_width(low, high) * abs(high - low) / size
+            least = self._label_width(low, high, 1) * abs(high - low) / size
             levels = levels if levels[0][0] >= least else [(math.ceil(least), 0)]
+        elif levels and levels[0][0] * size < (self._label_width(low, high, levels[0][0]) - 4) * abs(high - low):
+            levels = [(2 * levels[0][0], 0)]
         return levels
 
-    def _name_width(self, low: float, high: float) -> float:
-        """Of the widest among a few of the names in view, such as times."""
-        texts = self.tickStrings(np.linspace(low, high, 5).tolist(), 1, 1)
-        return max(map(QFontMetricsF(self.style["tickFont"]).horizontalAdvance, texts)) + 8
+    def _label_width(self, low: float, high: float, spacing: float) -> float:
+        """Of the widest among a few of the labels in view."""
+        texts = self.tickStrings(np.linspace(low, high, 5).tolist(), 1, spacing)
+        return max(map(QFontMetricsF(self.style["tickFont"] or font(12)).horizontalAdvance, texts)) + 8
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.names is not None:

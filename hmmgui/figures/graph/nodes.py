@@ -67,7 +67,7 @@ class Nodes:
                 node = replace(node, fill=fill if lit else palette.paper, dashed=radius > 6, tip=tip)
             yield node
             if not self._named_beside:
-                yield from self._name(name, centre, radius, palette.ink)
+                yield from self._name(name, centre, radius, palette.ink, node)
 
     def outputs(self) -> Iterator[Shape]:
         geometry, palette, scenario = self._geometry, self._palette, self._scenario
@@ -217,10 +217,14 @@ class Nodes:
     def _end(self, centre: complex, radius: float) -> Iterator[Shape]:
         palette = self._palette
         yield circle(centre, radius, palette.paper, palette.muted, 1.4, End(), _("The end state"))
-        yield circle(centre, 0.84 * radius, palette.ground, palette.muted)
-        yield from self._name(_("End"), centre, 0.84 * radius, palette.muted)
+        yield (inner := circle(centre, 0.84 * radius, palette.ground, palette.muted))
+        yield from self._name(_("End"), centre, 0.84 * radius, palette.muted, inner)
 
-    def _name(self, name: str, centre: complex, radius: float, colour: str) -> Iterator[Shape]:
+    def _name(self, name: str, centre: complex, radius: float, colour: str, node: Box) -> Iterator[Shape]:
         lines, size, bold = fitted_name(name, radius, NAME_SIZE * self._unit)
+        width = max((text_width(line, size, bold) for line in lines), default=0)
+        if width > 2 * radius and radius >= 17:  # A plate under the name keeps the rim from crossing it.
+            room = complex(width + 4, 1.15 * size * len(lines) + 3)
+            yield Box(*point(centre - room / 2), *point(room), 4, node.fill, node.stroke)
         for number, line in enumerate(lines):
             yield Text(*point(centre + 1.15j * size * (number - (len(lines) - 1) / 2)), line, colour, size, bold=bold)

@@ -1,7 +1,6 @@
 """Parameters and names as the graph writes them."""
 
 import math
-import re
 from functools import lru_cache
 
 from hmmgui.figures.drawing import SMALLEST_TEXT, elide, text_width
@@ -13,7 +12,6 @@ from hmmgui.text.numerals import exact_text, without_long_nines
 
 _NEGLIGIBLE, _NEGLIGIBLE_IN_TRAINING = 1e-9, 1e-4
 _LAST_BITS = 1e-15
-_SYLLABLE = re.compile("(?<=[A-Za-z]{3})[b-df-hj-np-tv-z](?=[aeiouy][a-z])")  # Roughly where one begins.
 
 
 def value_label(scenario: Scenario, cell: Cell, digits: int, training: bool) -> str:
@@ -46,24 +44,29 @@ def trend(scenario: Scenario, before: Scenario | None, cell: Cell) -> str:
 
 @lru_cache(4096)
 def fitted_name(name: str, radius: float, largest: float) -> tuple[tuple[str, ...], float, bool]:
-    """One or two lines for a circle, their type size, and whether bold. No lines where not even a few letters fit."""
+    """One or two lines for a circle, their type size, and whether bold. No lines where not even a few letters fit.
+
+    A word is never divided. Like any line that is too wide, it overhangs the circle a little before it is cut short.
+    """
     name = name[:80]
-    cuts = [place for place, letter in enumerate(name) if place and (letter == " " or text_width(letter, 1) == 1)]
-    syllables = [] if cuts else [found.start() for found in _SYLLABLE.finditer(name)]
-    cut = min(cuts or syllables, key=lambda place: abs(place - len(name) / 2), default=0)
-    halves = name[:cut].rstrip() + "-" * bool(syllables), name[cut:].lstrip()
-    whole = text_width(name, SMALLEST_TEXT) <= 2 * radius - 3
-    two_lines = bool(cut) and radius >= 17 and not (syllables and whole)
+    cuts = [
+        place
+        for place, letter in enumerate(name[1:], 1)
+        if letter == " " or text_width(letter, 1) == 1 or (name[place - 1] in "-_/" and 2 < place < len(name) - 1)
+    ]
+    cut = min(cuts, key=lambda place: abs(place - len(name) / 2), default=0)
+    halves = name[:cut].rstrip(), name[cut:].lstrip()
+    whole, room = text_width(name, SMALLEST_TEXT), (2.9 if radius >= 20 else 2.2) * radius
+    # After a sign, a name is broken only if it must be.
+    two_lines = bool(cut) and radius >= 17 and whole > {"-": 2 * radius, "_": room, "/": room}.get(name[cut - 1], 0)
     for size in range(max(SMALLEST_TEXT, round(largest)), SMALLEST_TEXT - 1, -1):
         if text_width(name, size, True) <= 2 * radius - min(6, radius / 4) and size <= 1.3 * radius:
             return (name,), size, True
         if two_lines and max(text_width(half, size, True) for half in halves) <= 1.8 * radius - 4:
             return halves, size, True
     size = SMALLEST_TEXT
-    if two_lines and not whole and max(text_width(half, size) for half in halves) <= 1.8 * radius:
-        return halves, size, False
-    if text_width(name, size, True) <= 2.35 * radius and radius >= 6:  # It runs a little over before it is cut short.
+    if whole <= (2 * radius if two_lines else room) and radius >= 6:
         return (name,), size, False
-    if two_lines and cuts:
-        return tuple(elide(half, 2 * radius, size) for half in halves), size, False
-    return ((elide(name, 2 * radius, size),) if radius >= 20 else ()), size, False
+    if two_lines:
+        return tuple(elide(half, room, size) for half in halves), size, False
+    return ((elide(name, room, size),) if radius >= 20 else ()), size, False

@@ -10,7 +10,8 @@ from hmmgui.steps.why.sensitivity import Sensitivity
 from hmmgui.text.numerals import format_number
 
 _LOG_AXIS_BELOW = -12.0  # A smaller likelihood is plotted as its log, whatever the number mode.
-_LABEL_GAP = 0.05  # Of the axis. Closer changes are named in the table only.
+_LETTER_WIDTH = 0.016  # Of the axis, in a small window. A change with no room for its label is in the table only.
+_HEADROOM = 0.2  # For the labels, above the curves.
 
 
 def sensitivity_plot(result: Sensitivity, notation: Notation, palette: Palette, chosen: int | None = None) -> Plot:
@@ -26,11 +27,14 @@ def sensitivity_plot(result: Sensitivity, notation: Notation, palette: Palette, 
     items: list[Line | Rule] = []
     gaps = np.diff([-np.inf, *result.changes, np.inf]) / (x[-1] - x[0])
     # Labels face the middle of the axis, so the two on either side of it share their gap.
-    gaps[np.searchsorted(result.changes, (x[0] + x[-1]) / 2)] /= 2
-    for value, roomy in zip(result.changes, np.minimum(gaps[:-1], gaps[1:]) > _LABEL_GAP, strict=True):
-        items.append(
-            Rule(value, palette.muted, format_number(value, notation.digits)) if roomy else Rule(value, palette.line)
-        )
+    middle = int(np.searchsorted(result.changes, (x[0] + x[-1]) / 2))
+    gaps[middle] /= 2
+    for place, value in enumerate(result.changes):
+        label = format_number(value, notation.digits)
+        roomy = gaps[place + (place < middle)] > _LETTER_WIDTH * (len(label) + 1)
+        items.append(Rule(value, palette.muted, label) if roomy else Rule(value, palette.line))
+    if any(rule.label for rule in items):
+        y_range = y_range[0], y_range[1] + _HEADROOM * (y_range[1] - y_range[0])
     items.append(Line(x, curves[0], palette.ink, _("all paths")))
     items.append(Line(x, curves[1], palette.state(0), _("the best path"), 1.5))
     if chosen is not None:

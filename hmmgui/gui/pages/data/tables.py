@@ -24,6 +24,7 @@ _AROUND_A_STEP = 10
 
 class DecodedTables(QWidget):
     steps_chosen = Signal(int, int)
+    width_wanted = Signal(int)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -71,7 +72,13 @@ class DecodedTables(QWidget):
 
     def _fill(self) -> None:
         if tables := self.tables():
-            self.table.show_table(tables[self.tabs.checkedId()], self._session.settings.notation.digits)
+            by_step, series = self.tabs.checkedId(), self._session.series
+            timed = series is not None and series.times is not None
+            first = tables[0].header.index(_("first t"))
+            self.table.dispensable = (first, first + 1) if timed and not by_step else ()  # The times say the same.
+            self.table.show_table(tables[by_step], self._session.settings.notation.digits)
+            if not by_step:
+                self.width_wanted.emit(self.table.least_width)
 
     def _choose_row(self, index: QModelIndex) -> None:
         if decoded := self._current:

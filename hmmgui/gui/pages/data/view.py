@@ -44,6 +44,7 @@ from hmmgui.table import Table
 from hmmgui.text.numerals import shorten
 
 _FEW_SEQUENCES = 50
+_ROW_WIDTH, _TABLE_WIDTHS = 612, (367, 465)  # In the smallest window: of histogram and table, and the table's bounds.
 
 
 class DataView(View):
@@ -83,10 +84,10 @@ class DataView(View):
         self.series, self.histogram = SeriesCanvas(session), PlotCanvas(session, _("Histogram"))
         self.lists = DecodedTables(session)
         self.lists.steps_chosen.connect(self.series.show_steps)
-        below, lower = row(self.histogram, self.lists), QWidget()
-        below.setStretch(0, 2)
-        below.setStretch(1, 3)
-        lower.setLayout(below)
+        self._below, lower = row(self.histogram, self.lists), QWidget()
+        self._share_row(0)
+        self.lists.width_wanted.connect(self._share_row)
+        lower.setLayout(self._below)
         self._over_time = QSplitter(Qt.Orientation.Vertical, handleWidth=6)
         self._over_time.addWidget(self.series)
         self._over_time.addWidget(lower)
@@ -103,6 +104,11 @@ class DataView(View):
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         self.aligned.setStyleSheet(f'QTableView {{ font-family: "{fixed}", "DejaVu Sans Mono"; }}')
         self._stack = QStackedLayout()
+
+    def _share_row(self, table_width: int) -> None:
+        width = min(max(table_width, _TABLE_WIDTHS[0]), _TABLE_WIDTHS[1])
+        self._below.setStretch(0, _ROW_WIDTH - width)
+        self._below.setStretch(1, width)
 
     def choose(self, view: str) -> None:
         self._chosen = view
