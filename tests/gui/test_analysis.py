@@ -17,7 +17,8 @@ from hmmgui.figures.plot import Plot
 from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.scenario import Cell, Scenario, Series
 from hmmgui.text.intervals import interval_text
-from tests.gui.test_check import LEVELS, opened, settle
+from tests.gui.settling import settle
+from tests.gui.test_check import LEVELS, opened
 
 
 def sampled(emission, length=200, **fields):
@@ -32,7 +33,7 @@ def small(open_window, qtbot):
         window = open_window(scenario)
         window.resize(960, 600)
         opened(qtbot, window, page)
-        qtbot.wait(50)
+        settle(qtbot, window)
         return window
 
     return opening

@@ -27,15 +27,10 @@ from hmmgui.steps.formula.tree import Span, plus, times
 from hmmgui.steps.rendering import formula_text
 from hmmgui.steps.step import Step, equation
 from tests.gui.layout_faults import layout_faults
+from tests.gui.settling import settle
 from tests.gui.test_teaching import is_chinese, speak
 
 SMALL, USUAL = QSize(960, 600), QSize(1366, 768)
-
-
-def settle(qtbot, window):
-    qtbot.waitUntil(lambda: not window.session.jobs.busy(), timeout=60_000)
-    for _ in range(4):  # A request for a new layout climbs one level at a time.
-        QApplication.processEvents()
 
 
 def resize(qtbot, window, size):

@@ -22,7 +22,8 @@ from hmmgui.gui.widgets.plot_canvas import PlotCanvas
 from hmmgui.paths import RESOURCES
 from hmmgui.scenario import Cell, Series, templates
 from hmmgui.steps.highlight import Highlight
-from tests.gui.test_any_screen import SMALL, resize, settle
+from tests.gui.settling import settle
+from tests.gui.test_any_screen import SMALL, resize
 from tests.gui.test_nearly_certain import sticky
 
 

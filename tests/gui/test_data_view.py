@@ -12,6 +12,7 @@ from hmmgui.scenario import Series
 from hmmgui.scenario.examples import example
 from tests.data.test_groups import grouped
 from tests.figures.test_series import BOTH, STEP, TURN, sampled
+from tests.gui.settling import settle
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -106,8 +107,7 @@ def test_awkward_numbers_are_drawn(show, name, values):
 
 def open_view(qtbot, view, key):
     qtbot.mouseClick(view.buttons[key], LEFT)
-    qtbot.waitUntil(lambda: not view.session.jobs.busy(), timeout=60_000)
-    qtbot.wait(20)
+    settle(qtbot, view)
 
 
 def place_of(canvas, x, y):

@@ -7,7 +7,7 @@ import hmmgui
 from hmmgui.data import read_dataset
 from hmmgui.figures.palette import LIGHT
 from hmmgui.gui.pages import PAGES
-from tests.gui.test_any_screen import settle
+from tests.gui.settling import settle
 
 TIMES = {
     "days": np.datetime64("2020-01-01") + np.arange(200),

@@ -21,6 +21,7 @@ from hmmgui.scenario.file.reading import from_json
 from hmmgui.steps.formula.notation import Notation, ln
 from tests.gui.fresh_results import wait
 from tests.gui.odd_files import scenarios
+from tests.gui.settling import settle
 
 
 @pytest.fixture
@@ -68,13 +69,13 @@ def test_no_page_flashes_a_window_of_its_own_and_takes_the_keys(window):
 
 def test_another_document_is_not_drawn_with_the_last_ones_arrows(window, qtbot):
     window.stage.open("sensitivity")
-    qtbot.wait(10)
+    settle(qtbot, window)
     window.session.block("Half typed")
     canvas = window.workspace.graph.canvas
     window.session.blocked.connect(canvas.repaint)  # As the progress bar does when a job starts.
     canvas.redraw()
     window.session.open(from_json(json.dumps(scenarios()["chain"])))
-    qtbot.wait(10)
+    settle(qtbot, window)
     assert {"A", "B"} <= {text.content for text in texts(canvas)} and not window.session.typing_problem
 
 
@@ -107,7 +108,8 @@ def test_a_fault_in_drawing_is_reported_once_and_does_not_crash(qtbot):
     with qtbot.captureExceptions() as raised:
         canvas.grab()
         canvas.grab()
-        qtbot.wait(10)
+        qtbot.waitUntil(lambda: bool(raised))
+        QApplication.processEvents()
     assert [kind for kind, _error, _trace in raised] == [IndexError]
 
 

@@ -12,7 +12,7 @@ from hmmgui.i18n import _, keeping_sources, retranslated, set_language
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits import values
 from hmmgui.scenario.file import writing
-from tests.gui.test_any_screen import settle
+from tests.gui.settling import settle
 from tests.gui.test_teaching import is_chinese, speak
 
 

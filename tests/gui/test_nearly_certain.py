@@ -15,7 +15,8 @@ from hmmgui.scenario.examples import example
 from hmmgui.scenario.grid import Grid
 from hmmgui.steps.rendering import formula_text
 from hmmgui.text.numerals import format_log_probability, format_probability, format_share
-from tests.gui.test_any_screen import SMALL, resize, settle
+from tests.gui.settling import settle
+from tests.gui.test_any_screen import SMALL, resize
 
 
 def sticky(n, stay):

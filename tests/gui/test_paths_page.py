@@ -10,6 +10,7 @@ from hmmgui.scenario import Cell
 from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.file.reading import from_json
 from hmmgui.scenario.file.writing import to_json
+from tests.gui.settling import settle
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -17,7 +18,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def view(window, qtbot):
     window.stage.open("paths")
-    qtbot.wait(1)
+    settle(qtbot, window)
     return window.stage.view
 
 

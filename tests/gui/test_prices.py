@@ -13,7 +13,8 @@ from hmmgui.figures.series.stack import Overview, Stretch
 from hmmgui.scenario import Series
 from hmmgui.scenario.document import Transform
 from tests.gui.layout_faults import layout_faults
-from tests.gui.test_any_screen import SMALL, resize, settle
+from tests.gui.settling import settle
+from tests.gui.test_any_screen import SMALL, resize
 
 PRICES = np.array([50, 50.5, 50.4, 50.9, 44, 53, 41, 41.2])
 

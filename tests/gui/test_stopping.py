@@ -1,4 +1,4 @@
-from tests.gui.test_any_screen import settle
+from tests.gui.settling import settle
 
 
 def test_a_fit_stopped_before_any_model_says_so_and_keeps_the_earlier_result(qtbot, window, monkeypatch):

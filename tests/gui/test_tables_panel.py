@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from hmmgui.core import HMM, Categorical
 from hmmgui.scenario import Cell, Scenario
 from hmmgui.scenario.edits import structure, values
+from tests.gui.settling import settle
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -261,7 +262,7 @@ def test_rows_tighten_before_a_table_scrolls(window, qtbot):
     for height in range(640, 690, 3):
         for step in (850, height):
             window.resize(1366, step)
-            qtbot.wait(1)
+            settle(qtbot, window)
         assert not panel.variables.table(0).view.verticalScrollBar().maximum()
 
 
@@ -269,7 +270,6 @@ def test_a_name_can_be_typed_after_leaving_a_cells_editor(window, panel, qtbot):
     click(panel.transitions, 0, 1)
     press(Key.Key_F2)
     panel.transitions.rows.rename(0)
-    qtbot.wait(20)
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    settle(qtbot, window)
     enter("Zoo", key=Key.Key_Return)
     assert window.scenario.states[0] == "Zoo"

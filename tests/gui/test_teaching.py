@@ -23,6 +23,7 @@ from hmmgui.scenario.edits.values import drag_value
 from hmmgui.scenario.examples import course, examples
 from hmmgui.scenario.file.reading import from_json
 from hmmgui.scenario.file.writing import to_json
+from tests.gui.settling import settle
 
 Key, CTRL, LEFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.MouseButton.LeftButton
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -31,7 +32,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 def speak(window, qtbot, code):
     window.session.configure(language=code)
     qtbot.waitUntil(lambda: language() == code)
-    qtbot.wait(1)
+    settle(qtbot, window)
 
 
 def is_chinese(text):
@@ -97,7 +98,7 @@ def test_a_presentation_keeps_the_whole_trip_in_view(window, qtbot, page):
     window.showNormal()
     window.resize(1366, 768)
     window.stage.open(page)
-    qtbot.wait(20)
+    settle(qtbot, window)
     assert window.stage.view.panel.canvas.arrangement().complete
 
 

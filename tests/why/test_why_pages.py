@@ -5,6 +5,7 @@ from hmmgui.figures.plot import Rule
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits.values import set_locked
 from hmmgui.scenario.examples import example
+from tests.gui.settling import settle
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -12,7 +13,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def why(window, qtbot):
     window.stage.open("why")
-    qtbot.wait(1)
+    settle(qtbot, window)
     return window.stage.view
 
 
