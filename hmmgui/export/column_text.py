@@ -156,13 +156,13 @@ def _fill(column: Array | Probabilities, digits: int, values: Indices, decimals:
     """Returns which cells it could fill."""
     if isinstance(column, Probabilities):
         digits, logs = column.digits, column.logs
-        usual = (np.abs(logs) < 10.0 ** (13 - digits)) & (digits <= MOST_DIGITS)
+        usual = np.abs(logs) < (10.0 ** (13 - digits) if digits <= MOST_DIGITS else 0)
         values[:], powers = in_decimal(np.where(usual, logs, 0), digits)
         usual &= (powers < digits) | (powers > max(digits, 4))
         plain = (powers > -5) & (powers < digits)
     elif column.dtype.kind == "f":
         sizes = np.abs(column)
-        usual = (sizes > 1e-280) & (sizes < 1e11) & (digits <= MOST_DIGITS)
+        usual = (sizes > 1e-280) & (sizes < (1e11 if digits <= MOST_DIGITS else 0))
         sizes = np.where(usual, sizes, 1)
         powers = np.floor(np.log10(sizes)).astype(np.int64)
         values[:], carried = rounded(sizes * _POWERS[300 + digits - 1 - powers], powers, digits)
@@ -175,8 +175,11 @@ def _fill(column: Array | Probabilities, digits: int, values: Indices, decimals:
     else:
         values[:], decimals[:] = column.astype(np.int64), 0
         return np.asarray((values >= 0) & (column.dtype.kind != "M"))
-    decimals[:], exponents[:] = digits - 1 - powers * plain, powers * ~plain
-    ones = np.flatnonzero((values == 10 ** min(digits - 1, MOST_DIGITS)) & (powers == 0) & usual)
+    np.multiply(powers, ~plain, out=exponents)
+    decimals[:] = exponents - powers
+    decimals += digits - 1
+    ones = np.flatnonzero(values == 10 ** min(digits - 1, MOST_DIGITS))
+    ones = ones[(powers[ones] == 0) & usual[ones]]
     exact = np.exp(column.logs[ones]) if isinstance(column, Probabilities) else column[ones]
     values[ones], decimals[ones] = _told_from_one(exact, digits)
     return np.asarray(usual)
