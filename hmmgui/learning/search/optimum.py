@@ -6,7 +6,7 @@ The effort follows from the size of the problem and never from the clock, so a s
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hmmgui.core import HMM, Sequences, cancellable, compiled
 from hmmgui.core.kernels.rows import LANES, padded_width
 from hmmgui.learning.search.excerpts import excerpt
 from hmmgui.learning.search.guesses import Guesser, blank_model, doubled
-from hmmgui.learning.search.rare_states import rare_state_guesses
+from hmmgui.learning.search.rare_states import SLIGHT, best_merge, rare_state_guesses
 from hmmgui.learning.search.restarts import (
     SAME_OPTIMUM,
     Restart,
@@ -31,7 +31,6 @@ from hmmgui.progress import Cancelled, Progress
 _ROUNDS = ((12, 1 / 2), (24, 1 / 4), (60, 1 / 8))  # Passes, and the share of all restarts that goes on after them.
 _FINALISTS, _MOST_RESTARTS = 3, 96
 _COARSE, _ROUGH, _FINE = 0.3, 1e-3, 1e-10  # Tolerances. The last is for each observation.
-_NEAR, _SLOW = 15.0, 100  # A gap in log-likelihood; passes.
 _BUDGET = 6.0  # In the units of `pass_cost`.
 _HIDES_RARE = 10_000  # In fewer steps, the usual guesses meet even a rare state.
 # Of long data, most guesses are first tried on a sample, of so many steps or so many for each parameter.
@@ -112,6 +111,7 @@ class _Searcher:
         self._structure, self._data, self._n = structure, data, structure.n_states
         self._guesser = Guesser(structure, data)
         self._trainer = Trainer(structure, data, settings.pseudocount, settings.viterbi)
+        self._merged = lru_cache(1)(partial(best_merge, trainer=self._trainer, guesser=self._guesser))
         self._settings, self._progress, self._report = settings, progress, report
         cost = pass_cost(structure.like, data)
         usual = min(max(_BUDGET / (60 * cost), 12), 16 + 12 * self._n, _MOST_RESTARTS)
@@ -192,16 +192,17 @@ class _Searcher:
         for _round in range(self._n if self._count > 1 and not self._structure.ordered else 0):
             best = self._leader
             with cancellable(self._progress):
-                guesses[:] = rare_state_guesses(best, self._trainer, self._guesser)
+                guesses[:] = rare_state_guesses(best, self._merged(best), self._data, self._guesser)
             if guesses:
                 self._successive_halving(lambda number, _random: guesses[number], len(guesses), 1, 0)
             if self._leader.merit <= (-best.collapsed, best.log_likelihood + 1):
                 break
 
     def _is_flat(self) -> bool:
-        """Whether the leader was slow to converge, or other optima are nearly as good."""
-        gaps = (self._leader.log_likelihood - restart.log_likelihood for restart in self.restarts)
-        return len(self._leader.curve) > _SLOW or sum(10 * SAME_OPTIMUM < gap < _NEAR for gap in gaps) > 1
+        """Whether a state is hardly needed, so that many optima are nearly as good. Forbidden arrows hide that."""
+        best = self._leader
+        with cancellable(self._progress):
+            return self._structure.ordered or best.log_likelihood - self._merged(best).log_likelihood < SLIGHT
 
     def _from_sample(self) -> list[HMM]:
         """The best distinct fits to a small part of long data. Most passes of a search go on leaving plateaus."""

@@ -13,7 +13,7 @@ from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.progress import check_cancelled
 
 _MERGE_PASSES, _FURTHER_PASSES = 2, 10  # For every merge; then for the best, if it has lost much.
-_SLIGHT = 200.0  # A merge that loses less log-likelihood than this is always worth trying.
+SLIGHT = 200.0  # If a merge loses less log-likelihood than this, the state is hardly needed.
 _WINDOWS = ((8, 64), (32, 32), (128, 16), (512, 8))  # Their steps, and how many are fitted in one call.
 _EACH = LANES // len(_WINDOWS)  # Guesses from each width.
 _MOST_WINDOWS, _MOST_NUMBERS = 1024, 1_000_000  # Of each width, the windows that are fitted, and their parameters.
@@ -21,18 +21,20 @@ _PIECE_CELLS = 1 << 19  # Steps × states that are filtered at a time.
 _LEAST_LOG = -1e6
 
 
-def rare_state_guesses(best: Restart, trainer: Trainer, guesser: Guesser) -> list[HMM]:
-    """Merge the two states that lose least by it, and give the one that is freed a window that is badly explained.
-
-    There are none if all such windows together could not repay the merge.
-    """
+def best_merge(best: Restart, trainer: Trainer, guesser: Guesser) -> Restart:
+    """The fit with one state idle, after merging the two that lose least by it."""
     ranks = range(1, min(math.comb(best.model.n_states, 2), LANES) + 1)
     merges = [guesser.with_idle_state(best.model, best.occupancy, rank) for rank in ranks]
     merged = max(trainer.train_all(merges, _MERGE_PASSES, 0), key=lambda each: each.merit)
-    if best.log_likelihood - merged.log_likelihood > _SLIGHT / 10:
+    if best.log_likelihood - merged.log_likelihood > SLIGHT / 10:
         (merged,) = trainer.resume([merged], _FURTHER_PASSES, 0.1, best.log_likelihood)
-    windows, gain = _odd_windows(merged.model, trainer.data)
-    if best.log_likelihood - merged.log_likelihood > _SLIGHT + gain:
+    return merged
+
+
+def rare_state_guesses(best: Restart, merged: Restart, data: Sequences, guesser: Guesser) -> list[HMM]:
+    """The idle state takes a window that is badly explained; none if all such windows could not repay the merge."""
+    windows, gain = _odd_windows(merged.model, data)
+    if best.log_likelihood - merged.log_likelihood > SLIGHT + gain:
         return []
     return [guesser.with_new_state(merged.model, merged.occupancy, values) for values in windows]
 
