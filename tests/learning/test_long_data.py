@@ -5,6 +5,7 @@ import pytest
 
 import hmmgui
 from hmmgui import core
+from hmmgui.data import ReadOptions, read_dataset
 from hmmgui.learning import fit
 from hmmgui.learning.search import excerpts, optimum, rare_states
 from hmmgui.learning.search.structure import Structure
@@ -117,3 +118,10 @@ def test_cancelling_the_search_for_rare_states_keeps_the_fit(monkeypatch):
     found = fit(values, 3, progress=progress)
     assert found.search.cancelled and found.model.emission.means == pytest.approx([0, 4, 9], abs=0.1)
     assert found.log_likelihood == pytest.approx(core.log_likelihood(found.model, values))
+
+
+@pytest.mark.parametrize(("states", "seed", "best"), [(3, 1, -352_919.2), (5, 0, -328_027.0), (5, 2, -328_027.0)])
+def test_optima_that_a_sample_cannot_rank_are_ranked_on_all_the_data(shared, states, seed, best):
+    """The next best are 73 and 46 lower."""
+    letters = read_dataset(shared / "data" / "alice_in_wonderland.txt", ReadOptions(unit="letter"))
+    assert fit(letters, states, seed=seed).log_likelihood > best - 2

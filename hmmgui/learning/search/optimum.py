@@ -168,12 +168,8 @@ class _Searcher:
         self._successive_halving(guess, self._count, 1 if promoted else _FINALISTS, 0.6 - self._done)
         if self._n > 2 and not self._structure.drawn and mostly_collapsed(self.restarts):
             self._grow_from_fewer()
-        if promoted and self._is_flat():  # Differences so slight do not show in a sample, or in a few passes.
-            self._pace = 1
-            unfinished = [index for index in ranking(self.restarts) if not self.restarts[index].converged]
-            self._finish(unfinished, _FINALISTS - 1, _ROUGH, 0)
-            if self._contends():
-                self._successive_halving(lambda number, random: self._guesser.any(number + 1, random), 2 * LANES, 1, 0)
+        if promoted:
+            self._settle_slight_differences()
         rounds, failures = 0, 0
         most_rounds, patience = (8, min(self._n - 1, 3)) if self._count > 24 else (3, min(self._n - 1, 2))
         patience = min(self._n - 2, 1) if self._pace > 1 else patience
@@ -197,6 +193,16 @@ class _Searcher:
                 self._successive_halving(lambda number, _random: guesses[number], len(guesses), 1, 0)
             if self._leader.merit <= (-best.collapsed, best.log_likelihood + 1):
                 break
+
+    def _settle_slight_differences(self) -> None:
+        """They do not show in a sample, or in a few passes."""
+        least = self._leader.log_likelihood - SLIGHT
+        near = [index for index in ranking(self.restarts) if self.restarts[index].log_likelihood > least]
+        self._finish([index for index in near if not self.restarts[index].converged], LANES, _ROUGH, 0)
+        if self._is_flat():
+            self._pace = 1
+            if self._contends():
+                self._successive_halving(lambda number, random: self._guesser.any(number + 1, random), 2 * LANES, 1, 0)
 
     def _is_flat(self) -> bool:
         """Whether a state is hardly needed, so that many optima are nearly as good. Forbidden arrows hide that."""

@@ -13,7 +13,7 @@ from hmmgui.learning.search.restarts import Restart, Trainer
 from hmmgui.progress import check_cancelled
 
 _MERGE_PASSES, _FURTHER_PASSES = 2, 10  # For every merge; then for the best, if it has lost much.
-SLIGHT = 200.0  # If a merge loses less log-likelihood than this, the state is hardly needed.
+SLIGHT = 200.0  # In long data, a difference of log-likelihood that a sample or a few passes cannot tell.
 _WINDOWS = ((8, 64), (32, 32), (128, 16), (512, 8))  # Their steps, and how many are fitted in one call.
 _EACH = LANES // len(_WINDOWS)  # Guesses from each width.
 _MOST_WINDOWS, _MOST_NUMBERS = 1024, 1_000_000  # Of each width, the windows that are fitted, and their parameters.
