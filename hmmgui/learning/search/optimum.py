@@ -149,7 +149,7 @@ class _Searcher:
         """A few passes at a time, so that cancelling loses few."""
         index = ranking(self.restarts)[0]
         self.restarts[index] = replace(self.restarts[index], converged=False)
-        while not self.restarts[index].converged and len(self.restarts[index].curve) < 200:
+        for _round in range(7):
             self._resume([index], 15, tolerance, 0, -np.inf)
 
     def _contends(self) -> bool:
