@@ -29,7 +29,7 @@ TRANSFORMS = {
 }
 TRACKS = {"track": plane_track, GEOGRAPHIC: geographic_track}
 TRACK = (DataVariable("step", family="gamma"), DataVariable("angle", family="von-mises"))
-CHANGES = {"log-returns": N_("Prices"), "difference": N_("Levels")}  # With what they are changes of.
+CHANGES = ("log-returns", "difference")
 _LARGEST_LOG = 300
 _FLOORS = {"log-returns": 0, "log": 0, "log1p": -1}
 
@@ -43,7 +43,7 @@ def quantity_name(scenario: Scenario, variable: int, longest: int) -> str:
 
 
 def accumulated(changes: NDArray[Any], name: str) -> NDArray[Any]:
-    """Prices that start from 100, or levels from 0. A missing change has no level, and adds nothing to later ones."""
+    """Returns compounded from 100, or differences summed from 0. A missing one has no total, and adds nothing."""
     totals = np.where(np.isnan(changes), np.nan, np.nancumsum(changes, axis=0))
     return totals if name == "difference" else 100 * np.exp(np.where(np.abs(totals) < _LARGEST_LOG, totals, np.nan))
 

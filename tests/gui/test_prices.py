@@ -20,21 +20,21 @@ PRICES = np.array([50, 50.5, 50.4, 50.9, 44, 53, 41, 41.2])
 
 
 @pytest.mark.parametrize(
-    ("name", "changes", "button", "shown", "axis"),
+    ("name", "changes", "shown", "axis"),
     [
-        ("log-returns", np.diff(np.log(PRICES)), "Prices", 2 * PRICES[1:], "(from 100)"),
-        ("difference", np.diff(PRICES), "Levels", PRICES[1:] - 50, "(from 0)"),
+        ("log-returns", np.diff(np.log(PRICES)), 2 * PRICES[1:], "(from 100)"),
+        ("difference", np.diff(PRICES), PRICES[1:] - 50, "(from 0)"),
     ],
 )
-def test_each_level_has_the_colour_of_the_change_that_led_to_it(qtbot, window, name, changes, button, shown, axis):
+def test_each_level_has_the_colour_of_the_change_that_led_to_it(qtbot, window, name, changes, shown, axis):
     variances = np.array([0.0001, 0.04]) * (2500 if name == "difference" else 1)
     model = hmmgui.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], hmmgui.Gaussian([0, 0], variances))
     window.session.open(replace(hmmgui.Scenario.of(model), sequences=(Series(changes),), transform=Transform(name)))
     window.stage.open("data")
     resize(qtbot, window, SMALL)
     view = window.stage.view
-    assert view.buttons["levels"].isVisible() and view.buttons["levels"].text() == button
-    view.buttons["levels"].click()
+    assert view.buttons["cumulative"].isVisible()
+    view.buttons["cumulative"].click()
     settle(qtbot, window)
     plot = view.figures()["Decoded sequence"](LIGHT)
     bands, whole, calm, wild = plot.items[:4]
@@ -64,4 +64,4 @@ def test_only_a_variable_with_gaps_is_said_to_have_them():
 def test_data_with_no_transform_has_no_such_view(qtbot, window):
     window.stage.open("data")
     settle(qtbot, window)
-    assert not window.stage.view.buttons["levels"].isVisible()
+    assert not window.stage.view.buttons["cumulative"].isVisible()

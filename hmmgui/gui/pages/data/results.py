@@ -23,14 +23,14 @@ from hmmgui.text.numerals import format_share
 
 VIEWS = {
     "time": N_("Over time"),
-    "levels": N_("Levels"),
+    "cumulative": N_("Cumulative"),
     "histograms": N_("Distributions"),
     "pair": N_("Two variables"),
     "map": N_("Map"),
     "sequences": N_("All sequences"),
     "alignment": N_("Alignment"),
 }
-OVER_TIME = ("time", "levels")
+OVER_TIME = ("time", "cumulative")
 OF_ONE_SEQUENCE = (*OVER_TIME, "map")
 
 
@@ -57,7 +57,7 @@ def views_of(scenario: Scenario, index: int) -> list[str]:
     """Those that suit the document."""
     suits = {
         "time": True,
-        "levels": changes_of(scenario) in CHANGES,
+        "cumulative": changes_of(scenario) in CHANGES,
         "histograms": scenario.form.width > 1,
         "pair": bool(paired_variables(scenario)),
         "map": has_track(scenario, index),
@@ -80,7 +80,7 @@ def work_out(view: str, scenario: Scenario, index: int, first_time: int) -> Resu
         return Track(decoded)
     _ready = decoded.summaries  # Here, so that the table does not work them out on the main thread.
     alone = scenario.numeric and scenario.form.width == 1
-    overview = Overview(decoded, first_time, changes_of(scenario) if view == "levels" else "")
+    overview = Overview(decoded, first_time, changes_of(scenario) if view == "cumulative" else "")
     return OverTime(overview, Histograms([decoded]) if alone else None, _accuracy(decoded))
 
 

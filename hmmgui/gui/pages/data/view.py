@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QStackedLayout, QW
 
 from hmmgui.core import is_small
 from hmmgui.data.segments import steps_table
-from hmmgui.data.transforms import CHANGES
 from hmmgui.figures.plot import Plot, PlotGrid
 from hmmgui.figures.series.histogram import Histograms
 from hmmgui.figures.series.keys import Keys
@@ -24,7 +23,6 @@ from hmmgui.gui.pages.data.results import (
     VIEWS,
     OverTime,
     Result,
-    changes_of,
     views_of,
     work_out,
 )
@@ -130,7 +128,6 @@ class DataView(View):
         scenario, index = self.session.scenario, self.session.sequence_index
         views, first_time = views_of(scenario, index), self.session.settings.notation.first_time
         self._open = view = self._chosen if self._chosen in views else "time"
-        self.buttons["levels"].setText(_(CHANGES.get(changes_of(scenario), VIEWS["levels"])))
         for key, each in self.buttons.items():
             each.setVisible(key in views and len(views) > 1)
             each.setChecked(key == view)
