@@ -43,14 +43,18 @@ def _over_steps(formula: Formula, builder: Any, sums: Memory, values: Memory, we
                 sums.store(sums.load(column, place) + total.get(), column, place)
 
     width = values.n_columns
-    for first in loop(builder, INDEX(0), values.n_rows, _STEPS_AT_ONCE):
-        last = least(builder, builder.add(first, INDEX(_STEPS_AT_ONCE)), values.n_rows)
-        alone = builder.select(_has_gap(values, first, last), width, builder.urem(width, INDEX(_VARIABLES_AT_ONCE)))
-        for column in weights.columns():
-            for kind, start, stop, count in (Vector, INDEX(0), alone, 1), (_Present, alone, width, _VARIABLES_AT_ONCE):
-                with builder.if_then(builder.icmp_signed("<", start, stop)):
-                    for d in loop(builder, start, stop, count):
-                        add_terms(kind, [builder.add(d, INDEX(k)) for k in range(count)], column, first, last)
+    with builder.if_then(builder.icmp_signed(">", values.n_rows, INDEX(0))):  # A loop runs at least once.
+        for first in loop(builder, INDEX(0), values.n_rows, _STEPS_AT_ONCE):
+            last = least(builder, builder.add(first, INDEX(_STEPS_AT_ONCE)), values.n_rows)
+            alone = builder.select(_has_gap(values, first, last), width, builder.urem(width, INDEX(_VARIABLES_AT_ONCE)))
+            for column in weights.columns():
+                for kind, start, stop, count in (
+                    (Vector, INDEX(0), alone, 1),
+                    (_Present, alone, width, _VARIABLES_AT_ONCE),
+                ):
+                    with builder.if_then(builder.icmp_signed("<", start, stop)):
+                        for d in loop(builder, start, stop, count):
+                            add_terms(kind, [builder.add(d, INDEX(k)) for k in range(count)], column, first, last)
 
 
 def _weigh_gaps(builder: Any, gaps: Memory, weighted: Memory, values: Memory, centre: Memory, weights: Memory) -> None:
