@@ -214,3 +214,11 @@ def test_the_command_fits_a_mixture_over_several_columns(family, component, tmp_
     emission = json.loads(run("fit", file, *options).stdout)["model"]["emission"]
     assert (emission["family"], emission["variables"], len(emission["weights"][0])) == ("mixture", ["x", "y"], 3)
     assert np.ravel(emission["components"])[0]["family"] == component
+
+
+@pytest.mark.parametrize("family", ["poisson", "negative-binomial"])
+def test_a_fit_takes_the_highest_count(family):
+    counts = np.random.default_rng(0).poisson(np.repeat([2, 20], 60))
+    counts[[5, 70, 71, 119]] = 10**15
+    model = hmmgui.fit(counts, 3, family).model
+    assert model.emission.table[:, 0].max() == pytest.approx(1e15)

@@ -46,6 +46,7 @@ def wrapped(angles: Floats) -> Floats:
 
 
 _ABOVE_ZERO = math.ulp(0.0)
+_HIGHEST_RATE = 1e15
 _NOT_A_PROBABILITY = N_("{place} is {value}, but a probability lies between 0 and 1.")
 
 REAL = Constraint(
@@ -81,10 +82,10 @@ POSITIVE = Constraint(
 )
 RATE = Constraint(
     0,
-    1e15,
+    _HIGHEST_RATE,
     N_("{place} is {value}, but a rate lies between 0 and 1e15."),
     lambda values, _spreads: np.sqrt(values),
-    lambda points, _spreads: points**2 + TINY,
+    lambda points, _spreads: np.minimum(points**2 + TINY, _HIGHEST_RATE),
     POSITIVE.reach,
 )
 PROBABILITY = Constraint(

@@ -79,7 +79,7 @@ class Poisson(Emission):
     @quiet
     def refit(self, statistics: Floats, floors: Floats, pseudocount: float, locked: Mask | None) -> Self:
         weight, total = statistics.T
-        return self._with(np.where(kept(weight, locked, 1)[0], self.rates, total / weight))
+        return self._with(np.where(kept(weight, locked, 1)[0], self.rates, np.minimum(total / weight, RATE.most)))
 
     def working(self, new: Self) -> Working:
         return Working((WEIGHT, TOTAL), (AVERAGE,))
