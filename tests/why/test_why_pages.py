@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from hmmgui.figures.plot import Rule
+from hmmgui.gui.widgets.table_view import TableView
 from hmmgui.scenario import Cell
 from hmmgui.scenario.edits.values import set_locked
 from hmmgui.scenario.examples import example
@@ -50,3 +51,12 @@ def test_what_if_marks_the_changes_and_a_refusal_leaves_the_choice_open(window, 
     window.session.edit("", lambda scenario: set_locked(scenario, [Cell("transition", 1, 1)], True))
     qtbot.waitUntil(lambda: window.stage.current)
     assert "locked" in view.summary.text() and not view.figures()
+
+
+def test_long_paths_begin_in_sight(window, qtbot):
+    window.session.open(example("dishonest-casino").load())
+    window.stage.open("sensitivity")
+    settle(qtbot, window)
+    model = window.stage.view.findChild(TableView).model()
+    starts, paths = (model.index(0, column).data(Qt.ItemDataRole.TextAlignmentRole) for column in (0, 3))
+    assert starts & Qt.AlignmentFlag.AlignHCenter and paths & Qt.AlignmentFlag.AlignLeft

@@ -18,12 +18,14 @@ from hmmgui.text.numerals import format_probability, without_long_nines
 AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _COPIED_AT_ONCE = 3_000  # Cells.
+_WIDE = 400  # Pixels. The middle of a wider column may be out of sight, so its text begins at the left.
 
 
 class _Model(QAbstractTableModel):
     table = Table.of("", [], [])
     digits = 4
     shares: Container[str] = ()
+    wide: Container[int] = ()
 
     def rowCount(self, parent: AnyIndex = _ROOT) -> int:
         return self.table.length
@@ -37,7 +39,8 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignCenter
+            across = Qt.AlignmentFlag.AlignLeft if index.column() in self.wide else Qt.AlignmentFlag.AlignHCenter
+            return across | Qt.AlignmentFlag.AlignVCenter
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         entry = self.table.row(index.row())[index.column()]
@@ -90,7 +93,7 @@ class TableView(QTableView):
 
     def show_table(self, table: Table, digits: int = 4) -> None:
         self._model.beginResetModel()
-        self._model.table, self._model.digits = table, digits
+        self._model.table, self._model.digits, self._model.wide = table, digits, ()
         self._model.endResetModel()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if len(table.header) <= 30:
@@ -98,6 +101,7 @@ class TableView(QTableView):
             stretches = header.stretchLastSection()
             header.setStretchLastSection(False)  # Or the last column would be cut to the room that is left.
             header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+            self._model.wide = {column for column in range(header.count()) if header.sectionSize(column) > _WIDE}
             header.setStretchLastSection(stretches)
 
     def copy(self) -> None:
