@@ -16,7 +16,18 @@ from typing import Any
 import numpy as np
 from fit_race import race_all
 
-from hmmgui.core import HMM, Categorical, Emission, Gaussian, Poisson, log_likelihoods, sample_many, viterbi
+from hmmgui.core import (
+    HMM,
+    Categorical,
+    Emission,
+    Gaussian,
+    Poisson,
+    baum_welch,
+    count_model,
+    log_likelihoods,
+    sample_many,
+    viterbi,
+)
 from hmmgui.data import ReadOptions, read_dataset
 from hmmgui.learning import Fit, evaluate, fit
 
@@ -90,6 +101,19 @@ def sampled(family: str, n: int, folder: Path, seed: int) -> Outcome:
     return lead, lead >= 0
 
 
+def rare(family: str, length: int, folder: Path, seed: int) -> Outcome:
+    """Three common states, and one of 10 to 400 steps. The figure is the lead over EM from the true states."""
+    random = np.random.default_rng([seed, length])
+    like, stay = random_model(family, 4, random), random.choice([3, 20, 300])
+    states = np.repeat(random.integers(3, size=length), random.geometric(1 / stay, length))[:length]
+    first = random.integers(length - 400)
+    states[first : first + random.choice([10, 60, 400])] = 3
+    values = like.emitter.draw(states, random)
+    told = baum_welch(count_model(like, [values], [states], 0.01), [values], 100).log_likelihoods[-1]
+    lead = fit(values, 4, family, seed=seed).log_likelihood - told
+    return lead, lead >= -3
+
+
 def drawn(shape: str, n: int, folder: Path, seed: int) -> Outcome:
     """Within a structure whose numbers say nothing. The figure is the lead over the model that made the data."""
     random = np.random.default_rng([seed, n])
@@ -128,6 +152,11 @@ CASES: dict[str, Callable[[Path, int], Outcome]] = {
     "real speed": partial(published, "speed.csv", ReadOptions(("rt", "corr")), -300.5701, states=2),
     "real clicks": partial(published, "msnbc323.txt", PLAIN, -66613.156, states=2),
     "real school leavers": partial(published, "mvad.csv", ReadOptions(wide="Jul.93:Jun.99"), -16250.0335, states=5),
+    **{
+        f"rare {family} {length // 1000}k": partial(rare, family, length)
+        for family in ("categorical", "gaussian", "poisson")
+        for length in (50_000, 400_000)
+    },
     **{f"drawn {shape} {n}": partial(drawn, shape, n) for shape in ("left to right", "ring") for n in (4, 7)},
     **{
         f"sampled {family} {n}": partial(sampled, family, n)
