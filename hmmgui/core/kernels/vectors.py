@@ -263,9 +263,6 @@ class Memory:
             return self.builder.extract_element(self.load(INDEX(0)).value, column)
         return self.builder.load(self._address(column, row))
 
-    def set_item(self, value: Any, column: Any, row: Any = None) -> None:
-        self.builder.store(value, self._address(column, row))
-
     def _masked(self, verb: str, returned: Any, *values: Any) -> Any:
         element = self._vector.element
         kind = "f64" if element == DOUBLE else str(element)
